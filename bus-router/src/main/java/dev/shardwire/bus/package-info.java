@@ -1,0 +1,4 @@
+@NullMarked
+package dev.shardwire.bus;
+
+import org.jspecify.annotations.NullMarked;

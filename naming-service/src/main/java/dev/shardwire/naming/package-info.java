@@ -1,0 +1,4 @@
+@NullMarked
+package dev.shardwire.naming;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,4 @@
+@NullMarked
+package dev.shardwire.gateway;
+
+import org.jspecify.annotations.NullMarked;
