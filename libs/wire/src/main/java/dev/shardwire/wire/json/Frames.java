@@ -1,0 +1,188 @@
+package dev.shardwire.wire.json;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.shardwire.wire.Limits;
+import dev.shardwire.wire.Refusal;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JacksonException;
+import tools.jackson.core.JsonParser;
+import tools.jackson.core.JsonToken;
+import tools.jackson.core.TokenStreamLocation;
+import tools.jackson.core.exc.StreamConstraintsException;
+
+/**
+ * A text that holds one JSON object or an array of them. It is read whole before any of it is used, so malformed text
+ * changes nothing.
+ */
+public record Frames(List<Frame> list, boolean isArray) {
+    private static final Limits TRUSTED = new Limits(Integer.MAX_VALUE, Integer.MAX_VALUE, Integer.MAX_VALUE);
+    private static final int MAX_FIELDS = 64;
+    private static final int MAX_FRAMES = 50_000;
+    private static final int MAX_LONG_CHARS = 18;
+
+    /** What a client sent on a socket. A frame past a limit is returned with a {@link Frame#defect}. */
+    public static Frames fromSocket(byte[] text, Limits limits) {
+        requireUtf8(text);
+        return parse(text, parser -> read(parser, text, limits, true));
+    }
+
+    /** A request body. A defect in any of its objects refuses all of it. */
+    public static Frames fromBody(byte[] text, Limits limits) {
+        requireUtf8(text);
+        Frames frames = parse(text, parser -> read(parser, text, limits, false));
+        for (Frame frame : frames.list) {
+            Refusal defect = frame.defect();
+            if (defect != null) {
+                throw defect;
+            }
+        }
+        return frames;
+    }
+
+    /** What a service sent or stored. */
+    public static Frames trusted(byte[] text) {
+        return parse(text, parser -> read(parser, text, TRUSTED, true));
+    }
+
+    /** The object, where an array is not allowed. */
+    public Frame single() {
+        if (isArray) {
+            throw Refusal.badRequest("Send one JSON object, not an array.");
+        }
+        return list.get(0);
+    }
+
+    static RawJson value(byte[] text) {
+        return parse(text, parser -> {
+            int start = tokenStart(parser);
+            skipValue(parser);
+            return new RawJson(Arrays.copyOfRange(text, start, position(parser)));
+        });
+    }
+
+    static int tokenStart(JsonParser parser) {
+        return (int) parser.currentTokenLocation().getByteOffset();
+    }
+
+    static int position(JsonParser parser) {
+        return (int) parser.currentLocation().getByteOffset();
+    }
+
+    private static <T> T parse(byte[] text, Function<JsonParser, T> reader) {
+        try (JsonParser parser = Json.MAPPER.createParser(text)) {
+            if (parser.nextToken() == null) {
+                throw malformed("The text is empty. Send JSON.");
+            }
+            // Jackson would also take UTF-16, where it has no byte offsets to slice by.
+            if (tokenStart(parser) < 0) {
+                throw notUtf8();
+            }
+            T result = reader.apply(parser);
+            if (parser.nextToken() != null) {
+                throw malformed("More text follows the JSON value. Put several objects in one array.");
+            }
+            return result;
+        } catch (StreamConstraintsException e) {
+            throw Refusal.tooDeep("The text nests over " + Json.PARSER_MAX_DEPTH + " deep. Flatten it.");
+        } catch (JacksonException e) {
+            TokenStreamLocation at = e.getLocation();
+            String place = at == null ? "" : " at line %d, column %d".formatted(at.getLineNr(), at.getColumnNr());
+            // What follows these marks speaks of the parser's settings, not of the text.
+            String cause =
+                    e.getOriginalMessage().split(" \\((start marker|for \\w+ starting|not recognized)|: enable", 2)[0];
+            throw malformed("Not valid JSON" + place + ": " + cause);
+        }
+    }
+
+    private static Frames read(JsonParser parser, byte[] text, Limits limits, boolean enveloped) {
+        Refusal tooLarge = text.length > limits.maxMessageBytes() ? limits.tooLarge("The text") : null;
+        if (!parser.isExpectedStartArrayToken()) {
+            return new Frames(List.of(readObject(parser, text, limits, enveloped, tooLarge)), false);
+        }
+        List<Frame> frames = new ArrayList<>();
+        while (parser.nextToken() != JsonToken.END_ARRAY) {
+            if (frames.size() == MAX_FRAMES) {
+                throw Refusal.tooLarge("An array holds at most " + MAX_FRAMES + " objects. Send fewer at a time.");
+            }
+            frames.add(readObject(parser, text, limits, enveloped, tooLarge));
+        }
+        return new Frames(frames, true);
+    }
+
+    private static Frame readObject(
+            JsonParser parser, byte[] text, Limits limits, boolean enveloped, @Nullable Refusal defect) {
+        if (!parser.isExpectedStartObjectToken()) {
+            throw Refusal.badRequest("Expected a JSON object, {…}.");
+        }
+        int start = position(parser) - 1;
+        List<Frame.Field> fields = new ArrayList<>();
+        for (String name = parser.nextName(); name != null; name = parser.nextName()) {
+            JsonToken token = parser.nextToken();
+            int valueStart = tokenStart(parser);
+            Object value = scalar(parser, token);
+            if (skipValue(parser) > limits.maxNesting()) {
+                defect = limits.tooDeep(name);
+            }
+            if (Frame.find(fields, name) != null) {
+                defect = Refusal.badRequest(Refusal.quote(name) + " is given twice. Keep one.");
+            } else if (fields.size() == MAX_FIELDS) {
+                defect = Refusal.badRequest(
+                        "The object has over " + MAX_FIELDS + " fields, more than any request takes.");
+            } else {
+                fields.add(new Frame.Field(name, value, valueStart, position(parser)));
+            }
+        }
+        return new Frame(text, start, position(parser), fields, enveloped, defect);
+    }
+
+    private static Object scalar(JsonParser parser, JsonToken token) {
+        if (token == JsonToken.VALUE_STRING) {
+            return parser.getString();
+        }
+        if (token == JsonToken.VALUE_NUMBER_INT && parser.getStringLength() <= MAX_LONG_CHARS) {
+            return parser.getLongValue();
+        }
+        return token;
+    }
+
+    /** Moves to the end of the current value, and returns how deep it nests. */
+    private static int skipValue(JsonParser parser) {
+        int depth = 0;
+        int deepest = 0;
+        for (JsonToken token = parser.currentToken(); ; token = parser.nextToken()) {
+            if (token.isStructStart()) {
+                deepest = Math.max(deepest, ++depth);
+            } else if (token.isStructEnd()) {
+                depth--;
+            }
+            if (depth == 0) {
+                parser.finishToken();
+                return deepest;
+            }
+        }
+    }
+
+    /** Payloads are passed on as they came, and a browser drops a socket that carries malformed text. */
+    private static void requireUtf8(byte[] text) {
+        try {
+            UTF_8.newDecoder().decode(ByteBuffer.wrap(text));
+        } catch (CharacterCodingException e) {
+            throw notUtf8();
+        }
+    }
+
+    private static Refusal notUtf8() {
+        return malformed("The text is not UTF-8. Save or send it as UTF-8.");
+    }
+
+    private static Refusal malformed(String detail) {
+        return new Refusal(400, "bad-json", detail);
+    }
+}

@@ -1,0 +1,60 @@
+package dev.shardwire.wire.json;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonSetter;
+import com.fasterxml.jackson.annotation.Nulls;
+import java.util.Arrays;
+import tools.jackson.core.StreamReadConstraints;
+import tools.jackson.core.json.JsonFactory;
+import tools.jackson.core.json.JsonWriteFeature;
+import tools.jackson.databind.DeserializationFeature;
+import tools.jackson.databind.MapperFeature;
+import tools.jackson.databind.cfg.EnumFeature;
+import tools.jackson.databind.json.JsonMapper;
+
+/** Writes JSON. {@link Frames} reads it. */
+public final class Json {
+    /** Far past any sensible nesting limit, so that the limit's own refusal comes first and can name the request. */
+    static final int PARSER_MAX_DEPTH = 5_000;
+
+    /** Leaves out null fields, unless a field says {@code @JsonInclude(ALWAYS)}. */
+    public static final JsonMapper MAPPER = JsonMapper.builder(JsonFactory.builder()
+                    // The size of the whole text is the only limit on a payload's keys and numbers.
+                    .streamReadConstraints(StreamReadConstraints.builder()
+                            .maxNestingDepth(PARSER_MAX_DEPTH)
+                            .maxNameLength(Integer.MAX_VALUE)
+                            .maxNumberLength(Integer.MAX_VALUE)
+                            .build())
+                    .enable(JsonWriteFeature.COMBINE_UNICODE_SURROGATES_IN_UTF8)
+                    .build())
+            .changeDefaultPropertyInclusion(inclusion -> inclusion.withValueInclusion(JsonInclude.Include.NON_NULL))
+            .changeDefaultNullHandling(nulls -> JsonSetter.Value.forContentNulls(Nulls.FAIL))
+            .enable(MapperFeature.ACCEPT_CASE_INSENSITIVE_ENUMS)
+            .enable(EnumFeature.FAIL_ON_NUMBERS_FOR_ENUMS)
+            .disable(DeserializationFeature.ACCEPT_FLOAT_AS_INT, DeserializationFeature.FAIL_ON_NULL_FOR_PRIMITIVES)
+            .build();
+
+    private Json() {}
+
+    public static byte[] bytes(Object value) {
+        return MAPPER.writeValueAsBytes(value);
+    }
+
+    /** The frame of this type with the fields of a record or map. */
+    public static byte[] frame(String type, Object fields) {
+        return merge(bytes(new Typed(type)), bytes(fields));
+    }
+
+    /** One object with the fields of two compactly written ones; the first is not empty. */
+    public static byte[] merge(byte[] first, byte[] second) {
+        if (second.length == 2) {
+            return first;
+        }
+        byte[] merged = Arrays.copyOf(first, first.length + second.length - 1);
+        merged[first.length - 1] = ',';
+        System.arraycopy(second, 1, merged, first.length, second.length - 1);
+        return merged;
+    }
+
+    private record Typed(String type) {}
+}

@@ -1,0 +1,80 @@
+package dev.shardwire.wire.json;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JsonGenerator;
+import tools.jackson.core.JsonParser;
+import tools.jackson.databind.DeserializationContext;
+import tools.jackson.databind.SerializationContext;
+import tools.jackson.databind.ValueDeserializer;
+import tools.jackson.databind.ValueSerializer;
+import tools.jackson.databind.annotation.JsonDeserialize;
+import tools.jackson.databind.annotation.JsonSerialize;
+
+/**
+ * One JSON value as the bytes it was sent as, so {@code 1.10} stays {@code 1.10}. As a field of a record that a {@link
+ * Frame} binds, JSON's {@code null} is {@link #NULL} and an absent field is Java's null. Nobody changes the array.
+ */
+@JsonSerialize(using = RawJson.Writer.class)
+@JsonDeserialize(using = RawJson.Slicer.class)
+public record RawJson(byte[] bytes) {
+    public static final RawJson NULL = new RawJson("null".getBytes(UTF_8));
+
+    /** Takes JSON text, and refuses text that is not exactly one value. */
+    public static RawJson parse(String json) {
+        return Frames.value(json.getBytes(UTF_8));
+    }
+
+    public static RawJson of(Object value) {
+        return new RawJson(Json.bytes(value));
+    }
+
+    public <T> T as(Class<T> type) {
+        return Json.MAPPER.readValue(bytes, type);
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof RawJson raw && Arrays.equals(bytes, raw.bytes);
+    }
+
+    @Override
+    public int hashCode() {
+        return Arrays.hashCode(bytes);
+    }
+
+    @Override
+    public String toString() {
+        return new String(bytes, UTF_8);
+    }
+
+    static final class Writer extends ValueSerializer<RawJson> {
+        @Override
+        public void serialize(RawJson value, JsonGenerator generator, SerializationContext context) {
+            generator.writeRawValue(value.toString());
+        }
+    }
+
+    /** Finds the text being read under the context attribute {@code RawJson.class}. */
+    static final class Slicer extends ValueDeserializer<RawJson> {
+        @Override
+        public RawJson deserialize(JsonParser parser, DeserializationContext context) {
+            int start = Frames.tokenStart(parser);
+            parser.skipChildren().finishToken();
+            byte[] source = (byte[]) context.getAttribute(RawJson.class);
+            return new RawJson(Arrays.copyOfRange(source, start, Frames.position(parser)));
+        }
+
+        @Override
+        public Object getNullValue(DeserializationContext context) {
+            return NULL;
+        }
+
+        @Override
+        public @Nullable Object getAbsentValue(DeserializationContext context) {
+            return null;
+        }
+    }
+}

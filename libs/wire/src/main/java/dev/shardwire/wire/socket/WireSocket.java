@@ -1,0 +1,190 @@
+package dev.shardwire.wire.socket;
+
+import io.netty.buffer.Unpooled;
+import io.netty.channel.Channel;
+import io.netty.channel.EventLoop;
+import io.netty.handler.codec.http.websocketx.WebSocketFrame;
+import io.netty.handler.codec.http.websocketx.WebSocketFrameAggregator;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import reactor.netty.Connection;
+
+/**
+ * One open WebSocket, at either end. Any thread may call it. Frames leave in the order of the calls, and the arrays
+ * handed in are kept until written, so they may be shared between sockets but not changed.
+ */
+public final class WireSocket {
+    private static final byte[] NO_TAIL = {};
+
+    /** Called on the socket's event loop. The arrays are the listener's to keep. */
+    public interface Listener {
+        void onText(byte[] text);
+
+        void onBinary(byte[] frame);
+
+        /** Called once, and last, as soon as either end starts to close. */
+        void onClose(CloseReason reason);
+    }
+
+    public interface Written {
+        /** @param written false if the socket closed first */
+        void accept(boolean written);
+    }
+
+    private final Channel channel;
+    private final long maxUnsentBytes;
+    private final Outbox outbox;
+    private final SocketHandler handler;
+    private boolean drainScheduled;
+    private @Nullable CloseReason closing;
+
+    private WireSocket(Channel channel, SocketSettings settings, Function<WireSocket, Listener> listener) {
+        this.channel = channel;
+        this.maxUnsentBytes = settings.maxUnsentBytes();
+        this.outbox = new Outbox(settings.batch());
+        this.handler = new SocketHandler(this, settings.silence(), listener);
+    }
+
+    /** Takes over a connection whose handshake is done. Call it on the connection's event loop. */
+    public static WireSocket attach(
+            Connection connection, SocketSettings settings, Function<WireSocket, Listener> listener) {
+        WireSocket socket = new WireSocket(connection.channel(), settings, listener);
+        connection.addHandlerLast(new WebSocketFrameAggregator(settings.maxFrameBytes()));
+        connection.addHandlerLast(socket.handler);
+        return socket;
+    }
+
+    /** Queues one JSON object. False if the socket is closed, or closes now as {@code slow-consumer}. */
+    public boolean send(byte[] json) {
+        return send(json, NO_TAIL);
+    }
+
+    /** Queues one JSON object in two parts, so that the part which many receivers share is encoded once. */
+    public synchronized boolean send(byte[] head, byte[] tail) {
+        if (!admits(head.length + tail.length)) {
+            return false;
+        }
+        outbox.addText(head, tail);
+        return true;
+    }
+
+    public synchronized boolean sendBinary(byte[] frame) {
+        if (!admits(frame.length)) {
+            return false;
+        }
+        outbox.addBinary(frame);
+        return true;
+    }
+
+    /**
+     * Calls back on the socket's event loop once all that is queued now has been handed to the operating system. Sending
+     * the next page from the callback paces a catch-up by its receiver.
+     */
+    public synchronized void whenWritten(Written callback) {
+        if (admits(0)) {
+            outbox.addMarker(callback);
+        } else {
+            loop().execute(() -> callback.accept(false));
+        }
+    }
+
+    public synchronized long unsentBytes() {
+        return outbox.bytes();
+    }
+
+    public synchronized boolean isOpen() {
+        return closing == null;
+    }
+
+    /** Not reading slows a fast sender, and does not count as its silence. */
+    public void setReading(boolean reading) {
+        loop().execute(() -> channel.config().setAutoRead(reading || !isOpen()));
+    }
+
+    /** Writes what is queued, then the close frame. The first reason wins. */
+    public synchronized void close(CloseReason reason) {
+        if (closing == null) {
+            closing = reason;
+            loop().execute(() -> handler.onClosing(reason));
+            scheduleDrain();
+        }
+    }
+
+    /** Completes when the connection is gone. */
+    public CompletableFuture<Void> closed() {
+        CompletableFuture<Void> closed = new CompletableFuture<>();
+        channel.closeFuture().addListener(done -> closed.complete(null));
+        return closed;
+    }
+
+    public EventLoop loop() {
+        return channel.eventLoop();
+    }
+
+    /** Closes without writing what is queued. */
+    synchronized void abandon(CloseReason reason) {
+        List<Written> markers = new ArrayList<>();
+        outbox.discard(markers);
+        loop().execute(() -> markers.forEach(marker -> marker.accept(false)));
+        close(reason);
+    }
+
+    synchronized void scheduleDrain() {
+        if (!drainScheduled) {
+            drainScheduled = true;
+            loop().execute(this::drain);
+        }
+    }
+
+    private boolean admits(int bytes) {
+        if (closing != null) {
+            return false;
+        }
+        if (outbox.bytes() + bytes > maxUnsentBytes) {
+            abandon(CloseReason.SLOW_CONSUMER);
+            return false;
+        }
+        if (outbox.isEmpty()) {
+            // Otherwise a drain is already due, or waits for the channel to take more.
+            scheduleDrain();
+        }
+        return true;
+    }
+
+    private void drain() {
+        synchronized (this) {
+            drainScheduled = false;
+        }
+        boolean more = true;
+        while (more && channel.isWritable()) {
+            more = writeNext();
+        }
+        synchronized (this) {
+            if (closing != null && outbox.isEmpty()) {
+                handler.writeClose(closing);
+            }
+        }
+        channel.flush();
+    }
+
+    private boolean writeNext() {
+        List<Written> markers = new ArrayList<>();
+        WebSocketFrame frame;
+        synchronized (this) {
+            if (outbox.isEmpty()) {
+                return false;
+            }
+            frame = outbox.take(channel.alloc(), markers);
+        }
+        Object message = frame == null ? Unpooled.EMPTY_BUFFER : frame;
+        if (markers.isEmpty()) {
+            channel.write(message, channel.voidPromise());
+        } else {
+            channel.write(message).addListener(write -> markers.forEach(marker -> marker.accept(write.isSuccess())));
+        }
+        return true;
+    }
+}
