@@ -120,6 +120,10 @@ public final class WireSocket {
         return closed;
     }
 
+    public String remoteAddress() {
+        return String.valueOf(channel.remoteAddress());
+    }
+
     public EventLoop loop() {
         return channel.eventLoop();
     }

@@ -1,0 +1,63 @@
+package dev.shardwire.server.web;
+
+import dev.shardwire.server.web.access.CallerResolver;
+import dev.shardwire.server.web.request.BodyDecoder;
+import dev.shardwire.server.web.request.BodyFilter;
+import dev.shardwire.server.web.request.UrlEscaper;
+import dev.shardwire.wire.Limits;
+import dev.shardwire.wire.json.Json;
+import org.springframework.boot.convert.ApplicationConversionService;
+import org.springframework.boot.reactor.netty.NettyServerCustomizer;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.core.annotation.Order;
+import org.springframework.format.FormatterRegistry;
+import org.springframework.http.codec.ServerCodecConfigurer;
+import org.springframework.web.reactive.config.WebFluxConfigurer;
+import org.springframework.web.reactive.result.method.annotation.ArgumentResolverConfigurer;
+import reactor.netty.NettyPipeline;
+import tools.jackson.databind.json.JsonMapper;
+
+@Configuration(proxyBeanMethods = false)
+class RequestConfiguration implements WebFluxConfigurer {
+    private final Limits limits;
+
+    RequestConfiguration(Limits limits) {
+        this.limits = limits;
+    }
+
+    /** REST answers are written as socket frames are. */
+    @Bean
+    static JsonMapper jsonMapper() {
+        return Json.MAPPER;
+    }
+
+    @Bean
+    static NettyServerCustomizer urlEscaper() {
+        UrlEscaper escaper = new UrlEscaper();
+        return server -> server.doOnChannelInit((observer, channel, address) ->
+                channel.pipeline().addBefore(NettyPipeline.HttpTrafficHandler, "urlEscaper", escaper));
+    }
+
+    @Bean
+    @Order(4)
+    BodyFilter bodyFilter() {
+        return new BodyFilter(limits);
+    }
+
+    @Override
+    public void configureHttpMessageCodecs(ServerCodecConfigurer codecs) {
+        codecs.customCodecs().register(new BodyDecoder(limits));
+    }
+
+    @Override
+    public void configureArgumentResolvers(ArgumentResolverConfigurer resolvers) {
+        resolvers.addCustomResolver(new CallerResolver());
+    }
+
+    /** Lets enum values in a query take any letter case. */
+    @Override
+    public void addFormatters(FormatterRegistry registry) {
+        ApplicationConversionService.addApplicationConverters(registry);
+    }
+}

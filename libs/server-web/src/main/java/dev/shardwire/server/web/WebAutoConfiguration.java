@@ -1,0 +1,55 @@
+package dev.shardwire.server.web;
+
+import dev.shardwire.server.web.access.BindAddress;
+import dev.shardwire.server.web.access.Tokens;
+import dev.shardwire.server.web.feed.Feeds;
+import dev.shardwire.server.web.openapi.ApiConventions;
+import dev.shardwire.server.web.problem.Drops;
+import dev.shardwire.server.web.problem.ProblemFilter;
+import dev.shardwire.server.web.problem.Refusals;
+import dev.shardwire.server.web.replica.AddressSettings;
+import dev.shardwire.server.web.replica.Addresses;
+import dev.shardwire.server.web.replica.Draining;
+import dev.shardwire.server.web.replica.LimitSettings;
+import dev.shardwire.server.web.socket.Sockets;
+import dev.shardwire.wire.Limits;
+import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.context.properties.EnableConfigurationProperties;
+import org.springframework.boot.jackson.autoconfigure.JacksonAutoConfiguration;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Import;
+import org.springframework.core.annotation.Order;
+
+@AutoConfiguration(before = JacksonAutoConfiguration.class)
+@EnableConfigurationProperties({LimitSettings.class, AddressSettings.class})
+@Import({
+    AccessConfiguration.class,
+    RequestConfiguration.class,
+    Drops.class,
+    Refusals.class,
+    Draining.class,
+    Sockets.class,
+    Feeds.class
+})
+public class WebAutoConfiguration {
+    @Bean
+    Limits limits(LimitSettings settings) {
+        return settings.limits();
+    }
+
+    @Bean
+    Addresses addresses(AddressSettings settings, BindAddress bind) {
+        return new Addresses(settings, bind.address());
+    }
+
+    @Bean
+    @Order(1)
+    ProblemFilter problemFilter(Refusals refusals) {
+        return new ProblemFilter(refusals);
+    }
+
+    @Bean
+    ApiConventions apiConventions(Tokens tokens) {
+        return new ApiConventions(tokens.areRequired());
+    }
+}

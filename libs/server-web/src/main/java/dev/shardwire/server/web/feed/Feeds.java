@@ -1,0 +1,83 @@
+package dev.shardwire.server.web.feed;
+
+import dev.shardwire.server.web.access.Caller;
+import dev.shardwire.server.web.problem.Refusals;
+import dev.shardwire.server.web.replica.Draining;
+import dev.shardwire.server.web.replica.LimitSettings;
+import dev.shardwire.wire.Refusal;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.time.Duration;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
+import org.springframework.http.HttpHeaders;
+import org.springframework.http.MediaType;
+import org.springframework.http.server.reactive.ServerHttpRequest;
+import org.springframework.http.server.reactive.ServerHttpResponse;
+import org.springframework.web.server.ServerWebExchange;
+import reactor.core.publisher.Mono;
+
+/** Serves a {@link Feed} as a long poll or, for {@code Accept: text/event-stream}, as a stream of the same pages. */
+public final class Feeds {
+    private static final int MAX_WAIT_SECONDS = 60;
+
+    private final int maxOpen;
+    private final Draining draining;
+    private final Refusals refusals;
+    private final AtomicInteger open = new AtomicInteger();
+
+    public Feeds(LimitSettings limits, Draining draining, Refusals refusals, MeterRegistry meters) {
+        this.maxOpen = limits.maxSockets();
+        this.draining = draining;
+        this.refusals = refusals;
+        meters.gauge("shardwire.feeds", open);
+    }
+
+    public static boolean wantsEventStream(ServerHttpRequest request) {
+        String accept = request.getHeaders().getFirst(HttpHeaders.ACCEPT);
+        return accept != null && accept.contains(MediaType.TEXT_EVENT_STREAM_VALUE);
+    }
+
+    /** Checks a {@code wait} parameter. */
+    public static Duration waitOf(double seconds) {
+        if (!(seconds >= 0 && seconds <= MAX_WAIT_SECONDS)) {
+            throw Refusal.badRequest("'wait' is in seconds, from 0 to " + MAX_WAIT_SECONDS + ".");
+        }
+        return Duration.ofMillis(Math.round(seconds * 1000));
+    }
+
+    /** @param cursor from the query; {@code Last-Event-ID} overrides it, as a browser repeats the URL when it resumes */
+    public Mono<Void> serve(
+            ServerWebExchange exchange, Caller caller, @Nullable String cursor, double waitSeconds, Feed feed) {
+        Duration wait = waitOf(waitSeconds);
+        if (open.get() >= maxOpen) {
+            throw Refusal.tooMany("This replica serves " + maxOpen + " feeds, its shardwire.limits.max-sockets.");
+        }
+        Mono<Void> answer = wantsEventStream(exchange.getRequest())
+                ? stream(exchange, caller, cursor, feed)
+                : poll(exchange.getResponse(), cursor, wait, feed);
+        return answer.doFirst(open::incrementAndGet).doFinally(signal -> open.decrementAndGet());
+    }
+
+    private Mono<Void> poll(ServerHttpResponse response, @Nullable String cursor, Duration wait, Feed feed) {
+        Mono<Feed.Page> page = feed.read(cursor, wait);
+        if (!wait.isZero()) {
+            page = page.takeUntilOther(draining.started())
+                    .switchIfEmpty(Mono.defer(() -> feed.read(cursor, Duration.ZERO)));
+        }
+        return page.flatMap(found -> {
+            response.getHeaders().setContentType(MediaType.APPLICATION_JSON);
+            response.getHeaders().setContentLength(found.json().length);
+            return response.writeWith(Mono.just(response.bufferFactory().wrap(found.json())));
+        });
+    }
+
+    private Mono<Void> stream(ServerWebExchange exchange, Caller caller, @Nullable String cursor, Feed feed) {
+        String resumed = exchange.getRequest().getHeaders().getFirst("Last-Event-ID");
+        Mono<?> end = Mono.firstWithSignal(draining.started(), caller.expiry());
+        // The first page is read before any header leaves, so that a bad cursor is an ordinary problem.
+        return feed.read(resumed == null || resumed.isEmpty() ? cursor : resumed, Duration.ZERO)
+                .flatMap(first -> new EventStream(exchange.getResponse(), feed, refusals, first)
+                        .run()
+                        .takeUntilOther(end));
+    }
+}

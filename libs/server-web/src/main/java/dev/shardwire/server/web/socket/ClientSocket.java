@@ -1,0 +1,251 @@
+package dev.shardwire.server.web.socket;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import dev.shardwire.server.web.access.Caller;
+import dev.shardwire.wire.Limits;
+import dev.shardwire.wire.Refusal;
+import dev.shardwire.wire.json.Frame;
+import dev.shardwire.wire.json.Frames;
+import dev.shardwire.wire.json.Json;
+import dev.shardwire.wire.json.RawJson;
+import dev.shardwire.wire.socket.CloseReason;
+import dev.shardwire.wire.socket.WireSocket;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import reactor.core.Disposable;
+import reactor.core.Disposables;
+
+/** One client's socket: parses on its event loop, and hands what arrives to its {@link SocketEndpoint} in order. */
+public final class ClientSocket {
+    private static final int ANSWER_DEADLINE_MILLIS = 900;
+    private static final int OVERHEAD_BYTES = 64;
+
+    private final WireSocket socket;
+    private final Sockets sockets;
+    private final Limits limits;
+    private final Executor executor;
+    private final ReadWindow window;
+    private final Disposable.Swap expiry = Disposables.swap();
+    private volatile Caller caller;
+    private volatile boolean draining;
+
+    // Touched only on the executor.
+    /** One arrival stands for all the requests of an array, so they share a thread hop. */
+    private final Queue<Arrival> arrivals = new ArrayDeque<>(2);
+
+    private @Nullable SocketEndpoint endpoint;
+    private int holds;
+
+    private interface Arrival {
+        /** Does one step, and says whether another is left. */
+        boolean step();
+    }
+
+    private record ErrorFrame(String type, @Nullable RawJson ref, String code, String detail, int status) {}
+
+    private record Auth(@Nullable String token) {}
+
+    ClientSocket(WireSocket socket, Sockets sockets, Limits limits, Executor executor, Caller caller) {
+        this.socket = socket;
+        this.sockets = sockets;
+        this.limits = limits;
+        this.executor = executor;
+        this.caller = caller;
+        this.window = new ReadWindow(socket, sockets.unansweredBytes());
+    }
+
+    public WireSocket socket() {
+        return socket;
+    }
+
+    /** A renewal keeps the subject, and grants no less. */
+    public Caller caller() {
+        return caller;
+    }
+
+    /** Keeps requests, binary frames and the close back until a matching {@link #release}. Call it on the executor. */
+    public void hold() {
+        holds++;
+    }
+
+    /** Any thread may call this. */
+    public void release() {
+        executor.execute(() -> {
+            holds--;
+            dispatch();
+        });
+    }
+
+    /** Sends an {@code error} frame that answers no request, with the fields of a record or map added. */
+    public void sendError(Throwable failure, Object fields) {
+        socket.send(Json.merge(errorFrame(null, failure), Json.bytes(fields)));
+    }
+
+    byte[] errorFrame(@Nullable RawJson ref, Throwable failure) {
+        Refusal refusal = sockets.refusals().of(failure);
+        return Json.bytes(new ErrorFrame("error", ref, refusal.code(), refusal.detail(), refusal.status()));
+    }
+
+    ReadWindow window() {
+        return window;
+    }
+
+    WireSocket.Listener open(Function<ClientSocket, SocketEndpoint> endpoints) {
+        adopt(caller);
+        executor.execute(() -> {
+            try {
+                endpoint = endpoints.apply(this);
+            } catch (RuntimeException e) {
+                socket.send(errorFrame(null, e));
+                socket.close(e instanceof Refusal ? CloseReason.UNAVAILABLE : CloseReason.INTERNAL_ERROR);
+            }
+        });
+        return new Inbound();
+    }
+
+    /** Takes no more requests, lets those it took be answered, and closes with 1012. */
+    CompletableFuture<Void> drain() {
+        draining = true;
+        window.emptied()
+                .completeOnTimeout(null, ANSWER_DEADLINE_MILLIS, MILLISECONDS)
+                .thenRun(() -> socket.close(CloseReason.RESTARTING));
+        return socket.closed();
+    }
+
+    private void adopt(Caller renewed) {
+        caller = renewed;
+        expiry.update(renewed.expiry().subscribe(expired -> socket.close(CloseReason.TOKEN_EXPIRED)));
+    }
+
+    private void enqueue(Arrival arrival) {
+        executor.execute(() -> {
+            arrivals.add(arrival);
+            dispatch();
+        });
+    }
+
+    /** Queues work that has no request of its own, counting it in the read window until it is done. */
+    private void enqueue(int bytes, Runnable work) {
+        window.take(bytes + OVERHEAD_BYTES);
+        enqueue(() -> {
+            try {
+                work.run();
+            } catch (RuntimeException e) {
+                socket.send(errorFrame(null, e));
+            }
+            window.release(bytes + OVERHEAD_BYTES);
+            return false;
+        });
+    }
+
+    private void dispatch() {
+        while (holds == 0 && !arrivals.isEmpty()) {
+            if (!arrivals.element().step()) {
+                arrivals.remove();
+            }
+        }
+    }
+
+    private void handle(Request request) {
+        try {
+            request.check();
+            switch (request.type()) {
+                case "ping" -> {
+                    request.frame().allowOnly(List.of());
+                    request.pong();
+                }
+                case "auth" -> renew(request);
+                default -> endpoint().onRequest(request);
+            }
+        } catch (RuntimeException e) {
+            request.fail(e);
+        }
+    }
+
+    private SocketEndpoint endpoint() {
+        if (endpoint == null) {
+            throw Refusal.unavailable("This socket was refused, and is closing.");
+        }
+        return endpoint;
+    }
+
+    private void renew(Request request) {
+        String token = request.frame().as(Auth.class).token();
+        if (token == null) {
+            throw Refusal.missing("token");
+        }
+        request.holdLaterRequests();
+        sockets.tokens()
+                .verify(token)
+                .doOnNext(renewed -> {
+                    if (!renewed.canRenew(caller)) {
+                        throw Refusal.forbidden(
+                                "A renewal must have the same 'sub' and grant no less. Open a new socket for this token.");
+                    }
+                    adopt(renewed);
+                })
+                .subscribe(renewed -> request.ok(), request::fail);
+    }
+
+    private final class Inbound implements WireSocket.Listener {
+        @Override
+        public void onText(byte[] text) {
+            if (draining) {
+                return;
+            }
+            List<Frame> frames;
+            try {
+                frames = Frames.fromSocket(text, limits).list();
+            } catch (Refusal malformed) {
+                enqueue(0, () -> socket.send(errorFrame(null, malformed)));
+                return;
+            }
+            List<Request> requests = new ArrayList<>(frames.size());
+            int bytes = 0;
+            for (Frame frame : frames) {
+                Request request = new Request(ClientSocket.this, frame);
+                requests.add(request);
+                bytes += request.heldBytes();
+            }
+            if (!requests.isEmpty()) {
+                window.take(bytes);
+                Iterator<Request> next = requests.iterator();
+                enqueue(() -> {
+                    handle(next.next());
+                    return next.hasNext();
+                });
+            }
+        }
+
+        @Override
+        public void onBinary(byte[] frame) {
+            if (!draining) {
+                enqueue(frame.length, () -> {
+                    if (frame.length > limits.maxMessageBytes()) {
+                        throw limits.tooLarge("The frame");
+                    }
+                    endpoint().onBinary(frame);
+                });
+            }
+        }
+
+        @Override
+        public void onClose(CloseReason reason) {
+            expiry.dispose();
+            sockets.onClose(ClientSocket.this, reason);
+            enqueue(0, () -> {
+                if (endpoint != null) {
+                    endpoint.onClose(reason);
+                }
+            });
+        }
+    }
+}

@@ -1,0 +1,155 @@
+package dev.shardwire.server.web.socket;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.shardwire.server.web.access.Caller;
+import dev.shardwire.wire.Refusal;
+import dev.shardwire.wire.json.Frame;
+import dev.shardwire.wire.json.Json;
+import dev.shardwire.wire.json.RawJson;
+import java.util.Arrays;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One frame from a client, and the duty to answer it. Until then it counts against the socket's read window. Any one
+ * thread may answer; only the first answer counts.
+ */
+public final class Request {
+    private static final byte[] OK = "{\"type\":\"ok\",\"ref\":".getBytes(UTF_8);
+    private static final byte[] NO_FIELDS = "{}".getBytes(UTF_8);
+    private static final int MAX_REF_BYTES = 130;
+    /** Roughly what the objects behind a frame weigh. */
+    private static final int OVERHEAD_BYTES = 256;
+
+    private final ClientSocket client;
+    private final Frame frame;
+    private final @Nullable RawJson ref;
+    private int heldBytes;
+    private boolean holdsLater;
+    private boolean answered;
+
+    Request(ClientSocket client, Frame frame) {
+        this.client = client;
+        this.frame = frame;
+        this.ref = usableRef(frame);
+        this.heldBytes = frame.sizeBytes() + OVERHEAD_BYTES;
+    }
+
+    public Frame frame() {
+        return frame;
+    }
+
+    public String type() {
+        return frame.type();
+    }
+
+    public Caller caller() {
+        return client.caller();
+    }
+
+    /** Without one, success is not answered, so its fields need not be worked out. */
+    public boolean hasRef() {
+        return ref != null;
+    }
+
+    /** The refusal of a {@code type} that is none of these. */
+    public Refusal unknownType(String... known) {
+        return new Refusal(
+                400,
+                "unknown-type",
+                "Unknown 'type' %s. Use one of: %s, ping, auth."
+                        .formatted(Refusal.quote(type()), String.join(", ", known)));
+    }
+
+    /** Keeps the socket's later requests back until this one is answered or {@link #accepted}. Call it in {@code onRequest}. */
+    public void holdLaterRequests() {
+        if (!holdsLater && heldBytes > 0) {
+            holdsLater = true;
+            client.hold();
+        }
+    }
+
+    /** Takes a request whose answer is far off out of the read window, once a bound of the service's own covers it. */
+    public void accepted() {
+        if (heldBytes > 0) {
+            client.window().release(heldBytes);
+            heldBytes = 0;
+        }
+        if (holdsLater) {
+            holdsLater = false;
+            client.release();
+        }
+    }
+
+    public void ok() {
+        ok(NO_FIELDS);
+    }
+
+    /** @param fields a record or map whose fields join the {@code ok} frame */
+    public void ok(Object fields) {
+        ok(ref == null ? NO_FIELDS : Json.bytes(fields));
+    }
+
+    /** @param fields a compactly written JSON object whose fields join the {@code ok} frame */
+    public void ok(byte[] fields) {
+        answer(ref == null ? null : okFrame(ref.bytes(), fields));
+    }
+
+    public void fail(Throwable failure) {
+        fail(failure, Map.of());
+    }
+
+    /** @param fields a record or map whose fields join the {@code error} frame */
+    public void fail(Throwable failure, Object fields) {
+        answer(Json.merge(client.errorFrame(ref, failure), Json.bytes(fields)));
+    }
+
+    int heldBytes() {
+        return heldBytes;
+    }
+
+    /** Refuses a frame that breaks the conventions, before the service sees it. */
+    void check() {
+        Refusal defect = frame.defect();
+        if (defect != null) {
+            throw defect;
+        }
+        if (ref == null && frame.has("ref")) {
+            throw Refusal.badRequest("'ref' must be a number, or a string of at most 128 bytes.");
+        }
+    }
+
+    void pong() {
+        answer(Json.frame("pong", ref == null ? Map.of() : Map.of("ref", ref)));
+    }
+
+    private void answer(byte @Nullable [] reply) {
+        if (!answered) {
+            answered = true;
+            if (reply != null) {
+                client.socket().send(reply);
+            }
+            accepted();
+        }
+    }
+
+    private static byte[] okFrame(byte[] ref, byte[] fields) {
+        int fieldsAt = OK.length + ref.length;
+        boolean bare = fields.length == NO_FIELDS.length;
+        byte[] ok = Arrays.copyOf(OK, fieldsAt + (bare ? 1 : fields.length));
+        System.arraycopy(ref, 0, ok, OK.length, ref.length);
+        System.arraycopy(fields, 0, ok, fieldsAt, ok.length - fieldsAt);
+        ok[fieldsAt] = (byte) (bare ? '}' : ',');
+        return ok;
+    }
+
+    private static @Nullable RawJson usableRef(Frame frame) {
+        RawJson ref = frame.raw("ref");
+        if (ref == null || ref.bytes().length > MAX_REF_BYTES) {
+            return null;
+        }
+        byte first = ref.bytes()[0];
+        return first == '"' || first == '-' || Character.isDigit(first) ? ref : null;
+    }
+}
