@@ -1,0 +1,220 @@
+package dev.shardwire.naming.client;
+
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import dev.shardwire.naming.protocol.Cursor;
+import dev.shardwire.naming.protocol.Entry;
+import dev.shardwire.naming.protocol.InstanceId;
+import dev.shardwire.naming.protocol.Registration;
+import dev.shardwire.wire.Refusal;
+import dev.shardwire.wire.json.Json;
+import dev.shardwire.wire.socket.Dialer;
+import dev.shardwire.wire.socket.ReconnectingSocket;
+import io.netty.channel.EventLoop;
+import java.net.URI;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Registers instances with the naming service and keeps a {@link View} of the registry, through dropped connections,
+ * restarts and the loss of Redis. Any thread may call it. Listeners run, and futures complete, on its event loop.
+ *
+ * <pre>{@code
+ * NamingClient naming = NamingClient.to(URI.create("http://localhost:8081")).watch("zone").start();
+ * naming.register(Registration.of("chat", "chat-1", "10.0.0.7:7000"));
+ * List<Entry> zones = naming.view().instances("zone");
+ * }</pre>
+ */
+public final class NamingClient implements AutoCloseable {
+    private static final int CLOSE_SECONDS = 2;
+
+    private final EventLoop loop;
+    private final Listeners listeners;
+    private final Session session;
+    private boolean closed;
+
+    private NamingClient(Builder builder) {
+        loop = builder.loop == null ? Dialer.sharedLoop() : builder.loop;
+        listeners = new Listeners(builder.listeners);
+        List<URI> urls = builder.urls;
+        var target = new ReconnectingSocket.Target(
+                "the naming service", () -> urls, "/v1/ws?batch=true", builder.token, builder.silence);
+        session = new Session(loop, target, builder.watch, listeners);
+    }
+
+    /** @param urls the replicas' base URLs, or that of a load balancer in front of them */
+    public static Builder to(List<URI> urls) {
+        return new Builder(urls);
+    }
+
+    public static Builder to(URI... urls) {
+        return to(List.of(urls));
+    }
+
+    public View view() {
+        return session.view;
+    }
+
+    /** Completes when the view first holds the registry's entries; fails if the service refuses this client. */
+    public CompletableFuture<Void> ready() {
+        return session.firstSync.copy();
+    }
+
+    /**
+     * Claims an entry, displacing any other owner, or changes one of ours. The client keeps it registered until {@link
+     * #unregister} or {@link #close}.
+     *
+     * @return where in history the entry was written. It waits out any outage, fails with a {@link Refusal} such as
+     *     {@code not-unique}, and is cancelled if the entry is unregistered first.
+     */
+    public CompletableFuture<Cursor> register(Registration registration) {
+        return onLoop(acknowledged -> session.registrar.register(registration, acknowledged));
+    }
+
+    /** Gives an entry up, also a superseded one. It never removes another owner's entry. */
+    public CompletableFuture<Void> unregister(String service, String id) {
+        InstanceId instance = new InstanceId(service, id);
+        return onLoop(done -> Registrar.relay(session.registrar.unregister(instance), done));
+    }
+
+    /**
+     * Asks the registry itself, which sees every change acknowledged so far, for an entry of any service. It fails as
+     * {@code unavailable} when that cannot be known.
+     */
+    public CompletableFuture<Optional<Entry>> lookup(String service, String id) {
+        byte[] frame = Json.frame("lookup", new InstanceId(service, id));
+        return onLoop(found -> session.socket.request(frame).whenComplete((ok, failure) -> {
+            if (failure == null) {
+                found.complete(Optional.ofNullable(ok.read(Found.class).entry()));
+            } else {
+                found.completeExceptionally(failure);
+            }
+        }));
+    }
+
+    /** The listener hears of later changes only; one given to the builder hears of all. */
+    public void addListener(NamingListener listener) {
+        listeners.add(listener);
+    }
+
+    public void removeListener(NamingListener listener) {
+        listeners.remove(listener);
+    }
+
+    public EventLoop loop() {
+        return loop;
+    }
+
+    /** Ends the session, which removes its entries at once. The future completes when the connection is gone. */
+    public CompletableFuture<Void> closeAsync() {
+        CompletableFuture<Void> gone = new CompletableFuture<>();
+        loop.execute(() -> {
+            closed = true;
+            Registrar.relay(session.close(), gone);
+        });
+        return gone;
+    }
+
+    /** As {@link #closeAsync}, and waits for up to 2 s unless it is called on the client's event loop. */
+    @Override
+    public void close() {
+        if (loop.isShuttingDown()) {
+            return;
+        }
+        CompletableFuture<Void> gone = closeAsync();
+        if (!loop.inEventLoop()) {
+            gone.completeOnTimeout(null, CLOSE_SECONDS, SECONDS).join();
+        }
+    }
+
+    /** Runs at once on the loop itself, so that a listener's call takes effect before the next frame is read. */
+    private <T> CompletableFuture<T> onLoop(Consumer<CompletableFuture<T>> call) {
+        CompletableFuture<T> result = new CompletableFuture<>();
+        Runnable task = () -> {
+            if (closed) {
+                result.completeExceptionally(new IllegalStateException("The naming client is closed."));
+            } else {
+                call.accept(result);
+            }
+        };
+        if (loop.inEventLoop()) {
+            task.run();
+        } else {
+            loop.execute(task);
+        }
+        return result;
+    }
+
+    private record Found(@Nullable Entry entry) {}
+
+    public static final class Builder {
+        private final List<URI> urls;
+        private final List<NamingListener> listeners = new ArrayList<>();
+        private @Nullable List<String> watch;
+        private Supplier<@Nullable String> token = () -> null;
+        private @Nullable EventLoop loop;
+        private Duration silence = Duration.ofSeconds(5);
+
+        private Builder(List<URI> urls) {
+            if (urls.isEmpty()) {
+                throw new IllegalArgumentException("Give the URL of at least one naming replica.");
+            }
+            for (URI url : urls) {
+                if (url.getRawAuthority() == null || url.getScheme() == null) {
+                    throw new IllegalArgumentException("'" + url + "' is not a URL such as http://localhost:8081.");
+                }
+            }
+            this.urls = List.copyOf(urls);
+        }
+
+        /** Watches only these services, or none. Without this call: every service but {@code p2p-peer}. */
+        public Builder watch(Collection<String> services) {
+            watch = List.copyOf(services);
+            return this;
+        }
+
+        public Builder watch(String... services) {
+            return watch(List.of(services));
+        }
+
+        /** The bearer token, or null for none. It is asked for about once a second, and must not block. */
+        public Builder token(Supplier<@Nullable String> supplier) {
+            token = supplier;
+            return this;
+        }
+
+        /** Runs the client, its listeners and its futures on this loop. */
+        public Builder loop(EventLoop eventLoop) {
+            loop = eventLoop;
+            return this;
+        }
+
+        /**
+         * How long a replica may stay silent before the client leaves it. The default, 5 s, is half of the service's own
+         * patience, so the client is back before its session is given up.
+         */
+        public Builder silence(Duration limit) {
+            silence = limit;
+            return this;
+        }
+
+        public Builder listener(NamingListener listener) {
+            listeners.add(listener);
+            return this;
+        }
+
+        /** Starts connecting, and returns without waiting for the service. */
+        public NamingClient start() {
+            NamingClient client = new NamingClient(this);
+            client.loop.execute(client.session::start);
+            return client;
+        }
+    }
+}

@@ -1,0 +1,274 @@
+package dev.shardwire.naming.client;
+
+import dev.shardwire.naming.protocol.Cursor;
+import dev.shardwire.naming.protocol.InstanceId;
+import dev.shardwire.naming.protocol.Registration;
+import dev.shardwire.wire.Refusal;
+import dev.shardwire.wire.json.Frame;
+import dev.shardwire.wire.json.Json;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Keeps this client's registrations in the registry. Each connection lists all of them, a window at a time, and then
+ * says {@code listed}, which removes whatever else the session held. So nothing needs remembering about a request whose
+ * outcome is unknown: the next connection puts it right.
+ */
+final class Registrar {
+    private static final Logger log = LoggerFactory.getLogger(Registrar.class);
+    private static final int WINDOW = 1_024;
+
+    interface Connection {
+        CompletableFuture<Frame> request(byte[] frame);
+
+        /** The replica cannot write. */
+        void leave();
+
+        void later(Runnable retry);
+    }
+
+    private final Connection connection;
+    private final Listeners listeners;
+    private final Map<InstanceId, Claim> claims = new LinkedHashMap<>();
+    private final Queue<Runnable> unsent = new ArrayDeque<>();
+
+    /** Stands for every unregistration that the next connection's list will carry out. */
+    private CompletableFuture<Void> nextList = new CompletableFuture<>();
+
+    private boolean usable;
+    private int inFlight;
+
+    Registrar(Connection connection, Listeners listeners) {
+        this.connection = connection;
+        this.listeners = listeners;
+    }
+
+    void register(Registration registration, CompletableFuture<Cursor> acknowledged) {
+        InstanceId id = registration.instanceId();
+        Claim claim = new Claim(registration, acknowledged);
+        Claim earlier = claims.put(id, claim);
+        if (earlier != null) {
+            claim.replaced = earlier.isNew() ? earlier.replaced : earlier;
+            if (earlier.isNew()) {
+                relay(acknowledged, earlier.acknowledged);
+            }
+        }
+        enqueue(() -> send(claim));
+    }
+
+    CompletableFuture<Void> unregister(InstanceId id) {
+        Claim claim = claims.remove(id);
+        CompletableFuture<Void> done = usable ? new CompletableFuture<>() : nextList;
+        enqueue(() -> release(id, done));
+        if (claim != null) {
+            claim.acknowledged.cancel(false);
+        }
+        return done;
+    }
+
+    void onOpen() {
+        usable = true;
+        claims.values().forEach(claim -> unsent.add(() -> send(claim)));
+        unsent.add(this::endList);
+        pump();
+    }
+
+    void onUnusable() {
+        usable = false;
+        // With nothing to send on, each of these only hands its future over to the next list.
+        while (!unsent.isEmpty()) {
+            unsent.remove().run();
+        }
+    }
+
+    void onSuperseded(InstanceId id) {
+        Claim claim = claims.get(id);
+        // A new claim that is still on its way will win the entry back.
+        if (claim != null && !claim.isNew() && !claim.superseded) {
+            claim.superseded = true;
+            claim.claimed = null;
+            listeners.tell(listener -> listener.onSuperseded(id));
+        }
+    }
+
+    void onVacant(InstanceId id) {
+        Claim claim = claims.get(id);
+        if (claim != null && claim.superseded) {
+            enqueue(() -> send(claim));
+        }
+    }
+
+    void close() {
+        onUnusable();
+        List<Claim> abandoned = new ArrayList<>(claims.values());
+        claims.clear();
+        abandoned.forEach(claim -> claim.acknowledged.cancel(false));
+        nextList.cancel(false);
+    }
+
+    private void send(Claim claim) {
+        if (!isWanted(claim)) {
+            return;
+        }
+        byte[] frame = Json.frame("register", claim.registration);
+        if (!claim.isNew()) {
+            frame = Json.merge(frame, Json.bytes(new Reclaim(true, claim.claimed)));
+        }
+        request(frame, ok -> onHeld(claim, ok), refusal -> onRefused(claim, refusal));
+    }
+
+    private void onHeld(Claim claim, Frame ok) {
+        Cursor version = new Cursor(ok.get("epoch", String.class, ""), ok.integer("revision", 0));
+        if (claim.claimed == null) {
+            claim.claimed = version;
+        }
+        claim.replaced = null;
+        claim.answered = true;
+        if (claim.superseded && isWanted(claim)) {
+            claim.superseded = false;
+            listeners.tell(listener -> listener.onReclaimed(claim.registration.instanceId()));
+        }
+        claim.acknowledged.complete(version);
+    }
+
+    private void onRefused(Claim claim, Refusal refusal) {
+        InstanceId id = claim.registration.instanceId();
+        if (refusal.isUnavailable() || !isWanted(claim)) {
+            return;
+        }
+        if (claim.isNew()) {
+            Claim replaced = claim.replaced;
+            claim.acknowledged.completeExceptionally(refusal);
+            if (!isWanted(claim)) {
+                return;
+            }
+            if (replaced == null) {
+                // An earlier claim that this one overtook may have been written.
+                unregister(id);
+            } else {
+                claims.put(id, replaced);
+                enqueue(() -> send(replaced));
+            }
+            return;
+        }
+        if (!refusal.code().equals("superseded")) {
+            if (!claim.superseded) {
+                log.warn("Cannot register {} again, and will keep trying: {}", id, refusal.getMessage());
+            }
+            retryLater(claim);
+        }
+        onSuperseded(id);
+    }
+
+    private void retryLater(Claim claim) {
+        if (!claim.retryDue) {
+            claim.retryDue = true;
+            connection.later(() -> {
+                claim.retryDue = false;
+                enqueue(() -> send(claim));
+            });
+        }
+    }
+
+    private void release(InstanceId id, CompletableFuture<Void> done) {
+        request(Json.frame("unregister", id), ok -> done.complete(null), refusal -> {
+            if (refusal.isUnavailable()) {
+                relay(nextList, done);
+            } else {
+                done.completeExceptionally(refusal);
+            }
+        });
+    }
+
+    private void endList() {
+        if (usable) {
+            CompletableFuture<Void> list = nextList;
+            nextList = new CompletableFuture<>();
+            request(Json.frame("listed", Map.of()), ok -> list.complete(null), refusal -> relay(nextList, list));
+        }
+    }
+
+    private void request(byte[] frame, Consumer<Frame> onOk, Consumer<Refusal> onRefusal) {
+        if (!usable) {
+            onRefusal.accept(Refusal.unavailable("Not connected to the naming service."));
+            return;
+        }
+        inFlight++;
+        connection.request(frame).whenComplete((ok, failure) -> {
+            inFlight--;
+            if (failure instanceof Refusal refusal) {
+                if (refusal.isUnavailable() && usable) {
+                    connection.leave();
+                }
+                onRefusal.accept(refusal);
+            } else {
+                onOk.accept(ok);
+            }
+            pump();
+        });
+    }
+
+    private void enqueue(Runnable send) {
+        if (usable) {
+            unsent.add(send);
+            pump();
+        }
+    }
+
+    private void pump() {
+        while (usable && inFlight < WINDOW && !unsent.isEmpty()) {
+            unsent.remove().run();
+        }
+    }
+
+    private boolean isWanted(Claim claim) {
+        return claim.equals(claims.get(claim.registration.instanceId()));
+    }
+
+    static <T> void relay(CompletableFuture<T> from, CompletableFuture<T> to) {
+        from.whenComplete((value, failure) -> {
+            if (failure == null) {
+                to.complete(value);
+            } else {
+                to.completeExceptionally(failure);
+            }
+        });
+    }
+
+    private record Reclaim(boolean reclaim, @Nullable Cursor claimed) {}
+
+    private static final class Claim {
+        final Registration registration;
+        final CompletableFuture<Cursor> acknowledged;
+
+        /** When the registry granted it. After a loss of history, this decides between two returning owners. */
+        @Nullable
+        Cursor claimed;
+
+        /** The acknowledged claim that stands again if this one is refused. */
+        @Nullable
+        Claim replaced;
+
+        boolean answered;
+        boolean superseded;
+        boolean retryDue;
+
+        Claim(Registration registration, CompletableFuture<Cursor> acknowledged) {
+            this.registration = registration;
+            this.acknowledged = acknowledged;
+        }
+
+        boolean isNew() {
+            return !answered;
+        }
+    }
+}

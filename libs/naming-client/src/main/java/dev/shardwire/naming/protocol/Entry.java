@@ -1,0 +1,36 @@
+package dev.shardwire.naming.protocol;
+
+import java.util.List;
+import java.util.Map;
+
+/**
+ * A registered instance.
+ *
+ * @param ttlSeconds its lease; 0 if it lives as long as a socket's session, or for ever
+ * @param epoch the epoch in which it was last written
+ * @param revision the revision at which it was last written
+ */
+public record Entry(
+        String service,
+        String id,
+        List<String> addresses,
+        Map<String, String> metadata,
+        Status status,
+        int ttlSeconds,
+        String epoch,
+        long revision) {
+
+    public Entry {
+        addresses = List.copyOf(addresses);
+        metadata = Map.copyOf(metadata);
+    }
+
+    public InstanceId instanceId() {
+        return new InstanceId(service, id);
+    }
+
+    /** Whether a caller would reach and treat the instance in the same way, whenever each was written. */
+    public boolean saysTheSameAs(Entry other) {
+        return addresses.equals(other.addresses) && metadata.equals(other.metadata) && status == other.status;
+    }
+}
