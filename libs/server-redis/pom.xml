@@ -26,6 +26,10 @@
       <artifactId>spring-boot-starter-actuator</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.netty</groupId>
+      <artifactId>netty-transport-classes-epoll</artifactId>
+    </dependency>
+    <dependency>
       <groupId>dev.shardwire</groupId>
       <artifactId>testkit</artifactId>
       <scope>test</scope>

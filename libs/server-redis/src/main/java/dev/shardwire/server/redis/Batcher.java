@@ -1,0 +1,91 @@
+package dev.shardwire.server.redis;
+
+import dev.shardwire.wire.Refusal;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import java.util.function.ToIntFunction;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Lets concurrent writes share one script call. One batch is under way at a time, and what arrives meanwhile forms the
+ * next, so order is kept and an idle service waits for no timer. Use it on the state loop only.
+ */
+public final class Batcher<T> {
+    private static final Logger log = LoggerFactory.getLogger(Batcher.class);
+    private static final long MAX_QUEUED_BYTES = 32 << 20;
+    private static final int ITEM_OVERHEAD_BYTES = 128;
+
+    private final StateLoop loop;
+    private final int maxItems;
+    private final int maxBytes;
+    private final ToIntFunction<T> bytesOf;
+    private final Function<List<T>, ? extends CompletableFuture<?>> send;
+    private final Deque<T> queue = new ArrayDeque<>();
+    private long queuedBytes;
+    private boolean busy;
+
+    /**
+     * @param maxBytes the size of a batch, unless its only item is larger
+     * @param bytesOf an item's size, which must not change while it waits
+     * @param send writes a batch and answers its items, also on failure; the next waits for the future it returns
+     */
+    public Batcher(
+            StateLoop loop,
+            int maxItems,
+            int maxBytes,
+            ToIntFunction<T> bytesOf,
+            Function<List<T>, ? extends CompletableFuture<?>> send) {
+        this.loop = loop;
+        this.maxItems = maxItems;
+        this.maxBytes = maxBytes;
+        this.bytesOf = bytesOf;
+        this.send = send;
+    }
+
+    /** @throws Refusal if 32 MiB are waiting already */
+    public void add(T item) {
+        if (queuedBytes + (long) queue.size() * ITEM_OVERHEAD_BYTES > MAX_QUEUED_BYTES) {
+            throw Refusal.unavailable("Too many writes are waiting for Redis. Try again shortly.");
+        }
+        queue.add(item);
+        queuedBytes += bytesOf.applyAsInt(item);
+        if (!busy) {
+            busy = true;
+            // Queued, so that the rest of what the loop is reading now joins this batch.
+            loop.execute(this::sendNext);
+        }
+    }
+
+    private void sendNext() {
+        busy = !queue.isEmpty();
+        if (!busy) {
+            return;
+        }
+        try {
+            send.apply(takeBatch()).whenComplete((result, failure) -> loop.execute(this::sendNext));
+        } catch (RuntimeException e) {
+            log.error("Could not send a batch", e);
+            loop.execute(this::sendNext);
+        }
+    }
+
+    private List<T> takeBatch() {
+        List<T> batch = new ArrayList<>(Math.min(queue.size(), maxItems));
+        long bytes = 0;
+        while (!queue.isEmpty() && batch.size() < maxItems) {
+            int itemBytes = bytesOf.applyAsInt(queue.element());
+            if (!batch.isEmpty() && bytes + itemBytes > maxBytes) {
+                break;
+            }
+            batch.add(queue.remove());
+            bytes += itemBytes;
+        }
+        queuedBytes -= bytes;
+        return batch;
+    }
+}

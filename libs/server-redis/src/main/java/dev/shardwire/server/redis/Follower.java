@@ -1,0 +1,258 @@
+package dev.shardwire.server.redis;
+
+import dev.shardwire.wire.Epoch;
+import dev.shardwire.wire.Refusal;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.core.NestedExceptionUtils;
+
+/** Keeps a listener at the end of the log: each entry once and in order, or else a fresh load. Runs on the loop. */
+final class Follower implements Store.Listener {
+    private static final Logger log = LoggerFactory.getLogger(Log.class);
+    private static final Script READ = Script.reading(Script.HOME + "read.lua");
+    private static final int FETCH_BYTES = 1 << 20;
+    private static final int PATIENCE_TICKS = 15;
+
+    private record Waiter(long sequence, long sinceTick, CompletableFuture<Position> done) {}
+
+    private final Store store;
+    private final Log.Listener listener;
+    private final Trimmer trimmer;
+    private final Doorbell doorbell;
+    private final CompletableFuture<Boolean> firstLive;
+    private final Deque<Waiter> waiters = new ArrayDeque<>();
+    /** This replica's own entries, held until those that others wrote before them are fetched. */
+    private final Deque<Entry> own = new ArrayDeque<>();
+
+    private volatile @Nullable Position applied;
+    private volatile boolean live;
+    private boolean mustLoad = true;
+    private boolean busy;
+    private boolean loadFailureLogged;
+    private long liveAtSequence;
+    private int writesInFlight;
+    private long ticks;
+
+    Follower(Store store, Log.Listener listener, Trimmer trimmer, CompletableFuture<Boolean> firstLive) {
+        this.store = store;
+        this.listener = listener;
+        this.trimmer = trimmer;
+        this.firstLive = firstLive;
+        doorbell = store.doorbell(this::advanceUnlessWriting);
+    }
+
+    static Refusal notLive() {
+        return Refusal.unavailable("This replica is not up to date with Redis. Try again shortly.");
+    }
+
+    boolean isLive() {
+        return live;
+    }
+
+    Position position() {
+        Position position = applied;
+        if (position == null) {
+            throw notLive();
+        }
+        return position;
+    }
+
+    long lag() {
+        Position position = applied;
+        return position == null ? 0 : Math.max(0, store.latest().sequence() - position.sequence());
+    }
+
+    @Override
+    public void up(Epoch epoch) {
+        Position position = applied;
+        if (position == null || !position.epoch().equals(epoch)) {
+            startOver();
+        }
+        liveAtSequence = store.latest().sequence();
+        doorbell.open();
+        advance();
+    }
+
+    @Override
+    public void down() {
+        doorbell.close();
+        goStale();
+    }
+
+    /** Retries what failed, and picks up what only the store's heartbeat has heard of. */
+    void tick() {
+        ticks++;
+        while (!waiters.isEmpty() && ticks - waiters.element().sinceTick() > PATIENCE_TICKS) {
+            waiters.remove().done().completeExceptionally(notLive());
+        }
+        if (store.isUp()) {
+            doorbell.open();
+            advance();
+        }
+    }
+
+    /** Runs a script, and completes once the log is applied up to where the script left it. */
+    CompletableFuture<Result> runAndApply(Script script, List<?> arguments) {
+        if (!live) {
+            return CompletableFuture.failedFuture(store.isUp() ? notLive() : Outages.unavailable());
+        }
+        long sinceTick = ticks;
+        var reached = new CompletableFuture<Position>();
+        CompletableFuture<Result> running = store.run(script, arguments);
+        writesInFlight++;
+        running.whenComplete((result, failure) -> {
+            writesInFlight--;
+            if (failure != null || !live) {
+                reached.completeExceptionally(failure != null ? failure : notLive());
+                return;
+            }
+            own.addAll(result.appended());
+            waiters.add(new Waiter(result.position().sequence(), sinceTick, reached));
+            advance();
+        });
+        return reached.thenCompose(position -> running);
+    }
+
+    CompletableFuture<Page> read(long after, long last, int maxBytes) {
+        return store.run(READ, List.of(after + 1, last, maxBytes))
+                .thenApply(done -> Page.of(done.reply(), after, last));
+    }
+
+    /** The entry that rang may be one of ours, whose reply is about to bring it for free. */
+    private void advanceUnlessWriting() {
+        if (writesInFlight == 0) {
+            advance();
+        }
+    }
+
+    private void advance() {
+        if (busy || !store.isUp()) {
+            return;
+        }
+        if (mustLoad) {
+            load();
+            return;
+        }
+        // The listener and the waiters may call back into the log.
+        busy = true;
+        while (!own.isEmpty() && own.element().sequence() <= position().sequence() + 1) {
+            apply(own.remove());
+        }
+        releaseWaiters();
+        if (!live && !mustLoad && position().sequence() >= liveAtSequence) {
+            live = true;
+            guarded(listener::live);
+            firstLive.complete(true);
+        }
+        busy = false;
+        if (!mustLoad) {
+            fetchOrWait();
+        }
+    }
+
+    private void fetchOrWait() {
+        Position from = position();
+        long head = store.latest().sequence();
+        if (from.sequence() >= Math.max(head, doorbell.heard())) {
+            if (writesInFlight == 0) {
+                doorbell.awaitEntryAfter(from.sequence());
+            }
+            return;
+        }
+        busy = true;
+        long last = own.isEmpty() ? Long.MAX_VALUE : own.element().sequence() - 1;
+        read(from.sequence(), last, FETCH_BYTES).whenComplete((page, failure) -> {
+            if (failure == null && !mustLoad) {
+                if (page.missed()) {
+                    log.warn("The log no longer has entry {}; loading the state afresh", from.sequence() + 1);
+                    startOver();
+                } else {
+                    page.entries().forEach(this::apply);
+                }
+            }
+            busy = false;
+            if (failure == null || mustLoad) {
+                advance();
+            }
+        });
+    }
+
+    private void apply(Entry entry) {
+        if (mustLoad || entry.sequence() <= position().sequence()) {
+            return;
+        }
+        applied = new Position(entry.epoch(), entry.sequence());
+        guarded(() -> listener.entry(entry));
+        trimmer.grewBy(entry.payload().length);
+        releaseWaiters();
+    }
+
+    private void releaseWaiters() {
+        while (!waiters.isEmpty() && waiters.element().sequence() <= position().sequence()) {
+            waiters.remove().done().complete(position());
+        }
+    }
+
+    private void load() {
+        busy = true;
+        Epoch epoch = store.epoch();
+        attempt(listener::load)
+                .whenCompleteAsync((position, failure) -> loaded(epoch, position, failure), store.loop());
+    }
+
+    private void loaded(Epoch startedIn, Position position, @Nullable Throwable failure) {
+        busy = false;
+        if (failure == null && position.epoch().equals(store.epoch())) {
+            applied = position;
+            liveAtSequence = store.latest().sequence();
+            mustLoad = false;
+            loadFailureLogged = false;
+            advance();
+        } else if (!startedIn.equals(store.epoch())) {
+            advance();
+        } else if (failure != null
+                && !loadFailureLogged
+                && !(NestedExceptionUtils.getMostSpecificCause(failure) instanceof Refusal)) {
+            loadFailureLogged = true;
+            log.error("Could not load the state from Redis; trying again", failure);
+        }
+    }
+
+    private static CompletableFuture<Position> attempt(Supplier<CompletableFuture<Position>> load) {
+        return CompletableFuture.completedFuture(load).thenCompose(Supplier::get);
+    }
+
+    /** A listener that threw may have changed half of its state. */
+    private void guarded(Runnable call) {
+        try {
+            call.run();
+        } catch (RuntimeException e) {
+            log.error("Could not follow the log at {}; loading the state afresh", applied, e);
+            startOver();
+        }
+    }
+
+    private void startOver() {
+        mustLoad = true;
+        // It may be waiting for a number that the new history will not reach for long.
+        doorbell.close();
+        goStale();
+    }
+
+    private void goStale() {
+        own.clear();
+        if (live) {
+            live = false;
+            guarded(listener::stale);
+        }
+        while (!waiters.isEmpty()) {
+            waiters.remove().done().completeExceptionally(notLive());
+        }
+    }
+}

@@ -1,0 +1,141 @@
+package dev.shardwire.server.redis;
+
+import io.lettuce.core.RedisCommandExecutionException;
+import io.lettuce.core.RedisNoScriptException;
+import io.lettuce.core.api.StatefulRedisConnection;
+import io.lettuce.core.codec.ByteArrayCodec;
+import io.lettuce.core.protocol.AsyncCommand;
+import io.lettuce.core.protocol.Command;
+import io.lettuce.core.protocol.CommandArgs;
+import io.lettuce.core.protocol.CommandType;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One connection to Redis, used on the state loop. It never reconnects and never sends a command again that may have
+ * run. Once it is closed or leaves a command unanswered for too long, it fails all that is pending and is finished.
+ */
+final class Link {
+    // Patience is counted in ticks, so that a pause of this process is not blamed on Redis.
+    private static final Duration TICK = Duration.ofMillis(100);
+    private static final int PATIENCE_TICKS = 15;
+
+    private record Pending(CompletableFuture<Reply> reply, long sentAtTick, long bytes) {}
+
+    private final StateLoop loop;
+    private final StatefulRedisConnection<byte[], byte[]> connection;
+    private final Consumer<Throwable> onLost;
+    private final Future<?> watchdog;
+    private final Deque<Pending> pending = new ArrayDeque<>();
+    private final Set<String> loadedScripts = new HashSet<>();
+    private long pendingBytes;
+    private long ticks;
+    private @Nullable Throwable closedBy;
+
+    /** {@code onLost} is told before the pending commands fail, and not at all after {@link #close}. */
+    Link(StateLoop loop, StatefulRedisConnection<byte[], byte[]> connection, Consumer<Throwable> onLost) {
+        this.loop = loop;
+        this.connection = connection;
+        this.onLost = onLost;
+        watchdog = loop.every(TICK, this::tick);
+    }
+
+    static CommandArgs<byte[], byte[]> arguments() {
+        return new CommandArgs<>(ByteArrayCodec.INSTANCE);
+    }
+
+    long pendingBytes() {
+        return pendingBytes;
+    }
+
+    CompletableFuture<Reply> eval(Script script, List<String> keys, List<byte[]> values) {
+        // The first call carries the source. Waiting for NOSCRIPT would let later calls overtake it.
+        boolean loaded = !loadedScripts.add(script.sha());
+        var arguments = arguments().add(loaded ? script.sha() : script.source()).add(keys.size());
+        keys.forEach(arguments::add);
+        long bytes = 0;
+        for (byte[] value : values) {
+            arguments.add(value);
+            bytes += value.length;
+        }
+        return send(loaded ? CommandType.EVALSHA : CommandType.EVAL, arguments, bytes)
+                .exceptionallyCompose(failure -> {
+                    if (loaded && failure instanceof RedisNoScriptException) {
+                        loadedScripts.clear();
+                        return eval(script, keys, values);
+                    }
+                    return CompletableFuture.failedFuture(failure);
+                });
+    }
+
+    CompletableFuture<Reply> send(CommandType type, CommandArgs<byte[], byte[]> arguments, long bytes) {
+        if (closedBy != null) {
+            return CompletableFuture.failedFuture(closedBy);
+        }
+        int commandOverhead = 512;
+        var sent = new Pending(new CompletableFuture<>(), ticks, bytes + commandOverhead);
+        pending.add(sent);
+        pendingBytes += sent.bytes();
+        var command = new AsyncCommand<>(new Command<>(type, new ReplyOutput(), arguments));
+        // Queued, so that callers' code never runs inside Lettuce's decoder, or inside their own call.
+        command.whenCompleteAsync((reply, failure) -> answered(sent, reply, failure), loop);
+        try {
+            connection.dispatch(command);
+        } catch (RuntimeException e) {
+            command.completeExceptionally(e);
+        }
+        return sent.reply();
+    }
+
+    void close() {
+        if (closedBy == null) {
+            shut(new IOException("the connection was given up"), cause -> {});
+        }
+    }
+
+    private void answered(Pending sent, Reply reply, @Nullable Throwable failure) {
+        if (closedBy != null) {
+            return;
+        }
+        if (failure != null && !(failure instanceof RedisCommandExecutionException)) {
+            shut(failure, onLost);
+            return;
+        }
+        pending.remove(sent);
+        pendingBytes -= sent.bytes();
+        if (failure == null) {
+            sent.reply().complete(reply);
+        } else {
+            sent.reply().completeExceptionally(failure);
+        }
+    }
+
+    private void tick() {
+        ticks++;
+        Pending oldest = pending.peek();
+        if (!connection.isOpen()) {
+            shut(new IOException("the connection was closed"), onLost);
+        } else if (oldest != null && ticks - oldest.sentAtTick() > PATIENCE_TICKS) {
+            shut(new IOException("no answer in " + TICK.toMillis() * PATIENCE_TICKS + " ms"), onLost);
+        }
+    }
+
+    private void shut(Throwable cause, Consumer<Throwable> tell) {
+        closedBy = cause;
+        watchdog.cancel(false);
+        connection.closeAsync();
+        tell.accept(cause);
+        for (Pending sent = pending.poll(); sent != null; sent = pending.poll()) {
+            sent.reply().completeExceptionally(cause);
+        }
+    }
+}

@@ -1,0 +1,175 @@
+package dev.shardwire.server.redis;
+
+import dev.shardwire.wire.Refusal;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import org.springframework.context.SmartLifecycle;
+
+/**
+ * A service's log: numbered entries that scripts append and that every replica applies in the same order. Declare it
+ * as a bean. Any thread may call it; while the replica is not live, calls fail with a 503 {@link Refusal}.
+ */
+public final class Log implements SmartLifecycle {
+    /** The state that the log keeps current. It starts out stale, and is called on the state loop. */
+    public interface Listener {
+        /**
+         * Replaces the state with what Redis holds, read through the {@link Store}: at the start, in a new epoch, and
+         * when entries were trimmed before this replica had them. If it fails, it is called again.
+         *
+         * @return the {@link Result#position} of the read, after which entries follow. Of a read in pages, that of
+         *     the first page; entries that later pages already reflect are then delivered too
+         */
+        CompletableFuture<Position> load();
+
+        /** The next entry. Entries also arrive before {@link #live}, while the replica catches up. */
+        void entry(Entry entry);
+
+        /** The state may be falling behind: Redis is away, or a load is about to begin. */
+        void stale();
+
+        /** The state has caught up. */
+        void live();
+    }
+
+    private static final Script NOTHING = Script.reading();
+
+    private final Store store;
+    private final StateLoop loop;
+    private final Trimmer trimmer;
+    private final CompletableFuture<Boolean> firstLive = new CompletableFuture<>();
+    private final Batcher<CompletableFuture<Position>> catchUps;
+    private volatile @Nullable Follower follower;
+    private volatile List<Future<?>> timers = List.of();
+
+    public Log(Store store, Retention retention, MeterRegistry meters) {
+        this.store = store;
+        loop = store.loop();
+        trimmer = new Trimmer(store, retention);
+        // A round trip already under way may predate the caller's write, so callers share the next one.
+        catchUps = new Batcher<>(loop, Integer.MAX_VALUE, Integer.MAX_VALUE, caller -> 0, this::catchUpAll);
+        Gauge.builder("shardwire.log.lag", this::lag)
+                .description("Entries that Redis is known to hold and this replica has not applied")
+                .baseUnit("entries")
+                .register(meters);
+    }
+
+    /** Sets the one listener. If that is done before the application starts, the start waits for its first load. */
+    public void follow(Listener listener) {
+        if (follower != null) {
+            throw new IllegalStateException("The log already has a listener");
+        }
+        var created = new Follower(store, listener, trimmer, firstLive);
+        follower = created;
+        store.listen(created);
+    }
+
+    public boolean isLive() {
+        Follower current = follower;
+        return current != null && current.isLive();
+    }
+
+    /**
+     * The last entry applied; within {@link Listener#entry}, that entry.
+     *
+     * @throws Refusal before the first load
+     */
+    public Position position() {
+        return follower().position();
+    }
+
+    /** Runs the script, and completes once this replica has applied its entries and all before them. */
+    public CompletableFuture<Result> write(Script script, List<?> arguments) {
+        return loop.submit(() -> follower().runAndApply(script, arguments));
+    }
+
+    /** Completes once this replica has applied all that Redis held at the call. */
+    public CompletableFuture<Position> catchUp() {
+        return loop.submit(() -> {
+            var caller = new CompletableFuture<Position>();
+            catchUps.add(caller);
+            return caller;
+        });
+    }
+
+    /**
+     * Reads entries that this replica has applied, also those of earlier epochs. A page stays within {@code maxBytes},
+     * unless its only entry is larger.
+     */
+    public CompletableFuture<Page> read(long afterSequence, int maxBytes) {
+        return loop.submit(() -> {
+            if (!isLive()) {
+                return CompletableFuture.failedFuture(Follower.notLive());
+            }
+            long last = position().sequence();
+            return afterSequence >= last
+                    ? CompletableFuture.completedFuture(new Page(List.of(), false, afterSequence))
+                    : follower().read(afterSequence, last, maxBytes);
+        });
+    }
+
+    @Override
+    public void start() {
+        timers = List.of(
+                loop.every(Duration.ofMillis(100), this::tick), loop.every(Duration.ofSeconds(1), trimmer::trim));
+        // So that a service which says it is ready, beside a healthy Redis, does not refuse its first request.
+        if (follower != null && store.isUp()) {
+            firstLive
+                    .completeOnTimeout(false, Store.STARTUP_WAIT.toMillis(), TimeUnit.MILLISECONDS)
+                    .join();
+        }
+    }
+
+    @Override
+    public void stop() {
+        timers.forEach(timer -> timer.cancel(false));
+        timers = List.of();
+    }
+
+    @Override
+    public boolean isRunning() {
+        return !timers.isEmpty();
+    }
+
+    @Override
+    public int getPhase() {
+        return Store.PHASE + 1;
+    }
+
+    private CompletableFuture<?> catchUpAll(List<CompletableFuture<Position>> callers) {
+        return write(NOTHING, List.of()).whenComplete((result, failure) -> {
+            for (var caller : callers) {
+                if (failure == null) {
+                    caller.complete(result.position());
+                } else {
+                    caller.completeExceptionally(failure);
+                }
+            }
+        });
+    }
+
+    private void tick() {
+        Follower current = follower;
+        if (current != null) {
+            current.tick();
+        }
+    }
+
+    private long lag() {
+        Follower current = follower;
+        return current == null ? 0 : current.lag();
+    }
+
+    private Follower follower() {
+        Follower current = follower;
+        if (current == null) {
+            throw Follower.notLive();
+        }
+        return current;
+    }
+}

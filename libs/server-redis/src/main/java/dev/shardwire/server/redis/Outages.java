@@ -1,0 +1,82 @@
+package dev.shardwire.server.redis;
+
+import dev.shardwire.wire.Refusal;
+import io.lettuce.core.RedisCommandExecutionException;
+import java.util.HashSet;
+import java.util.Set;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.core.NestedExceptionUtils;
+
+/** Words Redis's failures for callers, and logs each once when it begins and once when it ends. */
+final class Outages {
+    private static final Logger log = LoggerFactory.getLogger(Store.class);
+
+    private final String address;
+    private final Set<Script> failingScripts = new HashSet<>();
+    private boolean away;
+    private String loggedError = "";
+    private boolean full;
+
+    Outages(String address) {
+        this.address = address;
+    }
+
+    /** The first word of Redis's error reply, such as {@code OOM}; empty if Redis did not reply. */
+    static String errorCode(Throwable failure) {
+        return NestedExceptionUtils.getMostSpecificCause(failure) instanceof RedisCommandExecutionException
+                ? reason(failure).split(" ", 2)[0]
+                : "";
+    }
+
+    static String reason(Throwable failure) {
+        Throwable cause = NestedExceptionUtils.getMostSpecificCause(failure);
+        return cause.getMessage() == null ? cause.getClass().getSimpleName() : cause.getMessage();
+    }
+
+    static Refusal unavailable() {
+        return Refusal.unavailable("Redis is not available. Try again shortly.");
+    }
+
+    void began(Throwable cause) {
+        // A Redis that returns only to turn us away will not mend by waiting, so that is news.
+        String code = errorCode(cause);
+        boolean needsAnOperator =
+                Set.of("UNFIT", "NOAUTH", "WRONGPASS", "NOPERM", "ERR").contains(code);
+        if (!away || (needsAnOperator && !code.equals(loggedError))) {
+            log.warn("Redis at {} is not available; waiting for it: {}", address, reason(cause));
+            loggedError = code;
+        }
+        away = true;
+    }
+
+    void ended() {
+        if (away) {
+            log.info("Redis at {} is available again", address);
+        }
+        away = false;
+    }
+
+    Refusal full() {
+        if (!full) {
+            log.warn("Redis at {} is full; refusing writes until it has room. Raise its maxmemory", address);
+        }
+        full = true;
+        return Refusal.unavailable("Redis is full. Try again later, or raise its maxmemory.");
+    }
+
+    Refusal failed(Script script, Throwable failure) {
+        if (failingScripts.add(script)) {
+            log.error("Redis could not run {}: {}", script, reason(failure));
+        }
+        return Refusal.unavailable("Redis could not carry out the request. The service's log has the reason.");
+    }
+
+    void succeeded(Script script) {
+        failingScripts.remove(script);
+        if (full && script.needsMemory()) {
+            full = false;
+            log.info("Redis at {} has room again", address);
+        }
+    }
+}

@@ -1,0 +1,81 @@
+package dev.shardwire.server.redis;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.List;
+import java.util.stream.Collectors;
+import org.springframework.core.io.ClassPathResource;
+import org.springframework.data.redis.core.script.RedisScript;
+
+/**
+ * One atomic step in Redis: Lua files from the class path, joined in order and set between {@code prelude.lua}, which
+ * lists what they may use, and the check of the epoch. They read {@code ARGV} and return their reply. Redis does not
+ * roll a script back, so it must check before its first write.
+ */
+public final class Script {
+    static final String HOME = "dev/shardwire/server/redis/";
+
+    private final String name;
+    private final boolean needsMemory;
+    private final String source;
+    private final String sha;
+
+    private Script(String flags, List<String> files, String ending) {
+        name = files.isEmpty() ? ending : files.get(files.size() - 1);
+        needsMemory = flags.isEmpty();
+        source = String.join(
+                "\n",
+                "#!lua" + flags,
+                text(HOME + "prelude.lua"),
+                "local function script(previous)",
+                files.stream().map(Script::text).collect(Collectors.joining("\n")),
+                "end",
+                text(HOME + ending));
+        sha = RedisScript.of(source).getSha1();
+    }
+
+    /** A script that a full Redis refuses before its first line. */
+    public static Script writing(String... files) {
+        return new Script("", List.of(files), "guarded.lua");
+    }
+
+    /** A script that writes even to a full Redis, because it removes data or adds a bounded amount. */
+    public static Script freeing(String... files) {
+        return new Script(" flags=allow-oom", List.of(files), "guarded.lua");
+    }
+
+    public static Script reading(String... files) {
+        return new Script(" flags=no-writes", List.of(files), "guarded.lua");
+    }
+
+    static Script opening(Keyspace keyspace) {
+        return new Script(" flags=allow-oom", keyspace.mintFiles(), "open.lua");
+    }
+
+    boolean needsMemory() {
+        return needsMemory;
+    }
+
+    String source() {
+        return source;
+    }
+
+    String sha() {
+        return sha;
+    }
+
+    @Override
+    public String toString() {
+        return name;
+    }
+
+    private static String text(String file) {
+        try {
+            return new ClassPathResource(file, Script.class.getClassLoader()).getContentAsString(UTF_8);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}

@@ -1,0 +1,75 @@
+package dev.shardwire.server.redis;
+
+import io.netty.channel.EventLoop;
+import io.netty.channel.EventLoopGroup;
+import io.netty.channel.MultiThreadIoEventLoopGroup;
+import io.netty.channel.epoll.Epoll;
+import io.netty.channel.epoll.EpollIoHandler;
+import io.netty.channel.nio.NioIoHandler;
+import io.netty.util.concurrent.DefaultThreadFactory;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Scheduler;
+import reactor.core.scheduler.Schedulers;
+
+/**
+ * The one thread that touches a service's state. The Redis connections run on it too, so a reply needs no thread hop
+ * and no lock. Nothing may block it.
+ */
+public final class StateLoop implements Executor, AutoCloseable {
+    private final EventLoopGroup group = new MultiThreadIoEventLoopGroup(
+            1,
+            new DefaultThreadFactory("state-loop", true),
+            // Lettuce and Reactor Netty make the same choice for their channels.
+            Epoll.isAvailable() ? EpollIoHandler.newFactory() : NioIoHandler.newFactory());
+    private final EventLoop loop = group.next();
+    private final Scheduler scheduler = Schedulers.fromExecutorService(loop, "state-loop");
+
+    public EventLoop eventLoop() {
+        return loop;
+    }
+
+    public Scheduler scheduler() {
+        return scheduler;
+    }
+
+    public boolean inLoop() {
+        return loop.inEventLoop();
+    }
+
+    /** Queues the task, also when called on the loop. */
+    @Override
+    public void execute(Runnable task) {
+        loop.execute(task);
+    }
+
+    /** Starts the work on the loop for each subscriber. One that cancels leaves the work running. */
+    public <T> Mono<T> call(Supplier<? extends CompletableFuture<T>> work) {
+        return Mono.defer(() -> Mono.<T>fromFuture(submit(work), true));
+    }
+
+    /** Starts the work on the loop: at once, if that is the calling thread. */
+    <T extends @Nullable Object> CompletableFuture<T> submit(Supplier<? extends CompletableFuture<T>> work) {
+        return inLoop() ? work.get() : CompletableFuture.completedFuture(work).thenComposeAsync(Supplier::get, loop);
+    }
+
+    /** Repeats the task. Runs that were missed while the process stood still are not made up for. */
+    public Future<?> every(Duration period, Runnable task) {
+        return loop.scheduleWithFixedDelay(task, period.toNanos(), period.toNanos(), TimeUnit.NANOSECONDS);
+    }
+
+    EventLoopGroup group() {
+        return group;
+    }
+
+    @Override
+    public void close() {
+        group.shutdownGracefully(0, 1, TimeUnit.SECONDS).awaitUninterruptibly(1, TimeUnit.SECONDS);
+    }
+}
