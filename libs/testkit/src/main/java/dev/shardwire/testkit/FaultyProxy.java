@@ -139,7 +139,7 @@ public final class FaultyProxy implements AutoCloseable {
     private synchronized void connect(Socket client) throws IOException {
         Link link;
         try {
-            link = new Link(client, new Socket(Ports.HOST, targetPort));
+            link = new Link(client, new Socket(Ports.address(targetPort).getAddress(), targetPort));
         } catch (IOException targetDown) {
             client.close();
             throw targetDown;
@@ -150,7 +150,7 @@ public final class FaultyProxy implements AutoCloseable {
     }
 
     private void observe(Link link, String sent) {
-        for (DoomedReply doomed : doomedReplies) {
+        for (DoomedReply doomed : List.copyOf(doomedReplies)) {
             if (sent.contains(doomed.request()) && doomedReplies.remove(doomed)) {
                 link.cutAtNextReply();
                 doomed.victim().complete(link);

@@ -19,8 +19,8 @@ public final class SentinelGroup implements AutoCloseable {
         int second = Ports.free();
         host = RedisHost.open(List.of(first, second, sentinelPort));
         List<String> options = List.of("--repl-diskless-sync", "no");
-        primary = new TestRedis(host, first, null, options);
-        replica = new TestRedis(host, second, null, options);
+        primary = new TestRedis(host, first, options);
+        replica = new TestRedis(host, second, options);
     }
 
     public static SentinelGroup start() {

@@ -27,10 +27,11 @@ public final class TestRedis implements AutoCloseable {
     private final List<String> options;
     private volatile boolean running;
 
-    TestRedis(RedisHost host, int port, @Nullable String password, List<String> options) {
+    TestRedis(RedisHost host, int port, List<String> options) {
         this.host = host;
         this.port = port;
-        this.password = password;
+        int passwordOption = options.indexOf("--requirepass");
+        this.password = passwordOption < 0 ? null : options.get(passwordOption + 1);
         this.options = options;
         host.shell("mkdir " + port);
         launch();
@@ -39,12 +40,11 @@ public final class TestRedis implements AutoCloseable {
     /** Starts one, with any further command-line options, such as {@code "--maxmemory", "2mb"}. */
     public static TestRedis start(String... options) {
         int port = Ports.free();
-        return new TestRedis(RedisHost.open(List.of(port)), port, null, List.of(options));
+        return new TestRedis(RedisHost.open(List.of(port)), port, List.of(options));
     }
 
     public static TestRedis startWithPassword(String password) {
-        int port = Ports.free();
-        return new TestRedis(RedisHost.open(List.of(port)), port, password, List.of("--requirepass", password));
+        return start("--requirepass", password);
     }
 
     public String host() {
@@ -90,6 +90,11 @@ public final class TestRedis implements AutoCloseable {
                 .map(line -> line.substring(field.length() + 1))
                 .findFirst()
                 .orElse("");
+    }
+
+    /** Runs a script where Redis runs, and so where {@code redis-cli} is. Any exit code but 0 fails the test. */
+    public void shell(String script) {
+        host.shell(script);
     }
 
     public void empty() {
