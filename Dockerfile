@@ -1,0 +1,35 @@
+# One image for each service: docker build --build-arg SERVICE=bus-router -t shardwire/bus-router:0.1.0 .
+
+# This stage does not depend on SERVICE, so the three images share one build.
+FROM maven:3.9-eclipse-temurin-17 AS build
+WORKDIR /src
+COPY . .
+RUN --mount=type=cache,target=/root/.m2,sharing=locked \
+    mvn -B -q -Dquick -Dmaven.test.skip=true -pl naming-service,bus-router,p2p-gateway -am package
+
+FROM eclipse-temurin:17-jre-noble AS extract
+ARG SERVICE=naming-service
+WORKDIR /work
+COPY --from=build /src/${SERVICE}/target/${SERVICE}.jar service.jar
+RUN java -Djarmode=tools -jar service.jar extract --destination extracted
+
+FROM eclipse-temurin:17-jre-noble
+WORKDIR /app
+COPY --from=extract /work/extracted/lib lib
+COPY --from=extract /work/extracted/service.jar service.jar
+COPY scripts/healthcheck.sh healthcheck.sh
+# A start that stops short of connecting shows which classes to archive. An archive holds only for the JVM and the
+# very jars that it was made with, so it is made in this stage.
+RUN java -XX:DumpLoadedClassList=classes.txt -Dspring.context.exit=onRefresh -jar service.jar \
+    && java -Xshare:dump -Xlog:cds=error -XX:SharedClassListFile=classes.txt -XX:SharedArchiveFile=service.jsa -cp service.jar \
+    && rm classes.txt
+
+# On this address a service refuses to start without either a key or shardwire.auth.trusted-network.
+ENV SERVER_ADDRESS=0.0.0.0
+ENV SERVER_PORT=8080
+# The rest of the memory is for socket buffers and the JVM itself.
+ENV JDK_JAVA_OPTIONS="-XX:MaxRAMPercentage=50"
+USER 10001:10001
+EXPOSE 8080
+HEALTHCHECK --interval=5s --timeout=3s --start-period=60s CMD ["bash", "/app/healthcheck.sh"]
+ENTRYPOINT ["java", "-XX:SharedArchiveFile=/app/service.jsa", "-XX:+ExitOnOutOfMemoryError", "-jar", "/app/service.jar"]

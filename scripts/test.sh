@@ -1,0 +1,22 @@
+# shellcheck shell=bash
+# Runs every linter and test, the quick ones first. Arguments go to Maven.
+source scripts/common.sh
+source scripts/install.sh
+
+need jdk-17 mvn redis-server curl jq shasum shellcheck chromium prometheus node npm
+
+say "== ShellCheck"
+find . \( -name .git -o -name .dev -o -name node_modules -o -name target \) -prune -o \
+  -type f \( -name '*.sh' -o -name dev -o -name run \) -exec shellcheck --external-sources {} +
+
+say "== Dockerfile and compose linters"
+(cd scripts/linters && npm ci --no-audit --no-fund && npm run --silent check)
+
+if [ -f package.json ]; then
+  say "== JavaScript"
+  npm ci --no-audit --no-fund
+  npm run check
+fi
+
+say "== Maven"
+exec mvn -B --no-transfer-progress verify "$@"

@@ -1,0 +1,116 @@
+# shellcheck shell=bash
+# Builds the jars, then runs them on a private Redis. Data and logs are kept in .dev/.
+source scripts/common.sh
+source scripts/install.sh
+
+readonly MODULES=(naming-service bus-router p2p-gateway)
+readonly PORTS=("$NAMING_PORT" "$BUS_PORT" "$GATEWAY_PORT")
+readonly START_SECONDS=120
+
+names=()
+pids=()
+
+listening() {
+  (exec 3<>"/dev/tcp/127.0.0.1/$1") 2>/dev/null
+}
+
+check_ports() {
+  local variable port seen=' '
+  for variable in NAMING_PORT BUS_PORT GATEWAY_PORT DEV_REDIS_PORT; do
+    port=${!variable}
+    if ! [[ $port =~ ^[1-9][0-9]{0,4}$ ]] || [ "$port" -gt 65535 ]; then
+      fail "$variable is \"$port\", but must be a port from 1 to 65535."
+    elif [[ $seen == *" $port "* ]]; then
+      fail "$variable is $port, which is already given to another part of the suite."
+    elif listening "$port"; then
+      fail "port $port is taken. Stop what listens there, or choose another port: $variable=<port> ./dev up"
+    fi
+    seen="$seen$port "
+  done
+}
+
+start() {
+  local name=$1
+  shift
+  # In a process group of its own it does not hear Ctrl-C, so that stop_all decides the order.
+  set -m
+  "$@" </dev/null >".dev/$name.log" 2>&1 &
+  set +m
+  names+=("$name")
+  pids+=($!)
+}
+
+start_service() {
+  # A copy, because a later build would replace the jar under the running JVM.
+  cp "$1/target/$1.jar" .dev/
+  start "$1" java -jar ".dev/$1.jar" --server.port="$2" \
+    --spring.data.redis.host=127.0.0.1 --spring.data.redis.port="$DEV_REDIS_PORT" \
+    --shardwire.naming.urls="http://127.0.0.1:$NAMING_PORT"
+}
+
+# Last started, first stopped: each part still has what it needs to leave cleanly.
+stop_all() {
+  local i
+  trap '' INT TERM HUP
+  for ((i = ${#pids[@]} - 1; i >= 0; i--)); do
+    kill "${pids[i]}" 2>/dev/null || true
+    wait "${pids[i]}" 2>/dev/null || true
+  done
+  say "Stopped."
+}
+
+fail_if_any_ended() {
+  local i
+  for i in "${!pids[@]}"; do
+    if ! kill -0 "${pids[i]}" 2>/dev/null; then
+      tail -n 20 ".dev/${names[i]}.log" >&2
+      fail "${names[i]} has ended. Its log is .dev/${names[i]}.log."
+    fi
+  done
+}
+
+healthy() {
+  curl --silent --fail --noproxy '*' --max-time 2 --output /dev/null "http://127.0.0.1:$1/actuator/health"
+}
+
+await() {
+  local name=$1 deadline=$((SECONDS + START_SECONDS))
+  shift
+  until "$@"; do
+    fail_if_any_ended
+    [ $SECONDS -lt $deadline ] || fail "$name is not healthy after $START_SECONDS s. Its log is .dev/$name.log."
+    sleep 0.2
+  done
+}
+
+[ $# -eq 0 ] || fail "up takes no arguments. ./dev help lists the variables that it reads."
+check_ports
+need jdk-17 mvn redis-server curl jq
+
+say "Building..."
+mvn -B -q -Dquick -Dmaven.test.skip=true -pl "$(IFS=, && echo "${MODULES[*]}")" -am package
+
+say "Starting..."
+check_ports
+mkdir -p .dev/redis
+trap stop_all EXIT
+trap 'exit 0' INT TERM HUP
+start redis redis-server --bind 127.0.0.1 --port "$DEV_REDIS_PORT" --dir .dev/redis \
+  --appendonly yes --save '' --maxmemory-policy noeviction
+await redis listening "$DEV_REDIS_PORT"
+for i in "${!MODULES[@]}"; do
+  start_service "${MODULES[i]}" "${PORTS[i]}"
+done
+for i in "${!MODULES[@]}"; do
+  await "${MODULES[i]}" healthy "${PORTS[i]}"
+done
+
+printf '\nShardwire is up.\n\n'
+for i in "${!MODULES[@]}"; do
+  printf '  %-15s http://localhost:%s/swagger-ui.html\n' "${MODULES[i]}" "${PORTS[i]}"
+done
+printf '\nTry ./dev demo in another terminal. Logs are in .dev/. Ctrl-C stops everything.\n'
+
+while sleep 1; do
+  fail_if_any_ended
+done
