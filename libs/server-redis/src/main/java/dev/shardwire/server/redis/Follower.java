@@ -6,11 +6,9 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.springframework.core.NestedExceptionUtils;
 
 /** Keeps a listener at the end of the log: each entry once and in order, or else a fresh load. Runs on the loop. */
 final class Follower implements Store.Listener {
@@ -202,7 +200,8 @@ final class Follower implements Store.Listener {
     private void load() {
         busy = true;
         Epoch epoch = store.epoch();
-        attempt(listener::load)
+        store.loop()
+                .submit(listener::load)
                 .whenCompleteAsync((position, failure) -> loaded(epoch, position, failure), store.loop());
     }
 
@@ -216,16 +215,10 @@ final class Follower implements Store.Listener {
             advance();
         } else if (!startedIn.equals(store.epoch())) {
             advance();
-        } else if (failure != null
-                && !loadFailureLogged
-                && !(NestedExceptionUtils.getMostSpecificCause(failure) instanceof Refusal)) {
+        } else if (failure != null && !loadFailureLogged && !(failure instanceof Refusal)) {
             loadFailureLogged = true;
             log.error("Could not load the state from Redis; trying again", failure);
         }
-    }
-
-    private static CompletableFuture<Position> attempt(Supplier<CompletableFuture<Position>> load) {
-        return CompletableFuture.completedFuture(load).thenCompose(Supplier::get);
     }
 
     /** A listener that threw may have changed half of its state. */

@@ -37,13 +37,18 @@ public final class Log implements SmartLifecycle {
         void live();
     }
 
+    private record Read(long after, int maxBytes, CompletableFuture<Page> page) {}
+
     private static final Script NOTHING = Script.reading();
+    /** A crowd that resumes at once must not queue so many pages that writes time out behind them. */
+    private static final int CONCURRENT_READS = 4;
 
     private final Store store;
     private final StateLoop loop;
     private final Trimmer trimmer;
     private final CompletableFuture<Boolean> firstLive = new CompletableFuture<>();
     private final Batcher<CompletableFuture<Position>> catchUps;
+    private final Batcher<Read> reads;
     private volatile @Nullable Follower follower;
     private volatile List<Future<?>> timers = List.of();
 
@@ -53,6 +58,7 @@ public final class Log implements SmartLifecycle {
         trimmer = new Trimmer(store, retention);
         // A round trip already under way may predate the caller's write, so callers share the next one.
         catchUps = new Batcher<>(loop, Integer.MAX_VALUE, Integer.MAX_VALUE, caller -> 0, this::catchUpAll);
+        reads = new Batcher<>(loop, CONCURRENT_READS, Integer.MAX_VALUE, read -> 0, this::readAll);
         Gauge.builder("shardwire.log.lag", this::lag)
                 .description("Entries that Redis is known to hold and this replica has not applied")
                 .baseUnit("entries")
@@ -103,13 +109,9 @@ public final class Log implements SmartLifecycle {
      */
     public CompletableFuture<Page> read(long afterSequence, int maxBytes) {
         return loop.submit(() -> {
-            if (!isLive()) {
-                return CompletableFuture.failedFuture(Follower.notLive());
-            }
-            long last = position().sequence();
-            return afterSequence >= last
-                    ? CompletableFuture.completedFuture(new Page(List.of(), false, afterSequence))
-                    : follower().read(afterSequence, last, maxBytes);
+            var read = new Read(afterSequence, maxBytes, new CompletableFuture<>());
+            reads.add(read);
+            return read.page();
         });
     }
 
@@ -142,15 +144,27 @@ public final class Log implements SmartLifecycle {
     }
 
     private CompletableFuture<?> catchUpAll(List<CompletableFuture<Position>> callers) {
-        return write(NOTHING, List.of()).whenComplete((result, failure) -> {
-            for (var caller : callers) {
-                if (failure == null) {
-                    caller.complete(result.position());
-                } else {
-                    caller.completeExceptionally(failure);
-                }
-            }
-        });
+        CompletableFuture<Position> caughtUp = write(NOTHING, List.of()).thenApply(Result::position);
+        for (var caller : callers) {
+            Futures.relay(caughtUp, caller);
+        }
+        return caughtUp;
+    }
+
+    private CompletableFuture<?> readAll(List<Read> batch) {
+        return CompletableFuture.allOf(batch.stream()
+                .map(read -> Futures.relay(readNow(read), read.page()))
+                .toArray(CompletableFuture<?>[]::new));
+    }
+
+    private CompletableFuture<Page> readNow(Read read) {
+        if (!isLive()) {
+            return CompletableFuture.failedFuture(Follower.notLive());
+        }
+        long last = position().sequence();
+        return read.after() >= last
+                ? CompletableFuture.completedFuture(new Page(List.of(), false, read.after()))
+                : follower().read(read.after(), last, read.maxBytes());
     }
 
     private void tick() {

@@ -13,7 +13,6 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Scheduler;
 import reactor.core.scheduler.Schedulers;
@@ -54,9 +53,25 @@ public final class StateLoop implements Executor, AutoCloseable {
         return Mono.defer(() -> Mono.<T>fromFuture(submit(work), true));
     }
 
-    /** Starts the work on the loop: at once, if that is the calling thread. */
-    <T extends @Nullable Object> CompletableFuture<T> submit(Supplier<? extends CompletableFuture<T>> work) {
-        return inLoop() ? work.get() : CompletableFuture.completedFuture(work).thenComposeAsync(Supplier::get, loop);
+    /**
+     * Starts the work on the loop: at once, if that is the calling thread. What it throws or fails with becomes the
+     * failure of the result, with no {@code CompletionException} around it.
+     */
+    <T> CompletableFuture<T> submit(Supplier<? extends CompletableFuture<T>> work) {
+        var result = new CompletableFuture<T>();
+        Runnable start = () -> {
+            try {
+                Futures.relay(work.get(), result);
+            } catch (RuntimeException e) {
+                result.completeExceptionally(e);
+            }
+        };
+        if (inLoop()) {
+            start.run();
+        } else {
+            loop.execute(start);
+        }
+        return result;
     }
 
     /** Repeats the task. Runs that were missed while the process stood still are not made up for. */

@@ -26,9 +26,11 @@ end
 
 if not history_is_unbroken or epoch == epoch_to_end then
   local previous = epoch
-  if not previous then
-    -- Numbering starts again, and a stream refuses numbers below those that it has had.
+  -- A stream refuses numbers that it has had, so a log that outlived its meta hash has to go.
+  if not previous or #redis.call('XRANGE', key('log-index'), head + 1, '+', 'COUNT', 1) > 0 then
     redis.call('UNLINK', key('log'), key('log-index'))
+    log_bytes = 0
+    redis.call('HSET', KEYS[1], 'bytes', log_bytes)
   end
   -- This Redis's clock may be behind the one that minted an earlier epoch.
   local millis = math.max(now, start_millis(previous) + 1, start_millis(known_epoch) + 1)

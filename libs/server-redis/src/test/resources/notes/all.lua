@@ -1,0 +1,2 @@
+-- Reply: the notes
+return redis.call('LRANGE', key('notes'), 0, -1)

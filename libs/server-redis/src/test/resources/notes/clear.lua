@@ -1,0 +1,2 @@
+-- Reply: the number of keys removed
+return redis.call('DEL', key('notes'))
