@@ -24,7 +24,7 @@ public record RawJson(byte[] bytes) {
 
     /** Takes JSON text, and refuses text that is not exactly one value. */
     public static RawJson parse(String json) {
-        return Frames.value(json.getBytes(UTF_8));
+        return Frames.value(json.strip().getBytes(UTF_8));
     }
 
     public static RawJson of(Object value) {

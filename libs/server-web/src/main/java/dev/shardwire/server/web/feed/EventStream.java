@@ -10,6 +10,7 @@ import java.time.Duration;
 import org.springframework.http.MediaType;
 import org.springframework.http.server.reactive.ServerHttpResponse;
 import org.springframework.http.server.reactive.ServerHttpResponseDecorator;
+import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.netty.http.server.HttpServerResponse;
 
@@ -72,8 +73,9 @@ final class EventStream {
     }
 
     private Mono<Void> write(String text) {
+        // Reactor Netty takes a Mono for the whole body, and drops it once the headers have left.
         return Mono.defer(
-                        () -> out.sendByteArray(Mono.just(text.getBytes(UTF_8))).then())
+                        () -> out.sendByteArray(Flux.just(text.getBytes(UTF_8))).then())
                 .timeout(WRITE_DEADLINE, Mono.fromRunnable(() -> {
                     ended = true;
                     out.withConnection(connection -> connection.channel().close());
