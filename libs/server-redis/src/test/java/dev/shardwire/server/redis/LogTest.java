@@ -17,6 +17,7 @@ import org.junit.jupiter.api.Test;
 
 class LogTest {
     private static final TestRedis redis = TestRedis.start();
+    private static final int RALLY = 600;
 
     @BeforeEach
     void empty() {
@@ -61,6 +62,35 @@ class LogTest {
 
             assertThat(a.notes).containsExactly("ONE", "TWO", "THREE");
             b.awaitLiveWith("ONE", "TWO", "THREE");
+        }
+    }
+
+    /** On heartbeats alone, this exchange would take over a minute. */
+    @Test
+    void anIdleReplicaIsWokenByAnothersWrite() {
+        try (var a = Notes.start(redis.settings());
+                var b = Notes.start(redis.settings())) {
+            a.afterEntry = entry -> answer(a, entry, 0);
+            b.afterEntry = entry -> answer(b, entry, 1);
+
+            a.add("serve");
+
+            until(() -> a.notes.size() == RALLY && b.notes.size() == RALLY);
+        }
+    }
+
+    @Test
+    void aListenerThatThrowsIsLoadedAfresh() {
+        try (var replica = Notes.start(redis.settings())) {
+            replica.afterEntry = entry -> {
+                replica.notes.add("half applied");
+                throw new IllegalStateException("thrown by the test");
+            };
+
+            Notes.unavailable(replica.tryAdd("one"));
+
+            replica.awaitEvents("load", "live", "stale", "load", "live");
+            assertThat(replica.notes).containsExactly("one");
         }
     }
 
@@ -165,6 +195,12 @@ class LogTest {
 
             replica.awaitLiveWith();
             assertThat(replica.log.position()).isEqualTo(new Position(replica.store.epoch(), 0));
+        }
+    }
+
+    private static void answer(Notes player, Entry entry, int parity) {
+        if (entry.sequence() % 2 == parity && entry.sequence() < RALLY) {
+            player.tryAdd("return");
         }
     }
 

@@ -15,6 +15,7 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import org.springframework.boot.autoconfigure.ImportAutoConfiguration;
 import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.boot.data.redis.autoconfigure.DataRedisAutoConfiguration;
@@ -37,6 +38,7 @@ final class Notes implements Log.Listener, AutoCloseable {
     final List<String> events = new CopyOnWriteArrayList<>();
 
     volatile Runnable afterNextLoad = () -> {};
+    volatile Consumer<Entry> afterEntry = entry -> {};
     private final ConfigurableApplicationContext context;
 
     Notes(Store store, Log log, MeterRegistry meters, ConfigurableApplicationContext context) {
@@ -146,6 +148,7 @@ final class Notes implements Log.Listener, AutoCloseable {
     @Override
     public void entry(Entry entry) {
         notes.add(store.loop().inLoop() ? new String(entry.payload(), UTF_8) : "off the loop");
+        afterEntry.accept(entry);
     }
 
     @Override
