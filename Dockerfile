@@ -21,7 +21,7 @@ COPY scripts/healthcheck.sh healthcheck.sh
 # A start that stops short of connecting shows which classes to archive. An archive holds only for the JVM and the
 # very jars that it was made with, so it is made in this stage.
 RUN java -XX:DumpLoadedClassList=classes.txt -Dspring.context.exit=onRefresh -jar service.jar \
-    && java -Xshare:dump -Xlog:cds=error -XX:SharedClassListFile=classes.txt -XX:SharedArchiveFile=service.jsa -cp service.jar \
+    && java -Xshare:dump -Xlog:cds=error -XX:SharedClassListFile=classes.txt -XX:SharedArchiveFile=service.jsa -cp /app/service.jar \
     && rm classes.txt
 
 # On this address a service refuses to start without either a key or shardwire.auth.trusted-network.

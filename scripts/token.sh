@@ -74,6 +74,7 @@ done
 header=$(printf '{"alg":"HS256","typ":"JWT"}' | base64url)
 payload=$(jq -jc --argjson lifetime "$lifetime" '.iat = (now | floor) | .exp = .iat + $lifetime' <<<"$claims" | base64url)
 # openssl would need the secret as an argument, which other users of the machine can read.
-signature=$(perl -MDigest::SHA=hmac_sha256 -e 'print hmac_sha256($ARGV[0], $ENV{SHARDWIRE_AUTH_SECRET})' \
-  "$header.$payload" | base64url)
+# The services ignore white space around it, so the same goes here.
+signature=$(perl -MDigest::SHA=hmac_sha256 \
+  -e 'print hmac_sha256($ARGV[0], $ENV{SHARDWIRE_AUTH_SECRET} =~ s/^\s+|\s+$//gr)' "$header.$payload" | base64url)
 echo "$header.$payload.$signature"
