@@ -139,7 +139,7 @@ public final class FaultyProxy implements AutoCloseable {
     private synchronized void connect(Socket client) throws IOException {
         Link link;
         try {
-            link = new Link(client, new Socket(Ports.address(targetPort).getAddress(), targetPort));
+            link = new Link(client, Ports.connect(targetPort));
         } catch (IOException targetDown) {
             client.close();
             throw targetDown;

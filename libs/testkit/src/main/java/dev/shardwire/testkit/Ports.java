@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
+import java.net.Socket;
 import java.nio.channels.FileChannel;
 import java.nio.channels.FileLock;
 import java.nio.file.Path;
@@ -43,7 +44,11 @@ public final class Ports {
     }
 
     static InetSocketAddress address(int port) {
-        return new InetSocketAddress(Unchecked.get(() -> InetAddress.getByName(HOST)), port);
+        return new InetSocketAddress(InetAddress.getLoopbackAddress(), port);
+    }
+
+    static Socket connect(int port) throws IOException {
+        return new Socket(InetAddress.getLoopbackAddress(), port);
     }
 
     private static boolean claim(int port) {

@@ -7,7 +7,6 @@ import java.io.ByteArrayOutputStream;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
-import java.net.Socket;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -19,7 +18,7 @@ final class Resp {
     /** Each call has a connection of its own, so no restart or pause leaves a stale one behind. */
     static @Nullable Object call(int port, @Nullable String password, Object... command) {
         return Unchecked.<@Nullable Object>get(() -> {
-            try (var socket = new Socket(Ports.HOST, port)) {
+            try (var socket = Ports.connect(port)) {
                 socket.setSoTimeout((int) Wait.PATIENCE.toMillis());
                 var in = new BufferedInputStream(socket.getInputStream());
                 if (password != null) {

@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.net.Socket;
 import java.net.SocketTimeoutException;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -28,7 +27,7 @@ class FaultyProxyTest {
 
     @Test
     void aSwallowingLinkStaysOpenAndSilentWhileOthersWork() throws IOException {
-        try (var socket = new Socket(Ports.HOST, proxy.port())) {
+        try (var socket = Ports.connect(proxy.port())) {
             socket.getOutputStream().write("PING\r\n".getBytes(UTF_8));
             assertThat(socket.getInputStream().readNBytes(7)).asString().isEqualTo("+PONG\r\n");
 
