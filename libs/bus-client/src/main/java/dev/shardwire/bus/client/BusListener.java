@@ -1,0 +1,19 @@
+package dev.shardwire.bus.client;
+
+import dev.shardwire.wire.Refusal;
+import org.slf4j.LoggerFactory;
+
+/** Hears of one subscription, in order, on the client's event loop, which it must not block. */
+public interface BusListener {
+    void onMessage(Message message);
+
+    /** Messages may have been missed at this point. Later ones follow as usual. */
+    default void onGap() {
+        LoggerFactory.getLogger(BusListener.class).warn("A subscription may have missed messages");
+    }
+
+    /** The router ended a subscription that it had accepted, such as with {@code bus-gone}. Nothing follows. */
+    default void onEnded(Refusal why) {
+        LoggerFactory.getLogger(BusListener.class).warn("A subscription has ended: {}", why.getMessage());
+    }
+}

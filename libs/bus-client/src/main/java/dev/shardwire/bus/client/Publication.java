@@ -1,0 +1,36 @@
+package dev.shardwire.bus.client;
+
+import dev.shardwire.wire.json.RawJson;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A message to publish.
+ *
+ * @param bus a path or an id
+ * @param size above 0 for simulated data
+ * @param within the highest bus that the message climbs to
+ * @param key makes the application's own repeats take effect once. The client's repeats need none
+ */
+public record Publication(
+        String bus,
+        String topic,
+        RawJson data,
+        double size,
+        @Nullable String within,
+        @Nullable String key) {
+    public static Publication of(String bus, String topic, RawJson data) {
+        return new Publication(bus, topic, data, 0, null, null);
+    }
+
+    public Publication withSize(double newSize) {
+        return new Publication(bus, topic, data, newSize, within, key);
+    }
+
+    public Publication within(String highestBus) {
+        return new Publication(bus, topic, data, size, highestBus, key);
+    }
+
+    public Publication withKey(@Nullable String newKey) {
+        return new Publication(bus, topic, data, size, within, newKey);
+    }
+}
