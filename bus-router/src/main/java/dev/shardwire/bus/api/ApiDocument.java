@@ -1,0 +1,48 @@
+package dev.shardwire.bus.api;
+
+import io.swagger.v3.oas.models.OpenAPI;
+import io.swagger.v3.oas.models.Paths;
+import io.swagger.v3.oas.models.info.Info;
+import io.swagger.v3.oas.models.tags.Tag;
+import java.util.Comparator;
+import java.util.List;
+import org.springdoc.core.customizers.GlobalOpenApiCustomizer;
+import org.springframework.stereotype.Component;
+
+/** Titles the OpenAPI document, and orders it so that its examples work when tried from top to bottom. */
+@Component
+class ApiDocument implements GlobalOpenApiCustomizer {
+    static final String BUSES = "Buses";
+    static final String PUBLISH = "Publish";
+    static final String RECEIVE = "Receive";
+    static final String ONE_BUS = "One bus";
+
+    private static final List<String> PATH_ORDER = List.of(
+            "/v1/buses",
+            "/v1/detach",
+            "/v1/attach",
+            "/v1/routes",
+            "/v1/messages",
+            "/v1/messages/{id}",
+            "/v1/buses/{id}");
+
+    @Override
+    public void customise(OpenAPI api) {
+        api.setInfo(new Info()
+                .title("Shardwire bus-router")
+                .version("v1")
+                .description("Buses form trees, and a message published on one bus reaches every bus of its tree once."
+                        + " Try the examples from top to bottom. The WebSocket at `/v1/ws` is described in"
+                        + " [AsyncAPI](/v3/asyncapi.json)."));
+        api.setTags(List.of(
+                new Tag().name(BUSES).description("Build trees"),
+                new Tag().name(PUBLISH).description("Send real or simulated data"),
+                new Tag().name(RECEIVE).description("Read what a bus has carried"),
+                new Tag().name(ONE_BUS).description("Read, change or delete a bus")));
+        Paths ordered = new Paths();
+        api.getPaths().entrySet().stream()
+                .sorted(Comparator.comparingInt(path -> PATH_ORDER.indexOf(path.getKey())))
+                .forEach(path -> ordered.addPathItem(path.getKey(), path.getValue()));
+        api.setPaths(ordered);
+    }
+}

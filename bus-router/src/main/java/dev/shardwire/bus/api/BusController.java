@@ -1,0 +1,276 @@
+package dev.shardwire.bus.api;
+
+import static dev.shardwire.server.web.access.Scopes.BUS_ADMIN;
+import static dev.shardwire.server.web.access.Scopes.BUS_PUBLISH;
+import static dev.shardwire.server.web.access.Scopes.BUS_SUBSCRIBE;
+import static dev.shardwire.server.web.access.Scopes.SERVICE;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.shardwire.bus.commit.Workbench;
+import dev.shardwire.bus.log.State;
+import dev.shardwire.bus.store.Replica;
+import dev.shardwire.bus.topology.Bus;
+import dev.shardwire.bus.topology.BusPath;
+import dev.shardwire.bus.topology.BusRef;
+import dev.shardwire.bus.topology.BusState;
+import dev.shardwire.bus.topology.Creations;
+import dev.shardwire.bus.topology.Grant;
+import dev.shardwire.bus.topology.Reshaper;
+import dev.shardwire.server.redis.StateLoop;
+import dev.shardwire.server.web.access.Caller;
+import dev.shardwire.server.web.access.Needs;
+import dev.shardwire.wire.Limits;
+import dev.shardwire.wire.Refusal;
+import dev.shardwire.wire.json.Frame;
+import io.swagger.v3.oas.annotations.Operation;
+import io.swagger.v3.oas.annotations.Parameter;
+import io.swagger.v3.oas.annotations.media.Content;
+import io.swagger.v3.oas.annotations.media.ExampleObject;
+import io.swagger.v3.oas.annotations.media.Schema;
+import io.swagger.v3.oas.annotations.responses.ApiResponse;
+import java.net.URI;
+import java.util.List;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.springframework.http.HttpStatus;
+import org.springframework.http.ResponseEntity;
+import org.springframework.web.bind.annotation.DeleteMapping;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PatchMapping;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.RequestBody;
+import org.springframework.web.bind.annotation.RequestParam;
+import org.springframework.web.bind.annotation.ResponseStatus;
+import org.springframework.web.bind.annotation.RestController;
+import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Schedulers;
+
+/** The topology. */
+@RestController
+class BusController {
+    private static final String ID = "The bus's id or path, or the name of a root";
+
+    private final StateLoop loop;
+    private final Replica replica;
+    private final Limits limits;
+
+    record NewBus(
+            @Schema(requiredMode = Schema.RequiredMode.REQUIRED, example = "/ship/bridge") @Nullable
+            String path,
+
+            @Schema(description = "Size units a second; no limit if left out", example = "1000") @Nullable
+            Double bandwidth) {}
+
+    record BusEdit(
+            @Nullable String name,
+
+            @Schema(description = "Size units a second; null removes the limit") @Nullable
+            Double bandwidth) {}
+
+    @Schema(description = "Either a and b, or parent and child; each a path or an id")
+    record Attach(
+            @Nullable String a,
+            @Nullable String b,
+            @Nullable String parent,
+            @Nullable String child) {}
+
+    record Detach(
+            @Schema(requiredMode = Schema.RequiredMode.REQUIRED) @Nullable
+            String bus,
+
+            @Schema(description = "Its name as a root, if its own is taken") @Nullable
+            String name) {}
+
+    record Buses(List<BusView> buses) {}
+
+    record Attached(BusView parent, BusView child) {}
+
+    BusController(StateLoop loop, Replica replica, Limits limits) {
+        this.loop = loop;
+        this.replica = replica;
+        this.limits = limits;
+    }
+
+    @Operation(summary = "List the buses, parents first", tags = ApiDocument.BUSES)
+    @GetMapping("/v1/buses")
+    Mono<Buses> listBuses(
+            @Needs({BUS_SUBSCRIBE, BUS_PUBLISH, BUS_ADMIN, SERVICE}) Caller caller,
+            @Parameter(description = "A path or an id: only that bus and those below it")
+                    @RequestParam(required = false)
+                    @Nullable
+                    String under) {
+        BusRef top = Fields.optionalBus("under", under, limits);
+        Grant grant = Grants.of(caller);
+        return read(state -> {
+                    List<Bus> buses = top == null
+                            ? state.forest().all()
+                            : state.forest().require(top, grant).subtree();
+                    return new Buses(buses.stream()
+                            .filter(bus -> grant.covers(bus.path()))
+                            .map(this::view)
+                            .toList());
+                })
+                // Writing a long list must not hold up deliveries.
+                .publishOn(Schedulers.parallel());
+    }
+
+    @Operation(summary = "Create a bus and its missing ancestors", tags = ApiDocument.BUSES)
+    @ApiResponse(responseCode = "201", description = "Created")
+    @ApiResponse(responseCode = "200", description = "It was there already, and is unchanged")
+    @PostMapping("/v1/buses")
+    Mono<ResponseEntity<BusView>> createBus(@Needs(BUS_ADMIN) Caller caller, @RequestBody NewBus request) {
+        BusPath path = BusPath.parse("path", Fields.required("path", request.path), limits);
+        double bandwidth = Fields.bandwidth(request.bandwidth);
+        Grants.of(caller).require("path", path);
+        return loop.call(() -> replica.committer()
+                .create(creations -> creations.create(path, bandwidth))
+                .thenApply(this::createdOrFound));
+    }
+
+    @Operation(
+            summary = "Make a bus a root",
+            tags = ApiDocument.BUSES,
+            requestBody =
+                    @io.swagger.v3.oas.annotations.parameters.RequestBody(
+                            content = @Content(examples = @ExampleObject("{\"bus\": \"/ship/bridge\"}"))))
+    @ApiResponse(responseCode = "200", description = "The bus, now a root")
+    @ApiResponse(responseCode = "409", description = "not-attached or name-taken")
+    @PostMapping("/v1/detach")
+    Mono<BusView> detach(@Needs(BUS_ADMIN) Caller caller, @RequestBody Detach request) {
+        BusRef ref = Fields.bus("bus", request.bus, limits);
+        String name = Fields.busName(request.name, limits);
+        Grant grant = Grants.of(caller);
+        return edit(bench -> {
+            Bus bus = bench.forest().require(ref, grant);
+            grant.require(
+                    "bus", BusPath.root(requireNonNullElse(name, bus.state().name())));
+            return move(bench, bench.reshaper().detach(bus, name));
+        });
+    }
+
+    @Operation(
+            summary = "Join two trees",
+            description = "With a and b, a root becomes the child of the other bus; of two roots, the one with fewer"
+                    + " descendants does, or b on a tie. With parent and child, you choose.",
+            tags = ApiDocument.BUSES,
+            requestBody =
+                    @io.swagger.v3.oas.annotations.parameters.RequestBody(
+                            content = @Content(examples = @ExampleObject("{\"a\": \"/ship\", \"b\": \"/bridge\"}"))))
+    @ApiResponse(responseCode = "200", description = "Both buses, as they are now")
+    @ApiResponse(
+            responseCode = "409",
+            description = "already-attached, both-have-parents, child-has-parent or name-taken")
+    @PostMapping("/v1/attach")
+    Mono<Attached> attach(@Needs(BUS_ADMIN) Caller caller, @RequestBody Attach request) {
+        boolean directed = request.parent != null || request.child != null;
+        if (directed && (request.a != null || request.b != null)) {
+            throw Refusal.badRequest("Give either 'a' and 'b', or 'parent' and 'child', not some of each.");
+        }
+        BusRef firstRef = directed ? Fields.bus("parent", request.parent, limits) : Fields.bus("a", request.a, limits);
+        BusRef secondRef = directed ? Fields.bus("child", request.child, limits) : Fields.bus("b", request.b, limits);
+        Grant grant = Grants.of(caller);
+        return edit(bench -> {
+            Bus first = bench.forest().require(firstRef, grant);
+            Bus second = bench.forest().require(secondRef, grant);
+            Reshaper.Move move = directed
+                    ? bench.reshaper().adopt(first, second)
+                    : bench.reshaper().attach(first, second);
+            return new Attached(view(requireNonNull(move.parent())), move(bench, move));
+        });
+    }
+
+    @Operation(summary = "Read a bus", tags = ApiDocument.ONE_BUS)
+    @GetMapping("/v1/buses/{id}")
+    Mono<BusView> readBus(
+            @Needs({BUS_SUBSCRIBE, BUS_PUBLISH, BUS_ADMIN, SERVICE}) Caller caller,
+            @Parameter(description = ID, example = "ship") @PathVariable String id) {
+        BusRef ref = Fields.bus("id", id, limits);
+        return read(state -> view(state.forest().require(ref, Grants.of(caller))));
+    }
+
+    @Operation(
+            summary = "Rename a bus or set its bandwidth",
+            tags = ApiDocument.ONE_BUS,
+            requestBody =
+                    @io.swagger.v3.oas.annotations.parameters.RequestBody(
+                            content =
+                                    @Content(
+                                            schema = @Schema(implementation = BusEdit.class),
+                                            examples = @ExampleObject("{\"bandwidth\": 5000}"))))
+    @ApiResponse(responseCode = "200", description = "The bus, as it is now")
+    @ApiResponse(responseCode = "409", description = "name-taken")
+    @PatchMapping("/v1/buses/{id}")
+    Mono<BusView> editBus(
+            @Needs(BUS_ADMIN) Caller caller,
+            @Parameter(description = ID, example = "ship") @PathVariable String id,
+            @RequestBody Frame body) {
+        BusRef ref = Fields.bus("id", id, limits);
+        BusEdit request = body.as(BusEdit.class);
+        String newName = Fields.busName(request.name, limits);
+        double newBandwidth = Fields.bandwidth(request.bandwidth);
+        boolean setsBandwidth = body.raw("bandwidth") != null;
+        Grant grant = Grants.of(caller);
+        return edit(bench -> {
+            Bus bus = bench.forest().require(ref, grant);
+            BusState edited = bus.state()
+                    .with(
+                            requireNonNullElse(newName, bus.state().name()),
+                            setsBandwidth ? newBandwidth : bus.state().bandwidth());
+            BusPath path = Bus.pathUnder(bus.parent(), edited.name());
+            grant.require("name", path);
+            bench.change(bench.reshaper().edit(bus, edited));
+            return view(edited, path);
+        });
+    }
+
+    @Operation(
+            summary = "Delete a bus",
+            description = "Its subscriptions end with bus-gone.",
+            tags = ApiDocument.ONE_BUS)
+    @ApiResponse(responseCode = "204", description = "Deleted")
+    @ApiResponse(responseCode = "409", description = "has-children")
+    @ResponseStatus(HttpStatus.NO_CONTENT)
+    @DeleteMapping("/v1/buses/{id}")
+    Mono<Void> deleteBus(
+            @Needs(BUS_ADMIN) Caller caller,
+            @Parameter(description = ID, example = "/ship/bridge") @PathVariable String id,
+            @Parameter(description = "Also delete the buses below it") @RequestParam(defaultValue = "false")
+                    boolean recursive) {
+        BusRef ref = Fields.bus("id", id, limits);
+        return edit(bench -> {
+                    bench.change(bench.reshaper().remove(bench.forest().require(ref, Grants.of(caller)), recursive));
+                    return true;
+                })
+                .then();
+    }
+
+    private <T> Mono<T> read(Function<State, T> reader) {
+        return loop.call(() -> replica.current().thenApply(reader));
+    }
+
+    private <T> Mono<T> edit(Function<Workbench, T> planner) {
+        return loop.call(() -> replica.committer().edit(planner));
+    }
+
+    private BusView move(Workbench bench, Reshaper.Move move) {
+        bench.move(move);
+        return view(move.state(), move.newPath());
+    }
+
+    private ResponseEntity<BusView> createdOrFound(Creations.Found found) {
+        BusView bus = view(found.bus(), found.path());
+        return found.created()
+                ? ResponseEntity.created(URI.create("/v1/buses/" + bus.id())).body(bus)
+                : ResponseEntity.ok(bus);
+    }
+
+    private BusView view(Bus bus) {
+        return view(bus.state(), bus.path());
+    }
+
+    private BusView view(BusState bus, BusPath path) {
+        return BusView.of(bus, path, replica.hub().state().traffic().backlogMicros(bus.id(), replica.nowMicros()));
+    }
+}

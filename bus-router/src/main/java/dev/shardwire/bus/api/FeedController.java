@@ -1,0 +1,80 @@
+package dev.shardwire.bus.api;
+
+import dev.shardwire.bus.routing.Topics;
+import dev.shardwire.bus.store.Replica;
+import dev.shardwire.server.redis.StateLoop;
+import dev.shardwire.server.web.access.Caller;
+import dev.shardwire.server.web.access.Needs;
+import dev.shardwire.server.web.access.Scopes;
+import dev.shardwire.server.web.feed.Feeds;
+import dev.shardwire.wire.Limits;
+import dev.shardwire.wire.Refusal;
+import io.swagger.v3.oas.annotations.Operation;
+import io.swagger.v3.oas.annotations.Parameter;
+import io.swagger.v3.oas.annotations.media.Content;
+import io.swagger.v3.oas.annotations.media.Schema;
+import io.swagger.v3.oas.annotations.responses.ApiResponse;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.RequestParam;
+import org.springframework.web.bind.annotation.RestController;
+import org.springframework.web.server.ServerWebExchange;
+import reactor.core.publisher.Mono;
+
+@RestController
+class FeedController {
+    private static final int MAX_LIMIT = 10_000;
+
+    private final StateLoop loop;
+    private final Replica replica;
+    private final Limits limits;
+    private final Feeds feeds;
+
+    /** Only describes the response, which is put together from bytes that subscribers share. */
+    record Messages(
+            List<Message> messages,
+            @Schema(description = "The next call's after") String cursor,
+
+            @Schema(description = "Whether messages since the cursor given may be missing")
+            boolean missed) {}
+
+    record Message(String id, String cursor, String topic, String sender, String bus, double size, Object data) {}
+
+    FeedController(StateLoop loop, Replica replica, Limits limits, Feeds feeds) {
+        this.loop = loop;
+        this.replica = replica;
+        this.limits = limits;
+        this.feeds = feeds;
+    }
+
+    @Operation(
+            summary = "Read the messages that reached a bus",
+            description = "With Accept: text/event-stream, the same pages come as a stream.",
+            tags = ApiDocument.RECEIVE)
+    @ApiResponse(
+            responseCode = "200",
+            description = "A page, oldest first",
+            content = @Content(schema = @Schema(implementation = Messages.class)))
+    @GetMapping("/v1/messages")
+    Mono<Void> readMessages(
+            @Needs({Scopes.BUS_SUBSCRIBE, Scopes.SERVICE}) Caller caller,
+            @Parameter(description = "A path or an id", example = "/ship") @RequestParam String bus,
+            @Parameter(description = "* matches one token, and a final > one or more") @RequestParam(defaultValue = ">")
+                    String pattern,
+            @Parameter(description = "A cursor, or now. Without it, from the oldest message kept")
+                    @RequestParam(required = false)
+                    @Nullable
+                    String after,
+            @Parameter(description = "Messages in one page") @RequestParam(defaultValue = "100") int limit,
+            @Parameter(description = "Seconds to wait for a message, at most 60") @RequestParam(defaultValue = "0")
+                    double wait,
+            ServerWebExchange exchange) {
+        if (limit < 1 || limit > MAX_LIMIT) {
+            throw Refusal.badRequest("'limit' must be from 1 to " + MAX_LIMIT + ".");
+        }
+        BusFeed.Query query = new BusFeed.Query(
+                Fields.bus("bus", bus, limits), Topics.pattern(pattern, limits), limit, Grants.of(caller));
+        return feeds.serve(exchange, caller, after, wait, new BusFeed(loop, replica, query));
+    }
+}

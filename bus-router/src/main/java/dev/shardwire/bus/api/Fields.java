@@ -1,0 +1,63 @@
+package dev.shardwire.bus.api;
+
+import dev.shardwire.bus.delivery.Start;
+import dev.shardwire.bus.log.Cursor;
+import dev.shardwire.bus.log.State;
+import dev.shardwire.bus.topology.Bus;
+import dev.shardwire.bus.topology.BusRef;
+import dev.shardwire.bus.topology.BusState;
+import dev.shardwire.wire.Limits;
+import dev.shardwire.wire.Refusal;
+import java.util.function.BiFunction;
+import org.jspecify.annotations.Nullable;
+
+/** Checks the fields that several requests share. */
+final class Fields {
+    private Fields() {}
+
+    static String required(String field, @Nullable String text) {
+        if (text == null) {
+            throw Refusal.missing(field);
+        }
+        return text;
+    }
+
+    static BusRef bus(String field, @Nullable String text, Limits limits) {
+        return BusRef.parse(field, required(field, text), limits);
+    }
+
+    static @Nullable BusRef optionalBus(String field, @Nullable String text, Limits limits) {
+        return text == null || text.isEmpty() ? null : BusRef.parse(field, text, limits);
+    }
+
+    static @Nullable String busName(@Nullable String text, Limits limits) {
+        if (text != null && text.contains("/")) {
+            throw Refusal.badRequest("'name' is one name of a path, so it must not contain a slash.");
+        }
+        return text == null ? null : limits.name("name", text);
+    }
+
+    static double size(double size) {
+        if (!Double.isFinite(size) || size < 0) {
+            throw Refusal.badRequest("'size' must be 0 for real data, or a number above 0 for simulated data.");
+        }
+        return size;
+    }
+
+    static double bandwidth(@Nullable Double bandwidth) {
+        if (bandwidth != null && !(Double.isFinite(bandwidth) && bandwidth > 0)) {
+            throw Refusal.badRequest(
+                    "'bandwidth' must be a number above 0, in size units a second, or null for no limit.");
+        }
+        return bandwidth == null ? BusState.UNLIMITED : bandwidth;
+    }
+
+    /** Checks {@code after} now, and places it in the log once the bus is known. */
+    static BiFunction<Bus, State, Start> after(String text) {
+        if (text.strip().equalsIgnoreCase("now")) {
+            return (bus, state) -> Start.now(state);
+        }
+        Cursor cursor = Cursor.parse("after", text);
+        return (bus, state) -> Start.after(cursor, bus, state);
+    }
+}

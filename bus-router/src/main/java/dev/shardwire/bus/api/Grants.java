@@ -1,0 +1,30 @@
+package dev.shardwire.bus.api;
+
+import dev.shardwire.bus.commit.Submission;
+import dev.shardwire.bus.topology.BusPath;
+import dev.shardwire.bus.topology.Grant;
+import dev.shardwire.server.web.access.Caller;
+import java.util.List;
+import java.util.Objects;
+
+/** Reads a token's {@code buses} claim: the paths of the subtrees that it is narrowed to. */
+final class Grants {
+    private Grants() {}
+
+    static Grant of(Caller caller) {
+        List<String> claim = caller.narrowedTo("buses");
+        if (claim == null) {
+            return Grant.EVERYTHING;
+        }
+        // "/" becomes the empty path, which is a prefix of all.
+        List<BusPath> subtrees = claim.stream()
+                .filter(path -> !path.isBlank())
+                .map(path -> new BusPath((path.startsWith("/") ? path : "/" + path).replaceFirst("/$", "")))
+                .toList();
+        return path -> subtrees.stream().anyMatch(subtree -> subtree.isPrefixOf(path));
+    }
+
+    static Submission.Author author(Caller caller) {
+        return new Submission.Author(Objects.requireNonNullElse(caller.subject(), ""), of(caller));
+    }
+}

@@ -1,0 +1,53 @@
+package dev.shardwire.bus.api;
+
+import dev.shardwire.bus.commit.Publish;
+import dev.shardwire.bus.routing.Topics;
+import dev.shardwire.wire.Limits;
+import dev.shardwire.wire.Refusal;
+import dev.shardwire.wire.json.Frame;
+import dev.shardwire.wire.json.RawJson;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Reads one sender's publishes, checking an address again only when it differs from the last. */
+final class PublishReader {
+    static final List<String> FIELDS = List.of("bus", "topic", "data", "size", "within", "key");
+
+    private final Limits limits;
+    private @Nullable Typed lastTyped;
+    private Publish.@Nullable Address lastAddress;
+
+    private record Typed(
+            @Nullable String bus,
+            @Nullable String within,
+            @Nullable String topic) {}
+
+    PublishReader(Limits limits) {
+        this.limits = limits;
+    }
+
+    Publish read(Frame frame) {
+        Publish.Address address = address(new Typed(frame.text("bus"), frame.text("within"), frame.text("topic")));
+        RawJson data = frame.raw("data");
+        if (data == null) {
+            throw Refusal.missing("data");
+        }
+        String key = frame.text("key");
+        return new Publish(
+                address,
+                data.bytes(),
+                Fields.size(frame.get("size", Double.class, 0.0)),
+                key == null ? null : limits.name("key", key));
+    }
+
+    private Publish.Address address(Typed typed) {
+        if (lastAddress == null || !typed.equals(lastTyped)) {
+            lastAddress = new Publish.Address(
+                    Fields.bus("bus", typed.bus, limits),
+                    typed.within == null ? null : Fields.bus("within", typed.within, limits),
+                    Topics.topic(Fields.required("topic", typed.topic), limits));
+            lastTyped = typed;
+        }
+        return lastAddress;
+    }
+}

@@ -1,0 +1,151 @@
+package dev.shardwire.bus.api;
+
+import static dev.shardwire.server.web.access.Scopes.BUS_ADMIN;
+import static dev.shardwire.server.web.access.Scopes.BUS_PUBLISH;
+import static dev.shardwire.server.web.access.Scopes.BUS_SUBSCRIBE;
+import static dev.shardwire.server.web.access.Scopes.SERVICE;
+
+import dev.shardwire.bus.delivery.Page;
+import dev.shardwire.bus.log.Cursor;
+import dev.shardwire.bus.log.Position;
+import dev.shardwire.bus.log.State;
+import dev.shardwire.bus.routing.Route;
+import dev.shardwire.bus.simulation.Timing;
+import dev.shardwire.bus.store.Replica;
+import dev.shardwire.bus.topology.Bus;
+import dev.shardwire.bus.topology.BusPath;
+import dev.shardwire.bus.topology.BusRef;
+import dev.shardwire.bus.topology.Forest;
+import dev.shardwire.bus.topology.Grant;
+import dev.shardwire.server.redis.StateLoop;
+import dev.shardwire.server.web.access.Caller;
+import dev.shardwire.server.web.access.Needs;
+import dev.shardwire.wire.Limits;
+import dev.shardwire.wire.Refusal;
+import io.swagger.v3.oas.annotations.Operation;
+import io.swagger.v3.oas.annotations.Parameter;
+import io.swagger.v3.oas.annotations.media.Schema;
+import io.swagger.v3.oas.annotations.responses.ApiResponse;
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.RequestParam;
+import org.springframework.web.bind.annotation.RestController;
+import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Schedulers;
+
+/** Where a message would go, and where one went. Answers grow with the tree, so they are written off the state loop. */
+@RestController
+class RouteController {
+    private final StateLoop loop;
+    private final Replica replica;
+    private final Limits limits;
+
+    record Hops(List<Hop> hops) {}
+
+    record Hop(
+            String from,
+            String to,
+            @Schema(allowableValues = {"up", "down"}) String direction,
+
+            @Schema(description = "From the publish until the subscribers of 'to' get it")
+            BigDecimal arrivesInMs) {}
+
+    RouteController(StateLoop loop, Replica replica, Limits limits) {
+        this.loop = loop;
+        this.replica = replica;
+        this.limits = limits;
+    }
+
+    @Operation(summary = "Show the route and timing of a message on idle buses", tags = ApiDocument.PUBLISH)
+    @GetMapping("/v1/routes")
+    Mono<Hops> route(
+            @Needs({BUS_SUBSCRIBE, BUS_PUBLISH, BUS_ADMIN, SERVICE}) Caller caller,
+            @Parameter(description = "The sender's path or id", example = "/ship/bridge") @RequestParam String from,
+            @Parameter(description = "0 for real data", example = "2000") @RequestParam(defaultValue = "0") double size,
+            @Parameter(description = "The highest bus that the message climbs to")
+                    @RequestParam(required = false)
+                    @Nullable
+                    String within) {
+        BusRef senderRef = Fields.bus("from", from, limits);
+        BusRef withinRef = Fields.optionalBus("within", within, limits);
+        Fields.size(size);
+        Grant grant = Grants.of(caller);
+        return loop.<Hops>call(() -> replica.current().thenApply(state -> {
+                    Forest forest = state.forest();
+                    Bus sender = forest.require(senderRef, grant);
+                    Bus top = Route.top(sender, withinRef == null ? null : forest.require(withinRef, Grant.EVERYTHING));
+                    Route route = Route.of(sender, top);
+                    return hops(route, Timing.onIdleBuses(route, size, forest), grant);
+                }))
+                .publishOn(Schedulers.parallel());
+    }
+
+    @Operation(summary = "Trace a message", tags = ApiDocument.RECEIVE)
+    @ApiResponse(
+            responseCode = "200",
+            description = "Each bus reached and when, what is pending, what was dropped and why")
+    @ApiResponse(responseCode = "404", description = "No such message is kept")
+    @GetMapping("/v1/messages/{id}")
+    Mono<Trace> trace(
+            @Needs({BUS_SUBSCRIBE, BUS_PUBLISH, BUS_ADMIN, SERVICE}) Caller caller,
+            @Parameter(
+                            description = "A message's id, or latest for the last one that this router has seen",
+                            example = "latest")
+                    @PathVariable
+                    String id) {
+        return loop.<Trace>call(() -> replica.current()
+                        .thenCompose(state -> find(id.equals("latest") ? replica.latestMessageId() : id, state)))
+                .publishOn(Schedulers.parallel())
+                .map(trace -> trace.narrowedTo(Grants.of(caller)));
+    }
+
+    private static Hops hops(Route route, long[] arrivalMicros, Grant grant) {
+        List<Hop> hops = new ArrayList<>();
+        for (int stop = 1; stop < arrivalMicros.length; stop++) {
+            BusPath from = route.before(stop).path();
+            BusPath to = route.stops().get(stop).path();
+            if (grant.covers(to)) {
+                String direction = to.isPrefixOf(from) ? "up" : "down";
+                hops.add(new Hop(from.text(), to.text(), direction, Trace.millis(arrivalMicros[stop])));
+            }
+        }
+        return new Hops(hops);
+    }
+
+    private CompletableFuture<Trace> find(String id, State state) {
+        Cursor place = Cursor.read(id);
+        if (place == null || place.entry() < 1 || place.entry() > state.lastEntry()) {
+            throw notKept(id);
+        }
+        return replica.flight(id)
+                .thenCompose(flight -> flight.isPresent()
+                        ? CompletableFuture.completedFuture(Trace.of(flight.get()))
+                        : findInLog(id, place));
+    }
+
+    private CompletableFuture<Trace> findInLog(String id, Cursor place) {
+        int index = Position.index(place.position());
+        return replica.hub().history().read(place.entry()).thenApply(stretch -> {
+            Page page = stretch.pages().isEmpty() ? null : stretch.pages().get(0);
+            boolean isThere = page != null
+                    && index >= 1
+                    && index <= page.size()
+                    && page.id(index).equals(id);
+            if (page == null
+                    || !isThere
+                    || page.entry().message(index).envelope().size() > 0) {
+                throw notKept(id);
+            }
+            return Trace.of(page, index, replica.hub().state().forest());
+        });
+    }
+
+    private static Refusal notKept(String id) {
+        return Refusal.notFound("No message " + Refusal.quote(id) + " is kept. Use the 'id' of a recent publish.");
+    }
+}

@@ -1,0 +1,45 @@
+package dev.shardwire.bus.api;
+
+import dev.shardwire.bus.store.Replica;
+import dev.shardwire.server.redis.StateLoop;
+import dev.shardwire.server.web.access.Caller;
+import dev.shardwire.server.web.access.Needs;
+import dev.shardwire.server.web.access.Scopes;
+import dev.shardwire.server.web.replica.LimitSettings;
+import dev.shardwire.server.web.socket.Sockets;
+import dev.shardwire.wire.Limits;
+import io.swagger.v3.oas.annotations.Hidden;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.RestController;
+import org.springframework.web.server.ServerWebExchange;
+import reactor.core.publisher.Mono;
+
+@Hidden
+@RestController
+class SocketController {
+    private final Sockets sockets;
+    private final StateLoop loop;
+    private final Replica replica;
+    private final Limits limits;
+    private final long fullAtBytes;
+
+    SocketController(Sockets sockets, StateLoop loop, Replica replica, LimitSettings settings) {
+        this.sockets = sockets;
+        this.loop = loop;
+        this.replica = replica;
+        limits = settings.limits();
+        // Well short of the cap, since one more message and any number of answers may follow.
+        fullAtBytes = Math.max(1, (settings.maxUnsentSize().toBytes() - limits.maxMessageBytes()) / 8);
+    }
+
+    @GetMapping("/v1/ws")
+    Mono<Void> socket(
+            @Needs({Scopes.BUS_SUBSCRIBE, Scopes.BUS_PUBLISH, Scopes.SERVICE}) Caller caller,
+            ServerWebExchange exchange) {
+        return sockets.accept(
+                exchange,
+                caller,
+                loop,
+                client -> new Session(client, new SocketOutlet(client, loop, fullAtBytes), replica, limits));
+    }
+}

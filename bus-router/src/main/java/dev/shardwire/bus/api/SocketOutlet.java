@@ -1,0 +1,114 @@
+package dev.shardwire.bus.api;
+
+import dev.shardwire.bus.delivery.Outlet;
+import dev.shardwire.bus.log.Cursor;
+import dev.shardwire.bus.topology.BusPath;
+import dev.shardwire.server.web.socket.ClientSocket;
+import dev.shardwire.wire.Refusal;
+import dev.shardwire.wire.json.Json;
+import dev.shardwire.wire.socket.CloseReason;
+import dev.shardwire.wire.socket.WireSocket;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Executor;
+
+/** Deliveries to a socket. They are handed over a log entry at a time, so its event loop writes them together. */
+final class SocketOutlet implements Outlet {
+    private static final byte[] NO_TAIL = {};
+
+    private final ClientSocket client;
+    private final WireSocket socket;
+    private final Executor loop;
+    private final long fullAtBytes;
+    private List<byte[]> staged = new ArrayList<>();
+    private long stagedBytes;
+    /** Never less than the socket really holds, so that the socket is asked only when it might be full. */
+    private long unsentBytes;
+
+    private record Head(String sub, String bus) {}
+
+    private record Mark(String sub, String cursor) {}
+
+    SocketOutlet(ClientSocket client, Executor loop, long fullAtBytes) {
+        this.client = client;
+        this.socket = client.socket();
+        this.loop = loop;
+        this.fullAtBytes = fullAtBytes;
+    }
+
+    @Override
+    public byte[] head(String sub, BusPath bus) {
+        byte[] head = Json.frame("message", new Head(sub, bus.text()));
+        head[head.length - 1] = ',';
+        return head;
+    }
+
+    @Override
+    public boolean isFull() {
+        if (stagedBytes + unsentBytes < fullAtBytes) {
+            return false;
+        }
+        unsentBytes = socket.unsentBytes();
+        return stagedBytes + unsentBytes >= fullAtBytes;
+    }
+
+    @Override
+    public void message(byte[] head, byte[] tail) {
+        staged.add(head);
+        staged.add(tail);
+        stagedBytes += head.length + tail.length;
+    }
+
+    @Override
+    public void gap(String sub, Cursor cursor) {
+        message(Json.frame("gap", new Mark(sub, cursor.toString())), NO_TAIL);
+    }
+
+    @Override
+    public void cursor(String sub, Cursor cursor) {
+        message(Json.frame("cursor", new Mark(sub, cursor.toString())), NO_TAIL);
+    }
+
+    @Override
+    public void ended(String sub, Refusal why) {
+        flush();
+        client.sendError(why, Map.of("sub", sub));
+    }
+
+    @Override
+    public void stale() {
+        socket.send(Json.frame("stale", Map.of()));
+    }
+
+    @Override
+    public void flush() {
+        if (staged.isEmpty()) {
+            return;
+        }
+        // Holding the socket's own lock keeps its event loop from writing the first few on their own.
+        synchronized (socket) {
+            for (int i = 0; i < staged.size(); i += 2) {
+                socket.send(staged.get(i), staged.get(i + 1));
+            }
+        }
+        staged = new ArrayList<>();
+        unsentBytes += stagedBytes;
+        stagedBytes = 0;
+    }
+
+    @Override
+    public void whenDrained(Runnable resume) {
+        socket.whenWritten(written -> {
+            if (written) {
+                loop.execute(resume);
+            }
+        });
+    }
+
+    @Override
+    public void overtaken() {
+        flush();
+        socket.close(CloseReason.SLOW_CONSUMER);
+    }
+}

@@ -1,0 +1,161 @@
+package dev.shardwire.bus.api;
+
+import dev.shardwire.bus.delivery.Page;
+import dev.shardwire.bus.routing.Audience;
+import dev.shardwire.bus.routing.Envelope;
+import dev.shardwire.bus.routing.Route;
+import dev.shardwire.bus.simulation.Flight;
+import dev.shardwire.bus.simulation.Launch;
+import dev.shardwire.bus.simulation.Step;
+import dev.shardwire.bus.topology.Bus;
+import dev.shardwire.bus.topology.BusPath;
+import dev.shardwire.bus.topology.Forest;
+import dev.shardwire.bus.topology.Grant;
+import io.swagger.v3.oas.annotations.media.Schema;
+import java.math.BigDecimal;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Where a message has been. Buses go by the paths that they had when it was published. */
+record Trace(
+        String id,
+        String topic,
+        String sender,
+        BigDecimal size,
+        Instant publishedAt,
+        @Schema(description = "In order of time") List<Visit> reached,
+
+        @Schema(description = "Those with a time are queued on their bus, and due then")
+        List<Visit> pending,
+
+        @Schema(description = "The first bus of each branch that ended early")
+        List<Visit> dropped,
+
+        @Schema(description = "For real data: the tree has changed since, so buses may be missing here")
+        boolean partial) {
+
+    record Visit(
+            String bus,
+
+            @Schema(description = "The bus that passed it here; none for the sender") @Nullable
+            String from,
+
+            @Nullable Instant at,
+
+            @Schema(description = "Since the publish") @Nullable
+            BigDecimal afterMs,
+
+            @Schema(description = "link-gone, bus-gone or bus-congested") @Nullable
+            String reason) {}
+
+    static Trace of(Flight flight) {
+        Launch launch = flight.launch();
+        Route route = launch.route();
+        Trace trace = empty(
+                flight.id(), launch.topic(), route.sender().path(), launch.size(), launch.publishedMicros(), false);
+        boolean[] cutOff = new boolean[route.stops().size()];
+        for (int stop = 0; stop < cutOff.length; stop++) {
+            Step step = flight.at(stop);
+            cutOff[stop] = step == null
+                    ? cutOff[route.stops().get(stop).from()]
+                    : step.outcome().isDrop();
+            if (step != null) {
+                trace.listFor(step.outcome()).add(visit(route, step, launch.publishedMicros()));
+            } else if (!cutOff[stop]) {
+                trace.pending.add(
+                        new Visit(route.stops().get(stop).path().text(), from(route, stop), null, null, null));
+            }
+        }
+        trace.reached.sort(Comparator.comparing(Visit::at));
+        return trace;
+    }
+
+    /** Real data reaches its whole route at once and stores none, so this follows the buses that are still in place. */
+    static Trace of(Page page, int index, Forest forest) {
+        Envelope envelope = page.entry().message(index).envelope();
+        long atMicros = page.entry().atMicros();
+        Bus sender = forest.at(envelope.sender());
+        boolean inPlace = sender != null && sender.pathSinceEntry() <= page.number();
+        boolean partial = sender == null || !inPlace || sender.treeReshapedAfter(page.number());
+        Trace trace = empty(page.id(index), envelope.topic(), envelope.sender(), 0, atMicros, partial);
+        if (sender == null || !inPlace) {
+            return trace;
+        }
+        Bus top = envelope.audience() instanceof Audience.Subtree subtree ? forest.at(subtree.top()) : null;
+        Route route =
+                top != null ? Route.of(sender, top) : new Route(List.of(new Route.Stop(sender.id(), sender.path(), 0)));
+        for (int stop = 0; stop < route.stops().size(); stop++) {
+            Bus bus = forest.withId(route.stops().get(stop).busId());
+            if (bus != null && bus.pathSinceEntry() <= page.number()) {
+                trace.reached.add(visit(route, new Step(stop, Step.Outcome.REACHED, atMicros), atMicros));
+            }
+        }
+        return trace;
+    }
+
+    static BigDecimal millis(long micros) {
+        return Page.plain(micros / 1000.0);
+    }
+
+    Trace narrowedTo(Grant grant) {
+        grant.require("id", new BusPath(sender));
+        return new Trace(
+                id,
+                topic,
+                sender,
+                size,
+                publishedAt,
+                covered(reached, grant),
+                covered(pending, grant),
+                covered(dropped, grant),
+                partial);
+    }
+
+    private List<Visit> listFor(Step.Outcome outcome) {
+        return switch (outcome) {
+            case REACHED -> reached;
+            case QUEUED -> pending;
+            case LINK_GONE, BUS_GONE, CONGESTED -> dropped;
+        };
+    }
+
+    private static List<Visit> covered(List<Visit> visits, Grant grant) {
+        return visits.stream()
+                .filter(visit -> grant.covers(new BusPath(visit.bus)))
+                .toList();
+    }
+
+    private static Trace empty(String id, String topic, BusPath sender, double size, long atMicros, boolean partial) {
+        return new Trace(
+                id,
+                topic,
+                sender.text(),
+                Page.plain(size),
+                instant(atMicros),
+                new ArrayList<>(),
+                new ArrayList<>(),
+                new ArrayList<>(),
+                partial);
+    }
+
+    private static Visit visit(Route route, Step step, long publishedMicros) {
+        return new Visit(
+                route.stops().get(step.stop()).path().text(),
+                from(route, step.stop()),
+                instant(step.atMicros()),
+                millis(step.atMicros() - publishedMicros),
+                step.outcome().isDrop() ? step.outcome().code() : null);
+    }
+
+    private static @Nullable String from(Route route, int stop) {
+        return stop == 0 ? null : route.before(stop).path().text();
+    }
+
+    private static Instant instant(long micros) {
+        return Instant.EPOCH.plus(micros, ChronoUnit.MICROS);
+    }
+}

@@ -1,0 +1,5 @@
+/** REST and WebSocket. */
+@NullMarked
+package dev.shardwire.bus.api;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,74 @@
+package dev.shardwire.bus.commit;
+
+import dev.shardwire.bus.log.Entry;
+import dev.shardwire.bus.log.Message;
+import dev.shardwire.bus.routing.Audience;
+import dev.shardwire.bus.routing.Envelope;
+import dev.shardwire.bus.routing.Route;
+import dev.shardwire.bus.routing.Topics;
+import dev.shardwire.bus.simulation.Advance;
+import dev.shardwire.bus.simulation.Flight;
+import dev.shardwire.bus.simulation.Launch;
+import dev.shardwire.bus.simulation.Step;
+import dev.shardwire.bus.topology.Bus;
+import dev.shardwire.bus.topology.BusPath;
+import dev.shardwire.bus.topology.Forest;
+import dev.shardwire.wire.json.Json;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Turns the steps of simulated messages into what subscribers get. */
+final class Arrivals implements Advance.Listener {
+    private final List<Dropped> dropped = new ArrayList<>();
+    private final Entry entry;
+    private final Forest forest;
+    private @Nullable Flight current;
+    private List<BusPath> reached = new ArrayList<>();
+    private long bytes;
+
+    Arrivals(Entry entry, Forest forest) {
+        this.entry = entry;
+        this.forest = forest;
+    }
+
+    /** Buses that one message reaches in a row share one copy of its data. */
+    @Override
+    public void reached(Flight flight, BusPath bus) {
+        if (!flight.equals(current)) {
+            Launch launch = flight.launch();
+            current = flight;
+            reached = new ArrayList<>();
+            Envelope envelope = new Envelope(
+                    launch.topic(), launch.route().sender().path(), launch.size(), new Audience.Buses(reached));
+            add(new Message(envelope, flight.data(), flight.id()));
+        }
+        reached.add(bus);
+        bytes += bus.text().length() + 32;
+    }
+
+    @Override
+    public void dropped(Flight flight, Route.Stop stop, Step.Outcome why) {
+        Dropped notice = new Dropped(flight.id(), why.code(), stop.path().text());
+        dropped.add(notice);
+        Bus sender = forest.withId(flight.launch().route().sender().busId());
+        if (sender != null) {
+            Audience itself = new Audience.Buses(List.of(sender.path()));
+            add(new Message(new Envelope(Topics.DROPPED, sender.path(), 0, itself), Json.bytes(notice), null));
+        }
+    }
+
+    @Override
+    public boolean isFull() {
+        return bytes > Committer.BATCH_BYTES;
+    }
+
+    List<Dropped> dropped() {
+        return dropped;
+    }
+
+    private void add(Message message) {
+        entry.add(message);
+        bytes += message.data().length + 64;
+    }
+}

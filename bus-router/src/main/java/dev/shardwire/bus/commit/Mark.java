@@ -1,0 +1,15 @@
+package dev.shardwire.bus.commit;
+
+/**
+ * A kind of change. Redis keeps the number of the last entry of each kind, and refuses a write that relies on a kind
+ * which has happened since the write was planned. Real messages rely only on {@link #MOVED}, so neither new buses nor
+ * other replicas' messages ever make them plan again.
+ */
+public enum Mark {
+    /** Any change to the topology. */
+    SHAPED,
+    /** A path ceased to name the bus that it named. */
+    MOVED,
+    /** A simulated message set out or took a step. */
+    SIMULATED
+}

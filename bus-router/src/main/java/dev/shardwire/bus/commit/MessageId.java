@@ -1,0 +1,25 @@
+package dev.shardwire.bus.commit;
+
+/** An id in two parts, because a message is planned before its entry has a number. */
+record MessageId(String prefix, int index) {
+    /** Stands for the prefix of the entry being planned; commit.lua fills it in. */
+    static final String THIS_ENTRY = "@";
+
+    static MessageId parse(String id) {
+        int cut = id.lastIndexOf('.') + 1;
+        return new MessageId(id.substring(0, cut), Integer.parseInt(id.substring(cut)));
+    }
+
+    MessageId in(String entryPrefix) {
+        return prefix.equals(THIS_ENTRY) ? new MessageId(entryPrefix, index) : this;
+    }
+
+    MessageId plus(long messages) {
+        return new MessageId(prefix, Math.toIntExact(index + messages));
+    }
+
+    @Override
+    public String toString() {
+        return prefix + index;
+    }
+}

@@ -1,0 +1,120 @@
+package dev.shardwire.bus.commit;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.shardwire.wire.Refusal;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A client that numbers its publishes, so that it can repeat them after a fault. Where keys cost Redis a write and
+ * five minutes of memory for each message, a producer costs one write for each batch: it stores which runs of numbers
+ * became which messages, and only until the client says that it has their answers.
+ */
+public final class Producer {
+    private static final int MAX_RUNS = 4096;
+
+    private final String name;
+    private final String token;
+    private final NavigableMap<Long, Run> runs = new TreeMap<>();
+    private boolean interrupted;
+
+    private record Run(long firstSeq, long lastSeq, MessageId firstId) {
+        static Run parse(String text) {
+            String[] parts = text.split(",", -1);
+            return new Run(Long.parseLong(parts[0]), Long.parseLong(parts[1]), MessageId.parse(parts[2]));
+        }
+
+        String format() {
+            return firstSeq + "," + lastSeq + "," + firstId;
+        }
+    }
+
+    /** @param token marks this socket's claim, so that a late batch from the client's last socket is refused */
+    public Producer(String name, String token, String storedRuns) {
+        this.name = name;
+        this.token = token;
+        Stream.of(storedRuns.split(";"))
+                .filter(text -> !text.isEmpty())
+                .map(Run::parse)
+                .forEach(run -> runs.put(run.firstSeq, run));
+    }
+
+    /** The client has the answers to all publishes up to this one. The last run stays, to mark how far it got. */
+    public void settle(long seq) {
+        while (runs.size() > 1 && runs.firstEntry().getValue().lastSeq <= seq) {
+            runs.pollFirstEntry();
+        }
+    }
+
+    /** One publish has an unknown outcome, so accepting a later one could put it ahead of the repeat. */
+    void interrupt() {
+        interrupted = true;
+    }
+
+    String token() {
+        return token;
+    }
+
+    Draft draft() {
+        return new Draft();
+    }
+
+    /** This producer's part in one plan. */
+    final class Draft {
+        private final List<Run> added = new ArrayList<>();
+        private long lastSeq = runs.isEmpty() ? 0 : runs.lastEntry().getValue().lastSeq;
+
+        /** The message that this number became before, or null if the number is new. */
+        @Nullable
+        MessageId earlier(long seq) {
+            if (interrupted) {
+                throw Refusal.unavailable("Send 'producer' again, then repeat the unanswered publishes in order.");
+            }
+            if (seq > lastSeq) {
+                if (runs.size() + added.size() >= MAX_RUNS) {
+                    interrupt();
+                    throw Refusal.unavailable("Too many publishes are unsettled. Send 'settled' with them.");
+                }
+                return null;
+            }
+            Map.Entry<Long, Run> run = runs.floorEntry(seq);
+            if (run == null || run.getValue().lastSeq < seq) {
+                throw new Refusal(
+                        409,
+                        "out-of-sequence",
+                        "'seq' " + seq + " was refused or settled before, and later ones have been published.");
+            }
+            return run.getValue().firstId.plus(seq - run.getKey());
+        }
+
+        void add(long seq, MessageId id) {
+            Run last = added.isEmpty() ? null : added.get(added.size() - 1);
+            if (last != null
+                    && seq == lastSeq + 1
+                    && last.firstId.plus(seq - last.firstSeq).equals(id)) {
+                added.set(added.size() - 1, new Run(last.firstSeq, seq, last.firstId));
+            } else {
+                added.add(new Run(seq, seq, id));
+            }
+            lastSeq = seq;
+        }
+
+        void claimIn(Write write) {
+            if (!added.isEmpty()) {
+                Stream<Run> all = Stream.concat(runs.values().stream(), added.stream());
+                write.producers()
+                        .add(new Write.Claim(name, token, all.map(Run::format).collect(joining(";"))));
+            }
+        }
+
+        void committed(String idPrefix) {
+            added.forEach(run -> runs.put(run.firstSeq, new Run(run.firstSeq, run.lastSeq, run.firstId.in(idPrefix))));
+        }
+    }
+}

@@ -1,0 +1,11 @@
+package dev.shardwire.bus.commit;
+
+import dev.shardwire.bus.topology.BusRef;
+import org.jspecify.annotations.Nullable;
+
+/** @param size above 0 for simulated data */
+public record Publish(
+        Address address, byte[] data, double size, @Nullable String key) {
+    /** The part that a publisher tends to repeat, so that it is checked and resolved once. */
+    public record Address(BusRef bus, @Nullable BusRef within, String topic) {}
+}

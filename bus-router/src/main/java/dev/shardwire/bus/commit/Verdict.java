@@ -1,0 +1,18 @@
+package dev.shardwire.bus.commit;
+
+import java.util.Map;
+
+/** What Redis made of a {@link Write}. Only {@link Committed} changed anything. */
+public sealed interface Verdict {
+    /** @param entry the entry appended or, for an empty write, the last one */
+    record Committed(long entry) implements Verdict {}
+
+    record Stale() implements Verdict {}
+
+    record KnownKeys(Map<String, String> messageIds) implements Verdict {}
+
+    record TooManyKeys() implements Verdict {}
+
+    /** Another socket has claimed this producer. */
+    record Fenced(String token) implements Verdict {}
+}

@@ -1,0 +1,33 @@
+package dev.shardwire.bus.commit;
+
+import dev.shardwire.bus.log.Entry;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * An entry and the conditions on which it may be appended. An empty entry is not appended, but its conditions are
+ * still checked: that is how a refusal is known not to come from a replica that lags.
+ *
+ * @param keys keys that must be new, each with the index of its message, or {@link #UNUSED}
+ */
+public record Write(
+        Entry entry, Set<Mark> reliesOn, Set<Mark> marks, Map<String, Integer> keys, List<Claim> producers) {
+    /** The key of a refused publish: it is looked up, in case this is a repeat, but not stored. */
+    public static final int UNUSED = 0;
+
+    /** A producer that must still hold {@code token}, and the runs to store for it. */
+    public record Claim(String producer, String token, String runs) {}
+
+    Write(long nowMicros) {
+        this(
+                new Entry(nowMicros),
+                EnumSet.noneOf(Mark.class),
+                EnumSet.noneOf(Mark.class),
+                new LinkedHashMap<>(),
+                new ArrayList<>());
+    }
+}

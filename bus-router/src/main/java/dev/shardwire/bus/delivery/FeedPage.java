@@ -1,0 +1,122 @@
+package dev.shardwire.bus.delivery;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.shardwire.bus.log.Cursor;
+import dev.shardwire.bus.topology.Bus;
+import dev.shardwire.bus.topology.BusPath;
+import dev.shardwire.bus.topology.Grant;
+import dev.shardwire.wire.Refusal;
+import dev.shardwire.wire.json.Json;
+import java.io.ByteArrayOutputStream;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+
+/** One read of the feed: a subscription that lasts until it has a page to return. */
+public final class FeedPage implements Outlet {
+    private static final String LABEL = "feed";
+    private static final int MAX_BYTES = 1 << 20;
+
+    private final CompletableFuture<Read> result = new CompletableFuture<>();
+    private final ByteArrayOutputStream json = new ByteArrayOutputStream();
+    private final Subscriber subscriber;
+    private final int limit;
+    private int count;
+    private boolean subscribed;
+    private boolean missed;
+    private boolean waiting = true;
+    private final Hub hub;
+
+    /** @param json {@code {messages, cursor, missed}} */
+    public record Read(byte[] json, Cursor cursor, boolean isEmpty) {}
+
+    public FeedPage(Hub hub, Grant grant, int limit) {
+        this.hub = hub;
+        this.limit = limit;
+        subscriber = new Subscriber(hub, this, grant);
+        json.writeBytes("{\"messages\":[".getBytes(UTF_8));
+    }
+
+    /** Completes with what there is, once there is any or after {@link #stopWaiting}. */
+    public CompletableFuture<Read> read(String pattern, Bus bus, Start start) {
+        subscriber.subscribe(LABEL, pattern, bus, start);
+        subscribed = true;
+        result.whenComplete((read, failure) -> subscriber.close());
+        flush();
+        return result;
+    }
+
+    public void stopWaiting() {
+        waiting = false;
+        flush();
+    }
+
+    @Override
+    public byte[] head(String sub, BusPath bus) {
+        byte[] head = Json.bytes(Map.of("bus", bus.text()));
+        head[head.length - 1] = ',';
+        return head;
+    }
+
+    @Override
+    public boolean isFull() {
+        return count >= limit || json.size() >= MAX_BYTES;
+    }
+
+    @Override
+    public void message(byte[] head, byte[] tail) {
+        if (count++ > 0) {
+            json.write(',');
+        }
+        json.writeBytes(head);
+        json.writeBytes(tail);
+    }
+
+    @Override
+    public void gap(String sub, Cursor cursor) {
+        missed = true;
+    }
+
+    @Override
+    public void cursor(String sub, Cursor cursor) {
+        // The page gets the newest cursor when it is returned.
+    }
+
+    /** Messages from before the end are returned first; the next read finds the bus gone. */
+    @Override
+    public void ended(String sub, Refusal why) {
+        if (count == 0) {
+            result.completeExceptionally(why);
+        } else {
+            complete(hub.state().head());
+        }
+    }
+
+    @Override
+    public void flush() {
+        boolean hasNews = count > 0 || missed;
+        if (subscribed && !result.isDone() && (isFull() || (!subscriber.isBehind() && (hasNews || !waiting)))) {
+            complete(subscriber.cursor(LABEL));
+        }
+    }
+
+    @Override
+    public void whenDrained(Runnable resume) {
+        // A full page has been returned by now.
+    }
+
+    @Override
+    public void overtaken() {
+        result.completeExceptionally(Refusal.unavailable("The bus keeps moving. Read again."));
+    }
+
+    @Override
+    public void stalled(Throwable cause) {
+        result.completeExceptionally(cause);
+    }
+
+    private void complete(Cursor cursor) {
+        json.writeBytes(("],\"cursor\":\"" + cursor + "\",\"missed\":" + missed + "}").getBytes(UTF_8));
+        result.complete(new Read(json.toByteArray(), cursor, count == 0 && !missed));
+    }
+}

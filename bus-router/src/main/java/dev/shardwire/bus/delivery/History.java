@@ -1,0 +1,113 @@
+package dev.shardwire.bus.delivery;
+
+import static java.util.Objects.requireNonNull;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+
+/** The applied part of the log: its newest entries from memory, the rest from Redis. */
+public final class History {
+    private static final long MAX_RECENT_BYTES = 24 << 20;
+    private static final long STRETCH_BYTES = 2 << 20;
+
+    private final Source source;
+    private final long maxRecentBytes;
+    private final long maxAgeMicros;
+    private final NavigableMap<Long, Page> recent = new TreeMap<>();
+    private final Map<Long, CompletableFuture<Stretch>> wanted = new LinkedHashMap<>();
+    private long recentBytes;
+
+    /** @param firstEntry later than the one asked for if the log was trimmed */
+    public record Stretch(long firstEntry, List<Page> pages) {}
+
+    /** The log in Redis, and the state loop, on which all of this runs. */
+    public interface Source {
+        CompletableFuture<Stretch> read(long firstEntry);
+
+        void after(Duration delay, Runnable task);
+    }
+
+    /** Memory keeps no more than Redis does, so that all replicas agree on what is gone. */
+    public History(Source source, Duration maxAge, long maxBytes) {
+        this.source = source;
+        maxAgeMicros = TimeUnit.MICROSECONDS.convert(maxAge);
+        maxRecentBytes = Math.min(MAX_RECENT_BYTES, maxBytes);
+    }
+
+    public CompletableFuture<Stretch> read(long firstEntry) {
+        if (recent.containsKey(firstEntry)) {
+            return CompletableFuture.completedFuture(fromMemory(firstEntry));
+        }
+        boolean idle = wanted.isEmpty();
+        CompletableFuture<Stretch> stretch = wanted.computeIfAbsent(firstEntry, first -> new CompletableFuture<>());
+        if (idle) {
+            fetchNext();
+        }
+        return stretch;
+    }
+
+    void add(Page page) {
+        recent.put(page.number(), page);
+        recentBytes += page.weight();
+        while (recentBytes > maxRecentBytes) {
+            forgetOldest();
+        }
+    }
+
+    void expire(long nowMicros) {
+        while (!recent.isEmpty() && recent.firstEntry().getValue().entry().atMicros() < nowMicros - maxAgeMicros) {
+            forgetOldest();
+        }
+    }
+
+    void clear() {
+        recent.clear();
+        recentBytes = 0;
+    }
+
+    void after(Duration delay, Runnable task) {
+        source.after(delay, task);
+    }
+
+    private void forgetOldest() {
+        recentBytes -= recent.pollFirstEntry().getValue().weight();
+    }
+
+    private Stretch fromMemory(long firstEntry) {
+        List<Page> pages = new ArrayList<>();
+        long bytes = 0;
+        for (Page page : recent.tailMap(firstEntry).values()) {
+            pages.add(page);
+            bytes += page.weight();
+            if (bytes > STRETCH_BYTES) {
+                break;
+            }
+        }
+        return new Stretch(firstEntry, pages);
+    }
+
+    /** One read at a time, so that a thousand subscribers returning together hold one stretch and not a thousand. */
+    private void fetchNext() {
+        long firstEntry = wanted.keySet().iterator().next();
+        source.read(firstEntry).whenComplete((stretch, failure) -> {
+            if (failure != null) {
+                List<CompletableFuture<Stretch>> all = List.copyOf(wanted.values());
+                wanted.clear();
+                all.forEach(reader -> reader.completeExceptionally(failure));
+                return;
+            }
+            CompletableFuture<Stretch> readers = wanted.remove(firstEntry);
+            if (!wanted.isEmpty()) {
+                fetchNext();
+            }
+            requireNonNull(readers).complete(stretch);
+        });
+    }
+}

@@ -1,0 +1,38 @@
+package dev.shardwire.bus.delivery;
+
+import dev.shardwire.bus.log.Cursor;
+import dev.shardwire.bus.topology.BusPath;
+import dev.shardwire.wire.Refusal;
+
+/** Where a subscriber's deliveries go: a socket, or one page of a feed. Called on the state loop. */
+public interface Outlet {
+    /** The start of a message's JSON, up to where the part that all subscribers share begins. */
+    byte[] head(String sub, BusPath bus);
+
+    /** While it is, messages stay in the log, and are read from there after {@link #whenDrained}. */
+    boolean isFull();
+
+    void message(byte[] head, byte[] tail);
+
+    /** Messages before {@code cursor} may have been missed. */
+    void gap(String sub, Cursor cursor);
+
+    /** Nothing up to {@code cursor} is left to deliver. */
+    void cursor(String sub, Cursor cursor);
+
+    void ended(String sub, Refusal why);
+
+    /** Follows each run of the calls above. */
+    void flush();
+
+    void whenDrained(Runnable resume);
+
+    /** It fell so far behind that the log no longer holds what it lacks. */
+    void overtaken();
+
+    /** This replica has been without Redis for a while. Delivery goes on by itself when Redis is back. */
+    default void stale() {}
+
+    /** The log cannot be read for now; the subscriber keeps trying. */
+    default void stalled(Throwable cause) {}
+}

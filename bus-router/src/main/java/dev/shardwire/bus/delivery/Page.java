@@ -1,0 +1,109 @@
+package dev.shardwire.bus.delivery;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import dev.shardwire.bus.log.Cursor;
+import dev.shardwire.bus.log.Entry;
+import dev.shardwire.bus.log.Message;
+import dev.shardwire.bus.log.Position;
+import dev.shardwire.bus.routing.Envelope;
+import dev.shardwire.wire.Epoch;
+import dev.shardwire.wire.json.Json;
+import java.math.BigDecimal;
+import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
+
+/** A log entry on its way to subscribers. Each message is encoded once, when the first of them needs it. */
+public final class Page {
+    private static final int MESSAGE_OVERHEAD_BYTES = 256;
+    private static final byte[] DATA = ",\"data\":".getBytes(ISO_8859_1);
+
+    private final Epoch epoch;
+    private final long number;
+    private final Entry entry;
+    private final String idPrefix;
+    private final String cursorPrefix;
+    private final byte[] @Nullable [] tails;
+    private final long weight;
+    private @Nullable Envelope lastEnvelope;
+    private byte[] lastEnvelopeJson = {};
+
+    private record EnvelopeFields(String topic, String sender, BigDecimal size) {}
+
+    /**
+     * @param epoch the present one, to which all cursors belong
+     * @param writtenIn the epoch of the entry, which its messages' ids keep
+     */
+    public Page(Epoch epoch, Epoch writtenIn, long number, Entry entry, int storedBytes) {
+        this.epoch = epoch;
+        this.number = number;
+        this.entry = entry;
+        idPrefix = Cursor.idPrefix(writtenIn, number);
+        cursorPrefix = Cursor.idPrefix(epoch, number);
+        tails = new byte[size() + 1][];
+        weight = 2L * storedBytes + (size() + 2L) * MESSAGE_OVERHEAD_BYTES;
+    }
+
+    /** A size or bandwidth as people write it: 500 rather than 500.0. */
+    public static BigDecimal plain(double number) {
+        BigDecimal shortest = BigDecimal.valueOf(number).stripTrailingZeros();
+        return shortest.scale() < 0 && number < 1e18 ? shortest.setScale(0) : shortest;
+    }
+
+    public long number() {
+        return number;
+    }
+
+    public Entry entry() {
+        return entry;
+    }
+
+    public int size() {
+        return entry.messages().size();
+    }
+
+    Envelope envelope(int index) {
+        return entry.message(index).envelope();
+    }
+
+    /** About what it takes in memory once all its messages are encoded. */
+    long weight() {
+        return weight;
+    }
+
+    public String id(int index) {
+        String publishedAs = entry.message(index).publishedAs();
+        return publishedAs != null ? publishedAs : idPrefix + index;
+    }
+
+    /** The part of a message's JSON that all subscribers share, from {@code "id"} to the closing brace. */
+    byte[] tail(int index) {
+        byte[] tail = tails[index];
+        if (tail == null) {
+            tail = encode(index);
+            tails[index] = tail;
+        }
+        return tail;
+    }
+
+    private byte[] encode(int index) {
+        Message message = entry.message(index);
+        Envelope envelope = message.envelope();
+        if (!envelope.equals(lastEnvelope)) {
+            lastEnvelope = envelope;
+            lastEnvelopeJson = Json.bytes(
+                    new EnvelopeFields(envelope.topic(), envelope.sender().text(), plain(envelope.size())));
+        }
+        // The last message's cursor covers the whole entry, so that trimming the entry leaves no doubt about it.
+        String cursor = index == size() ? new Cursor(epoch, Position.endOf(number)).toString() : cursorPrefix + index;
+        byte[] start = ("\"id\":\"" + id(index) + "\",\"cursor\":\"" + cursor + "\",").getBytes(ISO_8859_1);
+        int envelopeBytes = lastEnvelopeJson.length - 2;
+        return ByteBuffer.allocate(start.length + envelopeBytes + DATA.length + message.data().length + 1)
+                .put(start)
+                .put(lastEnvelopeJson, 1, envelopeBytes)
+                .put(DATA)
+                .put(message.data())
+                .put((byte) '}')
+                .array();
+    }
+}

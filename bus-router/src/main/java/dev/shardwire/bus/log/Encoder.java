@@ -1,0 +1,164 @@
+package dev.shardwire.bus.log;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.shardwire.bus.routing.Audience;
+import dev.shardwire.bus.routing.Envelope;
+import dev.shardwire.bus.simulation.Launch;
+import dev.shardwire.bus.simulation.Step;
+import dev.shardwire.bus.topology.BusState;
+import dev.shardwire.bus.topology.Change;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Writes format version 1, which docs/bus.md lays out and {@link Decoder} reads. */
+public final class Encoder {
+    private final Map<Envelope, Integer> envelopes = new HashMap<>();
+    private ByteBuffer out;
+    private @Nullable Envelope lastEnvelope;
+    private int lastEnvelopeNumber;
+
+    private Encoder(int expectedBytes) {
+        out = ByteBuffer.allocate(expectedBytes);
+    }
+
+    public static byte[] entry(Entry entry) {
+        int expectedBytes = 256;
+        for (Message message : entry.messages()) {
+            expectedBytes += message.data().length + 3 * Integer.BYTES;
+        }
+        Encoder encoder = new Encoder(expectedBytes);
+        encoder.write(entry);
+        return encoder.toBytes();
+    }
+
+    public static byte[] bus(BusState bus) {
+        Encoder encoder = new Encoder(128);
+        encoder.write(bus);
+        return encoder.toBytes();
+    }
+
+    public static byte[] launch(Launch launch) {
+        Encoder encoder = new Encoder(512);
+        encoder.write(launch);
+        return encoder.toBytes();
+    }
+
+    /** Bytes that may be appended to those of a launch. */
+    public static byte[] steps(List<Step> steps) {
+        Encoder encoder = new Encoder(128);
+        steps.forEach(encoder::write);
+        return encoder.toBytes();
+    }
+
+    private void write(Entry entry) {
+        room(8).putLong(entry.atMicros());
+        list(entry.changes(), this::write);
+        list(entry.progress(), progress -> {
+            text(progress.messageId());
+            list(progress.steps(), this::write);
+            room(1).put((byte) (progress.landed() ? 1 : 0));
+        });
+        list(entry.starts(), start -> {
+            room(4).putInt(start.index());
+            write(start.launch());
+        });
+        list(entry.messages(), message -> {
+            writeOnce(message.envelope());
+            bytes(message.data());
+            text(message.publishedAs());
+        });
+    }
+
+    private void write(Change change) {
+        if (change instanceof Change.Placed placed) {
+            room(1).put((byte) 'p');
+            write(placed.bus());
+        } else if (change instanceof Change.Tuned tuned) {
+            room(1).put((byte) 't');
+            write(tuned.bus());
+        } else if (change instanceof Change.Removed removed) {
+            room(1).put((byte) 'r');
+            text(removed.id());
+        }
+    }
+
+    private void write(BusState bus) {
+        text(bus.id());
+        text(bus.name());
+        text(bus.parentId());
+        room(16).putLong(bus.rank()).putDouble(bus.bandwidth());
+    }
+
+    private void write(Launch launch) {
+        room(8).putLong(launch.serial());
+        text(launch.topic());
+        room(8).putDouble(launch.size());
+        list(launch.route().stops(), stop -> {
+            text(stop.busId());
+            text(stop.path().text());
+            room(4).putInt(stop.from());
+        });
+        room(16).putLong(launch.publishedMicros()).putLong(launch.firstDueMicros());
+    }
+
+    private void write(Step step) {
+        room(13).putInt(step.stop()).put((byte) step.outcome().tag()).putLong(step.atMicros());
+    }
+
+    /** Writes the envelope's number and, the first time, the envelope after it. */
+    private void writeOnce(Envelope envelope) {
+        int known = envelopes.size();
+        if (!envelope.equals(lastEnvelope)) {
+            lastEnvelope = envelope;
+            lastEnvelopeNumber = envelopes.computeIfAbsent(envelope, first -> known);
+        }
+        room(4).putInt(lastEnvelopeNumber);
+        if (lastEnvelopeNumber < known) {
+            return;
+        }
+        text(envelope.topic());
+        text(envelope.sender().text());
+        room(8).putDouble(envelope.size());
+        if (envelope.audience() instanceof Audience.Subtree subtree) {
+            room(1).put((byte) 's');
+            text(subtree.top().text());
+        } else if (envelope.audience() instanceof Audience.Buses buses) {
+            room(1).put((byte) 'b');
+            list(buses.paths(), path -> text(path.text()));
+        }
+    }
+
+    private <T> void list(List<T> items, Consumer<T> writer) {
+        room(4).putInt(items.size());
+        items.forEach(writer);
+    }
+
+    private void text(@Nullable String text) {
+        if (text == null) {
+            room(4).putInt(0);
+        } else {
+            bytes(text.getBytes(UTF_8));
+        }
+    }
+
+    private void bytes(byte[] bytes) {
+        room(4 + bytes.length).putInt(bytes.length).put(bytes);
+    }
+
+    private ByteBuffer room(int bytes) {
+        if (out.remaining() < bytes) {
+            out = ByteBuffer.allocate(2 * out.capacity() + bytes).put(out.flip());
+        }
+        return out;
+    }
+
+    private byte[] toBytes() {
+        return Arrays.copyOf(out.array(), out.position());
+    }
+}

@@ -1,0 +1,37 @@
+package dev.shardwire.bus.log;
+
+import dev.shardwire.bus.simulation.Launch;
+import dev.shardwire.bus.simulation.Progress;
+import dev.shardwire.bus.topology.Change;
+import java.util.ArrayList;
+import java.util.List;
+
+/** One batch in the log. Its changes take effect before its messages are delivered. */
+public record Entry(
+        long atMicros, List<Change> changes, List<Progress> progress, List<Start> starts, List<Message> messages) {
+    /** A simulated message sets out. Its message in this entry has no audience, and gives it its id and data. */
+    public record Start(int index, Launch launch) {}
+
+    /** An entry to fill. */
+    public Entry(long atMicros) {
+        this(atMicros, new ArrayList<>(), new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
+    }
+
+    /** Adds a message and returns its index. */
+    public int add(Message message) {
+        messages.add(message);
+        return messages.size();
+    }
+
+    public Message message(int index) {
+        return messages.get(index - 1);
+    }
+
+    public boolean isSimulating() {
+        return !progress.isEmpty() || !starts.isEmpty();
+    }
+
+    public boolean isEmpty() {
+        return changes.isEmpty() && progress.isEmpty() && messages.isEmpty();
+    }
+}

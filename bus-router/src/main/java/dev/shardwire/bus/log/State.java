@@ -1,0 +1,65 @@
+package dev.shardwire.bus.log;
+
+import dev.shardwire.bus.simulation.Flight;
+import dev.shardwire.bus.simulation.Traffic;
+import dev.shardwire.bus.topology.Bus;
+import dev.shardwire.bus.topology.Forest;
+import dev.shardwire.wire.Epoch;
+import java.util.ArrayList;
+import java.util.List;
+
+/** What the log adds up to at one entry: the same on every replica. */
+public final class State {
+    private final Epoch epoch;
+    private final long epochFirstEntry;
+    private final Forest forest;
+    private final Traffic traffic;
+    private long lastEntry;
+
+    public State(Epoch epoch, long epochFirstEntry, long lastEntry, Forest forest, Traffic traffic) {
+        this.epoch = epoch;
+        this.epochFirstEntry = epochFirstEntry;
+        this.lastEntry = lastEntry;
+        this.forest = forest;
+        this.traffic = traffic;
+    }
+
+    /** Takes the next entry, and returns the buses that it moved, renamed or removed. */
+    public List<Bus> apply(Entry entry) {
+        lastEntry++;
+        List<Bus> displaced = new ArrayList<>();
+        entry.changes().forEach(change -> displaced.addAll(forest.apply(change, lastEntry)));
+        entry.progress().forEach(traffic::apply);
+        for (Entry.Start start : entry.starts()) {
+            String id = Cursor.idPrefix(epoch, lastEntry) + start.index();
+            traffic.add(
+                    new Flight(id, start.launch(), entry.message(start.index()).data()));
+        }
+        return displaced;
+    }
+
+    public Epoch epoch() {
+        return epoch;
+    }
+
+    /** Entries before this one are what Redis still held when the epoch began. */
+    public long epochFirstEntry() {
+        return epochFirstEntry;
+    }
+
+    public long lastEntry() {
+        return lastEntry;
+    }
+
+    public Cursor head() {
+        return new Cursor(epoch, Position.endOf(lastEntry));
+    }
+
+    public Forest forest() {
+        return forest;
+    }
+
+    public Traffic traffic() {
+        return traffic;
+    }
+}

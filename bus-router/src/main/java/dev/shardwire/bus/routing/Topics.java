@@ -1,0 +1,57 @@
+package dev.shardwire.bus.routing;
+
+import dev.shardwire.wire.Limits;
+import dev.shardwire.wire.Refusal;
+import java.util.Set;
+
+/** The syntax of topics and patterns. */
+public final class Topics {
+    public static final String ATTACHED = "bus.attached";
+    public static final String DETACHED = "bus.detached";
+    public static final String DROPPED = "bus.dropped";
+    private static final Set<String> RESERVED = Set.of(ATTACHED, DETACHED, DROPPED);
+
+    private Topics() {}
+
+    /** Checks and normalises the topic of a publish. */
+    public static String topic(String typed, Limits limits) {
+        String topic = limits.name("topic", typed);
+        for (String token : tokens("topic", topic)) {
+            if (hasWildcard(token)) {
+                throw Refusal.badRequest("'topic' must not contain * or >, which belong in patterns.");
+            }
+        }
+        if (RESERVED.contains(topic)) {
+            throw new Refusal(400, "reserved-topic", "Only the router publishes " + topic + ". Choose another topic.");
+        }
+        return topic;
+    }
+
+    /** Checks and normalises the pattern of a subscription. */
+    public static String pattern(String typed, Limits limits) {
+        String pattern = limits.name("pattern", typed);
+        String[] tokens = tokens("pattern", pattern);
+        for (int i = 0; i < tokens.length; i++) {
+            boolean wellPlaced = tokens[i].equals("*") || (tokens[i].equals(">") && i == tokens.length - 1);
+            if (hasWildcard(tokens[i]) && !wellPlaced) {
+                throw Refusal.badRequest(
+                        "'pattern' may use * only as a whole token and > only as the last, as in hull.*.>");
+            }
+        }
+        return pattern;
+    }
+
+    private static String[] tokens(String field, String text) {
+        String[] tokens = text.split("\\.", -1);
+        for (String token : tokens) {
+            if (token.isBlank()) {
+                throw Refusal.badRequest("'" + field + "' has an empty token. Write it like hull.breach");
+            }
+        }
+        return tokens;
+    }
+
+    private static boolean hasWildcard(String token) {
+        return token.contains("*") || token.contains(">");
+    }
+}

@@ -1,0 +1,93 @@
+package dev.shardwire.bus.store;
+
+import dev.shardwire.bus.BusSettings;
+import dev.shardwire.bus.commit.Verdict;
+import dev.shardwire.bus.commit.Write;
+import dev.shardwire.bus.log.Encoder;
+import dev.shardwire.bus.log.Entry;
+import dev.shardwire.bus.topology.Change;
+import dev.shardwire.server.redis.Reply;
+import dev.shardwire.server.redis.Result;
+import dev.shardwire.server.redis.Script;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+
+/** The arguments and the reply of {@code commit.lua}. */
+final class CommitScript {
+    private static final String[] FILES = {"bus/redis/keys.lua", "bus/redis/commit.lua"};
+    private static final Script WRITING = Script.writing(FILES);
+    private static final Script FREEING = Script.freeing(FILES);
+
+    private CommitScript() {}
+
+    /** Buses can be deleted even when Redis is full. */
+    static Script scriptFor(Write write) {
+        List<Change> changes = write.entry().changes();
+        return !changes.isEmpty() && changes.get(0) instanceof Change.Removed ? FREEING : WRITING;
+    }
+
+    static List<Object> arguments(Write write, long plannedOnEntry, BusSettings settings) {
+        Entry entry = write.entry();
+        List<Object> arguments = new ArrayList<>(List.of(
+                plannedOnEntry,
+                entry.isEmpty() ? "" : Encoder.entry(entry),
+                settings.maxKeys(),
+                settings.maxTraceSize().toBytes()));
+        List<List<?>> buses = new ArrayList<>();
+        List<String> removed = new ArrayList<>();
+        for (Change change : entry.changes()) {
+            if (change instanceof Change.Placed placed) {
+                buses.add(List.of(placed.bus().id(), Encoder.bus(placed.bus()), 1));
+            } else if (change instanceof Change.Tuned tuned) {
+                buses.add(List.of(tuned.bus().id(), Encoder.bus(tuned.bus()), 0));
+            } else if (change instanceof Change.Removed gone) {
+                removed.add(gone.id());
+            }
+        }
+        add(arguments, write.reliesOn(), List::of);
+        add(arguments, write.marks(), List::of);
+        add(arguments, write.keys().entrySet(), key -> List.of(key.getKey(), key.getValue()));
+        add(arguments, write.producers(), claim -> List.of(claim.producer(), claim.token(), claim.runs()));
+        add(arguments, buses, bus -> bus);
+        add(arguments, removed, List::of);
+        add(
+                arguments,
+                entry.starts(),
+                start -> List.of(
+                        start.index(),
+                        Encoder.launch(start.launch()),
+                        entry.message(start.index()).data()));
+        add(
+                arguments,
+                entry.progress(),
+                progress -> List.of(progress.messageId(), Encoder.steps(progress.steps()), progress.landed() ? 1 : 0));
+        return arguments;
+    }
+
+    static Verdict verdict(Result result) {
+        Reply reply = result.reply();
+        return switch (reply.get(0).text()) {
+            case "committed" -> new Verdict.Committed(result.position().sequence());
+            case "stale" -> new Verdict.Stale();
+            case "too-many-keys" -> new Verdict.TooManyKeys();
+            case "fenced" -> new Verdict.Fenced(reply.get(1).text());
+            case "known-keys" -> {
+                Map<String, String> ids = new HashMap<>();
+                for (int i = 1; i < reply.size(); i += 2) {
+                    ids.put(reply.get(i).text(), reply.get(i + 1).text());
+                }
+                yield new Verdict.KnownKeys(ids);
+            }
+            default -> throw new IllegalStateException("commit.lua replied " + reply);
+        };
+    }
+
+    private static <T> void add(List<Object> arguments, Collection<T> items, Function<T, List<?>> fields) {
+        arguments.add(items.size());
+        items.forEach(item -> arguments.addAll(fields.apply(item)));
+    }
+}

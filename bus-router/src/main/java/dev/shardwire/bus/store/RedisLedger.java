@@ -1,0 +1,142 @@
+package dev.shardwire.bus.store;
+
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import dev.shardwire.bus.BusSettings;
+import dev.shardwire.bus.commit.Ledger;
+import dev.shardwire.bus.commit.Producer;
+import dev.shardwire.bus.commit.Verdict;
+import dev.shardwire.bus.commit.Write;
+import dev.shardwire.bus.delivery.History;
+import dev.shardwire.bus.delivery.Page;
+import dev.shardwire.bus.log.Decoder;
+import dev.shardwire.bus.log.State;
+import dev.shardwire.bus.simulation.Flight;
+import dev.shardwire.bus.simulation.Traffic;
+import dev.shardwire.bus.topology.BusState;
+import dev.shardwire.bus.topology.Forest;
+import dev.shardwire.server.redis.Entry;
+import dev.shardwire.server.redis.Log;
+import dev.shardwire.server.redis.Reply;
+import dev.shardwire.server.redis.Result;
+import dev.shardwire.server.redis.Script;
+import dev.shardwire.server.redis.StateLoop;
+import dev.shardwire.server.redis.Store;
+import dev.shardwire.wire.Epoch;
+import dev.shardwire.wire.Refusal;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+
+/** Every call that the router makes to Redis. */
+final class RedisLedger implements Ledger, History.Source {
+    private static final Script LOAD = Script.reading("bus/redis/load.lua");
+    private static final Script TRACE = Script.reading("bus/redis/trace.lua");
+    private static final Script CLAIM = Script.writing("bus/redis/keys.lua", "bus/redis/claim.lua");
+    private static final int READ_BYTES = 512 * 1024;
+
+    private final Store store;
+    private final Log log;
+    private final StateLoop loop;
+    private final BusSettings settings;
+    private final RedisClock clock = new RedisClock();
+
+    RedisLedger(Store store, Log log, StateLoop loop, BusSettings settings) {
+        this.store = store;
+        this.log = log;
+        this.loop = loop;
+        this.settings = settings;
+    }
+
+    static Page page(Epoch epoch, Entry stored) {
+        byte[] payload = stored.payload();
+        return new Page(epoch, stored.epoch(), stored.sequence(), Decoder.entry(payload), payload.length);
+    }
+
+    @Override
+    public long nowMicros() {
+        return clock.nowMicros();
+    }
+
+    @Override
+    public CompletableFuture<Verdict> commit(Write write, long plannedOnEntry) {
+        List<Object> arguments = CommitScript.arguments(write, plannedOnEntry, settings);
+        long sentAt = RedisClock.localMicros();
+        return log.write(CommitScript.scriptFor(write), arguments).thenApply(result -> {
+            clock.correct(sentAt, result.millis());
+            return CommitScript.verdict(result);
+        });
+    }
+
+    @Override
+    public CompletableFuture<History.Stretch> read(long firstEntry) {
+        return log.read(firstEntry - 1, READ_BYTES).thenApply(read -> {
+            Epoch epoch = log.position().epoch();
+            return new History.Stretch(
+                    read.next() - read.entries().size() + 1,
+                    read.entries().stream().map(entry -> page(epoch, entry)).toList());
+        });
+    }
+
+    @Override
+    public void after(Duration delay, Runnable task) {
+        if (delay.isZero()) {
+            loop.execute(task);
+        } else {
+            loop.eventLoop().schedule(task, delay.toNanos(), NANOSECONDS);
+        }
+    }
+
+    CompletableFuture<State> load() {
+        long sentAt = RedisClock.localMicros();
+        return store.run(LOAD, List.of()).thenApply(result -> {
+            clock.correct(sentAt, result.millis());
+            return stateOf(result);
+        });
+    }
+
+    CompletableFuture<Producer> claim(String producer) {
+        String token = UUID.randomUUID().toString();
+        return store.run(CLAIM, List.of(producer, token, settings.maxKeys())).thenApply(result -> {
+            if (result.reply().isNil()) {
+                throw Refusal.tooMany("Too many keys and producers are in use (shardwire.bus.max-keys).");
+            }
+            return new Producer(producer, token, result.reply().text());
+        });
+    }
+
+    CompletableFuture<Optional<Flight>> trace(String messageId) {
+        return store.run(TRACE, List.of(messageId))
+                .thenApply(result -> Optional.of(result.reply())
+                        .filter(stored -> !stored.isNil())
+                        .map(stored -> Decoder.flight(messageId, stored.bytes(), new byte[0])));
+    }
+
+    private static State stateOf(Result loaded) {
+        Reply reply = loaded.reply();
+        List<BusState> buses = reply.get(2).list().stream()
+                .map(bus -> Decoder.bus(bus.bytes()))
+                .toList();
+        Map<String, Long> placedAt = new HashMap<>();
+        Reply placed = reply.get(3);
+        for (int i = 0; i < placed.size(); i += 2) {
+            placedAt.put(placed.get(i).text(), placed.get(i + 1).number());
+        }
+        Traffic traffic = new Traffic();
+        for (Reply flight : reply.get(4).list()) {
+            traffic.add(Decoder.flight(
+                    flight.get(0).text(), flight.get(1).bytes(), flight.get(2).bytes()));
+        }
+        return new State(
+                loaded.position().epoch(),
+                reply.get(0).number(),
+                loaded.position().sequence(),
+                Forest.restore(
+                        buses, id -> placedAt.getOrDefault(id, 1L), reply.get(1).number()),
+                traffic);
+    }
+}

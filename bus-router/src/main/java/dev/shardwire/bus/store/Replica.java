@@ -1,0 +1,131 @@
+package dev.shardwire.bus.store;
+
+import dev.shardwire.bus.BusSettings;
+import dev.shardwire.bus.commit.Committer;
+import dev.shardwire.bus.commit.Dropped;
+import dev.shardwire.bus.commit.Producer;
+import dev.shardwire.bus.delivery.History;
+import dev.shardwire.bus.delivery.Hub;
+import dev.shardwire.bus.delivery.Page;
+import dev.shardwire.bus.log.State;
+import dev.shardwire.bus.simulation.Advance;
+import dev.shardwire.bus.simulation.Flight;
+import dev.shardwire.server.redis.Entry;
+import dev.shardwire.server.redis.Log;
+import dev.shardwire.server.redis.Position;
+import dev.shardwire.server.redis.StateLoop;
+import dev.shardwire.server.redis.Store;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+
+/** One router: the rules, joined to the log in Redis. Use it on the state loop only. */
+public final class Replica {
+    /** Long enough for a new epoch or a reconnect to pass unnoticed. */
+    private static final Duration STALE_NOTICE = Duration.ofSeconds(1);
+
+    private final Log log;
+    private final RedisLedger ledger;
+    private final Hub hub;
+    private final Committer committer;
+    private final BusMeters meters;
+    private String latestMessageId = "";
+
+    public Replica(
+            Store store,
+            Log log,
+            StateLoop loop,
+            BusSettings settings,
+            Consumer<Dropped> drops,
+            MeterRegistry registry) {
+        this.log = log;
+        ledger = new RedisLedger(store, log, loop, settings);
+        long maxLogBytes = settings.maxLogSize().toBytes();
+        hub = new Hub(new History(ledger, settings.maxLogAge(), maxLogBytes), settings.maxSubscriptions(), maxLogBytes);
+        Advance.Bounds simulation = new Advance.Bounds(
+                settings.maxBacklog(), settings.maxInTransitSize().toBytes());
+        committer = new Committer(
+                ledger, hub::state, new Committer.Bounds(settings.maxDepth(), settings.maxBuses(), simulation), drops);
+        meters = new BusMeters(registry, hub, ledger::nowMicros);
+        loop.every(settings.cursorInterval(), () -> hub.tidy(ledger.nowMicros()));
+        log.follow(new Following());
+    }
+
+    public Hub hub() {
+        return hub;
+    }
+
+    public Committer committer() {
+        return committer;
+    }
+
+    public long nowMicros() {
+        return ledger.nowMicros();
+    }
+
+    /** Of the last message that this replica has seen since it started; empty before the first. */
+    public String latestMessageId() {
+        return latestMessageId;
+    }
+
+    /** The state, once it holds all that any replica had acknowledged at the time of the call. */
+    public CompletableFuture<State> current() {
+        return log.catchUp().thenApply(position -> hub.state());
+    }
+
+    /** Takes a producer over from whichever socket had it. */
+    public CompletableFuture<Producer> claim(String producer) {
+        return ledger.claim(producer);
+    }
+
+    /** A simulated message, in transit or landed, without its data. */
+    public CompletableFuture<Optional<Flight>> flight(String messageId) {
+        return ledger.trace(messageId);
+    }
+
+    private void stateChanged() {
+        committer.stateChanged();
+        meters.note(hub.state());
+    }
+
+    private final class Following implements Log.Listener {
+        private long outages;
+
+        @Override
+        public CompletableFuture<Position> load() {
+            return ledger.load().thenApply(state -> {
+                hub.load(state);
+                stateChanged();
+                return new Position(state.epoch(), state.lastEntry());
+            });
+        }
+
+        @Override
+        public void entry(Entry entry) {
+            Page page = RedisLedger.page(entry.epoch(), entry);
+            hub.apply(page, entry.payload().length);
+            meters.logged(page.size());
+            if (page.size() > 0) {
+                latestMessageId = page.id(page.size());
+            }
+            stateChanged();
+        }
+
+        @Override
+        public void stale() {
+            long outage = ++outages;
+            ledger.after(STALE_NOTICE, () -> {
+                if (outage == outages && !log.isLive()) {
+                    hub.announceStale();
+                }
+            });
+        }
+
+        @Override
+        public void live() {
+            stateChanged();
+        }
+    }
+}

@@ -1,0 +1,5 @@
+/** The router's data in Redis, and the replica that follows it. */
+@NullMarked
+package dev.shardwire.bus.store;
+
+import org.jspecify.annotations.NullMarked;

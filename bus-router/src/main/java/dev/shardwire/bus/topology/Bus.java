@@ -1,0 +1,91 @@
+package dev.shardwire.bus.topology;
+
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.List;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** A node of the {@link Forest}, which alone changes it. */
+public final class Bus {
+    final SortedMap<Long, Bus> childrenByRank = new TreeMap<>();
+    BusState state;
+    BusPath path;
+
+    @Nullable
+    Bus parent;
+
+    int descendants;
+    long placedAtEntry;
+    long reshapedAtEntry;
+
+    Bus(BusState state) {
+        this.state = state;
+        this.path = BusPath.root(state.name());
+    }
+
+    /** The path of a bus of this name under that parent, or as a root. */
+    public static BusPath pathUnder(@Nullable Bus parent, String name) {
+        return parent == null ? BusPath.root(name) : parent.path.child(name);
+    }
+
+    public String id() {
+        return state.id();
+    }
+
+    public BusState state() {
+        return state;
+    }
+
+    public BusPath path() {
+        return path;
+    }
+
+    public @Nullable Bus parent() {
+        return parent;
+    }
+
+    public Collection<Bus> children() {
+        return Collections.unmodifiableCollection(childrenByRank.values());
+    }
+
+    public Bus root() {
+        return parent == null ? this : parent.root();
+    }
+
+    public boolean isLinkedTo(Bus other) {
+        return equals(other.parent) || other.equals(parent);
+    }
+
+    /** The log entry from which on this bus has had its present path. */
+    public long pathSinceEntry() {
+        return parent == null ? placedAtEntry : Math.max(placedAtEntry, parent.pathSinceEntry());
+    }
+
+    /** Whether a bus of this tree may have been moved, renamed or removed after that log entry. */
+    public boolean treeReshapedAfter(long entry) {
+        return root().reshapedAtEntry > entry;
+    }
+
+    /** This bus and all below it, parents first. */
+    public List<Bus> subtree() {
+        List<Bus> buses = new ArrayList<>(descendants + 1);
+        collect(buses);
+        return buses;
+    }
+
+    private void collect(List<Bus> buses) {
+        buses.add(this);
+        childrenByRank.values().forEach(child -> child.collect(buses));
+    }
+
+    int depth() {
+        return parent == null ? 1 : parent.depth() + 1;
+    }
+
+    int height() {
+        return 1 + childrenByRank.values().stream().mapToInt(Bus::height).max().orElse(0);
+    }
+}

@@ -1,0 +1,126 @@
+package dev.shardwire.bus.topology;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.shardwire.wire.Refusal;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.ToLongFunction;
+import org.jspecify.annotations.Nullable;
+
+/** All buses, as of one point in the log. A change costs by the subtree that it moves. */
+public final class Forest {
+    private final Map<String, Bus> byId = new HashMap<>();
+    private final Map<BusPath, Bus> byPath = new HashMap<>();
+    private final SortedMap<Long, Bus> rootsByRank = new TreeMap<>();
+    private long lastRank;
+
+    /** Rebuilds a forest from its stored buses, which come in any order. */
+    public static Forest restore(Collection<BusState> stored, ToLongFunction<String> placedAtEntry, long movedAtEntry) {
+        Map<String, List<BusState>> childrenOf = new HashMap<>();
+        List<BusState> parentsFirst = new ArrayList<>();
+        for (BusState bus : stored) {
+            String parent = bus.parentId();
+            (parent == null ? parentsFirst : childrenOf.computeIfAbsent(parent, id -> new ArrayList<>())).add(bus);
+        }
+        Forest forest = new Forest();
+        for (int i = 0; i < parentsFirst.size(); i++) {
+            BusState bus = parentsFirst.get(i);
+            forest.place(bus, placedAtEntry.applyAsLong(bus.id()));
+            parentsFirst.addAll(childrenOf.getOrDefault(bus.id(), List.of()));
+        }
+        forest.rootsByRank.values().forEach(root -> root.reshapedAtEntry = movedAtEntry);
+        return forest;
+    }
+
+    public @Nullable Bus withId(String id) {
+        return byId.get(id);
+    }
+
+    public @Nullable Bus at(BusPath path) {
+        return byPath.get(path);
+    }
+
+    /** The bus that a request names. A path outside the grant is refused alike whether or not a bus is there. */
+    public Bus require(BusRef ref, Grant grant) {
+        Bus bus = ref.id() == null ? null : byId.get(ref.id());
+        bus = bus != null ? bus : byPath.get(ref.path());
+        if (!grant.covers(bus != null ? bus.path : ref.path())) {
+            throw Grant.refusal(ref.field());
+        }
+        if (bus == null) {
+            String named =
+                    Refusal.quote(ref.id() != null ? ref.id() : ref.path().text());
+            throw Refusal.notFound(
+                    "'%s' names no bus: %s. Create it with POST /v1/buses.".formatted(ref.field(), named));
+        }
+        return bus;
+    }
+
+    /** Every bus, parents first. */
+    public List<Bus> all() {
+        return rootsByRank.values().stream()
+                .flatMap(root -> root.subtree().stream())
+                .toList();
+    }
+
+    public int size() {
+        return byId.size();
+    }
+
+    long nextRank() {
+        return lastRank + 1;
+    }
+
+    /** Applies a change of that log entry, and returns the buses that it moved, renamed or removed. */
+    public List<Bus> apply(Change change, long entry) {
+        if (change instanceof Change.Placed placed) {
+            return place(placed.bus(), entry);
+        }
+        if (change instanceof Change.Tuned tuned) {
+            requireNonNull(byId.get(tuned.bus().id())).state = tuned.bus();
+            return List.of();
+        }
+        return unlink(requireNonNull(byId.remove(((Change.Removed) change).id())), entry);
+    }
+
+    private List<Bus> place(BusState state, long entry) {
+        Bus bus = byId.computeIfAbsent(state.id(), id -> new Bus(state));
+        List<Bus> moved = bus.equals(byPath.get(bus.path)) ? unlink(bus, entry) : List.of();
+        bus.state = state;
+        bus.placedAtEntry = entry;
+        bus.parent = state.parentId() == null ? null : requireNonNull(byId.get(state.parentId()));
+        lastRank = Math.max(lastRank, state.rank());
+        siblingsOf(bus).put(state.rank(), bus);
+        countInAncestors(bus, bus.descendants + 1);
+        for (Bus below : bus.subtree()) {
+            below.path = Bus.pathUnder(below.parent, below.state.name());
+            byPath.put(below.path, below);
+        }
+        return moved;
+    }
+
+    private List<Bus> unlink(Bus bus, long entry) {
+        bus.root().reshapedAtEntry = entry;
+        siblingsOf(bus).remove(bus.state.rank());
+        countInAncestors(bus, -(bus.descendants + 1));
+        List<Bus> subtree = bus.subtree();
+        subtree.forEach(below -> byPath.remove(below.path));
+        return subtree;
+    }
+
+    private SortedMap<Long, Bus> siblingsOf(Bus bus) {
+        return bus.parent == null ? rootsByRank : bus.parent.childrenByRank;
+    }
+
+    private static void countInAncestors(Bus bus, int change) {
+        for (Bus above = bus.parent; above != null; above = above.parent) {
+            above.descendants += change;
+        }
+    }
+}

@@ -1,0 +1,10 @@
+-- Hands a producer to a new socket. From here on, batches of its earlier socket are refused.
+-- ARGV: the producer's name, the new socket's token, the limit on keys
+-- Reply: its stored runs, or nil if it is new and there are too many keys
+local producer = key('producer:' .. ARGV[1])
+if redis.call('EXISTS', producer) == 0 and not spend_keys(1, tonumber(ARGV[3])) then
+  return false
+end
+redis.call('HSET', producer, 'token', ARGV[2])
+redis.call('PEXPIRE', producer, KEY_MILLIS)
+return redis.call('HGET', producer, 'runs') or ''

@@ -1,0 +1,107 @@
+-- Appends one entry and stores what it changes, if all that it was planned on still holds.
+-- ARGV, where a list is its length and then its items:
+--   the last entry that the plan knew, the entry ('' for none), the limits on keys and on bytes of traces,
+--   and lists of: marks relied on; marks to set; keys (key, index of its message or 0); producers (name, token,
+--   runs); buses (id, state, 1 if its path is new); removed buses (id); simulated messages that start (index,
+--   launch, data); and those that progress (id, steps, 1 if they are its last)
+-- Reply: {'committed'}, or with nothing written {'stale'}, {'known-keys', key, id, ...}, {'too-many-keys'}
+--   or {'fenced', token}
+local planned_on, entry, max_keys, max_trace_bytes = tonumber(ARGV[1]), ARGV[2], tonumber(ARGV[3]), tonumber(ARGV[4])
+local TRACE_MILLIS = 3600000
+
+local taken = 4
+local function list(width)
+  local items = {}
+  for i = 1, tonumber(ARGV[taken + 1]) do
+    local first = taken + 2 + (i - 1) * width
+    items[i] = {unpack(ARGV, first, first + width - 1)}
+  end
+  taken = taken + 1 + #items * width
+  return items
+end
+local relied_on, marks, keys, producers = list(1), list(1), list(2), list(3)
+local buses, removed, starts, progress = list(3), list(1), list(3), list(3)
+
+for _, mark in ipairs(relied_on) do
+  if tonumber(redis.call('HGET', key('marks'), mark[1]) or 0) > planned_on then
+    return {'stale'}
+  end
+end
+
+for _, producer in ipairs(producers) do
+  local holder = redis.call('HGET', key('producer:' .. producer[1]), 'token')
+  if holder and holder ~= producer[2] then
+    return {'fenced', producer[2]}
+  end
+end
+
+local known, new_keys = {'known-keys'}, 0
+for _, use in ipairs(keys) do
+  local id = redis.call('GET', key('key:' .. use[1]))
+  if id then
+    known[#known + 1] = use[1]
+    known[#known + 1] = id
+  elseif use[2] ~= '0' then
+    new_keys = new_keys + 1
+  end
+end
+if #known > 1 then
+  return known
+end
+if not spend_keys(new_keys, max_keys) then
+  return {'too-many-keys'}
+end
+
+local number = entry ~= '' and append(entry) or head
+local id_prefix = string.format('%s.%d.', epoch, number)
+
+for _, mark in ipairs(marks) do
+  redis.call('HSET', key('marks'), mark[1], number)
+end
+for _, use in ipairs(keys) do
+  if use[2] ~= '0' then
+    redis.call('SET', key('key:' .. use[1]), id_prefix .. use[2], 'PX', KEY_MILLIS)
+  end
+end
+for _, producer in ipairs(producers) do
+  local runs = string.gsub(producer[3], '@', id_prefix)
+  redis.call('HSET', key('producer:' .. producer[1]), 'token', producer[2], 'runs', runs)
+  redis.call('PEXPIRE', key('producer:' .. producer[1]), KEY_MILLIS)
+end
+
+for _, bus in ipairs(buses) do
+  redis.call('HSET', key('buses'), bus[1], bus[2])
+  if bus[3] == '1' then
+    redis.call('HSET', key('placed'), bus[1], number)
+  end
+end
+for _, bus in ipairs(removed) do
+  redis.call('HDEL', key('buses'), bus[1])
+  redis.call('HDEL', key('placed'), bus[1])
+end
+
+for _, start in ipairs(starts) do
+  redis.call('SET', key('flight:' .. id_prefix .. start[1]), start[2])
+  redis.call('HSET', key('in-transit'), id_prefix .. start[1], start[3])
+end
+
+-- A flight that has landed stays as its trace, until it is an hour old or newer ones need the room.
+local function keep_trace(id, bytes)
+  redis.call('PEXPIRE', key('flight:' .. id), TRACE_MILLIS)
+  redis.call('RPUSH', key('traces'), bytes .. ' ' .. id)
+  local total = redis.call('INCRBY', key('trace-bytes'), bytes)
+  while total > max_trace_bytes do
+    local oldest_bytes, oldest = string.match(redis.call('LPOP', key('traces')), '(%d+) (.+)')
+    redis.call('DEL', key('flight:' .. oldest))
+    total = redis.call('DECRBY', key('trace-bytes'), oldest_bytes)
+  end
+end
+
+for _, flight in ipairs(progress) do
+  local bytes = redis.call('APPEND', key('flight:' .. flight[1]), flight[2])
+  if flight[3] == '1' then
+    redis.call('HDEL', key('in-transit'), flight[1])
+    keep_trace(flight[1], bytes + 200)
+  end
+end
+return {'committed'}

@@ -1,0 +1,3 @@
+-- ARGV: a simulated message's id
+-- Reply: its launch and steps, or nil
+return redis.call('GET', key('flight:' .. ARGV[1]))
