@@ -22,14 +22,15 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One connection to Redis, used on the state loop. It never reconnects and never sends a command again that may have
- * run. Once it is closed or leaves a command unanswered for too long, it fails all that is pending and is finished.
+ * run. Once it is closed, or stays silent for too long while it owes a reply, it fails all that is pending and is
+ * finished. A long queue or a large reply is no failure: dropping the link would only bring the same load back.
  */
 final class Link {
     // Patience is counted in ticks, so that a pause of this process is not blamed on Redis.
     private static final Duration TICK = Duration.ofMillis(100);
     private static final int PATIENCE_TICKS = 15;
 
-    private record Pending(CompletableFuture<Reply> reply, long sentAtTick, long bytes) {}
+    private record Pending(CompletableFuture<Reply> reply, long bytes) {}
 
     private final StateLoop loop;
     private final StatefulRedisConnection<byte[], byte[]> connection;
@@ -38,7 +39,7 @@ final class Link {
     private final Deque<Pending> pending = new ArrayDeque<>();
     private final Set<String> loadedScripts = new HashSet<>();
     private long pendingBytes;
-    private long ticks;
+    private int silentTicks;
     private @Nullable Throwable closedBy;
 
     /** {@code onLost} is told before the pending commands fail, and not at all after {@link #close}. */
@@ -82,10 +83,10 @@ final class Link {
             return CompletableFuture.failedFuture(closedBy);
         }
         int commandOverhead = 512;
-        var sent = new Pending(new CompletableFuture<>(), ticks, bytes + commandOverhead);
+        var sent = new Pending(new CompletableFuture<>(), bytes + commandOverhead);
         pending.add(sent);
         pendingBytes += sent.bytes();
-        var command = new AsyncCommand<>(new Command<>(type, new ReplyOutput(), arguments));
+        var command = new AsyncCommand<>(new Command<>(type, new ReplyOutput(() -> silentTicks = 0), arguments));
         // Queued, so that callers' code never runs inside Lettuce's decoder, or inside their own call.
         command.whenCompleteAsync((reply, failure) -> answered(sent, reply, failure), loop);
         try {
@@ -110,6 +111,7 @@ final class Link {
             shut(failure, onLost);
             return;
         }
+        silentTicks = 0;
         pending.remove(sent);
         pendingBytes -= sent.bytes();
         if (failure == null) {
@@ -120,11 +122,9 @@ final class Link {
     }
 
     private void tick() {
-        ticks++;
-        Pending oldest = pending.peek();
         if (!connection.isOpen()) {
             shut(new IOException("the connection was closed"), onLost);
-        } else if (oldest != null && ticks - oldest.sentAtTick() > PATIENCE_TICKS) {
+        } else if (!pending.isEmpty() && ++silentTicks > PATIENCE_TICKS) {
             shut(new IOException("no answer in " + TICK.toMillis() * PATIENCE_TICKS + " ms"), onLost);
         }
     }

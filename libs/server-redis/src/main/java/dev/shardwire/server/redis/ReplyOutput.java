@@ -14,9 +14,11 @@ final class ReplyOutput extends CommandOutput<byte[], byte[], Reply> {
     private record OpenList(List<Reply> items, int size) {}
 
     private final Deque<OpenList> open = new ArrayDeque<>(4);
+    private final Runnable onProgress;
 
-    ReplyOutput() {
+    ReplyOutput(Runnable onProgress) {
         super(ByteArrayCodec.INSTANCE, Reply.NIL);
+        this.onProgress = onProgress;
     }
 
     @Override
@@ -39,6 +41,7 @@ final class ReplyOutput extends CommandOutput<byte[], byte[], Reply> {
     }
 
     private void add(Reply reply) {
+        onProgress.run();
         OpenList parent = open.peek();
         if (parent == null) {
             output = reply;

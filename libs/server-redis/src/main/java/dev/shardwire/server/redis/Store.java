@@ -23,8 +23,8 @@ import org.springframework.context.SmartLifecycle;
 
 /**
  * A service's way to Redis: runs its scripts in order, each only if the epoch is still the one that this replica
- * knows. Any thread may call it. A call fails with a 503 {@link Refusal} within two seconds and is never repeated; the
- * script may have run all the same.
+ * knows. Any thread may call it. If Redis fails, a call ends in a 503 {@link Refusal} within two seconds and is never
+ * repeated; the script may have run all the same.
  */
 public final class Store implements SmartLifecycle {
     /** Called on the state loop. */

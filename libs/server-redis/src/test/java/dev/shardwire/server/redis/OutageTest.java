@@ -49,6 +49,21 @@ class OutageTest {
     }
 
     @Test
+    void aReplyThatTakesLongButKeepsComingIsNoOutage() {
+        try (var proxy = FaultyProxy.to(redis.port());
+                var replica = Notes.start(proxy)) {
+            for (int i = 0; i < 40; i++) {
+                replica.add("x".repeat(10_000));
+            }
+            proxy.slowDown(200_000);
+
+            assertThat(done(replica.store.run(Notes.ALL, List.of())).reply().size())
+                    .isEqualTo(40);
+            assertThat(replica.events).containsExactly("load", "live");
+        }
+    }
+
+    @Test
     void aFrozenReaderLosesNothingAndIsReplaced() {
         try (var proxy = FaultyProxy.to(redis.port());
                 var reader = Notes.start(proxy);
