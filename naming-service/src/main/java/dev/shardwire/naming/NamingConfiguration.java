@@ -1,0 +1,71 @@
+package dev.shardwire.naming;
+
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import dev.shardwire.naming.commit.Identity;
+import dev.shardwire.naming.liveness.Clocks;
+import dev.shardwire.naming.redis.LogReader;
+import dev.shardwire.naming.redis.RedisLedger;
+import dev.shardwire.naming.replica.Replica;
+import dev.shardwire.server.redis.Keyspace;
+import dev.shardwire.server.redis.Log;
+import dev.shardwire.server.redis.Retention;
+import dev.shardwire.server.redis.StateLoop;
+import dev.shardwire.server.redis.Store;
+import dev.shardwire.server.web.replica.Addresses;
+import dev.shardwire.server.web.replica.Draining;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.UUID;
+import java.util.concurrent.atomic.AtomicReference;
+import org.springframework.beans.factory.SmartInitializingSingleton;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import reactor.core.publisher.Mono;
+
+/** Puts the rules on the state loop, between Redis and the API. */
+@Configuration(proxyBeanMethods = false)
+class NamingConfiguration {
+    private static final Duration TICK = Duration.ofMillis(50);
+
+    /** Only replicas read the log, and one that falls further behind loads the hashes again. */
+    private static final Retention LOG_RETENTION = new Retention(Duration.ofMinutes(2), 16 << 20);
+
+    @Bean
+    static Keyspace keyspace() {
+        return new Keyspace("naming", 1);
+    }
+
+    @Bean
+    Log log(Store store, MeterRegistry meters) {
+        return new Log(store, LOG_RETENTION, meters);
+    }
+
+    @Bean
+    Replica replica(
+            NamingSettings settings, Log log, StateLoop loop, Addresses addresses, MeterRegistry meters, Store store) {
+        AtomicReference<String> url = new AtomicReference<>("");
+        addresses.advertised().thenAccept(advertised -> url.set(advertised.toASCIIString()));
+        NamingMeters observer = new NamingMeters(meters);
+        Replica replica = new Replica(
+                new Identity(UUID.randomUUID().toString(), url::get),
+                settings.rules(),
+                new Clocks(() -> NANOSECONDS.toMillis(System.nanoTime()), InstantSource.system()),
+                new RedisLedger(log),
+                loop,
+                observer);
+        log.follow(new LogReader(store, loop, replica));
+        loop.every(TICK, () -> {
+            replica.onTick();
+            observer.sample(replica);
+        });
+        return replica;
+    }
+
+    @Bean
+    SmartInitializingSingleton leaveOnStop(Draining draining, StateLoop loop, Replica replica) {
+        return () -> draining.beforeSocketsClose(
+                () -> Mono.create(sink -> loop.execute(() -> replica.leave(sink::success))));
+    }
+}

@@ -1,0 +1,84 @@
+package dev.shardwire.naming;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.shardwire.naming.protocol.Sync;
+import dev.shardwire.naming.protocol.Tombstone;
+import dev.shardwire.naming.registry.Op;
+import dev.shardwire.naming.registry.Registry;
+import dev.shardwire.naming.replica.Replica;
+import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.util.EnumMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.function.Supplier;
+
+/** What an operator asks of the naming service. Gauges show the last sample, as only the state loop may read the rules. */
+final class NamingMeters implements Replica.Observer {
+    private final Map<Sync.Mode, Counter> syncs = new EnumMap<>(Sync.Mode.class);
+    private final Map<Tombstone.Reason, Counter> removals = new EnumMap<>(Tombstone.Reason.class);
+    private final Counter registrations;
+    private final Counter renewals;
+    private volatile Sample sample = new Sample(0, 0, 0, 0, 0, 0, true);
+
+    private record Sample(
+            int entries, long bytes, int tombstones, int sessions, long revision, int replicas, boolean stale) {}
+
+    NamingMeters(MeterRegistry meters) {
+        for (Sync.Mode mode : Sync.Mode.values()) {
+            syncs.put(mode, meters.counter("shardwire.naming.syncs", "mode", label(mode)));
+        }
+        for (Tombstone.Reason reason : Tombstone.Reason.values()) {
+            removals.put(reason, meters.counter("shardwire.naming.removals", "reason", label(reason)));
+        }
+        registrations = meters.counter("shardwire.naming.registrations");
+        renewals = meters.counter("shardwire.naming.renewals");
+        gauge(meters, "entries", () -> sample.entries());
+        gauge(meters, "size.bytes", () -> sample.bytes());
+        gauge(meters, "tombstones", () -> sample.tombstones());
+        gauge(meters, "sessions", () -> sample.sessions());
+        gauge(meters, "revision", () -> sample.revision());
+        gauge(meters, "replicas", () -> sample.replicas());
+        gauge(meters, "stale", () -> sample.stale() ? 1 : 0);
+    }
+
+    void sample(Replica replica) {
+        Registry registry = replica.loaded();
+        if (registry != null) {
+            sample = new Sample(
+                    registry.size(),
+                    registry.bytes(),
+                    registry.tombstones().size(),
+                    registry.holders().size(),
+                    registry.revision(),
+                    replica.liveReplicas().size(),
+                    replica.isStale());
+        }
+    }
+
+    @Override
+    public void onSync(Sync.Mode mode) {
+        requireNonNull(syncs.get(mode)).increment();
+    }
+
+    @Override
+    public void onApplied(Op op) {
+        if (op instanceof Op.Put) {
+            registrations.increment();
+        } else if (op instanceof Op.Renew) {
+            renewals.increment();
+        } else if (op instanceof Op.Bury bury) {
+            requireNonNull(removals.get(bury.reason())).increment();
+        }
+    }
+
+    private static void gauge(MeterRegistry meters, String name, Supplier<Number> value) {
+        Gauge.builder("shardwire.naming." + name, value).register(meters);
+    }
+
+    private static String label(Enum<?> constant) {
+        return constant.name().toLowerCase(Locale.ROOT);
+    }
+}

@@ -1,0 +1,30 @@
+package dev.shardwire.naming.api;
+
+import io.swagger.v3.oas.annotations.OpenAPIDefinition;
+import io.swagger.v3.oas.annotations.info.Info;
+import io.swagger.v3.oas.annotations.tags.Tag;
+import org.springframework.stereotype.Component;
+
+/** The tags are in the order in which their examples work. */
+@Component
+@OpenAPIDefinition(
+        info =
+                @Info(
+                        title = "Shardwire naming service",
+                        version = "1",
+                        description = "Servers register here and find each other. Try the calls from top to bottom."
+                                + " The WebSocket at `/v1/ws` is described in [AsyncAPI](/v3/asyncapi.json)."),
+        tags = {
+            @Tag(name = ApiDocument.REGISTER),
+            @Tag(name = ApiDocument.LOOK_UP),
+            @Tag(name = ApiDocument.UNREGISTER),
+            @Tag(name = ApiDocument.FOLLOW),
+            @Tag(name = ApiDocument.OPERATE)
+        })
+final class ApiDocument {
+    static final String REGISTER = "1. Register";
+    static final String LOOK_UP = "2. Look up";
+    static final String UNREGISTER = "3. Unregister";
+    static final String FOLLOW = "4. Follow";
+    static final String OPERATE = "5. Operate";
+}

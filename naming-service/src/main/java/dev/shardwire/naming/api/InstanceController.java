@@ -1,0 +1,152 @@
+package dev.shardwire.naming.api;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import dev.shardwire.naming.protocol.Entry;
+import dev.shardwire.naming.protocol.InstanceId;
+import dev.shardwire.naming.registry.Details;
+import dev.shardwire.naming.registry.Instance;
+import dev.shardwire.naming.registry.Ownership;
+import dev.shardwire.naming.replica.Replica;
+import dev.shardwire.server.web.access.Caller;
+import dev.shardwire.server.web.access.Needs;
+import dev.shardwire.server.web.access.Scopes;
+import dev.shardwire.wire.json.Json;
+import io.swagger.v3.oas.annotations.Operation;
+import io.swagger.v3.oas.annotations.Parameter;
+import io.swagger.v3.oas.annotations.media.Content;
+import io.swagger.v3.oas.annotations.media.ExampleObject;
+import io.swagger.v3.oas.annotations.media.Schema;
+import io.swagger.v3.oas.annotations.responses.ApiResponse;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+import org.springframework.http.HttpStatus;
+import org.springframework.web.bind.annotation.DeleteMapping;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.PutMapping;
+import org.springframework.web.bind.annotation.RequestBody;
+import org.springframework.web.bind.annotation.RequestMapping;
+import org.springframework.web.bind.annotation.ResponseStatus;
+import org.springframework.web.bind.annotation.RestController;
+import org.springframework.web.server.ServerWebExchange;
+import reactor.core.publisher.Mono;
+
+@RestController
+@RequestMapping("/v1/services/{service}/instances/{id}")
+class InstanceController {
+    private static final String EXAMPLE = """
+            {"addresses": ["10.0.0.7:7000"], "metadata": {"region": "eu"}, "ttlSeconds": 600}""";
+    private static final byte[] STALE = "{\"stale\":true}".getBytes(UTF_8);
+
+    private final Replica replica;
+    private final Inputs inputs;
+    private final Answers answers;
+
+    InstanceController(Replica replica, Inputs inputs, Answers answers) {
+        this.replica = replica;
+        this.inputs = inputs;
+        this.answers = answers;
+    }
+
+    /** Describes the answer to a PUT, which is written from the entry's own bytes. */
+    record Lease(
+            @JsonUnwrapped Entry entry,
+            @Schema(description = "Null if the entry never expires") @Nullable Instant expiresAt) {}
+
+    private record Written(boolean created, Instance instance) {}
+
+    @PutMapping
+    @Operation(
+            tags = ApiDocument.REGISTER,
+            summary = "Register an instance, or renew its lease",
+            description = "Repeating the same call renews the lease and changes nothing else."
+                    + " A call for an id that has another owner wins.",
+            requestBody =
+                    @io.swagger.v3.oas.annotations.parameters.RequestBody(
+                            content = @Content(mediaType = "application/json", examples = @ExampleObject(EXAMPLE))))
+    @ApiResponse(
+            responseCode = "201",
+            description = "Registered",
+            content = @Content(schema = @Schema(implementation = Lease.class)))
+    @ApiResponse(
+            responseCode = "200",
+            description = "Renewed or changed",
+            content = @Content(schema = @Schema(implementation = Lease.class)))
+    @ApiResponse(responseCode = "409", description = "`not-unique`: the service must have one instance")
+    Mono<Void> register(
+            @Needs({Scopes.NAMING_WRITE, Scopes.SERVICE}) Caller caller,
+            @PathVariable @Parameter(example = "zone") String service,
+            @PathVariable @Parameter(example = "zone-1") String id,
+            @RequestBody InstanceBody body,
+            ServerWebExchange exchange) {
+        Details details = inputs.leased(writable(caller, service, id), body);
+        return answers.<Written>ask(sink -> replica.request(
+                        draft -> {
+                            boolean created = draft.find(details.id()) == null;
+                            Instance instance = Ownership.claim(draft, details, null);
+                            return () -> sink.success(new Written(created, draft.committed(instance)));
+                        },
+                        sink::error))
+                .flatMap(written -> Answers.write(
+                        exchange, written.created() ? HttpStatus.CREATED : HttpStatus.OK, lease(written.instance())));
+    }
+
+    @GetMapping
+    @Operation(
+            tags = ApiDocument.LOOK_UP,
+            summary = "Read one instance",
+            description = "Sees every write acknowledged so far, by any replica. A replica that is cut off from Redis"
+                    + " adds `stale: true` to an entry that it knows, and answers 503 for one that it does not.")
+    @ApiResponse(
+            responseCode = "200",
+            description = "The entry",
+            content = @Content(schema = @Schema(implementation = Entry.class)))
+    @ApiResponse(responseCode = "404", description = "It is not registered")
+    Mono<Void> read(
+            @Needs({Scopes.NAMING_READ, Scopes.SERVICE}) Caller caller,
+            @PathVariable @Parameter(example = "zone") String service,
+            @PathVariable @Parameter(example = "zone-1") String id,
+            ServerWebExchange exchange) {
+        InstanceId instanceId = inputs.instanceId(service, id);
+        Access.requireRead(caller, instanceId.service());
+        return answers.<byte[]>ask(sink -> replica.lookUp(
+                        instanceId,
+                        found -> found.map(Instance::json)
+                                .map(json -> replica.isStale() ? Json.merge(json, STALE) : json)
+                                .ifPresentOrElse(sink::success, () -> sink.error(Ownership.notFound(instanceId))),
+                        sink::error))
+                .flatMap(json -> Answers.write(exchange, HttpStatus.OK, json));
+    }
+
+    @DeleteMapping
+    @ResponseStatus(HttpStatus.NO_CONTENT)
+    @Operation(tags = ApiDocument.UNREGISTER, summary = "Unregister an instance, leaving a tombstone")
+    @ApiResponse(responseCode = "204", description = "Unregistered")
+    @ApiResponse(responseCode = "404", description = "It is not registered")
+    Mono<Void> unregister(
+            @Needs({Scopes.NAMING_WRITE, Scopes.SERVICE}) Caller caller,
+            @PathVariable @Parameter(example = "zone") String service,
+            @PathVariable @Parameter(example = "zone-1") String id) {
+        InstanceId instanceId = writable(caller, service, id);
+        return answers.ask(sink -> replica.request(
+                draft -> {
+                    Ownership.delete(draft, instanceId);
+                    return sink::success;
+                },
+                sink::error));
+    }
+
+    private InstanceId writable(Caller caller, String service, String id) {
+        InstanceId instanceId = inputs.instanceId(service, id);
+        Access.requireWrite(caller, instanceId.service());
+        return instanceId;
+    }
+
+    private static byte[] lease(Instance instance) {
+        long expiresAtMs = System.currentTimeMillis() + instance.details().ttlSeconds() * 1000L;
+        String expiresAt = instance.hasLease() ? "\"" + Instant.ofEpochMilli(expiresAtMs) + "\"" : "null";
+        return Json.merge(instance.json(), ("{\"expiresAt\":" + expiresAt + "}").getBytes(UTF_8));
+    }
+}

@@ -1,0 +1,143 @@
+package dev.shardwire.naming.api;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.shardwire.naming.protocol.Entry;
+import dev.shardwire.naming.protocol.Tombstone;
+import dev.shardwire.naming.registry.Instance;
+import dev.shardwire.naming.registry.Registry;
+import dev.shardwire.naming.replica.Replica;
+import dev.shardwire.naming.sync.JsonList;
+import dev.shardwire.naming.sync.Watch;
+import dev.shardwire.server.web.access.Caller;
+import dev.shardwire.server.web.access.Needs;
+import dev.shardwire.server.web.access.Scopes;
+import dev.shardwire.wire.Refusal;
+import dev.shardwire.wire.json.Json;
+import io.swagger.v3.oas.annotations.Operation;
+import io.swagger.v3.oas.annotations.Parameter;
+import io.swagger.v3.oas.annotations.media.Content;
+import io.swagger.v3.oas.annotations.media.Schema;
+import io.swagger.v3.oas.annotations.responses.ApiResponse;
+import java.util.Comparator;
+import java.util.List;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.RequestParam;
+import org.springframework.web.bind.annotation.RestController;
+import org.springframework.web.server.ServerWebExchange;
+import reactor.core.publisher.Mono;
+
+/** The lookups that a replica answers from memory, also when it is cut off from Redis. */
+@RestController
+class ListingController {
+    private static final int MAX_TOMBSTONES = 10_000;
+
+    private final Replica replica;
+    private final Inputs inputs;
+    private final Answers answers;
+
+    ListingController(Replica replica, Inputs inputs, Answers answers) {
+        this.replica = replica;
+        this.inputs = inputs;
+        this.answers = answers;
+    }
+
+    record ServiceCount(String name, int instances) {}
+
+    record ServiceList(String epoch, long revision, boolean stale, List<ServiceCount> services) {}
+
+    record InstanceList(String epoch, long revision, boolean stale, List<Entry> instances) {}
+
+    record TombstoneList(String epoch, long revision, boolean stale, List<Tombstone> tombstones) {}
+
+    record ReplicaStatus(String epoch, long revision, boolean stale, int replicas) {}
+
+    private record Standing(String epoch, long revision, boolean stale) {}
+
+    @GetMapping("/v1/services")
+    @Operation(tags = ApiDocument.LOOK_UP, summary = "List the services and count their instances")
+    @ApiResponse(responseCode = "200", description = "In order of name")
+    Mono<ServiceList> services(@Needs({Scopes.NAMING_READ, Scopes.SERVICE}) Caller caller) {
+        return answers.read(() -> {
+            Registry registry = replica.registry();
+            List<ServiceCount> services = registry.services().stream()
+                    .filter(service -> Access.mayRead(caller, service))
+                    .sorted()
+                    .map(service -> new ServiceCount(service, registry.instancesOf(service).size()))
+                    .toList();
+            return new ServiceList(registry.epoch(), registry.revision(), replica.isStale(), services);
+        });
+    }
+
+    @GetMapping("/v1/services/{service}")
+    @Operation(tags = ApiDocument.LOOK_UP, summary = "List a service's instances")
+    @ApiResponse(
+            responseCode = "200",
+            description = "In order of id; none for an unknown service",
+            content = @Content(schema = @Schema(implementation = InstanceList.class)))
+    Mono<Void> instances(
+            @Needs({Scopes.NAMING_READ, Scopes.SERVICE}) Caller caller,
+            @PathVariable @Parameter(example = "zone") String service,
+            @RequestParam(required = false)
+                    @Parameter(schema = @Schema(allowableValues = {"up", "draining"}))
+                    @Nullable
+                    String status,
+            @RequestParam(required = false) @Parameter(description = "`key=value`; repeat it to require several")
+                    @Nullable
+                    List<String> metadata,
+            ServerWebExchange exchange) {
+        String name = inputs.service("service", service);
+        Access.requireRead(caller, name);
+        // Spring splits a list at commas, which a value may hold.
+        List<String> pairs = metadata == null ? null : exchange.getRequest().getQueryParams().get("metadata");
+        Predicate<Instance> filter = Filters.of(status, requireNonNullElse(pairs, List.of()));
+        return answers.listing(exchange, allowance -> {
+            Registry registry = replica.registry();
+            List<Instance> instances = registry.instancesOf(name).stream()
+                    .filter(filter)
+                    .sorted(Comparator.comparing(instance -> instance.id().id()))
+                    .toList();
+            allowance.take(JsonList.length(instances));
+            byte[] standing = Json.bytes(new Standing(registry.epoch(), registry.revision(), replica.isStale()));
+            return JsonList.between(
+                    Json.merge(standing, "{\"instances\":[".getBytes(UTF_8)), instances, "]}".getBytes(UTF_8));
+        });
+    }
+
+    @GetMapping("/v1/tombstones")
+    @Operation(tags = ApiDocument.FOLLOW, summary = "List what was removed, and why")
+    @ApiResponse(responseCode = "200", description = "Newest first")
+    Mono<TombstoneList> tombstones(
+            @Needs({Scopes.NAMING_READ, Scopes.SERVICE}) Caller caller,
+            @RequestParam(required = false) @Parameter(description = "Default: all but `p2p-peer`") @Nullable
+                    List<String> service,
+            @RequestParam(defaultValue = "100") int limit) {
+        if (limit < 1 || limit > MAX_TOMBSTONES) {
+            throw Refusal.badRequest("'limit' must be from 1 to " + MAX_TOMBSTONES + ".");
+        }
+        Watch watch = inputs.watchOfQuery(caller, service);
+        return answers.read(() -> {
+            Registry registry = replica.registry();
+            List<Tombstone> tombstones = registry.tombstones().descendingSet().stream()
+                    .filter(tombstone -> watch.covers(tombstone.service()))
+                    .limit(limit)
+                    .toList();
+            return new TombstoneList(registry.epoch(), registry.revision(), replica.isStale(), tombstones);
+        });
+    }
+
+    @GetMapping("/v1/status")
+    @Operation(tags = ApiDocument.OPERATE, summary = "Show the epoch, the revision and how many replicas are alive")
+    @ApiResponse(responseCode = "200", description = "As this replica sees it")
+    Mono<ReplicaStatus> status(@Needs({Scopes.NAMING_READ, Scopes.SERVICE}) Caller caller) {
+        return answers.read(() -> new ReplicaStatus(
+                replica.registry().epoch(),
+                replica.registry().revision(),
+                replica.isStale(),
+                replica.liveReplicas().size()));
+    }
+}

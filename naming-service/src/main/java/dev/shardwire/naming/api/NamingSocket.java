@@ -1,0 +1,211 @@
+package dev.shardwire.naming.api;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.shardwire.naming.liveness.Close;
+import dev.shardwire.naming.protocol.Cursor;
+import dev.shardwire.naming.protocol.InstanceId;
+import dev.shardwire.naming.protocol.Status;
+import dev.shardwire.naming.registry.Instance;
+import dev.shardwire.naming.replica.Conversation;
+import dev.shardwire.naming.replica.Hello;
+import dev.shardwire.naming.replica.Replica;
+import dev.shardwire.naming.session.Claim;
+import dev.shardwire.naming.session.Owner;
+import dev.shardwire.naming.sync.Outlet;
+import dev.shardwire.naming.sync.Watch;
+import dev.shardwire.server.web.access.Caller;
+import dev.shardwire.server.web.socket.Request;
+import dev.shardwire.server.web.socket.SocketEndpoint;
+import dev.shardwire.wire.Refusal;
+import dev.shardwire.wire.json.Frame;
+import dev.shardwire.wire.json.Json;
+import dev.shardwire.wire.json.RawJson;
+import dev.shardwire.wire.socket.CloseReason;
+import dev.shardwire.wire.socket.WireSocket;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
+
+/** Translates between one socket's frames and its {@link Conversation}. */
+final class NamingSocket implements SocketEndpoint, Owner, Outlet {
+    private static final int MAX_LINGER_SECONDS = 300;
+
+    private final Context context;
+    private final Inputs inputs;
+    private final WireSocket socket;
+    private final Conversation conversation;
+    private long lingerMs;
+
+    record Context(Replica replica, Inputs inputs, Executor loop, long defaultLingerMs) {}
+
+    record HelloFrame(
+            @Nullable String session,
+            @Nullable Long attempt,
+            @Nullable String epoch,
+            @Nullable Long revision,
+            @Nullable List<String> watch,
+            @Nullable List<RegisterFrame> register,
+            @Nullable Boolean more,
+            @Nullable Double lingerSeconds) {}
+
+    record RegisterFrame(
+            @Nullable String service,
+            @Nullable String id,
+            @Nullable List<String> addresses,
+            @Nullable Map<String, String> metadata,
+            @Nullable Status status,
+            @Nullable Integer ttlSeconds,
+            @Nullable Boolean unique,
+            @Nullable Boolean reclaim,
+            @Nullable Claimed claimed) {}
+
+    record Claimed(@Nullable String epoch, @Nullable Long revision) {}
+
+    private record Found(@Nullable RawJson entry, boolean stale) {}
+
+    NamingSocket(Context context, WireSocket socket) {
+        this.context = context;
+        this.inputs = context.inputs();
+        this.socket = socket;
+        this.lingerMs = context.defaultLingerMs();
+        this.conversation =
+                new Conversation(context.replica(), this, this, () -> UUID.randomUUID().toString());
+    }
+
+    @Override
+    public void onRequest(Request request) {
+        switch (request.type()) {
+            case "hello" -> conversation.hello(hello(request), request::ok, request::fail);
+            case "register" -> register(request);
+            case "unregister" -> {
+                InstanceId id = instanceId(request.frame());
+                Access.requireWrite(request.caller(), id.service());
+                conversation.unregister(id, request::ok, request::fail);
+            }
+            case "listed" -> {
+                request.frame().allowOnly(List.of());
+                conversation.listed(request::ok, request::fail);
+            }
+            case "lookup" -> lookUp(request);
+            default -> throw request.unknownType("hello", "register", "unregister", "listed", "lookup");
+        }
+    }
+
+    @Override
+    public void onClose(CloseReason reason) {
+        if (reason.isClean()) {
+            conversation.close(Close.CLEAN);
+        } else if (reason.equals(CloseReason.RESTARTING)) {
+            conversation.close(Close.lost(Math.max(lingerMs, context.replica().graceMs())));
+        } else {
+            conversation.close(Close.lost(lingerMs));
+        }
+    }
+
+    @Override
+    public void superseded(InstanceId id) {
+        socket.send(Json.frame("superseded", id));
+    }
+
+    @Override
+    public void vacant(InstanceId id) {
+        socket.send(Json.frame("vacant", id));
+    }
+
+    @Override
+    public void replaced() {
+        socket.close(CloseReason.SUPERSEDED);
+    }
+
+    @Override
+    public void send(byte[] frame) {
+        socket.send(frame);
+    }
+
+    @Override
+    public long unsentBytes() {
+        return socket.unsentBytes();
+    }
+
+    @Override
+    public void whenWritten(Runnable callback) {
+        socket.whenWritten(written -> {
+            if (written) {
+                context.loop().execute(callback);
+            }
+        });
+    }
+
+    private Hello hello(Request request) {
+        Caller caller = request.caller();
+        HelloFrame frame = request.frame().as(HelloFrame.class);
+        long attempt = requireNonNullElse(frame.attempt(), 1L);
+        if (attempt < 0 || attempt == Long.MAX_VALUE) {
+            throw Refusal.badRequest("'attempt' counts this session's connections: 1, 2, 3…");
+        }
+        String session = frame.session() == null ? null : inputs.name("session", frame.session());
+        List<Claim> claims = frame.register() == null
+                ? null
+                : frame.register().stream()
+                        .map(entry -> claim(caller, entry, session != null && attempt > 1))
+                        .toList();
+        Cursor cursor = inputs.cursor(frame.epoch(), frame.revision());
+        Watch watch = inputs.watch(caller, "watch", frame.watch());
+        if (frame.lingerSeconds() != null) {
+            lingerMs = lingerMs(frame.lingerSeconds());
+        }
+        if (!Access.mayOwn(caller)) {
+            return new Hello(null, attempt, cursor, watch, null, false);
+        }
+        String key = session == null ? null : Access.sessionKey(caller, session);
+        return new Hello(key, attempt, cursor, watch, claims, Boolean.TRUE.equals(frame.more()));
+    }
+
+    private void register(Request request) {
+        Claim claim = claim(request.caller(), request.frame().as(RegisterFrame.class), false);
+        conversation.register(claim, held -> request.ok(versionOf(held)), request::fail);
+    }
+
+    private void lookUp(Request request) {
+        InstanceId id = instanceId(request.frame());
+        Access.requireRead(request.caller(), id.service());
+        Replica replica = context.replica();
+        replica.lookUp(
+                id,
+                found -> request.ok(
+                        new Found(found.map(held -> new RawJson(held.json())).orElse(null), replica.isStale())),
+                request::fail);
+    }
+
+    private Claim claim(Caller caller, RegisterFrame frame, boolean reconnecting) {
+        InstanceId id = inputs.instanceId(frame.service(), frame.id());
+        Access.requireWrite(caller, id.service());
+        var body = new InstanceBody(frame.addresses(), frame.metadata(), frame.status(), frame.ttlSeconds(), frame.unique());
+        Claimed claimed = frame.claimed();
+        return new Claim(
+                inputs.ofSession(id, body),
+                !requireNonNullElse(frame.reclaim(), reconnecting),
+                claimed == null ? null : inputs.cursor(claimed.epoch(), claimed.revision()));
+    }
+
+    private InstanceId instanceId(Frame frame) {
+        frame.allowOnly(List.of("service", "id"));
+        return inputs.instanceId(frame.text("service"), frame.text("id"));
+    }
+
+    private static byte[] versionOf(Instance held) {
+        Cursor version = held.version();
+        return ("{\"epoch\":\"" + version.epoch() + "\",\"revision\":" + version.revision() + "}").getBytes(UTF_8);
+    }
+
+    private static long lingerMs(double seconds) {
+        if (!(seconds >= 0 && seconds <= MAX_LINGER_SECONDS)) {
+            throw Refusal.badRequest("'lingerSeconds' must be from 0 to " + MAX_LINGER_SECONDS + ".");
+        }
+        return Math.round(seconds * 1000);
+    }
+}

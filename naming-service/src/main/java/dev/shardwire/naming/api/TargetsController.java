@@ -1,0 +1,102 @@
+package dev.shardwire.naming.api;
+
+import dev.shardwire.naming.protocol.Entry;
+import dev.shardwire.naming.protocol.Status;
+import dev.shardwire.naming.registry.Instance;
+import dev.shardwire.naming.registry.Op;
+import dev.shardwire.naming.replica.Replica;
+import dev.shardwire.naming.sync.JsonList;
+import dev.shardwire.naming.sync.Watch;
+import dev.shardwire.server.web.access.Caller;
+import dev.shardwire.server.web.access.Needs;
+import dev.shardwire.server.web.access.Scopes;
+import dev.shardwire.wire.json.Json;
+import io.swagger.v3.oas.annotations.Operation;
+import io.swagger.v3.oas.annotations.Parameter;
+import io.swagger.v3.oas.annotations.media.ArraySchema;
+import io.swagger.v3.oas.annotations.media.Content;
+import io.swagger.v3.oas.annotations.media.Schema;
+import io.swagger.v3.oas.annotations.responses.ApiResponse;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.RequestParam;
+import org.springframework.web.bind.annotation.RestController;
+import org.springframework.web.server.ServerWebExchange;
+import reactor.core.publisher.Mono;
+
+/** Prometheus's HTTP service discovery. */
+@RestController
+class TargetsController {
+    /** Its replicas are not entries, so that restarting one changes nobody's view. */
+    private static final String NAMING_SERVICE = "naming-service";
+
+    private static final String META = "__meta_shardwire_";
+
+    private final Replica replica;
+    private final Inputs inputs;
+    private final Answers answers;
+
+    TargetsController(Replica replica, Inputs inputs, Answers answers) {
+        this.replica = replica;
+        this.inputs = inputs;
+        this.answers = answers;
+    }
+
+    record TargetGroup(List<String> targets, Map<String, String> labels) {}
+
+    @GetMapping("/v1/prometheus/targets")
+    @Operation(
+            tags = ApiDocument.OPERATE,
+            summary = "List scrape targets for Prometheus's http_sd_configs",
+            description = "Each instance at its first address with a host, and each replica of the naming service.")
+    @ApiResponse(
+            responseCode = "200",
+            description = "One group for each instance",
+            content = @Content(array = @ArraySchema(schema = @Schema(implementation = TargetGroup.class))))
+    Mono<Void> targets(
+            @Needs({Scopes.NAMING_READ, Scopes.SERVICE}) Caller caller,
+            @RequestParam(required = false) @Parameter(description = "Default: all but `p2p-peer`") @Nullable
+                    List<String> service,
+            ServerWebExchange exchange) {
+        Watch watch = inputs.watchOfQuery(caller, service);
+        return answers.listing(exchange, allowance -> {
+            List<Instance> instances = watch.instancesIn(replica.registry()).toList();
+            allowance.take(2L * JsonList.length(instances));
+            Stream<Entry> entries = Stream.concat(
+                    watch.covers(NAMING_SERVICE) ? replica.liveReplicas().stream().map(TargetsController::asEntry) : Stream.empty(),
+                    instances.stream().map(Instance::toEntry));
+            // One at a time, so that a large registry is never held as objects.
+            return Json.bytes(entries.flatMap(entry -> groupOf(entry).stream()).iterator());
+        });
+    }
+
+    private static Entry asEntry(Op.Beat beat) {
+        return new Entry(NAMING_SERVICE, beat.name(), List.of(beat.url()), Map.of(), Status.UP, 0, "", 0);
+    }
+
+    private static Optional<TargetGroup> groupOf(Entry entry) {
+        return entry.addresses().stream()
+                .flatMap(address -> Stream.ofNullable(Address.parse(address)))
+                .filter(address -> !address.authority().isEmpty())
+                .findFirst()
+                .map(address -> new TargetGroup(List.of(address.authority()), labels(entry, address)));
+    }
+
+    private static Map<String, String> labels(Entry entry, Address address) {
+        Map<String, String> labels = new TreeMap<>();
+        entry.metadata().forEach((key, value) -> labels.put(META + "metadata_" + key.replaceAll("\\W", "_"), value));
+        labels.put(META + "service", entry.service());
+        labels.put(META + "id", entry.id());
+        labels.put(META + "status", entry.status().name().toLowerCase(Locale.ROOT));
+        if (address.isSecure()) {
+            labels.put("__scheme__", "https");
+        }
+        return labels;
+    }
+}

@@ -1,0 +1,220 @@
+package dev.shardwire.naming.liveness;
+
+import dev.shardwire.naming.commit.Command;
+import dev.shardwire.naming.commit.Committer;
+import dev.shardwire.naming.protocol.InstanceId;
+import dev.shardwire.naming.protocol.Tombstone;
+import dev.shardwire.naming.registry.Draft;
+import dev.shardwire.naming.registry.Holder;
+import dev.shardwire.naming.registry.Instance;
+import dev.shardwire.naming.registry.Op;
+import dev.shardwire.naming.registry.Ownership;
+import dev.shardwire.naming.registry.Registry;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Removes what has ended: leases, sessions and old tombstones. Every replica sweeps, so there is no leader to elect; each
+ * removal is decided inside a batch, which Redis refuses if a renewal or a reconnect got there first.
+ */
+public final class Sweeper {
+    private static final int PER_BATCH = 2_048;
+
+    private final String replica;
+    private final Timing timing;
+    private final RunningClock clock;
+    private final InstantSource wall;
+    private final Committer committer;
+    private final Supplier<Registry> registry;
+    private final Predicate<String> hasOpenSocket;
+    private final Leases leases = new Leases();
+
+    private final Map<String, Heard> replicas = new TreeMap<>();
+    private final Map<String, Ending> closedSessions = new HashMap<>();
+    private final Set<String> sessionsBeingEnded = new HashSet<>();
+    private long carriedOverUntilMs;
+    private boolean sweeping;
+
+    /** @param deadAtMs when the replica counts as dead, unless it beats again */
+    private record Heard(Op.Beat beat, long deadAtMs) {}
+
+    private record Ending(long attempt, boolean clean, long deadlineMs) {}
+
+    public Sweeper(
+            String replica,
+            Timing timing,
+            Clocks clocks,
+            Committer committer,
+            Supplier<Registry> registry,
+            Predicate<String> hasOpenSocket) {
+        this.replica = replica;
+        this.timing = timing;
+        this.clock = new RunningClock(clocks.monotonicMs(), timing.graceMs());
+        this.wall = clocks.wall();
+        this.committer = committer;
+        this.registry = registry;
+        this.hasOpenSocket = hasOpenSocket;
+    }
+
+    /** Nothing says how long the loaded entries have had, so their owners get the grace or their whole lease. */
+    public void onLoaded() {
+        Registry loaded = registry.get();
+        carriedOverUntilMs = clock.nowMs() + timing.graceMs();
+        leases.clear();
+        for (String service : loaded.services()) {
+            for (Instance instance : loaded.instancesOf(service)) {
+                if (instance.hasLease()) {
+                    leases.extend(instance.id(), Math.max(carriedOverUntilMs, leaseEnd(instance)));
+                }
+            }
+        }
+    }
+
+    public void onApplied(Op op) {
+        if (op instanceof Op.OnInstance step) {
+            Instance instance = registry.get().find(step.id());
+            if (instance != null && instance.hasLease()) {
+                leases.extend(step.id(), leaseEnd(instance));
+            } else {
+                leases.end(step.id());
+            }
+        } else if (op instanceof Op.Beat beat) {
+            replicas.put(beat.name(), new Heard(beat, clock.nowMs() + timing.replicaSilenceMs()));
+        } else if (op instanceof Op.Leave leave) {
+            replicas.put(leave.name(), new Heard(new Op.Beat(leave.name(), ""), clock.nowMs()));
+        }
+    }
+
+    public void onConfirmed() {
+        clock.onConfirmed();
+    }
+
+    public void onSocketClosed(String session, long attempt, Close close) {
+        Ending ending = new Ending(attempt, close.clean(), clock.nowMs() + close.lingerMs());
+        closedSessions.merge(session, ending, (known, next) -> next.attempt() >= known.attempt() ? next : known);
+        if (ending.clean() && !committer.isStale()) {
+            // Behind the session's own requests, which may still add entries.
+            committer.submit(Command.of(draft -> () -> endIfOver(session), refusal -> {}));
+        }
+    }
+
+    public void onTick() {
+        if (committer.isStale()) {
+            return;
+        }
+        Map<String, Holder> holders = registry.get().holders();
+        holders.keySet().forEach(this::endIfOver);
+        closedSessions
+                .entrySet()
+                .removeIf(closed -> clock.hasPassed(closed.getValue().deadlineMs())
+                        && !isHeldHere(holders.get(closed.getKey())));
+        replicas.values().removeIf(heard -> clock.hasPassed(heard.deadAtMs() + timing.graceMs()));
+        sweep();
+    }
+
+    public List<Op.Beat> liveReplicas() {
+        return replicas.values().stream()
+                .filter(heard -> heard.deadAtMs() > clock.nowMs())
+                .map(Heard::beat)
+                .toList();
+    }
+
+    private void sweep() {
+        if (sweeping || !(leases.hasExpired(clock) || !surplusTombstones(1).isEmpty())) {
+            return;
+        }
+        sweeping = true;
+        committer.submit(Command.of(this::planSweep, refusal -> sweeping = false));
+    }
+
+    private Runnable planSweep(Draft draft) {
+        List<InstanceId> expired = leases.expired(clock, PER_BATCH);
+        for (InstanceId id : expired) {
+            Instance instance = draft.hasTouched(id) ? null : draft.find(id);
+            if (instance != null) {
+                draft.bury(instance, Tombstone.Reason.EXPIRED);
+            }
+        }
+        List<Tombstone> surplus = surplusTombstones(PER_BATCH);
+        surplus.forEach(draft::forget);
+        return () -> {
+            sweeping = false;
+            if (expired.size() == PER_BATCH || surplus.size() == PER_BATCH) {
+                sweep();
+            }
+        };
+    }
+
+    private List<Tombstone> surplusTombstones(int limit) {
+        Set<Tombstone> tombstones = registry.get().tombstones();
+        Instant oldestKept = wall.instant().minusMillis(timing.tombstoneAgeMs());
+        List<Tombstone> surplus = new ArrayList<>();
+        for (Tombstone tombstone : tombstones) {
+            boolean tooMany = tombstones.size() - surplus.size() > timing.maxTombstones();
+            if (surplus.size() == limit || !(tooMany || tombstone.at().isBefore(oldestKept))) {
+                break;
+            }
+            surplus.add(tombstone);
+        }
+        return surplus;
+    }
+
+    /** One command for each entry, so that a session with very many ends over several batches. */
+    private void endIfOver(String session) {
+        if (!isOver(session, registry.get().holders().get(session)) || !sessionsBeingEnded.add(session)) {
+            return;
+        }
+        for (InstanceId id : registry.get().ownedBy(session)) {
+            committer.submit(Command.of(
+                    draft -> {
+                        if (isOver(session, draft.holder(session))) {
+                            Ownership.release(draft, id, session, Tombstone.Reason.DISCONNECTED);
+                        }
+                        return () -> {};
+                    },
+                    refusal -> {}));
+        }
+        committer.submit(Command.of(
+                draft -> {
+                    if (isOver(session, draft.holder(session))) {
+                        draft.detach(session);
+                    }
+                    return () -> sessionsBeingEnded.remove(session);
+                },
+                refusal -> sessionsBeingEnded.remove(session)));
+    }
+
+    private boolean isOver(String session, @Nullable Holder holder) {
+        if (holder == null || hasOpenSocket.test(session)) {
+            return false;
+        }
+        if (!isHeldHere(holder)) {
+            Heard heard = replicas.get(holder.replica());
+            long graceEndMs = heard == null ? 0 : heard.deadAtMs() + timing.graceMs();
+            return clock.hasPassed(Math.max(carriedOverUntilMs, graceEndMs));
+        }
+        Ending ending = closedSessions.get(session);
+        if (ending == null || ending.attempt() < holder.attempt()) {
+            return clock.hasPassed(carriedOverUntilMs);
+        }
+        return ending.clean() || clock.hasPassed(ending.deadlineMs());
+    }
+
+    private boolean isHeldHere(@Nullable Holder holder) {
+        return holder != null && holder.replica().equals(replica);
+    }
+
+    private long leaseEnd(Instance instance) {
+        return clock.nowMs() + instance.details().ttlSeconds() * 1000L;
+    }
+}

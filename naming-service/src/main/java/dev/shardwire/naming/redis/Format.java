@@ -1,0 +1,187 @@
+package dev.shardwire.naming.redis;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.shardwire.naming.protocol.Cursor;
+import dev.shardwire.naming.protocol.InstanceId;
+import dev.shardwire.naming.protocol.Tombstone;
+import dev.shardwire.naming.registry.Details;
+import dev.shardwire.naming.registry.Holder;
+import dev.shardwire.naming.registry.Instance;
+import dev.shardwire.naming.registry.Op;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * Version 1 of what Redis stores. A step in the log is a line of verb, name and value; the hashes keep the same values,
+ * entries and tombstones behind their epoch and revision. Fields are separated by tabs, which no name or JSON text holds.
+ */
+final class Format {
+    private static final char TAB = '\t';
+
+    private Format() {}
+
+    static byte[] encode(List<Op> ops) {
+        StringBuilder out = new StringBuilder(ops.size() * 128);
+        for (Op op : ops) {
+            encode(op, out);
+            out.append('\n');
+        }
+        return out.toString().getBytes(UTF_8);
+    }
+
+    static List<Op> decode(byte[] payload) {
+        List<Op> ops = new ArrayList<>();
+        Fields fields = new Fields(new String(payload, UTF_8));
+        while (fields.hasNext()) {
+            String verb = fields.next();
+            ops.add(decode(verb, fields.next(), fields));
+        }
+        return ops;
+    }
+
+    static Instance instance(String name, String value) {
+        Fields fields = new Fields(value);
+        Cursor version = new Cursor(fields.shared(), fields.number());
+        Op.Put put = put(name, fields);
+        return new Instance(put.details(), put.session(), version, put.firstClaimed());
+    }
+
+    static Tombstone tombstone(String name, String value) {
+        Fields fields = new Fields(value);
+        String epoch = fields.shared();
+        long revision = fields.number();
+        Op.Bury bury = bury(name, fields);
+        return new Tombstone(bury.id().service(), bury.id().id(), epoch, revision, bury.reason(), bury.at());
+    }
+
+    static Op.Attach attach(String name, String value) {
+        return attach(name, new Fields(value));
+    }
+
+    private static void encode(Op op, StringBuilder out) {
+        if (op instanceof Op.Put put) {
+            Cursor claimed = put.firstClaimed();
+            step(out, "put", op)
+                    .append(put.details().ttlSeconds())
+                    .append(put.details().unique() ? "\tunique\t" : "\t\t")
+                    .append(requireNonNullElse(put.session(), ""))
+                    .append(claimed == null ? "\t\t0\t" : "\t" + claimed.epoch() + TAB + claimed.revision() + TAB)
+                    .append(new String(put.details().json(), UTF_8));
+        } else if (op instanceof Op.Bury bury) {
+            step(out, "bury", op)
+                    .append(bury.reason().name())
+                    .append(TAB)
+                    .append(bury.at().toEpochMilli());
+        } else if (op instanceof Op.Renew) {
+            step(out, "renew", op);
+        } else if (op instanceof Op.Forget forget) {
+            step(out, "forget", op).append(forget.horizon());
+        } else if (op instanceof Op.Attach attach) {
+            Holder holder = attach.holder();
+            step(out, "attach", op).append(holder.replica() + TAB + holder.link() + TAB + holder.attempt());
+        } else if (op instanceof Op.Detach) {
+            step(out, "detach", op);
+        } else if (op instanceof Op.Beat beat) {
+            step(out, "beat", op).append(beat.url());
+        } else if (op instanceof Op.Leave) {
+            step(out, "leave", op);
+        } else {
+            step(out, "mark", op);
+        }
+    }
+
+    private static StringBuilder step(StringBuilder out, String verb, Op op) {
+        return out.append(verb).append(TAB).append(op.name()).append(TAB);
+    }
+
+    private static Op decode(String verb, String name, Fields value) {
+        return switch (verb) {
+            case "put" -> put(name, value);
+            case "bury" -> bury(name, value);
+            case "forget" -> new Op.Forget(idOf(name), value.number());
+            case "attach" -> attach(name, value);
+            case "beat" -> new Op.Beat(name, value.next());
+            default -> {
+                value.skipLine();
+                yield withoutValue(verb, name);
+            }
+        };
+    }
+
+    /** A verb of a later release counts as a mark, so that replicas of both can run side by side. */
+    private static Op withoutValue(String verb, String name) {
+        return switch (verb) {
+            case "renew" -> new Op.Renew(idOf(name));
+            case "detach" -> new Op.Detach(name);
+            case "leave" -> new Op.Leave(name);
+            default -> new Op.Mark(name);
+        };
+    }
+
+    private static Op.Put put(String name, Fields value) {
+        int ttlSeconds = (int) value.number();
+        boolean unique = !value.next().isEmpty();
+        String session = value.shared();
+        Cursor claimed = new Cursor(value.next(), value.number());
+        return new Op.Put(
+                new Details(idOf(name), value.next().getBytes(UTF_8), ttlSeconds, unique),
+                session.isEmpty() ? null : session,
+                claimed.epoch().isEmpty() ? null : claimed);
+    }
+
+    private static Op.Bury bury(String name, Fields value) {
+        return new Op.Bury(idOf(name), Tombstone.Reason.valueOf(value.next()), Instant.ofEpochMilli(value.number()));
+    }
+
+    private static Op.Attach attach(String name, Fields value) {
+        return new Op.Attach(name, new Holder(value.shared(), value.number(), value.number()));
+    }
+
+    private static InstanceId idOf(String name) {
+        int separator = name.indexOf(Op.SEPARATOR);
+        return new InstanceId(name.substring(0, separator).intern(), name.substring(separator + 1));
+    }
+
+    /** Reads up to each tab or line end in turn. */
+    private static final class Fields {
+        private final String text;
+        private int at;
+        private int lineEnd = -1;
+
+        Fields(String text) {
+            this.text = text;
+        }
+
+        boolean hasNext() {
+            return at < text.length();
+        }
+
+        String next() {
+            if (at > lineEnd) {
+                int newline = text.indexOf('\n', at);
+                lineEnd = newline < 0 ? text.length() : newline;
+            }
+            int tab = text.indexOf(TAB, at);
+            int end = tab < 0 ? lineEnd : Math.min(tab, lineEnd);
+            String field = text.substring(at, end);
+            at = end + 1;
+            return field;
+        }
+
+        /** For a value that very many entries have in common. */
+        String shared() {
+            return next().intern();
+        }
+
+        long number() {
+            return Long.parseLong(next());
+        }
+
+        void skipLine() {
+            at = lineEnd + 1;
+        }
+    }
+}

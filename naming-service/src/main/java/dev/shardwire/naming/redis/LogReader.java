@@ -1,0 +1,101 @@
+package dev.shardwire.naming.redis;
+
+import dev.shardwire.naming.registry.Instance;
+import dev.shardwire.naming.registry.Op;
+import dev.shardwire.naming.registry.Registry;
+import dev.shardwire.naming.replica.Replica;
+import dev.shardwire.server.redis.Entry;
+import dev.shardwire.server.redis.Log;
+import dev.shardwire.server.redis.Position;
+import dev.shardwire.server.redis.Reply;
+import dev.shardwire.server.redis.StateLoop;
+import dev.shardwire.server.redis.Store;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Feeds a replica from Redis. A load reads the hashes page by page while others go on writing, so its result is handed
+ * over only after the log entries since its first page have been applied to it.
+ */
+public final class LogReader implements Log.Listener {
+    private final Store store;
+    private final Replica replica;
+    private final Launch launch;
+    private @Nullable Registry loading;
+
+    public LogReader(Store store, StateLoop loop, Replica replica) {
+        this.store = store;
+        this.replica = replica;
+        this.launch = new Launch(store, loop);
+    }
+
+    @Override
+    public CompletableFuture<Position> load() {
+        loading = null;
+        return launch.once()
+                .thenCompose(launched -> store.run(Scripts.PAGE, List.of("sessions", "0")))
+                .thenCompose(first -> {
+                    Position position = first.position();
+                    Registry registry = new Registry(
+                            position.epoch().text(),
+                            position.sequence(),
+                            first.reply().get(0).number(),
+                            first.reply().get(1).number());
+                    loading = registry;
+                    return fill(registry).thenApply(filled -> position);
+                });
+    }
+
+    @Override
+    public void entry(Entry entry) {
+        List<Op> ops = Format.decode(entry.payload());
+        if (loading == null) {
+            replica.onLogEntry(entry.sequence(), ops);
+        } else {
+            ops.forEach(loading::apply);
+            loading.advanceTo(entry.sequence());
+        }
+    }
+
+    /** The replica notices by itself, when its next beat fails. */
+    @Override
+    public void stale() {}
+
+    @Override
+    public void live() {
+        Registry loaded = loading;
+        loading = null;
+        if (loaded != null) {
+            replica.onLoaded(loaded);
+        }
+        replica.onRedisBack();
+    }
+
+    private CompletableFuture<Boolean> fill(Registry registry) {
+        return scan("sessions", "0", (name, value) -> registry.apply(Format.attach(name, value)))
+                .thenCompose(done ->
+                        scan("entries", "0", (name, value) -> registry.store(reuse(Format.instance(name, value)))))
+                .thenCompose(
+                        done -> scan("tombstones", "0", (name, value) -> registry.store(Format.tombstone(name, value))));
+    }
+
+    private CompletableFuture<Boolean> scan(String hash, String cursor, BiConsumer<String, String> onField) {
+        return store.run(Scripts.PAGE, List.of(hash, cursor)).thenCompose(page -> {
+            Reply fields = page.reply().get(3);
+            for (int i = 0; i < fields.size(); i += 2) {
+                onField.accept(fields.get(i).text(), fields.get(i + 1).text());
+            }
+            String next = page.reply().get(2).text();
+            return next.equals("0") ? CompletableFuture.completedFuture(true) : scan(hash, next, onField);
+        });
+    }
+
+    /** The old registry serves until the new one is whole, and the heap should not have to hold its entries twice. */
+    private Instance reuse(Instance read) {
+        Registry old = replica.loaded();
+        Instance known = old == null ? null : old.find(read.id());
+        return known != null && known.version().equals(read.version()) ? known : read;
+    }
+}

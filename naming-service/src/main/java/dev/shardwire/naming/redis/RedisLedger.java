@@ -1,0 +1,51 @@
+package dev.shardwire.naming.redis;
+
+import dev.shardwire.naming.commit.Ledger;
+import dev.shardwire.naming.registry.Draft;
+import dev.shardwire.server.redis.Log;
+import dev.shardwire.server.redis.Result;
+import dev.shardwire.wire.Refusal;
+import java.util.List;
+import java.util.function.Consumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Commits each batch with one script. */
+public final class RedisLedger implements Ledger {
+    private static final Logger logger = LoggerFactory.getLogger(RedisLedger.class);
+
+    private final Log log;
+
+    public RedisLedger(Log log) {
+        this.log = log;
+    }
+
+    @Override
+    public void commit(Draft draft, Consumer<Verdict> onVerdict) {
+        List<Object> arguments =
+                List.of(draft.epoch(), draft.position(), String.join("\n", draft.reads()), Format.encode(draft.ops()));
+        log.write(Scripts.COMMIT, arguments)
+                .handle((result, failure) -> failure == null ? verdictOf(result) : failed(failure))
+                .thenAccept(onVerdict)
+                .exceptionally(bug -> {
+                    logger.error("Could not finish a batch", bug);
+                    return null;
+                });
+    }
+
+    private static Verdict verdictOf(Result result) {
+        long position = result.position().sequence();
+        return switch (result.reply().get(0).text()) {
+            case "committed" -> new Committed(position, result.reply().get(1).number());
+            case "conflict" -> new Conflict(position);
+            default -> new EpochOver();
+        };
+    }
+
+    private static Verdict failed(Throwable failure) {
+        return new Failed(
+                failure instanceof Refusal refusal && refusal.isUnavailable()
+                        ? refusal
+                        : Refusal.unavailable("Redis could not take the write. Try again shortly."));
+    }
+}

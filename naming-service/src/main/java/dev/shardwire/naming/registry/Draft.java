@@ -1,0 +1,242 @@
+package dev.shardwire.naming.registry;
+
+import dev.shardwire.naming.protocol.Cursor;
+import dev.shardwire.naming.protocol.InstanceId;
+import dev.shardwire.naming.protocol.Tombstone;
+import dev.shardwire.wire.Refusal;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A batch in the making: the registry as it would be after the steps so far, and the names of all that was read on the
+ * way. Redis takes the batch only if no other has written one of those names since, so the rules decide as though they
+ * were alone and up to date, on any number of replicas.
+ */
+public final class Draft {
+    private static final String MEMBERS_OF = "members of ";
+    private static final String UNIQUE_IN = "unique in ";
+    private static final String OWNED_BY = "owned by ";
+
+    private final Registry registry;
+    private final Capacity capacity;
+    private final Instant now;
+    private final long position;
+    private final long baseRevision;
+    private final List<Op> ops = new ArrayList<>();
+    private final Set<String> reads = new HashSet<>();
+    private final Set<String> marks = new HashSet<>();
+    private final Map<InstanceId, Optional<Instance>> instances = new HashMap<>();
+    private final Map<String, Optional<Holder>> holders = new HashMap<>();
+    private final Map<String, Members> members = new HashMap<>();
+    private final Map<String, Integer> ownedGrowth = new HashMap<>();
+    private long revision;
+    private long revisionShift;
+    private int size;
+    private long bytes;
+    private long batchBytes;
+
+    public Draft(Registry registry, Capacity capacity, Instant now) {
+        this.registry = registry;
+        this.capacity = capacity;
+        this.now = now;
+        this.position = registry.position();
+        this.baseRevision = registry.revision();
+        this.revision = baseRevision;
+        this.size = registry.size();
+        this.bytes = registry.bytes();
+    }
+
+    public @Nullable Instance find(InstanceId id) {
+        Optional<Instance> known = instances.get(id);
+        if (known == null) {
+            reads.add(Op.nameOf(id));
+            known = Optional.ofNullable(registry.find(id));
+            instances.put(id, known);
+        }
+        return known.orElse(null);
+    }
+
+    /** Writes an entry, or throws a {@link Refusal} and changes nothing. */
+    public Instance put(Details details, @Nullable String session, @Nullable Cursor firstClaimed) {
+        InstanceId id = details.id();
+        Instance before = find(id);
+        requireRoom(details, before);
+        if (before == null || details.unique() != before.details().unique()) {
+            join(details, before == null);
+        }
+        Instance after = new Instance(details, session, new Cursor(epoch(), ++revision), firstClaimed);
+        replace(id, before, after);
+        if (session != null) {
+            mark(OWNED_BY + session);
+        }
+        batchBytes += details.json().length;
+        ops.add(new Op.Put(details, session, firstClaimed));
+        return after;
+    }
+
+    public void bury(Instance instance, Tombstone.Reason reason) {
+        Members service = membersOf(instance.id().service());
+        service.count--;
+        service.hasUnique = false;
+        mark(MEMBERS_OF + instance.id().service());
+        revision++;
+        replace(instance.id(), instance, null);
+        ops.add(new Op.Bury(instance.id(), reason, now));
+    }
+
+    public void renew(Instance instance) {
+        ops.add(new Op.Renew(instance.id()));
+    }
+
+    /** Whether an earlier command of this batch has looked at, and perhaps renewed, the instance. */
+    public boolean hasTouched(InstanceId id) {
+        return instances.containsKey(id);
+    }
+
+    public void forget(Tombstone tombstone) {
+        InstanceId id = tombstone.instanceId();
+        if (!hasTouched(id)) {
+            find(id);
+            ops.add(new Op.Forget(id, tombstone.epoch().equals(epoch()) ? tombstone.revision() : 0));
+        }
+    }
+
+    public @Nullable Holder holder(String session) {
+        reads.add(session);
+        return holders.computeIfAbsent(
+                        session, name -> Optional.ofNullable(registry.holders().get(name)))
+                .orElse(null);
+    }
+
+    public void attach(String session, Holder holder) {
+        holders.put(session, Optional.of(holder));
+        ops.add(new Op.Attach(session, holder));
+    }
+
+    /** Forgets a session, unless it still owns an entry. */
+    public void detach(String session) {
+        reads.add(OWNED_BY + session);
+        if (registry.ownedBy(session).size() + ownedGrowth.getOrDefault(session, 0) == 0) {
+            holders.put(session, Optional.empty());
+            ops.add(new Op.Detach(session));
+        }
+    }
+
+    /** Adds a step that depends on nothing. */
+    public void announce(Op op) {
+        ops.add(op);
+    }
+
+    /** Redis took the batch after this revision, which is later than assumed if other batches came between. */
+    public void committedAfter(long actualRevision) {
+        revisionShift = actualRevision - baseRevision;
+    }
+
+    /** An instance that this draft returned, with the revision that it really got. */
+    public Instance committed(Instance instance) {
+        Cursor version = instance.version();
+        if (revisionShift == 0 || version.revision() <= baseRevision || !version.epoch().equals(epoch())) {
+            return instance;
+        }
+        Cursor actual = new Cursor(epoch(), version.revision() + revisionShift);
+        return new Instance(instance.details(), instance.session(), actual, instance.firstClaimed());
+    }
+
+    public String epoch() {
+        return registry.epoch();
+    }
+
+    /** The last log entry that the decisions took into account. */
+    public long position() {
+        return position;
+    }
+
+    public Set<String> reads() {
+        return reads;
+    }
+
+    public List<Op> ops() {
+        return ops;
+    }
+
+    public long batchBytes() {
+        return batchBytes;
+    }
+
+    private void join(Details details, boolean isNew) {
+        String name = details.id().service();
+        Members service = membersOf(name);
+        int others = isNew ? service.count : service.count - 1;
+        reads.add(UNIQUE_IN + name);
+        if (details.unique() || service.hasUnique) {
+            reads.add(MEMBERS_OF + name);
+            if (others > 0) {
+                throw new Refusal(
+                        409,
+                        "not-unique",
+                        "%s must have one instance, and has another. Unregister it, or use its id."
+                                .formatted(Refusal.quote(name)));
+            }
+            mark(UNIQUE_IN + name);
+        }
+        mark(MEMBERS_OF + name);
+        service.count = others + 1;
+        service.hasUnique = details.unique();
+    }
+
+    private void requireRoom(Details details, @Nullable Instance before) {
+        if (before == null && size >= capacity.maxEntries()) {
+            throw Refusal.tooMany(
+                    "The registry has %d entries, its shardwire.naming.max-entries.".formatted(size));
+        }
+        int growth = details.json().length - (before == null ? 0 : before.details().json().length);
+        if (growth > 0 && bytes + growth > capacity.maxBytes()) {
+            throw Refusal.tooMany("The registry would pass %d bytes, its shardwire.naming.max-size."
+                    .formatted(capacity.maxBytes()));
+        }
+    }
+
+    private void replace(InstanceId id, @Nullable Instance before, @Nullable Instance after) {
+        instances.put(id, Optional.ofNullable(after));
+        count(before, -1);
+        count(after, 1);
+    }
+
+    private void count(@Nullable Instance instance, int sign) {
+        if (instance != null) {
+            size += sign;
+            bytes += (long) sign * instance.details().json().length;
+            if (instance.session() != null) {
+                ownedGrowth.merge(instance.session(), sign, Integer::sum);
+            }
+        }
+    }
+
+    private void mark(String name) {
+        if (marks.add(name)) {
+            ops.add(new Op.Mark(name));
+        }
+    }
+
+    private Members membersOf(String service) {
+        return members.computeIfAbsent(service, name -> new Members(registry.instancesOf(name)));
+    }
+
+    private static final class Members {
+        int count;
+        boolean hasUnique;
+
+        Members(Collection<Instance> instances) {
+            count = instances.size();
+            hasUnique = count == 1 && instances.iterator().next().details().unique();
+        }
+    }
+}

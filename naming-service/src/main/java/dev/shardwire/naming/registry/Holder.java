@@ -1,0 +1,8 @@
+package dev.shardwire.naming.registry;
+
+/**
+ * The socket that speaks for a session.
+ *
+ * @param link tells one replica's sockets apart
+ */
+public record Holder(String replica, long link, long attempt) {}

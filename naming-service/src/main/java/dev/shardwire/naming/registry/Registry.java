@@ -1,0 +1,197 @@
+package dev.shardwire.naming.registry;
+
+import dev.shardwire.naming.protocol.Cursor;
+import dev.shardwire.naming.protocol.InstanceId;
+import dev.shardwire.naming.protocol.Tombstone;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.NavigableSet;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/** One epoch of the registry, as far as this replica has followed the log. */
+public final class Registry {
+    private static final Comparator<Tombstone> OLDEST_FIRST =
+            Comparator.comparing(Tombstone::epoch).thenComparingLong(Tombstone::revision);
+
+    private final String epoch;
+    private final Map<String, Map<String, Instance>> services = new HashMap<>();
+    private final Map<InstanceId, Tombstone> tombstones = new HashMap<>();
+    private final NavigableSet<Tombstone> tombstonesByAge = new TreeSet<>(OLDEST_FIRST);
+    private final Map<String, Holder> holders = new LinkedHashMap<>();
+    private final Map<String, Set<InstanceId>> owned = new HashMap<>();
+
+    /** Each instance at its latest change in this epoch, so that a delta costs only what it holds. */
+    private final NavigableMap<Long, InstanceId> changes = new TreeMap<>();
+
+    private long position;
+    private long revision;
+    private long horizon;
+    private int size;
+    private long bytes;
+
+    /**
+     * @param position the number of the last log entry that it includes
+     * @param horizon the revision of the newest trimmed tombstone
+     */
+    public Registry(String epoch, long position, long revision, long horizon) {
+        this.epoch = epoch;
+        this.position = position;
+        this.revision = revision;
+        this.horizon = horizon;
+    }
+
+    public void apply(Op op) {
+        if (op instanceof Op.Put put) {
+            store(new Instance(put.details(), put.session(), new Cursor(epoch, ++revision), put.firstClaimed()));
+        } else if (op instanceof Op.Bury bury) {
+            store(new Tombstone(bury.id().service(), bury.id().id(), epoch, ++revision, bury.reason(), bury.at()));
+        } else if (op instanceof Op.Forget forget) {
+            removeTombstone(forget.id());
+            horizon = Math.max(horizon, forget.horizon());
+        } else if (op instanceof Op.Attach attach) {
+            holders.put(attach.name(), attach.holder());
+        } else if (op instanceof Op.Detach detach) {
+            holders.remove(detach.name());
+        }
+    }
+
+    public void advanceTo(long logPosition) {
+        position = logPosition;
+    }
+
+    public void store(Instance instance) {
+        InstanceId id = instance.id();
+        removeInstance(id);
+        removeTombstone(id);
+        services.computeIfAbsent(id.service(), service -> new LinkedHashMap<>()).put(id.id(), instance);
+        size++;
+        bytes += instance.details().json().length;
+        if (instance.session() != null) {
+            owned.computeIfAbsent(instance.session(), session -> new LinkedHashSet<>())
+                    .add(id);
+        }
+        if (instance.version().epoch().equals(epoch)) {
+            changes.put(instance.version().revision(), id);
+        }
+    }
+
+    public void store(Tombstone tombstone) {
+        InstanceId id = tombstone.instanceId();
+        removeInstance(id);
+        removeTombstone(id);
+        tombstones.put(id, tombstone);
+        tombstonesByAge.add(tombstone);
+        if (tombstone.epoch().equals(epoch)) {
+            changes.put(tombstone.revision(), id);
+        }
+    }
+
+    public String epoch() {
+        return epoch;
+    }
+
+    public long revision() {
+        return revision;
+    }
+
+    public Cursor cursor() {
+        return new Cursor(epoch, revision);
+    }
+
+    public long position() {
+        return position;
+    }
+
+    /** Whether this history has passed through the cursor. */
+    public boolean hasReached(Cursor cursor) {
+        return cursor.epoch().equals(epoch) && cursor.revision() <= revision;
+    }
+
+    /** Whether every removal after this revision still has its tombstone. */
+    public boolean remembersSince(long earlier) {
+        return earlier >= horizon;
+    }
+
+    /** The instances whose entry or tombstone is newer than this revision, oldest change first. */
+    public Collection<InstanceId> changedSince(long earlier) {
+        return changes.tailMap(earlier, false).values();
+    }
+
+    public @Nullable Instance find(InstanceId id) {
+        return services.getOrDefault(id.service(), Map.of()).get(id.id());
+    }
+
+    public Set<String> services() {
+        return services.keySet();
+    }
+
+    public Collection<Instance> instancesOf(String service) {
+        return services.getOrDefault(service, Map.of()).values();
+    }
+
+    public int size() {
+        return size;
+    }
+
+    public long bytes() {
+        return bytes;
+    }
+
+    public @Nullable Tombstone tombstone(InstanceId id) {
+        return tombstones.get(id);
+    }
+
+    /** Oldest first. */
+    public NavigableSet<Tombstone> tombstones() {
+        return tombstonesByAge;
+    }
+
+    /** By session. */
+    public Map<String, Holder> holders() {
+        return holders;
+    }
+
+    public Set<InstanceId> ownedBy(String session) {
+        return owned.getOrDefault(session, Set.of());
+    }
+
+    private void removeInstance(InstanceId id) {
+        Instance instance = find(id);
+        if (instance == null) {
+            return;
+        }
+        services.computeIfPresent(id.service(), (service, instances) -> {
+            instances.remove(id.id());
+            return instances.isEmpty() ? null : instances;
+        });
+        size--;
+        bytes -= instance.details().json().length;
+        if (instance.session() != null) {
+            owned.computeIfPresent(instance.session(), (session, ids) -> {
+                ids.remove(id);
+                return ids.isEmpty() ? null : ids;
+            });
+        }
+        if (instance.version().epoch().equals(epoch)) {
+            changes.remove(instance.version().revision());
+        }
+    }
+
+    private void removeTombstone(InstanceId id) {
+        Tombstone tombstone = tombstones.remove(id);
+        if (tombstone != null) {
+            tombstonesByAge.remove(tombstone);
+            if (tombstone.epoch().equals(epoch)) {
+                changes.remove(tombstone.revision());
+            }
+        }
+    }
+}

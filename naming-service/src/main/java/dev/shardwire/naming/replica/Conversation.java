@@ -1,0 +1,119 @@
+package dev.shardwire.naming.replica;
+
+import dev.shardwire.naming.liveness.Close;
+import dev.shardwire.naming.protocol.InstanceId;
+import dev.shardwire.naming.registry.Instance;
+import dev.shardwire.naming.registry.Ownership;
+import dev.shardwire.naming.session.Claim;
+import dev.shardwire.naming.session.Link;
+import dev.shardwire.naming.session.Owner;
+import dev.shardwire.naming.sync.Outlet;
+import dev.shardwire.naming.sync.Watcher;
+import dev.shardwire.wire.Refusal;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** What one socket says to a replica: it has at most one session and one watch. */
+public final class Conversation {
+    private final Replica replica;
+    private final Owner owner;
+    private final Watcher watcher;
+    private final Supplier<String> newSession;
+    private @Nullable Link link;
+
+    /** @param newSession names the session of a socket that registers without having named one */
+    public Conversation(Replica replica, Owner owner, Outlet outlet, Supplier<String> newSession) {
+        this.replica = replica;
+        this.owner = owner;
+        this.watcher = replica.watchers().watcher(outlet);
+        this.newSession = newSession;
+    }
+
+    /** Registers, then syncs, then answers: with the first refusal if there was one. The rest still took effect. */
+    public void hello(Hello hello, Runnable onDone, Consumer<Refusal> onFailure) {
+        List<Refusal> refusals = new ArrayList<>();
+        if (hello.session() != null || hello.register() != null || hello.more()) {
+            list(hello, linkFor(hello), refusals::add);
+        }
+        Runnable finish = () -> {
+            watcher.start(hello.watch(), hello.cursor());
+            if (refusals.isEmpty()) {
+                onDone.run();
+            } else {
+                onFailure.accept(refusals.get(0));
+            }
+        };
+        replica.catchUp(finish, unavailable -> {
+            if (replica.isStale()) {
+                refusals.add(unavailable);
+                finish.run();
+            } else {
+                onFailure.accept(unavailable);
+            }
+        });
+    }
+
+    public void register(Claim claim, Consumer<Instance> onHeld, Consumer<Refusal> onFailure) {
+        link().register(claim, onHeld, onFailure);
+    }
+
+    public void unregister(InstanceId id, Runnable onDone, Consumer<Refusal> onFailure) {
+        link().unregister(id, onDone, onFailure);
+    }
+
+    public void listed(Runnable onDone, Consumer<Refusal> onFailure) {
+        if (link == null) {
+            onDone.run();
+        } else {
+            link.listed(onDone, onFailure);
+        }
+    }
+
+    public void close(Close how) {
+        watcher.close();
+        if (link != null) {
+            link.close(how);
+        }
+    }
+
+    private void list(Hello hello, Link session, Consumer<Refusal> onFailure) {
+        List<Claim> claims = hello.register();
+        session.attach(claims != null || hello.more(), () -> {}, onFailure);
+        if (claims == null) {
+            return;
+        }
+        for (Claim claim : claims) {
+            session.register(claim, held -> {}, refusal -> {
+                if (refusal.code().equals(Ownership.SUPERSEDED)) {
+                    owner.superseded(claim.details().id());
+                } else {
+                    onFailure.accept(refusal);
+                }
+            });
+        }
+        if (!hello.more()) {
+            session.listed(() -> {}, onFailure);
+        }
+    }
+
+    private Link linkFor(Hello hello) {
+        String session = hello.session();
+        if (link == null) {
+            link = replica.sessions().open(session == null ? newSession.get() : session, hello.attempt(), owner);
+        } else if (session != null && !session.equals(link.session())) {
+            throw Refusal.badRequest("This socket already has a 'session'. Name it in the first frame of a new socket.");
+        }
+        return link;
+    }
+
+    private Link link() {
+        if (link == null) {
+            link = replica.sessions().open(newSession.get(), 1, owner);
+            link.attach(false, () -> {}, refusal -> {});
+        }
+        return link;
+    }
+}

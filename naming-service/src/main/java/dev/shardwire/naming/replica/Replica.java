@@ -1,0 +1,188 @@
+package dev.shardwire.naming.replica;
+
+import dev.shardwire.naming.commit.Command;
+import dev.shardwire.naming.commit.Committer;
+import dev.shardwire.naming.commit.Identity;
+import dev.shardwire.naming.commit.Ledger;
+import dev.shardwire.naming.liveness.Clocks;
+import dev.shardwire.naming.liveness.Close;
+import dev.shardwire.naming.liveness.Sweeper;
+import dev.shardwire.naming.liveness.Timing;
+import dev.shardwire.naming.protocol.InstanceId;
+import dev.shardwire.naming.protocol.Sync;
+import dev.shardwire.naming.registry.Capacity;
+import dev.shardwire.naming.registry.Draft;
+import dev.shardwire.naming.registry.Instance;
+import dev.shardwire.naming.registry.Op;
+import dev.shardwire.naming.registry.Registry;
+import dev.shardwire.naming.session.Sessions;
+import dev.shardwire.naming.sync.Watchers;
+import dev.shardwire.wire.Refusal;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.Executor;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All the rules of one replica, with no I/O: the log, requests and ticks go in; batches and frames come out. Everything
+ * in it, and everything it hands out, is used on one thread.
+ */
+public final class Replica implements Committer.Owner {
+    /** A longer gap between ticks means that this process was paused, which is not Redis's fault. */
+    private static final long MAX_STEP_MS = 250;
+
+    private final Rules rules;
+    private final Clocks clocks;
+    private final Observer observer;
+    private final Committer committer;
+    private final Sessions sessions;
+    private final Sweeper sweeper;
+    private final Watchers watchers;
+    private @Nullable Registry registry;
+    private long tickedAtMs;
+
+    public record Rules(Timing timing, Capacity capacity) {}
+
+    /** For meters and logs. */
+    public interface Observer {
+        default void onSync(Sync.Mode mode) {}
+
+        default void onApplied(Op op) {}
+    }
+
+    public Replica(Identity self, Rules rules, Clocks clocks, Ledger ledger, Executor thread, Observer observer) {
+        String id = self.name();
+        this.rules = rules;
+        this.clocks = clocks;
+        this.observer = observer;
+        this.tickedAtMs = clocks.monotonicMs().getAsLong();
+        this.committer = new Committer(self, ledger, thread, this);
+        this.sessions = new Sessions(id, rules.capacity().maxEntries(), committer, this::registry, this::onSocketClosed);
+        this.sweeper = new Sweeper(id, rules.timing(), clocks, committer, this::registry, sessions::isOpen);
+        this.watchers = new Watchers(rules.timing().graceMs(), committer::isStale, observer::onSync);
+    }
+
+    /** The registry was read from Redis: at launch, in a new epoch, or after a hole in the log. */
+    public void onLoaded(Registry loaded) {
+        registry = loaded;
+        sweeper.onLoaded();
+        watchers.onLoaded(loaded);
+        sessions.reconcileAll();
+        committer.onProgress();
+    }
+
+    /** The log's next entry. */
+    public void onLogEntry(long position, List<Op> ops) {
+        Registry current = registry();
+        for (Op op : ops) {
+            Instance before = op instanceof Op.OnInstance step ? current.find(step.id()) : null;
+            current.apply(op);
+            sweeper.onApplied(op);
+            sessions.onApplied(op, before);
+            observer.onApplied(op);
+        }
+        current.advanceTo(position);
+        watchers.publish();
+        committer.onProgress();
+    }
+
+    public void onRedisBack() {
+        committer.beatNow();
+    }
+
+    /** Call it at least every 100 ms. */
+    public void onTick() {
+        long now = clocks.monotonicMs().getAsLong();
+        committer.onTick(Math.min(now - tickedAtMs, MAX_STEP_MS));
+        tickedAtMs = now;
+        sweeper.onTick();
+    }
+
+    /** Carries out a client's request, or fails it. */
+    public void request(Function<Draft, Runnable> plan, Consumer<Refusal> onFailure) {
+        try {
+            committer.admit();
+        } catch (Refusal unavailable) {
+            onFailure.accept(unavailable);
+            return;
+        }
+        committer.submit(Command.of(plan, onFailure));
+    }
+
+    /** Calls back once this replica has applied every write that was acknowledged anywhere before now. */
+    public void catchUp(Runnable onDone, Consumer<Refusal> onFailure) {
+        request(draft -> onDone, onFailure);
+    }
+
+    /** An entry as it is after catching up. A replica that cannot catch up still answers if it knows the entry. */
+    public void lookUp(InstanceId id, Consumer<Optional<Instance>> onAnswer, Consumer<Refusal> onFailure) {
+        catchUp(() -> onAnswer.accept(Optional.ofNullable(registry().find(id))), unavailable -> {
+            Instance lastKnown = registry == null || !isStale() ? null : registry.find(id);
+            if (lastKnown == null) {
+                onFailure.accept(unavailable);
+            } else {
+                onAnswer.accept(Optional.of(lastKnown));
+            }
+        });
+    }
+
+    public void leave(Runnable onDone) {
+        committer.leave(onDone);
+    }
+
+    public Registry registry() {
+        if (registry == null) {
+            throw Refusal.unavailable("This replica has not yet loaded the registry from Redis. Try again shortly.");
+        }
+        return registry;
+    }
+
+    public boolean isStale() {
+        return committer.isStale();
+    }
+
+    public List<Op.Beat> liveReplicas() {
+        return sweeper.liveReplicas();
+    }
+
+    public long graceMs() {
+        return rules.timing().graceMs();
+    }
+
+    public Sessions sessions() {
+        return sessions;
+    }
+
+    public Watchers watchers() {
+        return watchers;
+    }
+
+    @Override
+    public @Nullable Registry loaded() {
+        return registry;
+    }
+
+    @Override
+    public Draft draftOn(Registry current) {
+        return new Draft(current, rules.capacity(), clocks.wall().instant());
+    }
+
+    @Override
+    public void onConfirmed() {
+        sweeper.onConfirmed();
+    }
+
+    @Override
+    public void onStaleChanged() {
+        watchers.onStaleChanged();
+        if (!isStale()) {
+            sessions.reconcileAll();
+        }
+    }
+
+    private void onSocketClosed(String session, long attempt, Close how) {
+        sweeper.onSocketClosed(session, attempt, how);
+    }
+}

@@ -1,0 +1,5 @@
+/** One replica's rules, wired together. */
+@NullMarked
+package dev.shardwire.naming.replica;
+
+import org.jspecify.annotations.NullMarked;

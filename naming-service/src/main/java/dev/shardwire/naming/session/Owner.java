@@ -1,0 +1,13 @@
+package dev.shardwire.naming.session;
+
+import dev.shardwire.naming.protocol.InstanceId;
+
+/** The client at the other end of a socket, as the owner of entries. */
+public interface Owner {
+    void superseded(InstanceId id);
+
+    void vacant(InstanceId id);
+
+    /** A later attempt of its session has taken over, so this socket must close. */
+    void replaced();
+}
