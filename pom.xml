@@ -22,6 +22,7 @@
     <module>libs/bus-client</module>
     <module>libs/server-web</module>
     <module>libs/server-redis</module>
+    <module>libs/spring-cloud-starter</module>
     <module>naming-service</module>
     <module>bus-router</module>
     <module>p2p-gateway</module>
