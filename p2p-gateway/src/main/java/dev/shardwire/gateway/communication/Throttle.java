@@ -1,0 +1,163 @@
+package dev.shardwire.gateway.communication;
+
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One sender's queue, with ChatThrottleLib's fairness: busy priorities share the budget equally, and within a
+ * priority the targets take turns, packet by packet. Messages of one target and priority finish in the order
+ * offered. Not thread-safe.
+ */
+public final class Throttle<T extends Throttle.Item> {
+    /** A queued message. It counts its own sent packets, so that its progress can be shown. */
+    public interface Item {
+        String target();
+
+        Priority priority();
+
+        Transmission packets();
+
+        int packetsSent();
+
+        void addPacketsSent(int count);
+    }
+
+    private record Pipe<T>(String target, ArrayDeque<T> items) {}
+
+    private static final class Share<T> {
+        final Map<String, Pipe<T>> pipes = new HashMap<>();
+        final ArrayDeque<Pipe<T>> turns = new ArrayDeque<>();
+        long spent;
+    }
+
+    private final Map<Priority, Share<T>> shares = new EnumMap<>(Priority.class);
+    private Rate rate;
+    private double allowance;
+    private long refilledAtNanos;
+    private int queued;
+
+    /** What the priority served last had spent. One that wakes up starts here, so idling earns it nothing. */
+    private long level;
+
+    public Throttle(Rate rate, long nowNanos) {
+        this.rate = rate;
+        allowance = (double) rate.burstBytes();
+        refilledAtNanos = nowNanos;
+    }
+
+    public void setRate(Rate newRate) {
+        rate = newRate;
+    }
+
+    /** Returns true if the whole message passed at once; otherwise it is queued for {@link #drain}. */
+    public boolean offer(T item, long nowNanos) {
+        refill(nowNanos);
+        if (queued == 0 && pay(rate.costOf(item.packets()))) {
+            item.addPacketsSent(item.packets().packetCount());
+            return true;
+        }
+        Share<T> share = shares.computeIfAbsent(item.priority(), unused -> new Share<>());
+        share.spent = Math.max(share.spent, level);
+        Pipe<T> pipe = share.pipes.get(item.target());
+        if (pipe == null) {
+            pipe = new Pipe<>(item.target(), new ArrayDeque<>(2));
+            share.pipes.put(item.target(), pipe);
+            share.turns.add(pipe);
+        }
+        pipe.items().add(item);
+        queued++;
+        return false;
+    }
+
+    /** Sends the packets that the budget allows by now, and returns the messages whose last packet was among them. */
+    public List<T> drain(long nowNanos) {
+        refill(nowNanos);
+        List<T> finished = new ArrayList<>();
+        for (Share<T> share = neediest(); share != null; share = neediest()) {
+            Pipe<T> pipe = share.turns.element();
+            T item = pipe.items().element();
+            int cost = item.packets().packetBytes(item.packetsSent()) + rate.overheadBytes();
+            if (!pay(cost)) {
+                break;
+            }
+            level = share.spent;
+            share.spent += cost;
+            item.addPacketsSent(1);
+            if (item.packetsSent() == item.packets().packetCount()) {
+                finished.add(pipe.items().remove());
+                queued--;
+            }
+            share.turns.remove();
+            if (pipe.items().isEmpty()) {
+                share.pipes.remove(pipe.target());
+            } else {
+                share.turns.add(pipe);
+            }
+        }
+        return finished;
+    }
+
+    /** Removes and returns everything queued for this target. */
+    public List<T> cancel(String target) {
+        List<T> cancelled = new ArrayList<>();
+        for (Share<T> share : shares.values()) {
+            Pipe<T> pipe = share.pipes.remove(target);
+            if (pipe != null) {
+                share.turns.removeIf(turn -> turn.target().equals(target));
+                cancelled.addAll(pipe.items());
+            }
+        }
+        queued -= cancelled.size();
+        return cancelled;
+    }
+
+    public List<T> cancelAll() {
+        List<T> cancelled = new ArrayList<>();
+        shares.values().forEach(share -> share.turns.forEach(pipe -> cancelled.addAll(pipe.items())));
+        shares.clear();
+        queued = 0;
+        return cancelled;
+    }
+
+    public int queuedMessages() {
+        return queued;
+    }
+
+    /** Whether a new throttle would behave the same, so that this one can be forgotten. */
+    public boolean isRested(long nowNanos) {
+        refill(nowNanos);
+        return queued == 0 && (rate.isUnlimited() || allowance >= (double) rate.burstBytes());
+    }
+
+    private @Nullable Share<T> neediest() {
+        Share<T> neediest = null;
+        for (Share<T> share : shares.values()) {
+            if (!share.turns.isEmpty() && (neediest == null || share.spent < neediest.spent)) {
+                neediest = share;
+            }
+        }
+        return neediest;
+    }
+
+    private boolean pay(long cost) {
+        if (rate.isUnlimited()) {
+            return true;
+        }
+        boolean affordable = allowance > (double) cost; // strictly, as in the original
+        if (affordable) {
+            allowance -= (double) cost;
+        }
+        return affordable;
+    }
+
+    private void refill(long nowNanos) {
+        double earned = (nowNanos - refilledAtNanos) / 1e9 * rate.bytesPerSecond();
+        allowance = Math.min((double) rate.burstBytes(), allowance + earned);
+        refilledAtNanos = nowNanos;
+    }
+}

@@ -1,0 +1,53 @@
+package dev.shardwire.gateway.packet;
+
+import dev.shardwire.gateway.communication.Transmission;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/**
+ * All the packets of one message, held as the message itself and where it is cut.
+ *
+ * @param joined the pieces end to end
+ * @param pieceBytes the size of every piece but the last
+ */
+public record Packets(int id, byte[] joined, int pieceBytes) implements Transmission {
+    /** The message that these packets make, provided that they are one message's, in order and complete. */
+    public static Packets of(List<Packet> packets) {
+        if (packets.isEmpty()) {
+            throw Packet.bad("'packets' is empty. Give every packet of one message.");
+        }
+        Bag bag = new Bag(packets.get(0), 0);
+        for (int i = 0; i < packets.size(); i++) {
+            Packet packet = packets.get(i);
+            if (packet.id() != packets.get(0).id() || packet.last() != (i == packets.size() - 1)) {
+                throw Packet.bad("'packets' must share one id, and only the final one has the control byte 2.");
+            }
+            bag.add(packet, 0);
+        }
+        return bag.toPackets();
+    }
+
+    @Override
+    public int packetCount() {
+        return Math.max(1, (joined.length + pieceBytes - 1) / pieceBytes);
+    }
+
+    @Override
+    public int packetBytes(int index) {
+        return Packet.HEADER_BYTES + Math.min(pieceBytes, joined.length - index * pieceBytes);
+    }
+
+    @Override
+    public int totalBytes() {
+        return joined.length + Packet.HEADER_BYTES * packetCount();
+    }
+
+    public Packet get(int index) {
+        int length = packetBytes(index) - Packet.HEADER_BYTES;
+        return new Packet(id, index == packetCount() - 1, joined, index * pieceBytes, length);
+    }
+
+    public List<Packet> toList() {
+        return IntStream.range(0, packetCount()).mapToObj(this::get).toList();
+    }
+}

@@ -1,0 +1,36 @@
+package dev.shardwire.gateway.structure;
+
+import dev.shardwire.wire.Refusal;
+import java.util.HashSet;
+import java.util.Set;
+
+/** The prefixes that one peer has handlers for. */
+public final class Handlers {
+    public static final String EVERY_PREFIX = "*";
+
+    private final Set<String> prefixes = new HashSet<>();
+    private final int maxPrefixes;
+
+    public Handlers(int maxPrefixes) {
+        this.maxPrefixes = maxPrefixes;
+    }
+
+    public void listen(String prefix) {
+        if (prefixes.size() >= maxPrefixes && !prefixes.contains(prefix)) {
+            throw Refusal.tooMany("A socket listens to at most " + maxPrefixes + " prefixes (shardwire.gateway.max-prefixes). Listen to '*'.");
+        }
+        prefixes.add(prefix);
+    }
+
+    public void unlisten(String prefix) {
+        if (prefix.equals(EVERY_PREFIX)) {
+            prefixes.clear();
+        } else {
+            prefixes.remove(prefix);
+        }
+    }
+
+    public boolean handle(String prefix) {
+        return prefixes.contains(prefix) || prefixes.contains(EVERY_PREFIX);
+    }
+}

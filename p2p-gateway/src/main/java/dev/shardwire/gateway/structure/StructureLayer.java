@@ -1,0 +1,36 @@
+package dev.shardwire.gateway.structure;
+
+import dev.shardwire.gateway.message.Message;
+import dev.shardwire.gateway.message.ace.AceSerializer;
+import dev.shardwire.wire.Limits;
+import dev.shardwire.wire.Refusal;
+import dev.shardwire.wire.json.Json;
+import dev.shardwire.wire.json.RawJson;
+import java.util.List;
+
+/** Wraps a structure in the Lua table {@code {prefix, data}}, and unwraps it. Thread-safe. */
+public final class StructureLayer {
+    private final Limits limits;
+    private final AceSerializer serializer;
+
+    public StructureLayer(Limits limits) {
+        this.limits = limits;
+        serializer = new AceSerializer(limits.maxMessageBytes(), limits.maxNesting());
+    }
+
+    public Message wrap(Structure structure) {
+        byte[] prefix = Json.bytes(structure.prefix());
+        RawJson data = structure.data();
+        return new Message(
+                serializer.serializeList(data.equals(RawJson.NULL) ? List.of(prefix) : List.of(prefix, data.bytes())));
+    }
+
+    public Structure unwrap(Message message) {
+        List<byte[]> table = serializer.deserializeList(message.serialized());
+        if (table.isEmpty() || table.get(0)[0] != '"') {
+            throw new Refusal(400, "malformed", "The message's table needs a UTF-8 string, the prefix, at key 1.");
+        }
+        String prefix = limits.name("prefix", new RawJson(table.get(0)).as(String.class));
+        return new Structure(prefix, table.size() > 1 ? new RawJson(table.get(1)) : RawJson.NULL);
+    }
+}
