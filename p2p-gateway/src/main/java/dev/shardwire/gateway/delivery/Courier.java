@@ -1,0 +1,123 @@
+package dev.shardwire.gateway.delivery;
+
+import dev.shardwire.wire.Refusal;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.PriorityQueue;
+import java.util.Queue;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Hands parcels to wherever their target is, in order, while targets move between gateways. A target's parcels are
+ * under way to one place at a time. One that comes back is tried once more, after a look-up.
+ */
+public final class Courier implements Destination {
+    private final Directory directory;
+    private final long maxWaitingBytes;
+    private final Map<String, Lane> lanes = new HashMap<>();
+    private long lastNumber;
+
+    /** @param maxWaitingBytes how much may wait for one target's route */
+    public Courier(Directory directory, long maxWaitingBytes) {
+        this.directory = directory;
+        this.maxWaitingBytes = maxWaitingBytes;
+    }
+
+    @Override
+    public void deliver(Parcel parcel, Consumer<Outcome> outcome) {
+        Lane lane = lanes.computeIfAbsent(parcel.envelope().target(), Lane::new);
+        if (!lane.waiting.isEmpty() && lane.waitingBytes + parcel.weightBytes() > maxWaitingBytes) {
+            outcome.accept(Outcome.queueFull("Too much is waiting for the route to this target."));
+            return;
+        }
+        lane.hold(new Job(++lastNumber, parcel, outcome, false));
+        lane.advance();
+    }
+
+    private record Job(long number, Parcel parcel, Consumer<Outcome> outcome, boolean cameBack) {}
+
+    private final class Lane {
+        private final String target;
+        private final Queue<Job> waiting = new PriorityQueue<>(2, Comparator.comparingLong(Job::number));
+        private long waitingBytes;
+        private @Nullable Destination via;
+        private int underWay;
+        private long lastNotReturned;
+        private boolean routeInDoubt;
+        private boolean busy;
+
+        Lane(String target) {
+            this.target = target;
+        }
+
+        void hold(Job job) {
+            waiting.add(job);
+            waitingBytes += job.parcel.weightBytes();
+        }
+
+        void advance() {
+            if (busy) {
+                return;
+            }
+            if (waiting.isEmpty()) {
+                if (underWay == 0) {
+                    lanes.remove(target);
+                }
+                return;
+            }
+            Destination known = routeInDoubt ? null : directory.find(target);
+            if (known != null && (underWay == 0 || known.equals(via))) {
+                sendWaiting(known, Long.MAX_VALUE);
+            } else if (underWay == 0) {
+                lookUp();
+            }
+        }
+
+        private void lookUp() {
+            busy = true;
+            // A parcel that comes during the look-up may be for a peer that connected after the answer was made.
+            long asked = lastNumber;
+            directory.lookUp(target).whenComplete((found, failure) -> {
+                routeInDoubt = false;
+                sendWaiting(failure == null ? found.orElse(directory.nowhere()) : this::refuseUnknown, asked);
+            });
+        }
+
+        private void refuseUnknown(Parcel parcel, Consumer<Outcome> outcome) {
+            outcome.accept(new Outcome.Failed(Refusal.unavailable("Cannot find out where "
+                    + Refusal.quote(parcel.envelope().target())
+                    + " is while the naming service or Redis is away. Try again.")));
+        }
+
+        private void sendWaiting(Destination destination, long upToNumber) {
+            busy = true;
+            via = destination;
+            while (!routeInDoubt && !waiting.isEmpty() && waiting.element().number <= upToNumber) {
+                Job job = waiting.remove();
+                waitingBytes -= job.parcel.weightBytes();
+                underWay++;
+                // A later parcel got through meanwhile, and this one must not follow it.
+                boolean overtaken = job.number < lastNotReturned;
+                (overtaken ? directory.nowhere() : destination).deliver(job.parcel, outcome -> settle(job, outcome));
+            }
+            busy = false;
+            advance();
+        }
+
+        private void settle(Job job, Outcome outcome) {
+            if (!(outcome instanceof Outcome.NotHere)) {
+                lastNotReturned = Math.max(lastNotReturned, job.number);
+                job.outcome.accept(outcome);
+            } else if (job.cameBack) {
+                directory.nowhere().deliver(job.parcel, job.outcome);
+            } else {
+                routeInDoubt = true;
+                hold(new Job(job.number, job.parcel, job.outcome, true));
+            }
+            underWay--;
+            advance();
+        }
+    }
+}

@@ -1,0 +1,18 @@
+package dev.shardwire.gateway.delivery;
+
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** Where targets are. One place is always the same {@link Destination} object. */
+public interface Directory {
+    /** From memory, which may lag. */
+    @Nullable
+    Destination find(String target);
+
+    /** From the source. Completes on the gateway's thread, and fails if the source cannot be asked. */
+    CompletableFuture<Optional<Destination>> lookUp(String target);
+
+    /** Takes the parcels of a target that is offline. A repeat of a delivered key is still a success there. */
+    Destination nowhere();
+}

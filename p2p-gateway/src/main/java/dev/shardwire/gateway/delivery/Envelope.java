@@ -1,0 +1,21 @@
+package dev.shardwire.gateway.delivery;
+
+import dev.shardwire.gateway.communication.Priority;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Who sends a message to whom, and how.
+ *
+ * @param target a peer's id, or the path of a bus
+ * @param key makes a repeat by the same sender take effect once
+ */
+public record Envelope(String sender, String target, Priority priority, @Nullable String key) {
+    public boolean isForGroup() {
+        return target.startsWith("/");
+    }
+
+    /** The key within its sender. No name holds a line break, so two senders' keys never meet. */
+    public @Nullable String scopedKey() {
+        return key == null ? null : sender + "\n" + key;
+    }
+}

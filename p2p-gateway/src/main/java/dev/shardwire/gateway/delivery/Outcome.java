@@ -1,0 +1,44 @@
+package dev.shardwire.gateway.delivery;
+
+import dev.shardwire.wire.Refusal;
+
+/** What a destination did with a parcel. */
+public sealed interface Outcome {
+    String LINK_LOST = "link-lost";
+
+    /** @param id the parcel's, or that of the earlier message with the same key */
+    record Delivered(String id) implements Outcome {}
+
+    record Failed(Refusal refusal) implements Outcome {}
+
+    /** The target is no longer there and got nothing, so the parcel may be tried elsewhere. */
+    record NotHere() implements Outcome {}
+
+    static Failed peerOffline(String target) {
+        return failed(404, "peer-offline", "The target " + Refusal.quote(target) + " is neither hosted nor connected.");
+    }
+
+    static Failed noHandler(String target, String prefix) {
+        return failed(
+                422,
+                "no-handler",
+                "The target %s does not listen to the prefix %s.".formatted(Refusal.quote(target), Refusal.quote(prefix)));
+    }
+
+    static Failed inboxFull(String target) {
+        return failed(
+                429, "inbox-full", "The inbox of " + Refusal.quote(target) + " is full until it acknowledges messages.");
+    }
+
+    static Failed queueFull(String what) {
+        return failed(429, "queue-full", what + " Send again once earlier messages have gone.");
+    }
+
+    static Failed linkLost(String what) {
+        return failed(503, LINK_LOST, what + " The message may have arrived: send it again with the same 'key'.");
+    }
+
+    private static Failed failed(int status, String code, String detail) {
+        return new Failed(new Refusal(status, code, detail));
+    }
+}

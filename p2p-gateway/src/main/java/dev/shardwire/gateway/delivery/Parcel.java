@@ -1,0 +1,17 @@
+package dev.shardwire.gateway.delivery;
+
+import dev.shardwire.gateway.packet.Packets;
+
+/**
+ * A message whose every packet has passed the throttle. From here on they travel together, so no fault can part them.
+ *
+ * @param id what the sender and the target call this message; unlike the packets' id, it is never used again
+ */
+public record Parcel(String id, Envelope envelope, Packets packets) {
+    /** Roughly what the bookkeeping of one message weighs, so that a flood of tiny ones is bounded too. */
+    static final int OVERHEAD_BYTES = 400;
+
+    public int weightBytes() {
+        return packets.joined().length + OVERHEAD_BYTES;
+    }
+}

@@ -1,0 +1,17 @@
+package dev.shardwire.gateway.delivery;
+
+import dev.shardwire.gateway.communication.Rate;
+import dev.shardwire.gateway.communication.Throttle;
+import dev.shardwire.gateway.message.MessageIds;
+
+/** What one sending peer has queued. It outlives a connection, so reconnecting earns no new burst. */
+final class Sender {
+    final Throttle<Transfer> throttle;
+    final MessageIds ids = new MessageIds();
+    long queuedBytes;
+    long activeAtNanos;
+
+    Sender(Rate rate, long nowNanos) {
+        throttle = new Throttle<>(rate, nowNanos);
+    }
+}

@@ -1,0 +1,104 @@
+package dev.shardwire.gateway.delivery;
+
+import dev.shardwire.gateway.communication.Priority;
+import dev.shardwire.gateway.communication.Throttle;
+import dev.shardwire.gateway.delivery.MessageStatus.State;
+import dev.shardwire.gateway.packet.Packet;
+import dev.shardwire.gateway.packet.Packets;
+import dev.shardwire.wire.Refusal;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** One accepted message, from its sender's queue to its outcome. */
+public final class Transfer implements Throttle.Item {
+    private final Envelope envelope;
+    private final int packetCount;
+    private final int bytes;
+    private final CompletableFuture<MessageStatus> outcome = new CompletableFuture<>();
+    private String id;
+    private State state = State.SENDING;
+    private int packetsSent;
+    private @Nullable Refusal failure;
+
+    /** Dropped at the end, since a finished transfer is remembered for minutes. */
+    private @Nullable Parcel parcel;
+
+    Transfer(Parcel parcel) {
+        this.parcel = parcel;
+        id = parcel.id();
+        envelope = parcel.envelope();
+        packetCount = parcel.packets().packetCount();
+        bytes = parcel.packets().joined().length;
+    }
+
+    /** Completes on the gateway's thread; fails with a {@link Refusal}. */
+    public CompletableFuture<MessageStatus> outcome() {
+        return outcome;
+    }
+
+    public MessageStatus status() {
+        String code = failure == null ? null : failure.code();
+        String detail = failure == null ? null : failure.detail();
+        return new MessageStatus(id, state, packetCount, packetsSent, bytes, code, detail, null);
+    }
+
+    public Envelope envelope() {
+        return envelope;
+    }
+
+    @Override
+    public String target() {
+        return envelope.target();
+    }
+
+    @Override
+    public Priority priority() {
+        return envelope.priority();
+    }
+
+    @Override
+    public Packets packets() {
+        return parcel().packets();
+    }
+
+    @Override
+    public int packetsSent() {
+        return packetsSent;
+    }
+
+    @Override
+    public void addPacketsSent(int count) {
+        packetsSent += count;
+    }
+
+    Parcel parcel() {
+        return Objects.requireNonNull(parcel, "the transfer has finished");
+    }
+
+    boolean hasFailed() {
+        return state == State.FAILED;
+    }
+
+    void delivered(String deliveredId) {
+        id = deliveredId;
+        state = State.DELIVERED;
+        parcel = null;
+        outcome.complete(status());
+    }
+
+    void failed(Refusal refusal) {
+        failure = refusal;
+        state = State.FAILED;
+        parcel = null;
+        outcome.completeExceptionally(refusal);
+    }
+
+    void printed() {
+        MessageStatus status =
+                status().withPrinted(packets().toList().stream().map(Packet::toBytes).toList());
+        state = State.PRINTED;
+        parcel = null;
+        outcome.complete(status);
+    }
+}
