@@ -90,7 +90,7 @@ class DispatcherTest {
         Transfer sent = send("alice", 10, "k", UNLIMITED);
         assertThat(sent).isNotSameAs(failed).isSameAs(send("alice", 10, "k", UNLIMITED));
         assertThat(send("carol", 10, "k", UNLIMITED)).isNotSameAs(sent);
-        world.settle();
+        IntStream.range(0, 12).forEach(i -> world.step(i % 3));
         world.now += Duration.ofMinutes(5).toNanos() - 1;
         assertThat(send("alice", 10, "k", UNLIMITED)).isSameAs(sent);
         world.now++;

@@ -82,13 +82,15 @@ final class AceText {
     static boolean toJson(byte[] in, int from, int to, Bytes out) {
         // At worst the two bytes of an escape become the six of a JSON one.
         byte[] bytes = out.reserve((to - from) * 3 + 2);
-        int at = out.size;
+        int start = out.size;
+        int at = start;
         bytes[at++] = '"';
         for (int i = from; i < to; i++) {
             byte b = in[i];
             if (b < 0) {
                 int length = characterLength(in, i, to);
                 if (length == 0) {
+                    out.size = start;
                     out.add("{\"$bytes\":\"");
                     out.add(Base64.getEncoder().encode(unescape(in, from, to)));
                     out.add("\"}");
