@@ -41,6 +41,10 @@
       <plugin>
         <groupId>org.springframework.boot</groupId>
         <artifactId>spring-boot-maven-plugin</artifactId>
+        <configuration>
+          <!-- Other modules then compile against the plain classes, as the codec's benchmark does. -->
+          <attach>false</attach>
+        </configuration>
       </plugin>
     </plugins>
   </build>

@@ -13,13 +13,50 @@ import tools.jackson.core.io.NumberOutput;
 /** Seeded JSON text that leans on whatever the codec could get wrong. */
 public final class RandomValues {
     private static final List<String> CHARACTERS = List.of(
-            "a", "Z", "1", " ", "^", "~", "{", "$", "\\\"", "\\\\", "\\n", "\\u0000", "\\u001e", "\u007f", "é", "霧",
-            "🦉", "\\ud83e\\udd89", "^1", "^^", "~z");
+            "a",
+            "Z",
+            "1",
+            " ",
+            "^",
+            "~",
+            "{",
+            "$",
+            "\\\"",
+            "\\\\",
+            "\\n",
+            "\\u0000",
+            "\\u001e",
+            "\u007f",
+            "é",
+            "霧",
+            "🦉",
+            "\\ud83e\\udd89",
+            "^1",
+            "^^",
+            "~z");
     private static final List<String> NAMES = List.of("\"$table\"", "\"$bytes\"", "\"$number\"", "\"1\"", "\"\"");
     private static final List<String> ODDITIES = List.of(
-            "null", "true", "false", "[]", "{}", "-0", "-0.0", "1.10", "1E400", "1e-400", "0.00001", "5e-324",
-            "9007199254740993", "1000000000000000000", "0.1234567890123456789012345", "\"\\ud800\"", "\"inf\"",
-            "\"aGk=\"", "{\"$number\":\"nan\"}", "{\"$table\":[[1,null],[null,2]]}", "{\"$table\":[[1,\"a\"]]}");
+            "null",
+            "true",
+            "false",
+            "[]",
+            "{}",
+            "-0",
+            "-0.0",
+            "1.10",
+            "1E400",
+            "1e-400",
+            "0.00001",
+            "5e-324",
+            "9007199254740993",
+            "1000000000000000000",
+            "0.1234567890123456789012345",
+            "\"\\ud800\"",
+            "\"inf\"",
+            "\"aGk=\"",
+            "{\"$number\":\"nan\"}",
+            "{\"$table\":[[1,null],[null,2]]}",
+            "{\"$table\":[[1,\"a\"]]}");
 
     private final Random random;
 

@@ -21,11 +21,14 @@ public record PacketFrame(Priority priority, String peer, byte[] packet) {
             case 0 -> Priority.ALERT;
             case 1 -> Priority.NORMAL;
             case 2 -> Priority.BULK;
-            default -> throw bad("The priority byte is 0 (ALERT), 1 (NORMAL) or 2 (BULK), not " + (frame[0] & 0xFF) + ".");
+            default ->
+                throw bad("The priority byte is 0 (ALERT), 1 (NORMAL) or 2 (BULK), not " + (frame[0] & 0xFF) + ".");
         };
         int nameBytes = frame[1] & 0xFF;
         try {
-            String peer = UTF_8.newDecoder().decode(ByteBuffer.wrap(frame, 2, nameBytes)).toString();
+            String peer = UTF_8.newDecoder()
+                    .decode(ByteBuffer.wrap(frame, 2, nameBytes))
+                    .toString();
             return new PacketFrame(priority, peer, Arrays.copyOfRange(frame, 2 + nameBytes, frame.length));
         } catch (CharacterCodingException e) {
             throw bad("The target's name is not UTF-8. Its length byte counts bytes, not characters.");

@@ -19,9 +19,8 @@ public record Rate(long bytesPerSecond, long burstBytes, int overheadBytes) {
         return transmission.totalBytes() + (long) overheadBytes * transmission.packetCount();
     }
 
-    /** How long until the last packet leaves, for a sender with nothing else to send and {@code saved} in hand. */
-    public long millisFor(Transmission transmission, long saved) {
-        long owed = Math.max(0, costOf(transmission) - saved);
-        return isUnlimited() ? 0 : (owed * 1000 + bytesPerSecond - 1) / bytesPerSecond;
+    /** How long until the last packet leaves, for a sender with nothing else to send and its burst spent. */
+    public long millisFor(Transmission transmission) {
+        return isUnlimited() ? 0 : (costOf(transmission) * 1000 + bytesPerSecond - 1) / bytesPerSecond;
     }
 }

@@ -15,7 +15,6 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.function.LongSupplier;
 
@@ -35,12 +34,19 @@ public final class Dispatcher {
      */
     public record Caps(long maxQueuedBytes, long maxTotalBytes, int maxRemembered) {}
 
+    /** Hears the outcome of each accepted message. */
+    public interface Listener {
+        void delivered(int packetCount);
+
+        void failed(String id, Refusal refusal);
+    }
+
     private final String gatewayId;
     private final Caps caps;
     private final Directory directory;
     private final Courier courier;
     private final LongSupplier nanoClock;
-    private final BiConsumer<String, Refusal> onFailure;
+    private final Listener listener;
     private final Recent keyed;
     private final Map<String, Sender> senders = new HashMap<>();
     private final Set<Sender> backlogged = new LinkedHashSet<>();
@@ -50,18 +56,12 @@ public final class Dispatcher {
     private long lastNumber;
     private int unfinished;
 
-    /** @param onFailure hears the id of each accepted message that fails */
-    public Dispatcher(
-            String gatewayId,
-            Caps caps,
-            Directory directory,
-            LongSupplier nanoClock,
-            BiConsumer<String, Refusal> onFailure) {
+    public Dispatcher(String gatewayId, Caps caps, Directory directory, LongSupplier nanoClock, Listener listener) {
         this.gatewayId = gatewayId;
         this.caps = caps;
         this.directory = directory;
         this.nanoClock = nanoClock;
-        this.onFailure = onFailure;
+        this.listener = listener;
         courier = new Courier(directory, caps.maxQueuedBytes());
         keyed = new Recent(KEY_MEMORY, caps.maxRemembered(), nanoClock);
     }
@@ -144,12 +144,15 @@ public final class Dispatcher {
         long queued = sender.queuedBytes + bytes;
         int messages = sender.throttle.queuedMessages();
         if (queued > caps.maxQueuedBytes()) {
-            throw Outcome.queueFull("A sender may queue " + caps.maxQueuedBytes() + " bytes.").refusal();
+            throw Outcome.queueFull("A sender may queue " + caps.maxQueuedBytes() + " bytes.")
+                    .refusal();
         }
         if (messages >= MessageIds.COUNT) {
-            throw Outcome.queueFull("Every message id of this sender is in flight.").refusal();
+            throw Outcome.queueFull("Every message id of this sender is in flight.")
+                    .refusal();
         }
-        if (totalWeightBytes > caps.maxTotalBytes() && queued + (long) messages * Parcel.OVERHEAD_BYTES > MODEST_BYTES) {
+        if (totalWeightBytes > caps.maxTotalBytes()
+                && queued + (long) messages * Parcel.OVERHEAD_BYTES > MODEST_BYTES) {
             throw Outcome.queueFull("This gateway's queues are full.").refusal();
         }
         return sender;
@@ -215,10 +218,11 @@ public final class Dispatcher {
         destination.deliver(parcel, outcome -> {
             unfinished--;
             if (outcome instanceof Outcome.Delivered delivered) {
+                listener.delivered(parcel.packets().packetCount());
                 transfer.delivered(delivered.id());
             } else {
                 Refusal refusal = ((Outcome.Failed) outcome).refusal();
-                onFailure.accept(parcel.id(), refusal);
+                listener.failed(parcel.id(), refusal);
                 transfer.failed(refusal);
             }
         });

@@ -9,11 +9,11 @@ import org.jspecify.annotations.Nullable;
  * @param target a peer's id, or the path of a bus
  * @param key makes a repeat by the same sender take effect once
  */
-public record Envelope(String sender, String target, Priority priority, @Nullable String key) {
-    public boolean isForGroup() {
-        return target.startsWith("/");
-    }
-
+public record Envelope(
+        String sender,
+        String target,
+        Priority priority,
+        @Nullable String key) {
     /** The key within its sender. No name holds a line break, so two senders' keys never meet. */
     public @Nullable String scopedKey() {
         return key == null ? null : sender + "\n" + key;

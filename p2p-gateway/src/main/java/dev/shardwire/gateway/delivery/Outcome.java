@@ -1,10 +1,14 @@
 package dev.shardwire.gateway.delivery;
 
 import dev.shardwire.wire.Refusal;
+import java.util.concurrent.CompletionException;
 
 /** What a destination did with a parcel. */
 public sealed interface Outcome {
     String LINK_LOST = "link-lost";
+
+    /** Why a message was dropped although its sender is told that it was delivered. */
+    String IGNORED = "ignored";
 
     /** @param id the parcel's, or that of the earlier message with the same key */
     record Delivered(String id) implements Outcome {}
@@ -22,12 +26,15 @@ public sealed interface Outcome {
         return failed(
                 422,
                 "no-handler",
-                "The target %s does not listen to the prefix %s.".formatted(Refusal.quote(target), Refusal.quote(prefix)));
+                "The target %s does not listen to the prefix %s."
+                        .formatted(Refusal.quote(target), Refusal.quote(prefix)));
     }
 
     static Failed inboxFull(String target) {
         return failed(
-                429, "inbox-full", "The inbox of " + Refusal.quote(target) + " is full until it acknowledges messages.");
+                429,
+                "inbox-full",
+                "The inbox of " + Refusal.quote(target) + " is full until it acknowledges messages.");
     }
 
     static Failed queueFull(String what) {
@@ -36,6 +43,13 @@ public sealed interface Outcome {
 
     static Failed linkLost(String what) {
         return failed(503, LINK_LOST, what + " The message may have arrived: send it again with the same 'key'.");
+    }
+
+    /** The failure of a future. What is no {@link Refusal} leaves the outcome unknown. */
+    static Failed failed(Throwable failure) {
+        Throwable cause = failure instanceof CompletionException ? failure.getCause() : failure;
+        return new Failed(
+                cause instanceof Refusal refusal ? refusal : Refusal.unavailable("The message was cut off: " + cause));
     }
 
     private static Failed failed(int status, String code, String detail) {

@@ -3,7 +3,6 @@ package dev.shardwire.gateway.delivery;
 import dev.shardwire.gateway.communication.Priority;
 import dev.shardwire.gateway.communication.Throttle;
 import dev.shardwire.gateway.delivery.MessageStatus.State;
-import dev.shardwire.gateway.packet.Packet;
 import dev.shardwire.gateway.packet.Packets;
 import dev.shardwire.wire.Refusal;
 import java.util.Objects;
@@ -43,8 +42,9 @@ public final class Transfer implements Throttle.Item {
         return new MessageStatus(id, state, packetCount, packetsSent, bytes, code, detail, null);
     }
 
-    public Envelope envelope() {
-        return envelope;
+    /** Whether it still waits in the throttle. */
+    public boolean isQueued() {
+        return state == State.SENDING && packetsSent < packetCount;
     }
 
     @Override
@@ -95,8 +95,7 @@ public final class Transfer implements Throttle.Item {
     }
 
     void printed() {
-        MessageStatus status =
-                status().withPrinted(packets().toList().stream().map(Packet::toBytes).toList());
+        MessageStatus status = status().withPrinted(packets().toBytes());
         state = State.PRINTED;
         parcel = null;
         outcome.complete(status);

@@ -83,7 +83,8 @@ public final class Bags {
 
     private @Nullable Refusal overflow(@Nullable Bag bag, Packet packet) {
         if ((bag == null ? 0 : bag.size()) + packet.length() > caps.maxMessageBytes()) {
-            return Refusal.tooLarge("The message is over the limit of " + caps.maxMessageBytes() + " bytes. Send it in parts.");
+            return Refusal.tooLarge(
+                    "The message is over the limit of " + caps.maxMessageBytes() + " bytes. Send it in parts.");
         }
         boolean tooMany = bag == null && open.size() >= caps.maxBags();
         if (!packet.last() && (tooMany || bytes + packet.length() > caps.maxBytes())) {
@@ -95,11 +96,13 @@ public final class Bags {
 
     public void expire(long nowNanos) {
         List<Address> idle = open.entrySet().stream()
-                .filter(entry -> entry.getValue().idleNanos(nowNanos) >= caps.idleTimeout().toNanos())
+                .filter(entry -> entry.getValue().idleNanos(nowNanos)
+                        >= caps.idleTimeout().toNanos())
                 .map(Map.Entry::getKey)
                 .toList();
         for (Address address : idle) {
-            String detail = "No packet of this message came for " + caps.idleTimeout().toMillis() + " ms.";
+            String detail =
+                    "No packet of this message came for " + caps.idleTimeout().toMillis() + " ms.";
             discard(address, new Refusal(408, "bag-expired", detail));
         }
     }

@@ -1,5 +1,7 @@
 package dev.shardwire.gateway.packet;
 
+import dev.shardwire.gateway.communication.PacketFrame;
+import dev.shardwire.gateway.communication.Priority;
 import dev.shardwire.gateway.communication.Transmission;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -45,6 +47,17 @@ public record Packets(int id, byte[] joined, int pieceBytes) implements Transmis
     public Packet get(int index) {
         int length = packetBytes(index) - Packet.HEADER_BYTES;
         return new Packet(id, index == packetCount() - 1, joined, index * pieceBytes, length);
+    }
+
+    /** The binary frames of a packet socket. */
+    public List<byte[]> toFrames(Priority priority, String peer) {
+        return toBytes().stream()
+                .map(packet -> new PacketFrame(priority, peer, packet).toBytes())
+                .toList();
+    }
+
+    public List<byte[]> toBytes() {
+        return toList().stream().map(Packet::toBytes).toList();
     }
 
     public List<Packet> toList() {

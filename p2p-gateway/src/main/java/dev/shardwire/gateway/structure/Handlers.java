@@ -1,12 +1,14 @@
 package dev.shardwire.gateway.structure;
 
+import dev.shardwire.wire.Limits;
 import dev.shardwire.wire.Refusal;
 import java.util.HashSet;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** The prefixes that one peer has handlers for. */
 public final class Handlers {
-    public static final String EVERY_PREFIX = "*";
+    private static final String EVERY_PREFIX = "*";
 
     private final Set<String> prefixes = new HashSet<>();
     private final int maxPrefixes;
@@ -15,9 +17,15 @@ public final class Handlers {
         this.maxPrefixes = maxPrefixes;
     }
 
+    /** The one prefix that a read or an acknowledgement is narrowed to, or null for all. */
+    public static @Nullable String filterOf(@Nullable String text, Limits limits) {
+        return text == null || text.isEmpty() || text.equals(EVERY_PREFIX) ? null : limits.name("prefix", text);
+    }
+
     public void listen(String prefix) {
         if (prefixes.size() >= maxPrefixes && !prefixes.contains(prefix)) {
-            throw Refusal.tooMany("A socket listens to at most " + maxPrefixes + " prefixes (shardwire.gateway.max-prefixes). Listen to '*'.");
+            throw Refusal.tooMany("A socket listens to at most " + maxPrefixes
+                    + " prefixes (shardwire.gateway.max-prefixes). Listen to '*'.");
         }
         prefixes.add(prefix);
     }

@@ -45,7 +45,8 @@ class ThrottleTest {
         now = burst.get("idleSeconds").asLong() * 1_000_000_000;
         long start = now;
         Transfer transfer = offer("one", BULK, 100, PACKET_BYTES);
-        assertThat(transfer.packetsSent()).isEqualTo(burst.get("packetsSentAtOnce").asInt());
+        assertThat(transfer.packetsSent())
+                .isEqualTo(burst.get("packetsSentAtOnce").asInt());
         for (JsonNode due : burst.get("nextPacketsAtSeconds")) {
             tickUntilSent(sent.size() + 1);
             assertThat((now - start) / 1e9).isCloseTo(due.asDouble(), within(0.001));
@@ -55,7 +56,8 @@ class ThrottleTest {
     @Test
     void theAllowanceMustExceedTheCost() {
         assertThat(offer("one", BULK, 20, 160).packetsSent())
-                .isEqualTo(ORIGINAL.at("/burstAfterIdle/packetsSentAtOnceWhenEachCosts200").asInt());
+                .isEqualTo(ORIGINAL.at("/burstAfterIdle/packetsSentAtOnceWhenEachCosts200")
+                        .asInt());
     }
 
     @Test
@@ -93,15 +95,19 @@ class ThrottleTest {
         tickUntilSent(12);
         for (String recording : List.of("v23Default", "v32QueueNamePerDestination")) {
             assertThat(sent)
-                    .isEqualTo(ORIGINAL.at("/roundRobin/" + recording).valueStream().map(JsonNode::asString).toList());
+                    .isEqualTo(ORIGINAL.at("/roundRobin/" + recording)
+                            .valueStream()
+                            .map(JsonNode::asString)
+                            .toList());
         }
     }
 
     @Test
     void anAlertOvertakesTransfersToFiftyTargetsAndNoneStarves() {
         spendBurst();
-        List<Transfer> transfers =
-                IntStream.range(0, 50).mapToObj(i -> offer("t" + i, BULK, 100, PACKET_BYTES)).toList();
+        List<Transfer> transfers = IntStream.range(0, 50)
+                .mapToObj(i -> offer("t" + i, BULK, 100, PACKET_BYTES))
+                .toList();
         tickUntilSent(70);
         offer("alarm", ALERT, 1, PACKET_BYTES);
         tickUntilSent(151);

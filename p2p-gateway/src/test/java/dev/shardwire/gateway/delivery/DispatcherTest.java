@@ -9,6 +9,7 @@ import dev.shardwire.gateway.communication.Rate;
 import dev.shardwire.gateway.delivery.MessageStatus.State;
 import dev.shardwire.gateway.message.Message;
 import dev.shardwire.gateway.message.MessageIds;
+import dev.shardwire.wire.Refusal;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -41,7 +42,8 @@ class DispatcherTest {
         world.dispatcher.checkTarget("bob");
         world.settle();
 
-        assertThat(transfers).allMatch(transfer -> "peer-offline".equals(transfer.status().code()));
+        assertThat(transfers)
+                .allMatch(transfer -> "peer-offline".equals(transfer.status().code()));
         assertThat(world.failures).hasSize(3).doesNotHaveDuplicates();
         assertThat(world.dispatcher.queuedBytes(Priority.BULK)).isZero();
         assertThat(world.dispatcher.hasBacklog()).isFalse();
@@ -106,7 +108,8 @@ class DispatcherTest {
             List<Transfer> transfers = new ArrayList<>();
             for (int step = 0; step < 80; step++) {
                 switch (random.nextInt(12)) {
-                    case 0 -> world.moveTo(random.nextInt(5) == 0 ? null : random.nextBoolean() ? world.first : world.second);
+                    case 0 ->
+                        world.moveTo(random.nextInt(5) == 0 ? null : random.nextBoolean() ? world.first : world.second);
                     case 1 -> world.learn();
                     case 2, 3, 4 -> transfers.add(send(1 + random.nextInt(1000), Rate.WOW));
                     default -> world.step(random.nextInt(4));
@@ -148,15 +151,15 @@ class DispatcherTest {
     }
 
     /** Two other gateways, one target, and a view of it that lags. */
-    private static final class World implements Directory {
+    private static final class World implements Directory, Dispatcher.Listener {
         final Remote first = new Remote();
         final Remote second = new Remote();
         final Queue<Runnable> lookUps = new ArrayDeque<>();
         final List<String> arrived = new ArrayList<>();
         final List<String> failures = new ArrayList<>();
         long now;
-        final Dispatcher dispatcher = new Dispatcher(
-                "g", new Dispatcher.Caps(8 * MIB, 48 * MIB, 100), this, () -> now, (id, why) -> failures.add(id));
+        final Dispatcher dispatcher =
+                new Dispatcher("g", new Dispatcher.Caps(8 * MIB, 48 * MIB, 100), this, () -> now, this);
         private Remote truth;
         private Remote view;
 
@@ -174,7 +177,8 @@ class DispatcherTest {
                 dispatcher.tick();
                 return;
             }
-            Runnable next = List.of(first.inFlight, second.inFlight, lookUps).get(which).poll();
+            Runnable next =
+                    List.of(first.inFlight, second.inFlight, lookUps).get(which).poll();
             if (next != null) {
                 next.run();
             }
@@ -182,6 +186,14 @@ class DispatcherTest {
 
         void settle() {
             IntStream.range(0, 400).forEach(i -> step(i % 4));
+        }
+
+        @Override
+        public void delivered(int packetCount) {}
+
+        @Override
+        public void failed(String id, Refusal refusal) {
+            failures.add(id);
         }
 
         @Override

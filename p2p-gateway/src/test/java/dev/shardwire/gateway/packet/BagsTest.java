@@ -92,8 +92,10 @@ class BagsTest {
 
     @Test
     void aPieceMayHave246BytesButNoMore() {
-        assertThat(Packet.parse(packet(257, true, "x".repeat(245)).toBytes()).length()).isEqualTo(245);
-        assertThat(Packet.parse(packet(257, true, "x".repeat(246)).toBytes()).length()).isEqualTo(246);
+        assertThat(Packet.parse(packet(257, true, "x".repeat(245)).toBytes()).length())
+                .isEqualTo(245);
+        assertThat(Packet.parse(packet(257, true, "x".repeat(246)).toBytes()).length())
+                .isEqualTo(246);
         assertThatThrownBy(() -> Packet.parse(packet(257, true, "x".repeat(247)).toBytes()))
                 .hasMessageStartingWith("bad-packet");
     }
@@ -110,7 +112,8 @@ class BagsTest {
             try {
                 PacketFrame read = PacketFrame.parse(frame);
                 Packet packet = Packet.parse(read.packet());
-                assertThat(new PacketFrame(read.priority(), read.peer(), packet.toBytes()).toBytes()).isEqualTo(frame);
+                assertThat(new PacketFrame(read.priority(), read.peer(), packet.toBytes()).toBytes())
+                        .isEqualTo(frame);
                 bags.add(read.peer(), packet, now);
                 parsed++;
             } catch (Refusal refusal) {

@@ -58,8 +58,10 @@ class LayersTest {
     @Test
     void idsFollowTheOriginalsAndSkipThoseInFlightWhenTheyWrap() {
         MessageIds ids = new MessageIds();
-        recordings().forEach(vector -> assertThat(ids.take())
-                .isEqualTo(Packet.parse(vector.getPayload().get("packets", byte[][].class, null)[0]).id()));
+        recordings()
+                .forEach(vector -> assertThat(ids.take())
+                        .isEqualTo(Packet.parse(vector.getPayload().get("packets", byte[][].class, null)[0])
+                                .id()));
         Set<Integer> seen = new HashSet<>();
         for (int i = 0; i < 2 * MessageIds.COUNT; i++) {
             int id = ids.take();

@@ -41,7 +41,8 @@ public record AceSerializer(int maxBytes, int maxDepth) {
 
     void checkSize(int bytes) {
         if (bytes > maxBytes) {
-            throw Refusal.tooLarge("'data' is over the limit of " + maxBytes + " bytes once serialized. Send it in parts.");
+            throw Refusal.tooLarge(
+                    "'data' is over the limit of " + maxBytes + " bytes once serialized. Send it in parts.");
         }
     }
 

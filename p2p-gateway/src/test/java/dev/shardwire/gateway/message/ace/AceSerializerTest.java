@@ -141,7 +141,8 @@ class AceSerializerTest {
 
     @Test
     void aLuaReaderThatSkipsTheNotesSeesTheNearestValue() {
-        String withoutNotes = write("{\"a\":null,\"b\":[],\"c\":[9007199254740993]}").replaceAll("json-[^^]*", "");
+        String withoutNotes =
+                write("{\"a\":null,\"b\":[],\"c\":[9007199254740993]}").replaceAll("json-[^^]*", "");
         assertSameJson(read(withoutNotes).getBytes(UTF_8), "{\"b\":{},\"c\":[9007199254740992]}".getBytes(UTF_8));
     }
 

@@ -1,0 +1,72 @@
+package dev.shardwire.gateway;
+
+import dev.shardwire.bus.client.BusClient;
+import dev.shardwire.gateway.structure.StructureLayer;
+import dev.shardwire.naming.client.NamingClient;
+import dev.shardwire.naming.protocol.Services;
+import dev.shardwire.server.redis.Keyspace;
+import dev.shardwire.server.redis.Log;
+import dev.shardwire.server.redis.Retention;
+import dev.shardwire.server.redis.StateLoop;
+import dev.shardwire.server.redis.Store;
+import dev.shardwire.server.web.access.ServiceToken;
+import dev.shardwire.server.web.replica.Addresses;
+import dev.shardwire.wire.Limits;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.swagger.v3.oas.annotations.OpenAPIDefinition;
+import io.swagger.v3.oas.annotations.info.Info;
+import io.swagger.v3.oas.annotations.tags.Tag;
+import java.time.Duration;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+
+/** Wires in the libraries. They all run on the state loop, so the gateway's state needs no locks. */
+@Configuration(proxyBeanMethods = false)
+@OpenAPIDefinition(
+        info = @Info(title = "Shardwire p2p-gateway", version = "1", description = """
+                Peers send each other values under a prefix, in throttled packets. Try the calls from top to bottom: \
+                they host a peer, send it a value, and read and acknowledge its inbox. \
+                The sockets are described in [/v3/asyncapi.json](/v3/asyncapi.json)."""),
+        tags = {
+            @Tag(name = "Hosting", description = "Peers with an inbox"),
+            @Tag(name = "Messages", description = "Sending as a hosted peer"),
+            @Tag(name = "Inbox", description = "Reading removes nothing; acknowledging does"),
+            @Tag(name = "Inspection", description = "Who is there, and a value at each layer"),
+            @Tag(name = "Removal", description = "The end of a hosted peer")
+        })
+class GatewayConfiguration {
+    @Bean
+    Keyspace keyspace() {
+        return new Keyspace("gateway", 1);
+    }
+
+    /** The log only says what changed. A gateway that misses some of it reads the peers again. */
+    @Bean
+    Log log(Store store, MeterRegistry meters) {
+        return new Log(store, new Retention(Duration.ofMinutes(5), 8 << 20), meters);
+    }
+
+    @Bean
+    NamingClient namingClient(Addresses addresses, ServiceToken token, StateLoop loop) {
+        return NamingClient.to(addresses.namingUrls())
+                .watch(Services.P2P_GATEWAY, Services.P2P_PEER, Services.BUS_ROUTER)
+                .token(token)
+                .loop(loop.eventLoop())
+                .start();
+    }
+
+    @Bean
+    BusClient busClient(NamingClient naming, ServiceToken token, Limits limits) {
+        return BusClient.discover(naming)
+                .token(token)
+                .loop(naming.loop())
+                .publishTimeout(Duration.ofMillis(1_800))
+                .maxMessageBytes(limits.maxMessageBytes())
+                .start();
+    }
+
+    @Bean
+    StructureLayer structureLayer(Limits limits) {
+        return new StructureLayer(limits);
+    }
+}

@@ -1,0 +1,103 @@
+package dev.shardwire.gateway;
+
+import dev.shardwire.gateway.communication.Rate;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+import org.springframework.boot.context.properties.ConfigurationProperties;
+import org.springframework.boot.context.properties.bind.DefaultValue;
+import org.springframework.util.Assert;
+import org.springframework.util.unit.DataSize;
+
+/**
+ * @param throttle each sender's budget and queue
+ * @param bags a packet socket's unfinished messages
+ * @param inbox a hosted peer's unacknowledged messages
+ * @param maxHostedPeers over all gateways
+ * @param maxPrefixes that one socket listens to
+ * @param maxGroups that one socket has joined
+ * @param maxIgnored peers on one ignore list
+ * @param maxRemembered finished messages whose state this gateway keeps; past it the oldest is forgotten early
+ * @param maxUnwrittenSize of the messages that wait for this gateway's sockets; from half of it on, a message for a
+ *     socket that is behind gets {@code queue-full}
+ */
+@ConfigurationProperties("shardwire.gateway")
+public record GatewaySettings(
+        @DefaultValue ThrottleSettings throttle,
+        @DefaultValue BagSettings bags,
+        @DefaultValue InboxSettings inbox,
+        @DefaultValue("100000") int maxHostedPeers,
+        @DefaultValue("256") int maxPrefixes,
+        @DefaultValue("64") int maxGroups,
+        @DefaultValue("1000") int maxIgnored,
+        @DefaultValue("30000") int maxRemembered,
+        @DefaultValue("40MB") DataSize maxUnwrittenSize) {
+    public GatewaySettings {
+        requirePositive("max-hosted-peers", maxHostedPeers);
+        requirePositive("max-prefixes", maxPrefixes);
+        requirePositive("max-groups", maxGroups);
+        requirePositive("max-ignored", maxIgnored);
+        requirePositive("max-remembered", maxRemembered);
+        requirePositive("max-unwritten-size", maxUnwrittenSize.toBytes());
+    }
+
+    /**
+     * @param bytesPerSecond for each sender; 0 for no throttle
+     * @param burstBytes what an idle sender saves up; by default one second's worth, and at least 4000
+     * @param maxQueuedSize for each sender; past it a send is refused with {@code queue-full}
+     * @param maxTotalSize for all of this gateway's senders; past it those with over 16 KB queued get
+     *     {@code queue-full}
+     */
+    public record ThrottleSettings(
+            @DefaultValue("1048576") long bytesPerSecond,
+            @Nullable Long burstBytes,
+            @DefaultValue("8MB") DataSize maxQueuedSize,
+            @DefaultValue("48MB") DataSize maxTotalSize) {
+        public ThrottleSettings {
+            Assert.isTrue(bytesPerSecond >= 0, "bytes-per-second must be positive, or 0 for no throttle");
+            Assert.isTrue(burstBytes == null || burstBytes >= 250, "burst-bytes must be at least 250, for one packet");
+            requirePositive("max-queued-size", maxQueuedSize.toBytes());
+            requirePositive("max-total-size", maxTotalSize.toBytes());
+        }
+
+        public Rate rate() {
+            long burst = burstBytes != null ? burstBytes : Math.max(bytesPerSecond, Rate.WOW.burstBytes());
+            return new Rate(bytesPerSecond, burst, 0);
+        }
+    }
+
+    /**
+     * @param maxCount on one socket; past it a new message is discarded with {@code bags-full}
+     * @param maxSize on one socket; past it the growing message is discarded with {@code bags-full}
+     * @param maxTotalSize on this gateway; past it the socket that holds the most loses its bags
+     * @param timeout how long a bag waits for its next packet
+     */
+    public record BagSettings(
+            @DefaultValue("256") int maxCount,
+            @DefaultValue("4MB") DataSize maxSize,
+            @DefaultValue("24MB") DataSize maxTotalSize,
+            @DefaultValue("60s") Duration timeout) {
+        public BagSettings {
+            requirePositive("max-count", maxCount);
+            Assert.isTrue(maxSize.toBytes() > 0 && maxSize.toGigabytes() < 1, "max-size must be from 1B to under 1GB");
+            requirePositive("max-total-size", maxTotalSize.toBytes());
+            Assert.isTrue(timeout.toMillis() >= 100, "timeout must be at least 100ms; give it a unit, as in 60s");
+        }
+    }
+
+    /**
+     * @param maxMessages past it senders get {@code inbox-full}
+     * @param maxSize of the messages as JSON; past it senders get {@code inbox-full}
+     */
+    public record InboxSettings(
+            @DefaultValue("10000") int maxMessages,
+            @DefaultValue("16MB") DataSize maxSize) {
+        public InboxSettings {
+            requirePositive("max-messages", maxMessages);
+            requirePositive("max-size", maxSize.toBytes());
+        }
+    }
+
+    private static void requirePositive(String name, long value) {
+        Assert.isTrue(value > 0, name + " must be positive");
+    }
+}

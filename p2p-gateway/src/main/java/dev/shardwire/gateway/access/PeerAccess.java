@@ -1,0 +1,71 @@
+package dev.shardwire.gateway.access;
+
+import dev.shardwire.gateway.GatewaySettings;
+import dev.shardwire.gateway.group.GroupPath;
+import dev.shardwire.server.web.access.Caller;
+import dev.shardwire.server.web.access.Scopes;
+import dev.shardwire.wire.Limits;
+import dev.shardwire.wire.Refusal;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import org.springframework.stereotype.Component;
+
+/** Checks the names that a caller gives, and that its token covers them. Each method returns the normal form. */
+@Component
+public final class PeerAccess {
+    private final Limits limits;
+    private final int maxIgnored;
+
+    PeerAccess(Limits limits, GatewaySettings settings) {
+        this.limits = limits;
+        maxIgnored = settings.maxIgnored();
+    }
+
+    /** The peer that the caller acts as. */
+    public String self(Caller caller, String field, @Nullable String text) {
+        String peer = peer(field, text);
+        if (!caller.has(Scopes.PEER_ADMIN) && !peer.equals(caller.subject())) {
+            throw Refusal.forbidden("'%s' is %s, but this token acts only as the peer in its 'sub' claim."
+                    .formatted(field, Refusal.quote(peer)));
+        }
+        return peer;
+    }
+
+    /** A peer's id, or a bus that the caller may send to. */
+    public String target(Caller caller, @Nullable String text) {
+        return text != null && text.startsWith("/") ? group(caller, "target", text) : peer("target", text);
+    }
+
+    public String group(Caller caller, String field, @Nullable String text) {
+        if (text == null) {
+            throw Refusal.missing(field);
+        }
+        String bus = GroupPath.normal(field, text, limits);
+        List<String> granted = Objects.requireNonNullElse(caller.narrowedTo("buses"), List.of());
+        boolean allowed = caller.isLocal()
+                || caller.has(Scopes.SERVICE)
+                || granted.stream().anyMatch(root -> GroupPath.covers(root, bus));
+        if (!allowed) {
+            throw Refusal.forbidden(
+                    "'%s' is %s, which is outside the token's 'buses' claim.".formatted(field, Refusal.quote(bus)));
+        }
+        return bus;
+    }
+
+    public List<String> ignoreList(String field, List<String> peers) {
+        if (peers.size() > maxIgnored) {
+            throw Refusal.tooMany(
+                    "'%s' holds at most %d peers (shardwire.gateway.max-ignored).".formatted(field, maxIgnored));
+        }
+        return peers.stream().map(peer -> limits.name(field, peer)).distinct().toList();
+    }
+
+    public String peer(String field, @Nullable String text) {
+        String peer = limits.name(field, text);
+        if (peer.startsWith("/")) {
+            throw Refusal.badRequest("'" + field + "' starts with '/', as only a bus does. Choose another id.");
+        }
+        return peer;
+    }
+}

@@ -1,0 +1,142 @@
+package dev.shardwire.gateway.api;
+
+import static dev.shardwire.server.web.access.Scopes.PEER;
+import static dev.shardwire.server.web.access.Scopes.PEER_ADMIN;
+
+import dev.shardwire.gateway.access.PeerAccess;
+import dev.shardwire.gateway.hosting.InboxCursor;
+import dev.shardwire.gateway.hosting.Inboxes;
+import dev.shardwire.gateway.structure.Handlers;
+import dev.shardwire.server.redis.StateLoop;
+import dev.shardwire.server.web.access.Caller;
+import dev.shardwire.server.web.access.Needs;
+import dev.shardwire.server.web.feed.Feed;
+import dev.shardwire.server.web.feed.Feeds;
+import dev.shardwire.wire.Limits;
+import dev.shardwire.wire.Refusal;
+import dev.shardwire.wire.json.Json;
+import dev.shardwire.wire.json.RawJson;
+import io.swagger.v3.oas.annotations.Operation;
+import io.swagger.v3.oas.annotations.Parameter;
+import io.swagger.v3.oas.annotations.media.Content;
+import io.swagger.v3.oas.annotations.media.Schema;
+import io.swagger.v3.oas.annotations.responses.ApiResponse;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+import org.springframework.http.HttpStatus;
+import org.springframework.web.bind.annotation.DeleteMapping;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.RequestParam;
+import org.springframework.web.bind.annotation.ResponseStatus;
+import org.springframework.web.bind.annotation.RestController;
+import org.springframework.web.server.ServerWebExchange;
+import reactor.core.publisher.Mono;
+
+@RestController
+class InboxController {
+    record InboxPage(
+            @Schema(description = "Each `{id, sender, prefix, data, cursor}`")
+            List<RawJson> messages,
+
+            @Schema(description = "Pass it as `after` to read on, and as `upTo` to acknowledge")
+            String cursor,
+
+            @Schema(description = "Whether Redis may have lost messages since `after` was given")
+            boolean missed) {}
+
+    private final StateLoop loop;
+    private final Limits limits;
+    private final PeerAccess access;
+    private final Inboxes inboxes;
+    private final Feeds feeds;
+
+    InboxController(StateLoop loop, Limits limits, PeerAccess access, Inboxes inboxes, Feeds feeds) {
+        this.loop = loop;
+        this.limits = limits;
+        this.access = access;
+        this.inboxes = inboxes;
+        this.feeds = feeds;
+    }
+
+    @Operation(
+            tags = "Inbox",
+            summary = "Read an inbox",
+            description = "A long poll, or with `Accept: text/event-stream` a stream of the same pages.")
+    @ApiResponse(
+            responseCode = "200",
+            description = "The unacknowledged messages that follow `after`",
+            content = @Content(schema = @Schema(implementation = InboxPage.class)))
+    @ApiResponse(responseCode = "404", description = "`not-hosted`")
+    @GetMapping("/v1/peers/{id}/inbox")
+    Mono<Void> read(
+            @Needs({PEER, PEER_ADMIN}) Caller caller,
+            ServerWebExchange exchange,
+            @Parameter(example = Examples.PEER) @PathVariable String id,
+            @Parameter(description = "A cursor; without it, from the oldest") @RequestParam(required = false) @Nullable
+                    String after,
+            @Parameter(description = "Only messages with this prefix") @RequestParam(required = false) @Nullable
+                    String prefix,
+            @RequestParam(defaultValue = "100") int limit,
+            @Parameter(description = "Seconds to wait for a message, up to 60") @RequestParam(defaultValue = "0")
+                    double wait) {
+        String peer = access.self(caller, "id", id);
+        String only = Handlers.filterOf(prefix, limits);
+        int size = Paging.limit(limit);
+        Feed feed = (cursor, patience) -> await(InboxCursor.forReading(cursor, peer, only), size, patience)
+                .map(InboxController::toFeedPage);
+        return feeds.serve(exchange, caller, after, wait, feed);
+    }
+
+    @Operation(tags = "Inbox", summary = "Acknowledge messages, which removes them")
+    @ApiResponse(responseCode = "204", description = "The messages up to the cursor are gone")
+    @ApiResponse(responseCode = "404", description = "`not-hosted`")
+    @ResponseStatus(HttpStatus.NO_CONTENT)
+    @DeleteMapping("/v1/peers/{id}/inbox")
+    Mono<Void> acknowledge(
+            @Needs({PEER, PEER_ADMIN}) Caller caller,
+            @Parameter(example = Examples.PEER) @PathVariable String id,
+            @Parameter(description = "The `cursor` of a page or a message") @RequestParam String upTo,
+            @Parameter(description = "Only messages with this prefix") @RequestParam(required = false) @Nullable
+                    String prefix) {
+        if (upTo.isEmpty()) {
+            throw Refusal.missing("upTo");
+        }
+        InboxCursor cursor =
+                InboxCursor.parse("upTo", upTo, access.self(caller, "id", id), Handlers.filterOf(prefix, limits));
+        return loop.call(() -> inboxes.acknowledge(cursor));
+    }
+
+    /** The first page that has something, or the last empty one. */
+    private Mono<Inboxes.Page> await(InboxCursor after, int limit, Duration patience) {
+        long deadline = System.nanoTime() + patience.toNanos();
+        return attempt(after, limit, deadline)
+                .expand(page -> page.isEmpty() && deadline - System.nanoTime() > 0
+                        ? attempt(page.cursor(), limit, deadline)
+                        : Mono.empty())
+                .last();
+    }
+
+    /** Reads once, and holds an empty page back until the inbox changes or the deadline comes. */
+    private Mono<Inboxes.Page> attempt(InboxCursor after, int limit, long deadline) {
+        return Mono.using(
+                        () -> inboxes.nextChange(after.peer()),
+                        change -> loop.call(() -> inboxes.read(after, limit))
+                                .delayUntil(page -> page.isEmpty() ? until(change, deadline) : Mono.empty()),
+                        change -> loop.execute(() -> change.complete(false)))
+                .subscribeOn(loop.scheduler());
+    }
+
+    private static Mono<Boolean> until(CompletableFuture<Boolean> change, long deadline) {
+        long left = deadline - System.nanoTime();
+        return left > 0 ? Mono.fromFuture(change, true).take(Duration.ofNanos(left)) : Mono.empty();
+    }
+
+    private static Feed.Page toFeedPage(Inboxes.Page page) {
+        String cursor = page.cursor().text();
+        List<RawJson> messages = page.messages().stream().map(RawJson::new).toList();
+        return new Feed.Page(Json.bytes(new InboxPage(messages, cursor, page.missed())), cursor, page.isEmpty());
+    }
+}

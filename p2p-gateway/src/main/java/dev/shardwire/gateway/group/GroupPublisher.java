@@ -1,0 +1,61 @@
+package dev.shardwire.gateway.group;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.shardwire.bus.client.BusClient;
+import dev.shardwire.bus.client.Publication;
+import dev.shardwire.gateway.delivery.Destination;
+import dev.shardwire.gateway.delivery.Envelope;
+import dev.shardwire.gateway.delivery.Outcome;
+import dev.shardwire.gateway.delivery.Parcel;
+import dev.shardwire.gateway.message.Message;
+import dev.shardwire.gateway.structure.Structure;
+import dev.shardwire.gateway.structure.StructureLayer;
+import dev.shardwire.wire.Refusal;
+import dev.shardwire.wire.json.RawJson;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.HexFormat;
+import java.util.function.Consumer;
+import org.springframework.stereotype.Component;
+
+/** Delivers to groups. A message counts as delivered once it is in the router's log. */
+@Component
+public final class GroupPublisher implements Destination {
+    private final BusClient router;
+    private final StructureLayer structures;
+
+    GroupPublisher(BusClient router, StructureLayer structures) {
+        this.router = router;
+        this.structures = structures;
+    }
+
+    @Override
+    public void deliver(Parcel parcel, Consumer<Outcome> outcome) {
+        Envelope envelope = parcel.envelope();
+        Structure structure;
+        try {
+            structure = structures.unwrap(Message.join(parcel.packets()));
+        } catch (Refusal refusal) {
+            outcome.accept(new Outcome.Failed(refusal));
+            return;
+        }
+        var payload = new GroupMessage.Payload(
+                structure.prefix(), structure.data(), envelope.sender(), parcel.id(), envelope.priority());
+        String key = envelope.scopedKey();
+        router.publish(Publication.of(envelope.target(), Groups.TOPIC, RawJson.of(payload))
+                        .within(envelope.target())
+                        .withKey(key == null ? null : digest(key)))
+                .whenComplete((id, failure) ->
+                        outcome.accept(failure == null ? new Outcome.Delivered(parcel.id()) : Outcome.failed(failure)));
+    }
+
+    /** To the router all peers are one sender, and a peer's id and key together may be too long for it. */
+    private static String digest(String scopedKey) {
+        try {
+            return HexFormat.of().formatHex(MessageDigest.getInstance("SHA-256").digest(scopedKey.getBytes(UTF_8)));
+        } catch (NoSuchAlgorithmException e) {
+            throw new IllegalStateException("Every Java platform has SHA-256", e);
+        }
+    }
+}

@@ -1,0 +1,123 @@
+package dev.shardwire.gateway.group;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import dev.shardwire.bus.client.BusClient;
+import dev.shardwire.bus.client.BusListener;
+import dev.shardwire.bus.client.Message;
+import dev.shardwire.bus.client.Subscription;
+import dev.shardwire.gateway.GatewaySettings;
+import dev.shardwire.server.web.problem.Drops;
+import dev.shardwire.wire.Limits;
+import dev.shardwire.wire.Refusal;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
+import org.springframework.stereotype.Component;
+
+/** One subscription for each bus that any socket here has joined. Use it on the state loop. */
+@Component
+public final class Groups {
+    static final String TOPIC = "p2p.group";
+
+    private static final int JOIN_DEADLINE_MILLIS = 1_900;
+    private static final String MALFORMED = "malformed";
+
+    /** By the bus's id: a path may come to name another bus while the first still has members. */
+    private final Map<String, Group> byBusId = new HashMap<>();
+
+    private final BusClient router;
+    private final Limits limits;
+    private final Drops drops;
+    private final int maxGroups;
+
+    Groups(BusClient router, Limits limits, Drops drops, GatewaySettings settings, MeterRegistry meters) {
+        this.router = router;
+        this.limits = limits;
+        this.drops = drops;
+        maxGroups = settings.maxGroups();
+        drops.expect(MALFORMED);
+        meters.gaugeMapSize("shardwire.gateway.groups", List.of(), byBusId);
+    }
+
+    public Membership membershipOf(Member member) {
+        return new Membership(this, member, maxGroups);
+    }
+
+    /** The group of the bus that has this path now. The caller adds a seat to it at once. */
+    CompletableFuture<Group> find(String path) {
+        Group fresh = new Group(path);
+        CompletableFuture<Subscription.Accepted> accepted = fresh.subscription.ready();
+        Refusal late = Refusal.unavailable("No bus router has answered. Join again shortly.");
+        Future<?> deadline =
+                router.loop().schedule(() -> accepted.completeExceptionally(late), JOIN_DEADLINE_MILLIS, MILLISECONDS);
+        return accepted.whenComplete((bus, failure) -> {
+                    deadline.cancel(false);
+                    if (failure != null || byBusId.containsKey(bus.busId())) {
+                        fresh.subscription.close();
+                    }
+                })
+                .thenApply(bus -> {
+                    fresh.busId = bus.busId();
+                    return byBusId.computeIfAbsent(bus.busId(), unused -> fresh);
+                });
+    }
+
+    /** @param path as the member gave it */
+    record Seat(Membership membership, String path) {}
+
+    final class Group implements BusListener {
+        private final Set<Seat> seats = new LinkedHashSet<>();
+        private final Subscription subscription;
+        private String busId = "";
+
+        private Group(String path) {
+            subscription = router.subscribe(path, TOPIC, this);
+        }
+
+        void add(Seat seat) {
+            seats.add(seat);
+        }
+
+        void remove(Seat seat) {
+            if (seats.remove(seat) && seats.isEmpty()) {
+                byBusId.remove(busId, this);
+                subscription.close();
+            }
+        }
+
+        @Override
+        public void onMessage(Message message) {
+            // Published without "within", a message reaches its whole tree, and not only its group.
+            if (!GroupPath.covers(message.sender(), message.bus())) {
+                return;
+            }
+            GroupMessage parsed;
+            try {
+                parsed = new GroupMessage(message, limits);
+            } catch (Refusal noPayload) {
+                drops.record(MALFORMED, message.id());
+                return;
+            }
+            seats.forEach(seat -> seat.membership.offer(message.id(), parsed));
+        }
+
+        @Override
+        public void onGap() {
+            seats.forEach(seat -> seat.membership.member().onGap(seat.path));
+        }
+
+        @Override
+        public void onEnded(Refusal why) {
+            for (Seat seat : List.copyOf(seats)) {
+                seat.membership.leave(seat.path);
+                seat.membership.member().onGroupEnded(seat.path, why);
+            }
+        }
+    }
+}

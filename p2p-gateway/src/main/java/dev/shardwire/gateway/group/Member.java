@@ -1,0 +1,14 @@
+package dev.shardwire.gateway.group;
+
+import dev.shardwire.wire.Refusal;
+
+/** A socket that joins groups. Called on the state loop. */
+public interface Member {
+    void onGroupMessage(GroupMessage message);
+
+    /** Messages of the group that it joined under this path may have been missed. */
+    void onGap(String bus);
+
+    /** It is no longer in the group, as when the bus was deleted. */
+    void onGroupEnded(String bus, Refusal reason);
+}

@@ -1,0 +1,71 @@
+package dev.shardwire.gateway.group;
+
+import dev.shardwire.wire.Refusal;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+
+/** The groups of one socket. */
+public final class Membership {
+    private static final int REMEMBERED_IDS = 256;
+
+    private final Groups groups;
+    private final Member member;
+    private final int maxGroups;
+    private final Map<String, Groups.Group> joined = new HashMap<>();
+
+    /** A message to a bus above two of the joined ones comes through both. */
+    private final Set<String> recentIds = new LinkedHashSet<>();
+
+    Membership(Groups groups, Member member, int maxGroups) {
+        this.groups = groups;
+        this.member = member;
+        this.maxGroups = maxGroups;
+    }
+
+    /** Once it completes, the member gets every later message. Make no other call until then. */
+    public CompletableFuture<Void> join(String path) {
+        if (joined.size() >= maxGroups && !joined.containsKey(path)) {
+            throw Refusal.tooMany(
+                    "A socket joins at most " + maxGroups + " groups (shardwire.gateway.max-groups). Leave one first.");
+        }
+        return groups.find(path).thenAccept(group -> {
+            if (!group.equals(joined.get(path))) {
+                leave(path);
+                joined.put(path, group);
+                group.add(new Groups.Seat(this, path));
+            }
+        });
+    }
+
+    public void leave(String path) {
+        Groups.Group group = joined.remove(path);
+        if (group != null) {
+            group.remove(new Groups.Seat(this, path));
+        }
+    }
+
+    public void leaveAll() {
+        List.copyOf(joined.keySet()).forEach(this::leave);
+    }
+
+    Member member() {
+        return member;
+    }
+
+    void offer(String routerId, GroupMessage message) {
+        if (recentIds.contains(routerId)) {
+            return;
+        }
+        if (joined.size() > 1) {
+            recentIds.add(routerId);
+            if (recentIds.size() > REMEMBERED_IDS) {
+                recentIds.remove(recentIds.iterator().next());
+            }
+        }
+        member.onGroupMessage(message);
+    }
+}

@@ -1,0 +1,70 @@
+package dev.shardwire.gateway.hosting;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.shardwire.wire.Refusal;
+import java.util.HexFormat;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A reader's place in one inbox. It names its peer and prefix, so that it cannot skip or acknowledge messages that its
+ * reader was never shown.
+ *
+ * @param epoch the one in which the reader last read, or empty if it never has
+ * @param position of the last message passed
+ * @param prefix the one that it reads, or empty for all
+ */
+public record InboxCursor(String peer, String epoch, String position, String prefix) {
+    private static final Pattern TEXT =
+            Pattern.compile("([0-9a-f-]{1,40})\\.([0-9a-f-]{1,60})\\.([0-9a-f]{8})(?:\\.([0-9a-f]{2,510}))?");
+
+    /**
+     * @param text null or empty for the inbox's start
+     * @param prefix if the cursor has one too, they must agree
+     */
+    public static InboxCursor parse(String field, @Nullable String text, String peer, @Nullable String prefix) {
+        if (text == null || text.isEmpty()) {
+            return new InboxCursor(peer, "", "0", prefix == null ? "" : prefix);
+        }
+        Matcher parts = TEXT.matcher(text);
+        String hexPrefix = parts.matches() && parts.group(4) != null ? parts.group(4) : "";
+        if (!parts.matches() || !parts.group(3).equals(markOf(peer)) || hexPrefix.length() % 2 != 0) {
+            throw Refusal.badRequest("'%s' is not a cursor of this peer's inbox: %s. Pass one on as it was given."
+                    .formatted(field, Refusal.quote(text)));
+        }
+        String own = new String(HexFormat.of().parseHex(hexPrefix), UTF_8);
+        if (!own.isEmpty() && prefix != null && !prefix.equals(own)) {
+            throw otherPrefix(field, own);
+        }
+        return new InboxCursor(peer, parts.group(1), parts.group(2), prefix == null ? own : prefix);
+    }
+
+    /** A cursor to read on from. One that was read under a prefix has passed the messages of all others. */
+    public static InboxCursor forReading(@Nullable String text, String peer, @Nullable String prefix) {
+        InboxCursor cursor = parse("after", text, peer, prefix);
+        if (prefix == null && !cursor.prefix.isEmpty()) {
+            throw otherPrefix("after", cursor.prefix);
+        }
+        return cursor;
+    }
+
+    public String text() {
+        String narrowed = prefix.isEmpty() ? "" : "." + HexFormat.of().formatHex(prefix.getBytes(UTF_8));
+        return epoch + "." + position + "." + markOf(peer) + narrowed;
+    }
+
+    public InboxCursor at(String newEpoch, String newPosition) {
+        return new InboxCursor(peer, newEpoch, newPosition, prefix);
+    }
+
+    private static String markOf(String peer) {
+        return HexFormat.of().toHexDigits(peer.hashCode());
+    }
+
+    private static Refusal otherPrefix(String field, String own) {
+        return Refusal.badRequest("'%s' was read under the prefix %s, and holds for that 'prefix' only."
+                .formatted(field, Refusal.quote(own)));
+    }
+}

@@ -1,0 +1,99 @@
+package dev.shardwire.gateway.hosting;
+
+import dev.shardwire.gateway.GatewaySettings;
+import dev.shardwire.gateway.delivery.Arrival;
+import dev.shardwire.gateway.delivery.Destination;
+import dev.shardwire.gateway.delivery.Dispatcher;
+import dev.shardwire.gateway.delivery.Envelope;
+import dev.shardwire.gateway.delivery.Outcome;
+import dev.shardwire.gateway.delivery.Parcel;
+import dev.shardwire.gateway.message.Message;
+import dev.shardwire.gateway.structure.Structure;
+import dev.shardwire.gateway.structure.StructureLayer;
+import dev.shardwire.server.redis.Batcher;
+import dev.shardwire.server.redis.Log;
+import dev.shardwire.server.redis.Script;
+import dev.shardwire.server.redis.StateLoop;
+import dev.shardwire.server.web.problem.Drops;
+import dev.shardwire.wire.Refusal;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import org.springframework.stereotype.Component;
+
+/** Delivers to hosted peers. Concurrent messages share one call to Redis. */
+@Component
+public final class InboxWriter implements Destination {
+    private static final Script STORE = Script.writing("gateway/redis/store.lua");
+    private static final int BATCH_MESSAGES = 256;
+    private static final int BATCH_BYTES = 1 << 20;
+
+    private record Pending(String id, Envelope envelope, String prefix, byte[] body, Consumer<Outcome> outcome) {}
+
+    private final Log log;
+    private final StructureLayer structures;
+    private final Drops drops;
+    private final GatewaySettings.InboxSettings caps;
+    private final Batcher<Pending> batcher;
+
+    InboxWriter(Log log, StateLoop loop, StructureLayer structures, Drops drops, GatewaySettings settings) {
+        this.log = log;
+        this.structures = structures;
+        this.drops = drops;
+        caps = settings.inbox();
+        batcher = new Batcher<>(loop, BATCH_MESSAGES, BATCH_BYTES, pending -> pending.body.length, this::store);
+    }
+
+    @Override
+    public void deliver(Parcel parcel, Consumer<Outcome> outcome) {
+        try {
+            Structure structure = structures.unwrap(Message.join(parcel.packets()));
+            byte[] body = Arrival.body(parcel.id(), parcel.envelope().sender(), structure);
+            batcher.add(new Pending(parcel.id(), parcel.envelope(), structure.prefix(), body, outcome));
+        } catch (Refusal refusal) {
+            outcome.accept(new Outcome.Failed(refusal));
+        }
+    }
+
+    private CompletableFuture<?> store(List<Pending> batch) {
+        List<String> targets = batch.stream()
+                .map(pending -> pending.envelope.target())
+                .distinct()
+                .toList();
+        List<Object> arguments = new ArrayList<>(List.of(
+                new Notice(null, null, targets).toBytes(),
+                caps.maxMessages(),
+                caps.maxSize().toBytes(),
+                Dispatcher.KEY_MEMORY.toMillis()));
+        for (Pending pending : batch) {
+            Envelope envelope = pending.envelope;
+            String key = Objects.requireNonNullElse(envelope.scopedKey(), "");
+            arguments.addAll(
+                    List.of(envelope.target(), envelope.sender(), key, pending.id, pending.prefix, pending.body));
+        }
+        return log.write(STORE, arguments).whenComplete((result, failure) -> {
+            for (int i = 0; i < batch.size(); i++) {
+                Pending pending = batch.get(i);
+                pending.outcome.accept(
+                        failure == null
+                                ? outcomeOf(pending, result.reply().get(i).text())
+                                : Outcome.failed(failure));
+            }
+        });
+    }
+
+    private Outcome outcomeOf(Pending pending, String result) {
+        return switch (result) {
+            case "stored" -> new Outcome.Delivered(pending.id);
+            case "ignored" -> {
+                drops.record(Outcome.IGNORED, pending.id);
+                yield new Outcome.Delivered(pending.id);
+            }
+            case "absent" -> new Outcome.NotHere();
+            case "full" -> Outcome.inboxFull(pending.envelope.target());
+            default -> Keys.outcomeOfRepeat(result);
+        };
+    }
+}

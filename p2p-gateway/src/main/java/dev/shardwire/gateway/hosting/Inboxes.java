@@ -1,0 +1,76 @@
+package dev.shardwire.gateway.hosting;
+
+import dev.shardwire.server.redis.Reply;
+import dev.shardwire.server.redis.Result;
+import dev.shardwire.server.redis.Script;
+import dev.shardwire.server.redis.Store;
+import dev.shardwire.wire.json.Json;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import org.springframework.stereotype.Component;
+
+/** Reading and acknowledging inboxes. Use it on the state loop. */
+@Component
+public final class Inboxes {
+    private static final Script READ = Script.reading("gateway/redis/read.lua");
+    private static final Script ACKNOWLEDGE = Script.freeing("gateway/redis/acknowledge.lua");
+    private static final int PAGE_BYTES = 256 * 1024;
+
+    /**
+     * @param messages each a JSON object with its own cursor
+     * @param missed whether Redis may have lost messages since the reader last read
+     */
+    public record Page(List<byte[]> messages, InboxCursor cursor, boolean missed) {
+        public boolean isEmpty() {
+            return messages.isEmpty() && !missed;
+        }
+    }
+
+    private final Store store;
+    private final Bells bells;
+
+    Inboxes(Store store, HostedPeers hosted) {
+        this.store = store;
+        bells = hosted.bells();
+    }
+
+    /**
+     * Completes with true when the inbox may have changed. Ask before reading, so that nothing falls between the two,
+     * and complete it with false on losing interest.
+     */
+    public CompletableFuture<Boolean> nextChange(String peer) {
+        return bells.next(peer);
+    }
+
+    public CompletableFuture<Page> read(InboxCursor after, int limit) {
+        return store.run(READ, List.of(after.peer(), after.position(), after.prefix(), limit, PAGE_BYTES))
+                .thenApply(result -> pageOf(after, result));
+    }
+
+    public CompletableFuture<Void> acknowledge(InboxCursor upTo) {
+        return store.run(ACKNOWLEDGE, List.of(upTo.peer(), upTo.position(), upTo.prefix()))
+                .thenAccept(result -> replyOf(upTo, result));
+    }
+
+    private static Page pageOf(InboxCursor after, Result result) {
+        Reply reply = replyOf(after, result);
+        String epoch = result.position().epoch().text();
+        Reply found = reply.get(1);
+        List<byte[]> messages = new ArrayList<>(found.size() / 2);
+        for (int i = 0; i < found.size(); i += 2) {
+            String cursor = after.at(epoch, found.get(i).text()).text();
+            messages.add(Json.merge(found.get(i + 1).bytes(), Json.bytes(Map.of("cursor", cursor))));
+        }
+        boolean missed = !after.epoch().isEmpty() && !after.epoch().equals(epoch);
+        return new Page(messages, after.at(epoch, reply.get(0).text()), missed);
+    }
+
+    private static Reply replyOf(InboxCursor cursor, Result result) {
+        if (result.reply().isNil()) {
+            throw HostedPeers.notHosted(cursor.peer());
+        }
+        return result.reply();
+    }
+}

@@ -1,0 +1,21 @@
+package dev.shardwire.gateway.hosting;
+
+import dev.shardwire.gateway.delivery.Pace;
+import dev.shardwire.wire.json.Json;
+import java.util.Collection;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An entry of the log.
+ *
+ * @param peer was hosted or changed if there is a {@code throttle}, and otherwise removed
+ * @param mailFor the inboxes that may have grown
+ */
+record Notice(
+        @Nullable String peer,
+        @Nullable Pace throttle,
+        @Nullable Collection<String> mailFor) {
+    byte[] toBytes() {
+        return Json.bytes(this);
+    }
+}

@@ -1,0 +1,97 @@
+package dev.shardwire.gateway.routing;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import dev.shardwire.gateway.GatewaySettings;
+import dev.shardwire.gateway.delivery.Dispatcher;
+import dev.shardwire.gateway.delivery.MessageStatus;
+import dev.shardwire.gateway.delivery.Order;
+import dev.shardwire.gateway.delivery.Outcome;
+import dev.shardwire.gateway.delivery.Pace;
+import dev.shardwire.gateway.delivery.Recent;
+import dev.shardwire.gateway.delivery.Transfer;
+import dev.shardwire.gateway.link.Links;
+import dev.shardwire.naming.client.NamingClient;
+import dev.shardwire.naming.protocol.Entry;
+import dev.shardwire.naming.protocol.Services;
+import dev.shardwire.wire.Refusal;
+import java.net.URI;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import org.springframework.stereotype.Component;
+
+/**
+ * Sends for hosted peers. Each one's messages leave from one gateway, its home, so that its throttle, order and
+ * message states hold whichever gateway a request reaches. Use it on the state loop.
+ */
+@Component
+public final class HostedSending {
+    private static final Duration STATE_MEMORY = Duration.ofMinutes(10);
+    private static final Pattern MESSAGE_ID = Pattern.compile("[0-9a-f]{12}-[0-9]{1,19}");
+
+    private final NamingClient naming;
+    private final Presence presence;
+    private final Sending sending;
+    private final Links links;
+    private final Recent states;
+
+    HostedSending(NamingClient naming, Presence presence, Sending sending, Links links, GatewaySettings settings) {
+        this.naming = naming;
+        this.presence = presence;
+        this.sending = sending;
+        this.links = links;
+        states = new Recent(STATE_MEMORY, settings.maxRemembered(), System::nanoTime);
+    }
+
+    /** Empty if it is this gateway. */
+    public Optional<URI> homeOf(String peer) {
+        return presence.homeOf(peer);
+    }
+
+    /** @param waitMillis after which the state so far is the answer; null to wait for the outcome */
+    public CompletableFuture<MessageStatus> send(Order order, Pace pace, @Nullable Long waitMillis) {
+        return homeOf(order.envelope().sender())
+                .map(home -> sending.passOn(() -> links.to(home).send(order, pace, waitMillis)))
+                .orElseGet(() -> sendHere(order, pace, waitMillis));
+    }
+
+    public CompletableFuture<MessageStatus> sendHere(Order order, Pace pace, @Nullable Long waitMillis) {
+        Transfer transfer = sending.send(order, pace);
+        if (waitMillis == null) {
+            return transfer.outcome();
+        }
+        states.put(order.envelope().sender() + "\n" + transfer.status().id(), transfer);
+        CompletableFuture<MessageStatus> answer = transfer.outcome().copy();
+        Future<?> timer = naming.loop().schedule(() -> answer.complete(transfer.status()), waitMillis, MILLISECONDS);
+        return answer.whenComplete((status, failure) -> timer.cancel(false));
+    }
+
+    /** Asks the gateway that accepted the message, which its id names, even if the peer's home has moved since. */
+    public CompletableFuture<MessageStatus> status(String sender, String id) {
+        String gateway = Dispatcher.gatewayOf(id);
+        if (!MESSAGE_ID.matcher(id).matches() || gateway.equals(presence.gatewayId())) {
+            return CompletableFuture.completedFuture(statusHere(sender, id));
+        }
+        Optional<Entry> known = naming.view().find(Services.P2P_GATEWAY, gateway);
+        Refusal gone = Outcome.linkLost("The gateway that had this message has stopped.")
+                .refusal();
+        return (known.isPresent()
+                        ? CompletableFuture.completedFuture(known)
+                        : naming.lookup(Services.P2P_GATEWAY, gateway))
+                .thenCompose(entry -> entry.flatMap(presence::elsewhere)
+                        .map(url -> links.to(url).status(sender, id))
+                        .orElseGet(() -> CompletableFuture.completedFuture(MessageStatus.failed(id, gone))));
+    }
+
+    public MessageStatus statusHere(String sender, String id) {
+        Transfer transfer = states.get(sender + "\n" + id);
+        if (transfer == null) {
+            throw Refusal.notFound("This peer posted no message " + Refusal.quote(id) + " in the last 10 minutes.");
+        }
+        return transfer.status();
+    }
+}

@@ -1,0 +1,96 @@
+package dev.shardwire.gateway.routing;
+
+import dev.shardwire.gateway.delivery.Rendezvous;
+import dev.shardwire.naming.client.NamingClient;
+import dev.shardwire.naming.protocol.Entry;
+import dev.shardwire.naming.protocol.Registration;
+import dev.shardwire.naming.protocol.Services;
+import dev.shardwire.naming.protocol.Status;
+import dev.shardwire.server.web.replica.Addresses;
+import java.net.URI;
+import java.security.SecureRandom;
+import java.util.HashMap;
+import java.util.HexFormat;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.stereotype.Component;
+
+/** What this gateway says in the naming service, and what it reads there about the others. */
+@Component
+public final class Presence {
+    /** The metadata of a {@code p2p-peer} entry: its gateway's id, and {@code object} or {@code packet}. */
+    public static final String GATEWAY = "gateway";
+
+    public static final String SOCKET = "socket";
+
+    private static final Logger log = LoggerFactory.getLogger(Presence.class);
+
+    /** New for each run, so that message ids never repeat. */
+    private final String id = HexFormat.of().toHexDigits(new SecureRandom().nextLong(), 12);
+
+    private final NamingClient naming;
+    private final CompletableFuture<URI> url;
+
+    Presence(NamingClient naming, Addresses addresses) {
+        this.naming = naming;
+        url = addresses.advertised();
+        announce(Status.UP);
+    }
+
+    public String gatewayId() {
+        return id;
+    }
+
+    /** Completes on the state loop once a peer can be claimed. */
+    public CompletableFuture<?> listening() {
+        return url.thenRunAsync(() -> {}, naming.loop());
+    }
+
+    /** Takes the peer over from wherever it was. Call it after {@link #listening}. */
+    public CompletableFuture<?> claim(String peer, String socket) {
+        return naming.register(
+                Registration.of(Services.P2P_PEER, peer, url.join().toString())
+                        .withMetadata(Map.of(GATEWAY, id, SOCKET, socket)));
+    }
+
+    public void release(String peer) {
+        naming.unregister(Services.P2P_PEER, peer);
+    }
+
+    CompletableFuture<?> announce(Status status) {
+        return url.thenCompose(own -> naming.register(Registration.of(Services.P2P_GATEWAY, id, own.toString())
+                        .withStatus(status)))
+                .whenComplete((cursor, failure) -> {
+                    if (failure != null && status == Status.UP) {
+                        log.warn("The naming service did not register this gateway: {}", failure.getMessage());
+                    }
+                });
+    }
+
+    /** The gateway that a hosted peer's sends go through; empty if it is this one. */
+    Optional<URI> homeOf(String peer) {
+        Map<String, Entry> up = new HashMap<>();
+        for (Entry gateway : naming.view().instances(Services.P2P_GATEWAY)) {
+            if (gateway.status() == Status.UP && !gateway.addresses().isEmpty()) {
+                up.put(gateway.addresses().get(0), gateway);
+            }
+        }
+        // By URL, so that a gateway which restarts in place gets the same peers back.
+        return Rendezvous.pick(peer, up.keySet()).map(up::get).flatMap(this::elsewhere);
+    }
+
+    /** The URL in a gateway's or a peer's entry; empty if it is this gateway's own, or unusable. */
+    Optional<URI> elsewhere(Entry entry) {
+        try {
+            return entry.addresses().stream()
+                    .findFirst()
+                    .map(URI::create)
+                    .filter(address -> !address.equals(url.getNow(address)));
+        } catch (IllegalArgumentException notAUrl) {
+            return Optional.empty();
+        }
+    }
+}

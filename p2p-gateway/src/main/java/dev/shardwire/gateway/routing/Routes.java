@@ -1,0 +1,113 @@
+package dev.shardwire.gateway.routing;
+
+import dev.shardwire.gateway.delivery.Destination;
+import dev.shardwire.gateway.delivery.Directory;
+import dev.shardwire.gateway.delivery.Outcome;
+import dev.shardwire.gateway.delivery.Parcel;
+import dev.shardwire.gateway.group.GroupPublisher;
+import dev.shardwire.gateway.hosting.HostedPeers;
+import dev.shardwire.gateway.hosting.InboxWriter;
+import dev.shardwire.gateway.hosting.Keys;
+import dev.shardwire.gateway.link.Links;
+import dev.shardwire.naming.client.NamingClient;
+import dev.shardwire.naming.protocol.Entry;
+import dev.shardwire.naming.protocol.Services;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.springframework.stereotype.Component;
+
+/** A target is a group, else a hosted peer, else a socket here, else a socket on another gateway. */
+@Component
+public final class Routes implements Directory {
+    private final Map<String, Destination> sockets = new HashMap<>();
+    private final NamingClient naming;
+    private final Presence presence;
+    private final HostedPeers hosted;
+    private final InboxWriter inboxes;
+    private final GroupPublisher groups;
+    private final Links links;
+    private final Keys keys;
+
+    Routes(
+            NamingClient naming,
+            Presence presence,
+            HostedPeers hosted,
+            InboxWriter inboxes,
+            GroupPublisher groups,
+            Links links,
+            Keys keys) {
+        this.naming = naming;
+        this.presence = presence;
+        this.hosted = hosted;
+        this.inboxes = inboxes;
+        this.groups = groups;
+        this.links = links;
+        this.keys = keys;
+    }
+
+    public void addSocket(String peer, Destination socket) {
+        sockets.put(peer, socket);
+    }
+
+    public void removeSocket(String peer) {
+        sockets.remove(peer);
+    }
+
+    /** For packets that came over a link, which are never passed on. */
+    public void deliverHere(Parcel parcel, Consumer<Outcome> outcome) {
+        Destination socket = sockets.get(parcel.envelope().target());
+        if (socket == null) {
+            outcome.accept(new Outcome.NotHere());
+        } else {
+            socket.deliver(parcel, outcome);
+        }
+    }
+
+    @Override
+    public @Nullable Destination find(String target) {
+        Destination near = findNear(target);
+        return near != null
+                ? near
+                : linkTo(naming.view().find(Services.P2P_PEER, target)).orElse(null);
+    }
+
+    @Override
+    public CompletableFuture<Optional<Destination>> lookUp(String target) {
+        CompletableFuture<Optional<Entry>> connected = naming.lookup(Services.P2P_PEER, target);
+        return hosted.catchUp()
+                .thenCompose(caughtUp -> hosted.contains(target)
+                        ? CompletableFuture.completedFuture(Optional.<Entry>empty())
+                        : connected)
+                .thenApply(entry -> Optional.ofNullable(findNear(target)).or(() -> linkTo(entry)));
+    }
+
+    @Override
+    public Destination nowhere() {
+        return (parcel, outcome) -> {
+            Outcome offline = Outcome.peerOffline(parcel.envelope().target());
+            String key = parcel.envelope().scopedKey();
+            if (key == null) {
+                outcome.accept(offline);
+            } else {
+                keys.peek(key)
+                        .whenComplete((earlier, failure) ->
+                                outcome.accept(failure == null ? earlier.orElse(offline) : Outcome.failed(failure)));
+            }
+        };
+    }
+
+    private @Nullable Destination findNear(String target) {
+        if (target.startsWith("/")) {
+            return groups;
+        }
+        return hosted.contains(target) ? inboxes : sockets.get(target);
+    }
+
+    private Optional<Destination> linkTo(Optional<Entry> peer) {
+        return peer.flatMap(presence::elsewhere).map(links::to);
+    }
+}

@@ -1,0 +1,88 @@
+package dev.shardwire.gateway.socket;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.shardwire.gateway.communication.Priority;
+import dev.shardwire.gateway.delivery.Envelope;
+import dev.shardwire.gateway.delivery.Order;
+import dev.shardwire.gateway.delivery.Outcome;
+import dev.shardwire.gateway.delivery.Pace;
+import dev.shardwire.gateway.delivery.Parcel;
+import dev.shardwire.gateway.link.LinkFrames;
+import dev.shardwire.gateway.packet.Packet;
+import dev.shardwire.gateway.packet.Packets;
+import dev.shardwire.gateway.routing.Routes;
+import dev.shardwire.server.web.socket.Request;
+import dev.shardwire.server.web.socket.SocketEndpoint;
+import dev.shardwire.wire.Limits;
+import dev.shardwire.wire.Refusal;
+import dev.shardwire.wire.json.Frames;
+import dev.shardwire.wire.socket.CloseReason;
+import java.util.List;
+import java.util.Map;
+
+/** Answers another gateway. Nothing here waits for a peer, so one slow peer never pauses the link. */
+record LinkEndpoint(SessionParts parts, Routes routes) implements SocketEndpoint {
+    private static final Refusal NOT_HERE =
+            new Refusal(404, LinkFrames.NOT_HERE, "The target is not connected to this gateway.");
+
+    @Override
+    public void onRequest(Request request) {
+        switch (request.type()) {
+            case "packets" -> deliver(request, request.frame().as(LinkFrames.Delivery.class));
+            case "send" -> send(request, request.frame().as(LinkFrames.Send.class));
+            case "status" -> {
+                LinkFrames.Status asked = request.frame().as(LinkFrames.Status.class);
+                String sender = parts.access().peer("sender", asked.sender());
+                request.ok(
+                        parts.hostedSending().statusHere(sender, parts.limits().name("id", asked.id())));
+            }
+            default -> throw request.unknownType("packets", "send", "status");
+        }
+        request.accepted();
+    }
+
+    @Override
+    public void onClose(CloseReason reason) {
+        // A link carries only whole messages, so nothing is left half done.
+    }
+
+    private void deliver(Request request, LinkFrames.Delivery delivery) {
+        Limits limits = parts.limits();
+        Envelope envelope = new Envelope(
+                parts.access().peer("sender", delivery.sender()),
+                parts.access().peer("target", delivery.target()),
+                requireNonNullElse(delivery.priority(), Priority.BULK),
+                delivery.key() == null ? null : limits.name("key", delivery.key()));
+        List<byte[]> packets = requireNonNullElse(delivery.packets(), List.of());
+        Packets whole = Packets.of(packets.stream().map(Packet::parse).toList());
+        routes.deliverHere(new Parcel(limits.name("id", delivery.id()), envelope, whole), outcome -> {
+            if (outcome instanceof Outcome.Delivered delivered) {
+                request.ok(Map.of("id", delivered.id()));
+            } else {
+                request.fail(outcome instanceof Outcome.Failed failed ? failed.refusal() : NOT_HERE);
+            }
+        });
+    }
+
+    private void send(Request request, LinkFrames.Send send) {
+        if (send.message() == null) {
+            throw Refusal.missing("message");
+        }
+        String sender = parts.access().peer("sender", send.sender());
+        Order order = parts.orders()
+                .read(
+                        request.caller(),
+                        sender,
+                        Frames.trusted(send.message().bytes()).single());
+        parts.hostedSending()
+                .sendHere(order, requireNonNullElse(send.throttle(), Pace.DEFAULT), send.waitMs())
+                .whenComplete((status, failure) -> {
+                    if (failure == null) {
+                        request.ok(status);
+                    } else {
+                        request.fail(failure);
+                    }
+                });
+    }
+}

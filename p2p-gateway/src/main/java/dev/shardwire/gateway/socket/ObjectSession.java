@@ -1,0 +1,125 @@
+package dev.shardwire.gateway.socket;
+
+import dev.shardwire.gateway.delivery.Arrival;
+import dev.shardwire.gateway.delivery.Outcome;
+import dev.shardwire.gateway.delivery.Pace;
+import dev.shardwire.gateway.delivery.Parcel;
+import dev.shardwire.gateway.group.GroupMessage;
+import dev.shardwire.gateway.hosting.InboxCursor;
+import dev.shardwire.gateway.message.Message;
+import dev.shardwire.gateway.structure.Handlers;
+import dev.shardwire.gateway.structure.Structure;
+import dev.shardwire.server.web.socket.ClientSocket;
+import dev.shardwire.server.web.socket.Request;
+import dev.shardwire.wire.Refusal;
+import dev.shardwire.wire.json.Json;
+import dev.shardwire.wire.socket.CloseReason;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** A socket of JSON values, for which the gateway runs all four layers. */
+final class ObjectSession extends PeerSession {
+    static final CloseReason PEER_REMOVED = new CloseReason(4005, "peer-removed");
+
+    private final Handlers handlers;
+    private final InboxCursor after;
+    private final SocketSends sends;
+    private @Nullable InboxStream inbox;
+
+    ObjectSession(SessionParts parts, ClientSocket client, Pace pace, Handlers handlers, InboxCursor after) {
+        super(parts, client, after.peer(), pace);
+        this.handlers = handlers;
+        this.after = after;
+        sends = new SocketSends(parts, after.peer(), pace);
+    }
+
+    @Override
+    String kind() {
+        return "object";
+    }
+
+    @Override
+    void begin() {
+        super.begin();
+        if (inbox == null && !after.epoch().isEmpty()) {
+            // The inbox that this peer meant to resume is gone.
+            socket().send(Json.frame("gap", Map.of()));
+        }
+    }
+
+    @Override
+    public void onRequest(Request request) {
+        switch (request.type()) {
+            case "send" -> sends.accept(request);
+            case "listen" -> {
+                handlers.listen(prefixOf(request));
+                request.ok();
+            }
+            case "unlisten" -> {
+                handlers.unlisten(prefixOf(request));
+                request.ok();
+            }
+            case "ack" -> acknowledge(request);
+            case "join" -> join(request);
+            case "leave" -> leave(request);
+            case "ignore" -> ignore(request);
+            default -> throw request.unknownType("send", "listen", "unlisten", "ack", "join", "leave", "ignore");
+        }
+    }
+
+    @Override
+    boolean write(Parcel parcel) {
+        Structure structure = parts.structures().unwrap(Message.join(parcel.packets()));
+        if (!handlers.handle(structure.prefix())) {
+            throw Outcome.noHandler(peer(), structure.prefix()).refusal();
+        }
+        return socket().send(Arrival.frame(parcel.id(), parcel.envelope().sender(), structure, null));
+    }
+
+    @Override
+    void write(GroupMessage message) {
+        if (inbox != null || handlers.handle(message.structure().prefix())) {
+            socket().send(message.frame());
+        }
+    }
+
+    @Override
+    void onHostingChanged() {
+        if (!parts.hosted().contains(peer())) {
+            if (inbox != null) {
+                socket().close(PEER_REMOVED);
+            }
+            return;
+        }
+        if (inbox == null) {
+            inbox = new InboxStream(parts.inboxes(), parts.loop(), socket(), after);
+            inbox.read();
+        }
+        // Redis applies the list to the inbox; this copy is for group messages.
+        parts.hosted().describe(peer()).thenAccept(found -> found.ifPresent(details -> setIgnored(details.ignore())));
+    }
+
+    @Override
+    public void onClose(CloseReason reason) {
+        if (inbox != null) {
+            inbox.stop();
+        }
+        super.onClose(reason);
+    }
+
+    private void acknowledge(Request request) {
+        request.frame().allowOnly(List.of("upTo", "prefix"));
+        String upTo = request.frame().text("upTo");
+        if (upTo == null || upTo.isEmpty()) {
+            throw Refusal.missing("upTo");
+        }
+        String prefix = Handlers.filterOf(request.frame().text("prefix"), parts.limits());
+        answer(request, parts.inboxes().acknowledge(InboxCursor.parse("upTo", upTo, peer(), prefix)));
+    }
+
+    private String prefixOf(Request request) {
+        request.frame().allowOnly(List.of("prefix"));
+        return parts.limits().name("prefix", request.frame().text("prefix"));
+    }
+}

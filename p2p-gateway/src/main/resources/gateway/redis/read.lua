@@ -1,0 +1,26 @@
+-- A page of an inbox.
+-- ARGV: peer, the position to read after, prefix ('' for all), the page's cap in messages and in bytes
+-- Reply: {the position reached, {position, body, ...}}, or nil if the peer is not hosted
+local peer, reached, wanted = ARGV[1], ARGV[2], ARGV[3]
+local messages_left, bytes_left = tonumber(ARGV[4]), tonumber(ARGV[5])
+if redis.call('HEXISTS', key('peers'), peer) == 0 then
+  return false
+end
+local page = {}
+repeat
+  -- '!' sorts right after the space that ends a member's position.
+  local members = redis.call('ZRANGEBYLEX', key('inbox:' .. peer), '(' .. reached .. '!', '+', 'LIMIT', 0, 200)
+  for _, member in ipairs(members) do
+    local position, bytes, prefix = string.match(member, '^(%S+) (%d+) (.*)$')
+    if wanted == '' or prefix == wanted then
+      messages_left, bytes_left = messages_left - 1, bytes_left - tonumber(bytes)
+      if #page > 0 and (messages_left < 0 or bytes_left < 0) then
+        return {reached, page}
+      end
+      page[#page + 1] = position
+      page[#page + 1] = redis.call('HGET', key('bodies:' .. peer), position)
+    end
+    reached = position
+  end
+until #members < 200
+return {reached, page}
