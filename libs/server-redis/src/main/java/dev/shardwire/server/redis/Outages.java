@@ -10,6 +10,8 @@ import org.springframework.core.NestedExceptionUtils;
 
 /** Words Redis's failures for callers, and logs each once when it begins and once when it ends. */
 final class Outages {
+    static final String FULL = "Redis is full. Try again later, or raise its maxmemory.";
+
     private static final Logger log = LoggerFactory.getLogger(Store.class);
 
     private final String address;
@@ -62,7 +64,7 @@ final class Outages {
             log.warn("Redis at {} is full; refusing writes until it has room. Raise its maxmemory", address);
         }
         full = true;
-        return Refusal.unavailable("Redis is full. Try again later, or raise its maxmemory.");
+        return Refusal.unavailable(FULL);
     }
 
     Refusal failed(Script script, Throwable failure) {

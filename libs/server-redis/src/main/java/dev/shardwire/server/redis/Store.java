@@ -79,6 +79,11 @@ public final class Store implements SmartLifecycle {
                 .register(meters);
     }
 
+    /** Whether a full Redis turned the script away. Unlike after other failures, it has then certainly not run. */
+    public static boolean isFull(Refusal refusal) {
+        return refusal.detail().equals(Outages.FULL);
+    }
+
     public boolean isUp() {
         return up;
     }

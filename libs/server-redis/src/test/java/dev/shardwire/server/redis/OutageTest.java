@@ -102,7 +102,7 @@ class OutageTest {
             redis.fill();
             try {
                 assertThat(unavailable(replica.tryAdd("one")).detail()).contains("full");
-                unavailable(replica.tryAdd("two"));
+                assertThat(Store.isFull(unavailable(replica.tryAdd("two")))).isTrue();
                 assertThat(done(replica.log.catchUp()).sequence()).isEqualTo(1);
                 Result cleared = done(replica.store.run(Script.freeing("notes/clear.lua"), List.of()));
                 assertThat(cleared.reply().number()).isEqualTo(1);
@@ -126,7 +126,7 @@ class OutageTest {
             redis.command("CONFIG", "RESETSTAT");
             redis.command("REPLICAOF", Ports.HOST, Ports.free());
             try {
-                unavailable(replica.tryAdd("refused"));
+                assertThat(Store.isFull(unavailable(replica.tryAdd("refused")))).isFalse();
                 until(() -> redis.info("errorstat_READONLY").matches("count=([4-9]|\\d\\d+)"));
                 unavailable(replica.log.catchUp());
                 unavailable(replica.log.read(0, 1));
