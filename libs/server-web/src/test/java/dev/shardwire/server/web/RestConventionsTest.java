@@ -31,7 +31,7 @@ class RestConventionsTest {
             PUT    | /v1/notes/a?mood=sad   | {}        | 400 | bad-request        | 'mood' must be one of
             GET    | /v1/count?wait=61      |           | 400 | bad-request        | from 0 to 60
             GET    | /v1/count?wait=5s      |           | 400 | bad-request        | 'wait' must be a number
-            GET    | /v1/ws                 |           | 400 | bad-request        | WebSocket
+            GET    | /v1/ws                 |           | 400 | upgrade-required   | WebSocket
             DELETE | /v1/notes/a            |           | 405 | method-not-allowed | PUT
             GET    | /v1/nothing            |           | 404 | not-found          | swagger-ui
             """)

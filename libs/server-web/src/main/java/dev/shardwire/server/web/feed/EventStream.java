@@ -73,9 +73,10 @@ final class EventStream {
     }
 
     private Mono<Void> write(String text) {
-        // Reactor Netty takes a Mono for the whole body, and drops it once the headers have left.
+        // Unhidden, Reactor Netty takes a single value for the whole body, and drops it as the headers have left.
         return Mono.defer(
-                        () -> out.sendByteArray(Flux.just(text.getBytes(UTF_8))).then())
+                        () -> out.sendByteArray(Flux.just(text.getBytes(UTF_8)).hide())
+                                .then())
                 .timeout(WRITE_DEADLINE, Mono.fromRunnable(() -> {
                     ended = true;
                     out.withConnection(connection -> connection.channel().close());

@@ -165,7 +165,9 @@ public final class Sockets {
                 && headers.containsHeader("Sec-WebSocket-Key")
                 && "13".equals(headers.getFirst("Sec-WebSocket-Version"));
         if (!isHandshake) {
-            throw Refusal.badRequest(
+            throw new Refusal(
+                    400,
+                    "upgrade-required",
                     "This path is a WebSocket. Open it with a ws:// client, and let any proxy pass the Upgrade header.");
         }
     }
