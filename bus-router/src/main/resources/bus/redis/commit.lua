@@ -1,15 +1,16 @@
 -- Appends one entry and stores what it changes, if all that it was planned on still holds.
 -- ARGV, where a list is its length and then its items:
 --   the last entry that the plan knew, the entry ('' for none), the limits on keys and on bytes of traces,
---   and lists of: marks relied on; marks to set; keys (key, index of its message or 0); producers (name, token,
---   runs); buses (id, state, 1 if its path is new); removed buses (id); simulated messages that start (index,
---   launch, data); and those that progress (id, steps, 1 if they are its last)
--- Reply: {'committed'}, or with nothing written {'stale'}, {'known-keys', key, id, ...}, {'too-many-keys'}
+--   the replica's name, and lists of: marks relied on; marks to set; keys (key, index of its message or 0);
+--   producers (name, token, runs); buses (id, state, 1 if its path is new); removed buses (id); simulated
+--   messages that start (index, launch, data); and those that progress (id, steps, 1 if they are its last)
+-- Reply: {'committed'}, or with nothing stored {'stale'}, {'known-keys', key, id, ...}, {'too-many-keys'}
 --   or {'fenced', token}
 local planned_on, entry, max_keys, max_trace_bytes = tonumber(ARGV[1]), ARGV[2], tonumber(ARGV[3]), tonumber(ARGV[4])
-local TRACE_MILLIS = 3600000
+local replica = ARGV[5]
+local TRACE_MILLIS, TURN_MILLIS = 3600000, 200
 
-local taken = 4
+local taken = 5
 local function list(width)
   local items = {}
   for i = 1, tonumber(ARGV[taken + 1]) do
@@ -22,8 +23,14 @@ end
 local relied_on, marks, keys, producers = list(1), list(1), list(2), list(3)
 local buses, removed, starts, progress = list(3), list(1), list(3), list(3)
 
+-- A replica that lost a race gets the next turn. The winner learns its own entry first, so it would win for good.
+local turn = redis.call('GET', key('turn'))
+if turn and turn ~= replica and #marks > 0 then
+  return {'stale'}
+end
 for _, mark in ipairs(relied_on) do
   if tonumber(redis.call('HGET', key('marks'), mark[1]) or 0) > planned_on then
+    redis.call('SET', key('turn'), replica, 'NX', 'PX', TURN_MILLIS)
     return {'stale'}
   end
 end
@@ -52,6 +59,9 @@ if not spend_keys(new_keys, max_keys) then
   return {'too-many-keys'}
 end
 
+if turn == replica then
+  redis.call('DEL', key('turn'))
+end
 local number = entry ~= '' and append(entry) or head
 local id_prefix = string.format('%s.%d.', epoch, number)
 

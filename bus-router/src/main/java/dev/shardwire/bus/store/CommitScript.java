@@ -30,13 +30,14 @@ final class CommitScript {
         return !changes.isEmpty() && changes.get(0) instanceof Change.Removed ? FREEING : WRITING;
     }
 
-    static List<Object> arguments(Write write, long plannedOnEntry, BusSettings settings) {
+    static List<Object> arguments(Write write, long plannedOnEntry, BusSettings settings, String replica) {
         Entry entry = write.entry();
         List<Object> arguments = new ArrayList<>(List.of(
                 plannedOnEntry,
                 entry.isEmpty() ? "" : Encoder.entry(entry),
                 settings.maxKeys(),
-                settings.maxTraceSize().toBytes()));
+                settings.maxTraceSize().toBytes(),
+                replica));
         List<List<?>> buses = new ArrayList<>();
         List<String> removed = new ArrayList<>();
         for (Change change : entry.changes()) {

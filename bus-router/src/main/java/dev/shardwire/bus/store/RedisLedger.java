@@ -43,6 +43,7 @@ final class RedisLedger implements Ledger, History.Source {
     private final Log log;
     private final StateLoop loop;
     private final BusSettings settings;
+    private final String replicaName = UUID.randomUUID().toString();
     private final RedisClock clock = new RedisClock();
 
     RedisLedger(Store store, Log log, StateLoop loop, BusSettings settings) {
@@ -64,7 +65,7 @@ final class RedisLedger implements Ledger, History.Source {
 
     @Override
     public CompletableFuture<Verdict> commit(Write write, long plannedOnEntry) {
-        List<Object> arguments = CommitScript.arguments(write, plannedOnEntry, settings);
+        List<Object> arguments = CommitScript.arguments(write, plannedOnEntry, settings, replicaName);
         long sentAt = RedisClock.localMicros();
         return log.write(CommitScript.scriptFor(write), arguments).thenApply(result -> {
             clock.correct(sentAt, result.millis());
