@@ -116,7 +116,16 @@ class BusController {
                 .publishOn(Schedulers.parallel());
     }
 
-    @Operation(summary = "Create a bus and its missing ancestors", tags = ApiDocument.BUSES)
+    @Operation(
+            summary = "Create a bus and its missing ancestors",
+            tags = ApiDocument.BUSES,
+            requestBody =
+                    @io.swagger.v3.oas.annotations.parameters.RequestBody(
+                            content =
+                                    @Content(
+                                            examples =
+                                                    @ExampleObject(
+                                                            "{\"path\": \"/ship/bridge\", \"bandwidth\": 1000}"))))
     @ApiResponse(responseCode = "201", description = "Created")
     @ApiResponse(responseCode = "200", description = "It was there already, and is unchanged")
     @PostMapping("/v1/buses")
