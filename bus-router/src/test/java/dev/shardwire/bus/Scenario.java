@@ -1,0 +1,209 @@
+package dev.shardwire.bus;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.shardwire.bus.commit.Committer;
+import dev.shardwire.bus.commit.Dropped;
+import dev.shardwire.bus.commit.Ledger;
+import dev.shardwire.bus.commit.Publish;
+import dev.shardwire.bus.commit.Submission;
+import dev.shardwire.bus.commit.Verdict;
+import dev.shardwire.bus.commit.Workbench;
+import dev.shardwire.bus.commit.Write;
+import dev.shardwire.bus.delivery.History;
+import dev.shardwire.bus.delivery.Hub;
+import dev.shardwire.bus.delivery.Page;
+import dev.shardwire.bus.log.Decoder;
+import dev.shardwire.bus.log.Encoder;
+import dev.shardwire.bus.log.State;
+import dev.shardwire.bus.simulation.Advance;
+import dev.shardwire.bus.simulation.Traffic;
+import dev.shardwire.bus.topology.Bus;
+import dev.shardwire.bus.topology.BusPath;
+import dev.shardwire.bus.topology.BusRef;
+import dev.shardwire.bus.topology.BusState;
+import dev.shardwire.bus.topology.Forest;
+import dev.shardwire.bus.topology.Grant;
+import dev.shardwire.wire.Epoch;
+import dev.shardwire.wire.Limits;
+import dev.shardwire.wire.Refusal;
+import dev.shardwire.wire.json.RawJson;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.PriorityQueue;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+
+/** The real rule classes and codec on a log in memory, with a clock that the test moves. */
+final class Scenario implements Ledger, History.Source {
+    private static final Epoch EPOCH = Epoch.of(1, 1);
+    private static final Submission.Author ANYONE = new Submission.Author("", Grant.EVERYTHING);
+
+    private record Timer(long atMicros, long order, Runnable task) {}
+
+    private final Queue<Timer> timers =
+            new PriorityQueue<>(Comparator.comparingLong(Timer::atMicros).thenComparingLong(Timer::order));
+    private final List<byte[]> log = new ArrayList<>();
+    private final List<Dropped> drops = new ArrayList<>();
+    // Little fits in memory, so that replays read both from there and from the log.
+    private final Hub hub = new Hub(new History(this, Duration.ofHours(1), 4096), 1000, 1 << 20);
+    private final Committer committer = new Committer(
+            this,
+            hub::state,
+            new Committer.Bounds(64, 1000, new Advance.Bounds(Duration.ofMinutes(10), 1 << 24)),
+            drops::add);
+    private long nowMicros;
+    private long timersSet;
+    private int trimmed;
+
+    Scenario(String... paths) {
+        hub.load(new State(EPOCH, 1, 0, new Forest(), new Traffic()));
+        Stream.of(paths).forEach(path -> create(path, BusState.UNLIMITED));
+    }
+
+    static BusRef ref(String bus) {
+        return BusRef.parse("bus", bus, Limits.DEFAULT);
+    }
+
+    Hub hub() {
+        return hub;
+    }
+
+    Forest forest() {
+        return hub.state().forest();
+    }
+
+    Bus bus(String bus) {
+        return forest().require(ref(bus), Grant.EVERYTHING);
+    }
+
+    List<String> paths() {
+        return forest().all().stream().map(bus -> bus.path().text()).toList();
+    }
+
+    List<Dropped> drops() {
+        return drops;
+    }
+
+    Scenario create(String path, double bandwidth) {
+        await(committer.create(creations -> creations.create(new BusPath(path), bandwidth)));
+        return this;
+    }
+
+    void attach(String a, String b) {
+        edit(bench -> bench.move(bench.reshaper().attach(bus(a), bus(b))));
+    }
+
+    void detach(String bus) {
+        edit(bench -> bench.move(bench.reshaper().detach(bus(bus), null)));
+    }
+
+    void rename(String bus, String name) {
+        edit(bench -> bench.change(bench.reshaper()
+                .edit(bus(bus), bus(bus).state().with(name, bus(bus).state().bandwidth()))));
+    }
+
+    void remove(String bus) {
+        edit(bench -> bench.change(bench.reshaper().remove(bus(bus), true)));
+    }
+
+    String publish(String bus, String within, String topic, double size) {
+        CompletableFuture<String> id = new CompletableFuture<>();
+        Publish.Address address = new Publish.Address(ref(bus), within == null ? null : ref(within), topic);
+        List<Publish> publish = List.of(new Publish(address, RawJson.NULL.bytes(), size, null));
+        committer.submit(new Submission(publish, ANYONE, null, 0, new Submission.Answer() {
+            @Override
+            public void accepted(List<String> ids) {
+                id.complete(ids.get(0));
+            }
+
+            @Override
+            public void refused(Refusal refusal) {
+                id.completeExceptionally(refusal);
+            }
+        }));
+        return await(id);
+    }
+
+    void advance(Duration time) {
+        long until = nowMicros + time.toNanos() / 1000;
+        while (!timers.isEmpty() && timers.element().atMicros() <= until) {
+            Timer timer = timers.remove();
+            nowMicros = Math.max(nowMicros, timer.atMicros());
+            timer.task().run();
+        }
+        nowMicros = until;
+    }
+
+    /** Time passes with no router running. */
+    void standStill(Duration time) {
+        nowMicros += time.toNanos() / 1000;
+    }
+
+    void trimAllBut(int entries) {
+        trimmed = log.size() - entries;
+    }
+
+    @Override
+    public long nowMicros() {
+        return nowMicros;
+    }
+
+    @Override
+    public CompletableFuture<Verdict> commit(Write write, long plannedOnEntry) {
+        CompletableFuture<Verdict> verdict = new CompletableFuture<>();
+        byte[] entry = Encoder.entry(write.entry());
+        after(Duration.ZERO, () -> {
+            if (!write.entry().isEmpty()) {
+                log.add(entry);
+                hub.apply(page(log.size()), entry.length);
+                committer.stateChanged();
+            }
+            verdict.complete(new Verdict.Committed(log.size()));
+        });
+        return verdict;
+    }
+
+    @Override
+    public CompletableFuture<History.Stretch> read(long firstEntry) {
+        long first = Math.max(firstEntry, trimmed + 1L);
+        List<Page> pages = LongStream.rangeClosed(first, Math.min(first + 2, log.size()))
+                .mapToObj(this::page)
+                .toList();
+        CompletableFuture<History.Stretch> read = new CompletableFuture<>();
+        after(Duration.ZERO, () -> read.complete(new History.Stretch(first, pages)));
+        return read;
+    }
+
+    @Override
+    public void after(Duration delay, Runnable task) {
+        timers.add(new Timer(nowMicros + delay.toNanos() / 1000, timersSet++, task));
+    }
+
+    private Page page(long number) {
+        byte[] entry = log.get((int) number - 1);
+        return new Page(EPOCH, EPOCH, number, Decoder.entry(entry), entry.length);
+    }
+
+    private void edit(Consumer<Workbench> change) {
+        await(committer.edit(bench -> {
+            change.accept(bench);
+            return true;
+        }));
+    }
+
+    private <T> T await(CompletableFuture<T> answer) {
+        advance(Duration.ZERO);
+        assertThat(answer).isDone();
+        Throwable refusal = answer.handle((value, failure) -> failure).join();
+        if (refusal != null) {
+            throw (Refusal) refusal;
+        }
+        return answer.join();
+    }
+}

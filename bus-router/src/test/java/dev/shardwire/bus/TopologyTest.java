@@ -1,0 +1,51 @@
+package dev.shardwire.bus;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.shardwire.bus.topology.Bus;
+import dev.shardwire.bus.topology.BusState;
+import dev.shardwire.bus.topology.Forest;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+class TopologyTest {
+    @Test
+    void nameThatIsTakenRefusesAttachDetachAndRename() {
+        Scenario scenario = new Scenario("/A/B", "/A/C", "/B");
+        List<Runnable> clashes = List.of(
+                () -> scenario.attach("/A", "/B"), () -> scenario.detach("/A/B"), () -> scenario.rename("/A/C", "B"));
+
+        clashes.forEach(clash -> assertThatThrownBy(clash::run).hasMessageStartingWith("name-taken"));
+        assertThat(scenario.paths()).containsExactly("/A", "/A/B", "/A/C", "/B");
+    }
+
+    @Test
+    void attachMayReachTheDepthLimitButNotPassIt() {
+        Scenario scenario = new Scenario("/a".repeat(62), "/b/b/b", "/c/c");
+
+        assertThatThrownBy(() -> scenario.attach("/a".repeat(62), "/b")).hasMessageContaining("65 buses deep");
+        scenario.attach("/a".repeat(62), "/c");
+        assertThat(scenario.paths()).contains("/a".repeat(62) + "/c/c");
+    }
+
+    @Test
+    void forestRestoredFromItsBusesInAnyOrderIsTheSame() {
+        for (long seed = 0; seed < 50; seed++) {
+            RandomForest random = RandomForest.seeded(seed);
+            IntStream.range(0, 20).forEach(n -> random.reshape());
+            List<BusState> stored = random.scenario().forest().all().stream()
+                    .map(Bus::state)
+                    .collect(Collectors.toCollection(ArrayList::new));
+            Collections.shuffle(stored, random.random());
+
+            assertThat(Forest.restore(stored, id -> 1, 0).all().stream()
+                            .map(bus -> bus.path().text()))
+                    .isEqualTo(random.scenario().paths());
+        }
+    }
+}
