@@ -1,0 +1,35 @@
+package dev.shardwire.cloud;
+
+import dev.shardwire.wire.Refusal;
+import org.springframework.cloud.client.ServiceInstance;
+import org.springframework.cloud.client.discovery.ReactiveDiscoveryClient;
+import reactor.core.publisher.Flux;
+
+/** Lists the instances that are {@code up}, from memory. It fails with a {@link Refusal} when it cannot know of any. */
+final class ShardwireReactiveDiscoveryClient implements ReactiveDiscoveryClient {
+    private final Directory directory;
+
+    ShardwireReactiveDiscoveryClient(Directory directory) {
+        this.directory = directory;
+    }
+
+    @Override
+    public String description() {
+        return "Shardwire";
+    }
+
+    @Override
+    public Flux<ServiceInstance> getInstances(String serviceId) {
+        return directory.instances(serviceId).flatMapIterable(instances -> instances);
+    }
+
+    @Override
+    public Flux<String> getServices() {
+        return directory.services().flatMapIterable(services -> services);
+    }
+
+    @Override
+    public int getOrder() {
+        return Directory.ORDER;
+    }
+}
