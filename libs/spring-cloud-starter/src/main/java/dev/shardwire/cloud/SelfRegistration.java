@@ -29,7 +29,8 @@ import org.springframework.context.SmartLifecycle;
  * Keeps this application's entry in step with its readiness: none until it first accepts traffic, then {@code up} or
  * {@code draining}. Its phase is the default one, which stops before the web server does.
  */
-final class SelfRegistration implements SmartLifecycle, DisposableBean, ApplicationListener<AvailabilityChangeEvent<ReadinessState>> {
+final class SelfRegistration
+        implements SmartLifecycle, DisposableBean, ApplicationListener<AvailabilityChangeEvent<ReadinessState>> {
     private static final Logger log = LoggerFactory.getLogger(SelfRegistration.class);
     private static final long RETRY_SECONDS = 5;
 
