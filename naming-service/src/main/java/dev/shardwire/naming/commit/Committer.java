@@ -30,10 +30,15 @@ public final class Committer {
 
         Draft draftOn(Registry registry);
 
+        /** Whether the grace of a newly loaded registry is still running. */
+        boolean awaitsOwners();
+
         /** A batch was committed and applied. */
         void onConfirmed();
 
         void onStaleChanged();
+
+        void onRoomAgain();
     }
 
     private final Identity self;
@@ -43,6 +48,8 @@ public final class Committer {
     private final Deque<Command> queue = new ArrayDeque<>();
     private @Nullable Flight flight;
     private @Nullable Refusal outage = Refusal.unavailable("This replica is still loading the registry from Redis.");
+    private @Nullable Refusal noRoom;
+    private boolean probeDue;
     private int batchLimit = MAX_BATCH;
     private long sinceBeatMs = BEAT_MS;
     private long waitedMs;
@@ -59,6 +66,11 @@ public final class Committer {
     /** Whether the last batch failed, so that this replica may be behind. */
     public boolean isStale() {
         return outage != null;
+    }
+
+    /** Whether an entry would be refused whatever it says. */
+    public boolean refusesEntries() {
+        return outage != null || noRoom != null;
     }
 
     /** Refuses a client's request that would only fail or pile up. */
@@ -100,6 +112,7 @@ public final class Committer {
 
     public void onTick(long elapsedMs) {
         sinceBeatMs += elapsedMs;
+        probeDue |= sinceBeatMs >= BEAT_MS;
         if (flight != null) {
             waitedMs += elapsedMs;
             if (waitedMs >= PATIENCE_MS) {
@@ -141,6 +154,13 @@ public final class Committer {
             return;
         }
         Flight next = new Flight(owner.draftOn(registry), beatDue);
+        if (noRoom != null) {
+            next.draft.withoutRoom(noRoom);
+        }
+        if (probeDue || owner.awaitsOwners()) {
+            probeDue = false;
+            next.draft.probeForRoom();
+        }
         if (beatDue) {
             sinceBeatMs = 0;
             if (!leaving) {
@@ -160,6 +180,14 @@ public final class Committer {
         }
         if (verdict instanceof Ledger.Failed failed) {
             giveUp(failed.refusal());
+        } else if (verdict instanceof Ledger.Full full && owner.awaitsOwners()) {
+            // Owners cannot put back what the epoch lost, so the grace must stand still, here and in every client.
+            giveUp(full.refusal());
+        } else if (verdict instanceof Ledger.Full full) {
+            noRoom = full.refusal();
+            probeDue = false;
+            planAgain(judged);
+            flush();
         } else {
             judged.verdict = verdict;
             onProgress();
@@ -187,6 +215,10 @@ public final class Committer {
             owner.onStaleChanged();
         }
         landed.effects.forEach(Runnable::run);
+        if (noRoom != null && landed.draft.needsRoom()) {
+            noRoom = null;
+            owner.onRoomAgain();
+        }
     }
 
     private void giveUp(Refusal refusal) {

@@ -27,6 +27,9 @@ public interface Ledger {
     /** The replica must load the next epoch before it decides again. */
     record EpochOver() implements Verdict {}
 
+    /** Redis has no room for a draft that {@linkplain Draft#needsRoom needs it}, and wrote nothing. */
+    record Full(Refusal refusal) implements Verdict {}
+
     /** The batch may or may not have been written. */
     record Failed(Refusal refusal) implements Verdict {}
 }

@@ -30,6 +30,9 @@ import org.jspecify.annotations.Nullable;
 public final class Sweeper {
     private static final int PER_BATCH = 2_048;
 
+    /** How long after being told {@code stale} a client may still be leaving because of it. */
+    private static final long LEAVING_MS = 1_000;
+
     private final String replica;
     private final Timing timing;
     private final RunningClock clock;
@@ -43,6 +46,7 @@ public final class Sweeper {
     private final Map<String, Ending> closedSessions = new HashMap<>();
     private final Set<String> sessionsBeingEnded = new HashSet<>();
     private long carriedOverUntilMs;
+    private long sentAwayUntilMs;
     private boolean sweeping;
 
     /** @param deadAtMs when the replica counts as dead, unless it beats again */
@@ -71,6 +75,8 @@ public final class Sweeper {
         Registry loaded = registry.get();
         carriedOverUntilMs = clock.nowMs() + timing.graceMs();
         leases.clear();
+        // An entry of a session that ended may be back in place of its successor's, which needs time to return.
+        closedSessions.clear();
         for (String service : loaded.services()) {
             for (Instance instance : loaded.instancesOf(service)) {
                 if (instance.hasLease()) {
@@ -95,12 +101,23 @@ public final class Sweeper {
         }
     }
 
+    public boolean isInGrace() {
+        return clock.nowMs() < carriedOverUntilMs;
+    }
+
     public void onConfirmed() {
         clock.onConfirmed();
     }
 
+    public void onStaleEnded() {
+        sentAwayUntilMs = clock.nowMs() + LEAVING_MS;
+    }
+
     public void onSocketClosed(String session, long attempt, Close close) {
-        Ending ending = new Ending(attempt, close.clean(), clock.nowMs() + close.lingerMs());
+        // A client that left because this replica was stale may find the others no better at first.
+        boolean sentAway = committer.isStale() || clock.nowMs() < sentAwayUntilMs;
+        long waitMs = sentAway ? Math.max(close.lingerMs(), timing.graceMs()) : close.lingerMs();
+        Ending ending = new Ending(attempt, close.clean(), clock.nowMs() + waitMs);
         closedSessions.merge(session, ending, (known, next) -> next.attempt() >= known.attempt() ? next : known);
         if (ending.clean() && !committer.isStale()) {
             // Behind the session's own requests, which may still add entries.

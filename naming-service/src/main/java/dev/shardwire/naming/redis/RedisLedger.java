@@ -4,6 +4,7 @@ import dev.shardwire.naming.commit.Ledger;
 import dev.shardwire.naming.registry.Draft;
 import dev.shardwire.server.redis.Log;
 import dev.shardwire.server.redis.Result;
+import dev.shardwire.server.redis.Store;
 import dev.shardwire.wire.Refusal;
 import java.util.List;
 import java.util.function.Consumer;
@@ -24,7 +25,7 @@ public final class RedisLedger implements Ledger {
     public void commit(Draft draft, Consumer<Verdict> onVerdict) {
         List<Object> arguments =
                 List.of(draft.epoch(), draft.position(), String.join("\n", draft.reads()), Format.encode(draft.ops()));
-        log.write(Scripts.COMMIT, arguments)
+        log.write(draft.needsRoom() ? Scripts.COMMIT : Scripts.COMMIT_EVEN_IF_FULL, arguments)
                 .handle((result, failure) -> failure == null ? verdictOf(result) : failed(failure))
                 .thenAccept(onVerdict)
                 .exceptionally(bug -> {
@@ -43,9 +44,9 @@ public final class RedisLedger implements Ledger {
     }
 
     private static Verdict failed(Throwable failure) {
-        return new Failed(
-                failure instanceof Refusal refusal && refusal.isUnavailable()
-                        ? refusal
-                        : Refusal.unavailable("Redis could not take the write. Try again shortly."));
+        if (failure instanceof Refusal refusal) {
+            return Store.isFull(refusal) ? new Full(refusal) : new Failed(refusal);
+        }
+        return new Failed(Refusal.unavailable("Redis could not take the write. Try again shortly."));
     }
 }

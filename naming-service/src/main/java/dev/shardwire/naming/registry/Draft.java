@@ -42,6 +42,8 @@ public final class Draft {
     private int size;
     private long bytes;
     private long batchBytes;
+    private boolean needsRoom;
+    private @Nullable Refusal noRoom;
 
     public Draft(Registry registry, Capacity capacity, Instant now) {
         this.registry = registry;
@@ -78,6 +80,7 @@ public final class Draft {
             mark(OWNED_BY + session);
         }
         batchBytes += details.json().length;
+        needsRoom = true;
         ops.add(new Op.Put(details, session, firstClaimed));
         return after;
     }
@@ -133,6 +136,20 @@ public final class Draft {
     /** Adds a step that depends on nothing. */
     public void announce(Op op) {
         ops.add(op);
+    }
+
+    /** Redis is full, so entries are refused. Renewals, reconnects and removals go on, as they add little or nothing. */
+    public void withoutRoom(Refusal refusal) {
+        noRoom = refusal;
+    }
+
+    /** Makes the batch find out whether Redis is full, although it may add nothing. */
+    public void probeForRoom() {
+        needsRoom = true;
+    }
+
+    public boolean needsRoom() {
+        return needsRoom;
     }
 
     /** Redis took the batch after this revision, which is later than assumed if other batches came between. */
@@ -193,6 +210,9 @@ public final class Draft {
     }
 
     private void requireRoom(Details details, @Nullable Instance before) {
+        if (noRoom != null) {
+            throw noRoom;
+        }
         if (before == null && size >= capacity.maxEntries()) {
             throw Refusal.tooMany(
                     "The registry has %d entries, its shardwire.naming.max-entries.".formatted(size));

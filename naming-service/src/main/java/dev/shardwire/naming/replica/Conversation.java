@@ -35,9 +35,6 @@ public final class Conversation {
     /** Registers, then syncs, then answers: with the first refusal if there was one. The rest still took effect. */
     public void hello(Hello hello, Runnable onDone, Consumer<Refusal> onFailure) {
         List<Refusal> refusals = new ArrayList<>();
-        if (hello.session() != null || hello.register() != null || hello.more()) {
-            list(hello, linkFor(hello), refusals::add);
-        }
         Runnable finish = () -> {
             watcher.start(hello.watch(), hello.cursor());
             if (refusals.isEmpty()) {
@@ -46,14 +43,36 @@ public final class Conversation {
                 onFailure.accept(refusals.get(0));
             }
         };
-        replica.catchUp(finish, unavailable -> {
+        Consumer<Refusal> onCutShort = refusal -> {
+            refusals.add(refusal);
             if (replica.isStale()) {
-                refusals.add(unavailable);
                 finish.run();
             } else {
-                onFailure.accept(unavailable);
+                onFailure.accept(refusals.get(0));
+            }
+        };
+        if (hello.session() == null && hello.register() == null && !hello.more()) {
+            replica.catchUp(finish, onCutShort);
+            return;
+        }
+        Link session = linkFor(hello);
+        List<Claim> claims = hello.register();
+        if (claims == null) {
+            session.attach(hello.more(), finish, onCutShort);
+            return;
+        }
+        session.attach(true, () -> {}, refusal -> {
+            if (!refusal.isUnavailable()) {
+                // The socket is about to be closed.
+                onFailure.accept(refusal);
             }
         });
+        claims.forEach(claim -> list(session, claim, refusals::add));
+        if (hello.more()) {
+            replica.catchUp(finish, onCutShort);
+        } else {
+            session.listed(finish, onCutShort);
+        }
     }
 
     public void register(Claim claim, Consumer<Instance> onHeld, Consumer<Refusal> onFailure) {
@@ -79,24 +98,14 @@ public final class Conversation {
         }
     }
 
-    private void list(Hello hello, Link session, Consumer<Refusal> onFailure) {
-        List<Claim> claims = hello.register();
-        session.attach(claims != null || hello.more(), () -> {}, onFailure);
-        if (claims == null) {
-            return;
-        }
-        for (Claim claim : claims) {
-            session.register(claim, held -> {}, refusal -> {
-                if (refusal.code().equals(Ownership.SUPERSEDED)) {
-                    owner.superseded(claim.details().id());
-                } else {
-                    onFailure.accept(refusal);
-                }
-            });
-        }
-        if (!hello.more()) {
-            session.listed(() -> {}, onFailure);
-        }
+    private void list(Link session, Claim claim, Consumer<Refusal> onFailure) {
+        session.register(claim, held -> {}, refusal -> {
+            if (refusal.code().equals(Ownership.SUPERSEDED)) {
+                owner.superseded(claim.details().id());
+            } else {
+                onFailure.accept(refusal);
+            }
+        });
     }
 
     private Link linkFor(Hello hello) {

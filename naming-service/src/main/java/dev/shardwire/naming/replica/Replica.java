@@ -170,6 +170,11 @@ public final class Replica implements Committer.Owner {
     }
 
     @Override
+    public boolean awaitsOwners() {
+        return sweeper.isInGrace();
+    }
+
+    @Override
     public void onConfirmed() {
         sweeper.onConfirmed();
     }
@@ -178,8 +183,14 @@ public final class Replica implements Committer.Owner {
     public void onStaleChanged() {
         watchers.onStaleChanged();
         if (!isStale()) {
+            sweeper.onStaleEnded();
             sessions.reconcileAll();
         }
+    }
+
+    @Override
+    public void onRoomAgain() {
+        sessions.reconcileAll();
     }
 
     private void onSocketClosed(String session, long attempt, Close how) {

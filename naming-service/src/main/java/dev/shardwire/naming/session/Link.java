@@ -160,7 +160,7 @@ public final class Link {
             if (ours != null && inheritance == Inheritance.SETTLED) {
                 unregister(id, NOTHING, refusal -> {});
             }
-        } else if (ours == null || claim.isNew() || !ours.saysTheSameAs(claim.details())) {
+        } else if (!committer.refusesEntries() && (ours == null || claim.isNew() || !ours.saysTheSameAs(claim.details()))) {
             press(claim, instance -> {}, refusal -> onClaimLost(id, refusal));
         }
     }
@@ -193,7 +193,10 @@ public final class Link {
                     };
                 },
                 refusal -> {
-                    boolean dropped = !refusal.isUnavailable() && claims.remove(id, claim);
+                    // A write whose outcome is unknown stays wanted. Nothing was written without room, and claims that
+                    // piled up meanwhile would have no bound.
+                    boolean wasRefused = !refusal.isUnavailable() || (claim.isNew() && !committer.isStale());
+                    boolean dropped = wasRefused && claims.remove(id, claim);
                     onFailure.accept(refusal);
                     if (dropped) {
                         onClaimRefused(id, refusal);

@@ -142,7 +142,13 @@ final class Registrar {
 
     private void onRefused(Claim claim, Refusal refusal) {
         InstanceId id = claim.registration.instanceId();
-        if (refusal.isUnavailable() || !isWanted(claim)) {
+        if (!isWanted(claim)) {
+            return;
+        }
+        if (refusal.isUnavailable()) {
+            if (usable) {
+                retryLater(claim);
+            }
             return;
         }
         if (claim.isNew()) {
@@ -182,7 +188,7 @@ final class Registrar {
     private void release(InstanceId id, CompletableFuture<Void> done) {
         request(Json.frame("unregister", id), ok -> done.complete(null), refusal -> {
             if (refusal.isUnavailable()) {
-                relay(nextList, done);
+                leaveToNextList(done);
             } else {
                 done.completeExceptionally(refusal);
             }
@@ -193,7 +199,14 @@ final class Registrar {
         if (usable) {
             CompletableFuture<Void> list = nextList;
             nextList = new CompletableFuture<>();
-            request(Json.frame("listed", Map.of()), ok -> list.complete(null), refusal -> relay(nextList, list));
+            request(Json.frame("listed", Map.of()), ok -> list.complete(null), refusal -> leaveToNextList(list));
+        }
+    }
+
+    private void leaveToNextList(CompletableFuture<Void> done) {
+        relay(nextList, done);
+        if (usable) {
+            connection.leave();
         }
     }
 
@@ -206,9 +219,6 @@ final class Registrar {
         connection.request(frame).whenComplete((ok, failure) -> {
             inFlight--;
             if (failure instanceof Refusal refusal) {
-                if (refusal.isUnavailable() && usable) {
-                    connection.leave();
-                }
                 onRefusal.accept(refusal);
             } else {
                 onOk.accept(ok);

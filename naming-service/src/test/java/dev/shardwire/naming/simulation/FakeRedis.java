@@ -1,0 +1,107 @@
+package dev.shardwire.naming.simulation;
+
+import dev.shardwire.naming.commit.Ledger;
+import dev.shardwire.naming.protocol.Cursor;
+import dev.shardwire.naming.registry.Draft;
+import dev.shardwire.naming.registry.Op;
+import dev.shardwire.naming.registry.Registry;
+import dev.shardwire.wire.Refusal;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** What the commit script does, in memory. It also notes, in a plain map of its own, who was there at each revision. */
+final class FakeRedis {
+    boolean away;
+    boolean full;
+
+    private final List<List<Op>> log = new ArrayList<>();
+    private final Map<Cursor, Map<String, Long>> history = new HashMap<>();
+    private Registry state;
+    private long horizon;
+    private int epochs;
+
+    FakeRedis() {
+        empty();
+    }
+
+    String epoch() {
+        return state.epoch();
+    }
+
+    long head() {
+        return log.size();
+    }
+
+    List<Op> entry(long position) {
+        return log.get((int) position - 1);
+    }
+
+    /** Each id with the revision at which it was written. */
+    Map<String, Long> entriesAt(Cursor cursor) {
+        return history.get(cursor);
+    }
+
+    Registry load() {
+        return copy(state, new Registry(epoch(), head(), state.revision(), horizon));
+    }
+
+    void empty() {
+        restore(new Registry("", 0, 0, 0));
+    }
+
+    void newEpoch() {
+        restore(state);
+    }
+
+    void restore(Registry older) {
+        state = copy(older, new Registry("epoch-" + (100 + ++epochs), head(), 0, 0));
+        horizon = 0;
+        Map<String, Long> entries = new HashMap<>();
+        state.instancesOf(World.SERVICE)
+                .forEach(instance -> entries.put(instance.id().id(), instance.version().revision()));
+        history.put(state.cursor(), entries);
+    }
+
+    Ledger.Verdict commit(Draft draft) {
+        if (full && draft.needsRoom()) {
+            return new Ledger.Full(Refusal.unavailable("Redis is full."));
+        }
+        if (!draft.epoch().equals(epoch())) {
+            return new Ledger.EpochOver();
+        }
+        for (long missed = draft.position() + 1; missed <= head(); missed++) {
+            for (Op op : entry(missed)) {
+                if (draft.reads().contains(op.name())) {
+                    return new Ledger.Conflict(head());
+                }
+            }
+        }
+        long revisionBefore = state.revision();
+        if (!draft.ops().isEmpty()) {
+            log.add(draft.ops());
+            draft.ops().forEach(this::apply);
+        }
+        return new Ledger.Committed(head(), revisionBefore);
+    }
+
+    private void apply(Op op) {
+        Cursor before = state.cursor();
+        state.apply(op);
+        if (op instanceof Op.Forget forget) {
+            horizon = Math.max(horizon, forget.horizon());
+        } else if (op instanceof Op.OnInstance step && !(op instanceof Op.Renew)) {
+            Map<String, Long> entries = new HashMap<>(history.get(before));
+            entries.compute(step.id().id(), (id, old) -> op instanceof Op.Put ? before.revision() + 1 : null);
+            history.put(state.cursor(), entries);
+        }
+    }
+
+    private static Registry copy(Registry from, Registry to) {
+        from.instancesOf(World.SERVICE).forEach(to::store);
+        from.tombstones().forEach(to::store);
+        to.holders().putAll(from.holders());
+        return to;
+    }
+}

@@ -1,0 +1,114 @@
+package dev.shardwire.naming.sync;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.shardwire.naming.client.RegistryView;
+import dev.shardwire.naming.protocol.Entry;
+import dev.shardwire.naming.protocol.Registration;
+import dev.shardwire.naming.protocol.Sync;
+import dev.shardwire.naming.registry.Details;
+import dev.shardwire.naming.registry.Op;
+import dev.shardwire.naming.registry.Registry;
+import dev.shardwire.wire.json.Json;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Queue;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+class WatchersTest {
+    private final Registry registry = new Registry("e1", 0, 0, 0);
+    private final Watchers watchers = new Watchers(10_000, () -> false, mode -> {});
+
+    @BeforeEach
+    void load() {
+        watchers.onLoaded(registry);
+    }
+
+    @Test
+    void aChangeIsEncodedOnceForAllWhoWatchTheSameAndSentToNoOthers() {
+        Reader one = watch("zone");
+        Reader two = watch("zone");
+        Reader other = watch("chat");
+
+        put("zone", "z1");
+
+        assertThat(one.frames.get(1)).isSameAs(two.frames.get(1));
+        assertThat(other.frames).hasSize(1);
+    }
+
+    @Test
+    void aLargeSnapshotIsPacedByItsReaderAndFollowedByWhatChangedMeanwhile() {
+        IntStream.range(0, 2_000).forEach(i -> put("zone", "z" + i));
+        Reader reader = watch("zone");
+        assertThat(reader.frames).hasSize(1);
+
+        put("zone", "late");
+        reader.readAll();
+
+        assertThat(reader.frames).hasSizeGreaterThan(3).allMatch(frame -> frame.length < 64 << 10);
+        assertThat(reader.view().instances("zone")).hasSize(2_001);
+        assertThat(reader.view().cursor()).contains(registry.cursor());
+    }
+
+    @Test
+    void nothingPilesUpForAReaderThatHasStopped() {
+        Reader reader = watch("zone");
+        reader.unsentBytes = 2 << 20;
+        IntStream.range(0, 500).forEach(i -> put("zone", "z" + i % 2));
+        assertThat(reader.frames).hasSize(1);
+
+        reader.readAll();
+
+        assertThat(reader.frames).hasSize(2);
+        assertThat(reader.view().instances("zone")).extracting(Entry::revision).containsExactly(499L, 500L);
+    }
+
+    private void put(String service, String id) {
+        registry.apply(new Op.Put(Details.of(Registration.of(service, id, "a:1"), 0), null, null));
+        watchers.publish();
+    }
+
+    private Reader watch(String service) {
+        Reader reader = new Reader();
+        watchers.watcher(reader).start(new Watch(Set.of(service)), null);
+        return reader;
+    }
+
+    private static final class Reader implements Outlet {
+        final List<byte[]> frames = new ArrayList<>();
+        final Queue<Runnable> waiting = new ArrayDeque<>();
+        long unsentBytes;
+
+        @Override
+        public void send(byte[] frame) {
+            frames.add(frame);
+        }
+
+        @Override
+        public long unsentBytes() {
+            return unsentBytes;
+        }
+
+        @Override
+        public void whenWritten(Runnable callback) {
+            waiting.add(callback);
+        }
+
+        void readAll() {
+            unsentBytes = 0;
+            while (!waiting.isEmpty()) {
+                waiting.remove().run();
+            }
+        }
+
+        RegistryView view() {
+            RegistryView view = new RegistryView();
+            frames.forEach(frame -> view.onSync(Json.MAPPER.readValue(frame, Sync.class)));
+            return view;
+        }
+    }
+}
