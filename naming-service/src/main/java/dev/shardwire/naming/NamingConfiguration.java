@@ -19,6 +19,8 @@ import java.time.Duration;
 import java.time.InstantSource;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicReference;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
@@ -27,6 +29,7 @@ import reactor.core.publisher.Mono;
 /** Puts the rules on the state loop, between Redis and the API. */
 @Configuration(proxyBeanMethods = false)
 class NamingConfiguration {
+    private static final Logger logger = LoggerFactory.getLogger(NamingConfiguration.class);
     private static final Duration TICK = Duration.ofMillis(50);
 
     /** Only replicas read the log, and one that falls further behind loads the hashes again. */
@@ -57,8 +60,13 @@ class NamingConfiguration {
                 observer);
         log.follow(new LogReader(store, loop, replica));
         loop.every(TICK, () -> {
-            replica.onTick();
-            observer.sample(replica);
+            try {
+                replica.onTick();
+                observer.sample(replica);
+            } catch (RuntimeException e) {
+                // A task that throws is never run again, and with it would go the beats and all expiry.
+                logger.error("A tick failed", e);
+            }
         });
         return replica;
     }

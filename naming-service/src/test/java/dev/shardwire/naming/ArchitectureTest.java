@@ -17,7 +17,12 @@ class ArchitectureTest {
             .importPackages("dev.shardwire.naming");
 
     private static final String[] RULES = {
-        "..naming.registry", "..naming.commit", "..naming.liveness", "..naming.session", "..naming.sync", "..naming.replica"
+        "..naming.registry",
+        "..naming.commit",
+        "..naming.liveness",
+        "..naming.session",
+        "..naming.sync",
+        "..naming.replica"
     };
 
     @Test

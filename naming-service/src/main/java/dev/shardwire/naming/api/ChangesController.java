@@ -121,8 +121,8 @@ class ChangesController {
                 sink.success(page(catchup));
                 return;
             }
-            Runnable answer = () ->
-                    Answers.guarded(sink, () -> sink.success(page(Catchup.since(catchup.cursor(), replica.registry(), watch))));
+            Runnable answer = () -> Answers.guarded(
+                    sink, () -> sink.success(page(Catchup.since(catchup.cursor(), replica.registry(), watch))));
             Runnable stopWaiting = replica.watchers().awaitNews(watch, answer);
             Future<?> deadline = loop.eventLoop().schedule(answer, wait.toMillis(), MILLISECONDS);
             sink.onDispose(() -> loop.execute(() -> {

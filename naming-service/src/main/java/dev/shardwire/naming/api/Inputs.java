@@ -58,7 +58,8 @@ final class Inputs {
             return Access.watch(caller, null);
         }
         if (services.size() > MAX_WATCHED) {
-            throw Refusal.badRequest("'%s' names over %d services. Leave it out to get all.".formatted(field, MAX_WATCHED));
+            throw Refusal.badRequest(
+                    "'%s' names over %d services. Leave it out to get all.".formatted(field, MAX_WATCHED));
         }
         return Access.watch(
                 caller, services.stream().map(name -> service(field, name)).collect(Collectors.toUnmodifiableSet()));
@@ -112,8 +113,9 @@ final class Inputs {
                 Boolean.TRUE.equals(body.unique()));
         Details details = Details.of(registration, ttlSeconds);
         if (details.json().length > maxEntryBytes) {
-            throw Refusal.tooLarge("The entry is over %d bytes, the shardwire.naming.max-entry-size. Trim its 'metadata'."
-                    .formatted(maxEntryBytes));
+            throw Refusal.tooLarge(
+                    "The entry is over %d bytes, the shardwire.naming.max-entry-size. Trim its 'metadata'."
+                            .formatted(maxEntryBytes));
         }
         return details;
     }

@@ -53,7 +53,9 @@ class InstanceController {
     /** Describes the answer to a PUT, which is written from the entry's own bytes. */
     record Lease(
             @JsonUnwrapped Entry entry,
-            @Schema(description = "Null if the entry never expires") @Nullable Instant expiresAt) {}
+
+            @Schema(description = "Null if the entry never expires") @Nullable
+            Instant expiresAt) {}
 
     private record Written(boolean created, Instance instance) {}
 

@@ -67,7 +67,8 @@ class ListingController {
             List<ServiceCount> services = registry.services().stream()
                     .filter(service -> Access.mayRead(caller, service))
                     .sorted()
-                    .map(service -> new ServiceCount(service, registry.instancesOf(service).size()))
+                    .map(service -> new ServiceCount(
+                            service, registry.instancesOf(service).size()))
                     .toList();
             return new ServiceList(registry.epoch(), registry.revision(), replica.isStale(), services);
         });
@@ -82,18 +83,18 @@ class ListingController {
     Mono<Void> instances(
             @Needs({Scopes.NAMING_READ, Scopes.SERVICE}) Caller caller,
             @PathVariable @Parameter(example = "zone") String service,
-            @RequestParam(required = false)
-                    @Parameter(schema = @Schema(allowableValues = {"up", "draining"}))
-                    @Nullable
+            @RequestParam(required = false) @Parameter(schema = @Schema(allowableValues = {"up", "draining"})) @Nullable
                     String status,
-            @RequestParam(required = false) @Parameter(description = "`key=value`; repeat it to require several")
+            @RequestParam(required = false)
+                    @Parameter(description = "`key=value`; repeat it to require several")
                     @Nullable
                     List<String> metadata,
             ServerWebExchange exchange) {
         String name = inputs.service("service", service);
         Access.requireRead(caller, name);
         // Spring splits a list at commas, which a value may hold.
-        List<String> pairs = metadata == null ? null : exchange.getRequest().getQueryParams().get("metadata");
+        List<String> pairs =
+                metadata == null ? null : exchange.getRequest().getQueryParams().get("metadata");
         Predicate<Instance> filter = Filters.of(status, requireNonNullElse(pairs, List.of()));
         return answers.listing(exchange, allowance -> {
             Registry registry = replica.registry();

@@ -72,8 +72,8 @@ final class NamingSocket implements SocketEndpoint, Owner, Outlet {
         this.inputs = context.inputs();
         this.socket = socket;
         this.lingerMs = context.defaultLingerMs();
-        this.conversation =
-                new Conversation(context.replica(), this, this, () -> UUID.randomUUID().toString());
+        this.conversation = new Conversation(
+                context.replica(), this, this, () -> UUID.randomUUID().toString());
     }
 
     @Override
@@ -184,7 +184,8 @@ final class NamingSocket implements SocketEndpoint, Owner, Outlet {
     private Claim claim(Caller caller, RegisterFrame frame, boolean reconnecting) {
         InstanceId id = inputs.instanceId(frame.service(), frame.id());
         Access.requireWrite(caller, id.service());
-        var body = new InstanceBody(frame.addresses(), frame.metadata(), frame.status(), frame.ttlSeconds(), frame.unique());
+        var body = new InstanceBody(
+                frame.addresses(), frame.metadata(), frame.status(), frame.ttlSeconds(), frame.unique());
         Claimed claimed = frame.claimed();
         return new Claim(
                 inputs.ofSession(id, body),

@@ -69,7 +69,9 @@ class TargetsController {
             List<Instance> instances = watch.instancesIn(replica.registry()).toList();
             allowance.take(2L * JsonList.length(instances));
             Stream<Entry> entries = Stream.concat(
-                    watch.covers(NAMING_SERVICE) ? replica.liveReplicas().stream().map(TargetsController::asEntry) : Stream.empty(),
+                    watch.covers(NAMING_SERVICE)
+                            ? replica.liveReplicas().stream().map(TargetsController::asEntry)
+                            : Stream.empty(),
                     instances.stream().map(Instance::toEntry));
             // One at a time, so that a large registry is never held as objects.
             return Json.bytes(entries.flatMap(entry -> groupOf(entry).stream()).iterator());

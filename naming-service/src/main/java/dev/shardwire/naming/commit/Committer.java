@@ -136,7 +136,8 @@ public final class Committer {
             if (!registry.epoch().equals(landed.draft.epoch())) {
                 // Whatever became of the batch, the new epoch may not have it.
                 planAgain(landed);
-            } else if (landed.verdict instanceof Ledger.Conflict conflict && registry.position() >= conflict.position()) {
+            } else if (landed.verdict instanceof Ledger.Conflict conflict
+                    && registry.position() >= conflict.position()) {
                 // A smaller batch reads less and is ready sooner, so a busier replica cannot keep it out.
                 batchLimit = Math.max(1, landed.commands.size() / 2);
                 planAgain(landed);

@@ -133,8 +133,8 @@ public final class Sweeper {
         holders.keySet().forEach(this::endIfOver);
         closedSessions
                 .entrySet()
-                .removeIf(closed -> clock.hasPassed(closed.getValue().deadlineMs())
-                        && !isHeldHere(holders.get(closed.getKey())));
+                .removeIf(closed ->
+                        clock.hasPassed(closed.getValue().deadlineMs()) && !isHeldHere(holders.get(closed.getKey())));
         replicas.values().removeIf(heard -> clock.hasPassed(heard.deadAtMs() + timing.graceMs()));
         sweep();
     }

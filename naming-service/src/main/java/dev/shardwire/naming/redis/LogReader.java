@@ -77,8 +77,8 @@ public final class LogReader implements Log.Listener {
         return scan("sessions", "0", (name, value) -> registry.apply(Format.attach(name, value)))
                 .thenCompose(done ->
                         scan("entries", "0", (name, value) -> registry.store(reuse(Format.instance(name, value)))))
-                .thenCompose(
-                        done -> scan("tombstones", "0", (name, value) -> registry.store(Format.tombstone(name, value))));
+                .thenCompose(done ->
+                        scan("tombstones", "0", (name, value) -> registry.store(Format.tombstone(name, value))));
     }
 
     private CompletableFuture<Boolean> scan(String hash, String cursor, BiConsumer<String, String> onField) {

@@ -160,7 +160,9 @@ public final class Draft {
     /** An instance that this draft returned, with the revision that it really got. */
     public Instance committed(Instance instance) {
         Cursor version = instance.version();
-        if (revisionShift == 0 || version.revision() <= baseRevision || !version.epoch().equals(epoch())) {
+        if (revisionShift == 0
+                || version.revision() <= baseRevision
+                || !version.epoch().equals(epoch())) {
             return instance;
         }
         Cursor actual = new Cursor(epoch(), version.revision() + revisionShift);
@@ -214,13 +216,13 @@ public final class Draft {
             throw noRoom;
         }
         if (before == null && size >= capacity.maxEntries()) {
-            throw Refusal.tooMany(
-                    "The registry has %d entries, its shardwire.naming.max-entries.".formatted(size));
+            throw Refusal.tooMany("The registry has %d entries, its shardwire.naming.max-entries.".formatted(size));
         }
-        int growth = details.json().length - (before == null ? 0 : before.details().json().length);
+        int growth =
+                details.json().length - (before == null ? 0 : before.details().json().length);
         if (growth > 0 && bytes + growth > capacity.maxBytes()) {
-            throw Refusal.tooMany("The registry would pass %d bytes, its shardwire.naming.max-size."
-                    .formatted(capacity.maxBytes()));
+            throw Refusal.tooMany(
+                    "The registry would pass %d bytes, its shardwire.naming.max-size.".formatted(capacity.maxBytes()));
         }
     }
 

@@ -16,7 +16,11 @@ import org.jspecify.annotations.Nullable;
  * @param version when it was last written
  * @param firstClaimed when its owner claimed it, if that was in a history that has since been lost
  */
-public record Instance(Details details, @Nullable String session, Cursor version, @Nullable Cursor firstClaimed) {
+public record Instance(
+        Details details,
+        @Nullable String session,
+        Cursor version,
+        @Nullable Cursor firstClaimed) {
     private static final byte[] EPOCH = ",\"epoch\":\"".getBytes(UTF_8);
     private static final byte[] REVISION = "\",\"revision\":".getBytes(UTF_8);
 

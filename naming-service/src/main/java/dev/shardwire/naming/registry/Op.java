@@ -28,7 +28,10 @@ public sealed interface Op {
         }
     }
 
-    record Put(Details details, @Nullable String session, @Nullable Cursor firstClaimed) implements OnInstance {
+    record Put(
+            Details details,
+            @Nullable String session,
+            @Nullable Cursor firstClaimed) implements OnInstance {
         @Override
         public InstanceId id() {
             return details.id();

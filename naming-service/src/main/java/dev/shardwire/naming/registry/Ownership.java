@@ -20,7 +20,9 @@ public final class Ownership {
      */
     public static Instance claim(Draft draft, Details details, @Nullable String session) {
         Instance held = draft.find(details.id());
-        if (held == null || !Objects.equals(held.session(), session) || !held.details().saysTheSameAs(details)) {
+        if (held == null
+                || !Objects.equals(held.session(), session)
+                || !held.details().saysTheSameAs(details)) {
             return draft.put(details, session, null);
         }
         if (held.hasLease()) {
@@ -45,7 +47,8 @@ public final class Ownership {
             throw new Refusal(
                     409,
                     SUPERSEDED,
-                    Refusal.quote(details.id().toString()) + " has another owner. Wait for 'vacant', or claim it anew.");
+                    Refusal.quote(details.id().toString())
+                            + " has another owner. Wait for 'vacant', or claim it anew.");
         }
         return held.details().saysTheSameAs(details) ? held : draft.put(details, session, inEarlierEpoch);
     }

@@ -113,7 +113,8 @@ public final class Conversation {
         if (link == null) {
             link = replica.sessions().open(session == null ? newSession.get() : session, hello.attempt(), owner);
         } else if (session != null && !session.equals(link.session())) {
-            throw Refusal.badRequest("This socket already has a 'session'. Name it in the first frame of a new socket.");
+            throw Refusal.badRequest(
+                    "This socket already has a 'session'. Name it in the first frame of a new socket.");
         }
         return link;
     }

@@ -59,7 +59,8 @@ public final class Replica implements Committer.Owner {
         this.observer = observer;
         this.tickedAtMs = clocks.monotonicMs().getAsLong();
         this.committer = new Committer(self, ledger, thread, this);
-        this.sessions = new Sessions(id, rules.capacity().maxEntries(), committer, this::registry, this::onSocketClosed);
+        this.sessions =
+                new Sessions(id, rules.capacity().maxEntries(), committer, this::registry, this::onSocketClosed);
         this.sweeper = new Sweeper(id, rules.timing(), clocks, committer, this::registry, sessions::isOpen);
         this.watchers = new Watchers(rules.timing().graceMs(), committer::isStale, observer::onSync);
     }

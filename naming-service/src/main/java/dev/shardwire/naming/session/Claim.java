@@ -13,16 +13,15 @@ import org.jspecify.annotations.Nullable;
  * @param isNew whether it displaces another owner; if not, it is a returning session's
  * @param claimed when the registry granted it, if known
  */
-public record Claim(Details details, boolean isNew, @Nullable Cursor claimed) {
+public record Claim(
+        Details details, boolean isNew, @Nullable Cursor claimed) {
 
     static Claim granted(Instance instance) {
         return new Claim(instance.details(), false, instance.claimed());
     }
 
     Instance press(Draft draft, String session) {
-        return isNew
-                ? Ownership.claim(draft, details, session)
-                : Ownership.reclaim(draft, details, session, claimed);
+        return isNew ? Ownership.claim(draft, details, session) : Ownership.reclaim(draft, details, session, claimed);
     }
 
     /** A session's own record of an earlier grant may be later than that of a registry restored from a copy. */

@@ -160,7 +160,8 @@ public final class Link {
             if (ours != null && inheritance == Inheritance.SETTLED) {
                 unregister(id, NOTHING, refusal -> {});
             }
-        } else if (!committer.refusesEntries() && (ours == null || claim.isNew() || !ours.saysTheSameAs(claim.details()))) {
+        } else if (!committer.refusesEntries()
+                && (ours == null || claim.isNew() || !ours.saysTheSameAs(claim.details()))) {
             press(claim, instance -> {}, refusal -> onClaimLost(id, refusal));
         }
     }

@@ -170,7 +170,9 @@ public final class Watchers {
         return groups.computeIfAbsent(watch, absent -> {
             Group group = new Group();
             for (String service : requireNonNullElse(watch.named(), Set.<String>of())) {
-                groupsNaming.computeIfAbsent(service, name -> new LinkedHashSet<>()).add(group);
+                groupsNaming
+                        .computeIfAbsent(service, name -> new LinkedHashSet<>())
+                        .add(group);
             }
             return group;
         });

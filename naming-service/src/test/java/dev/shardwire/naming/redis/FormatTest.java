@@ -27,8 +27,9 @@ class FormatTest {
 
     @Test
     void everyStepIsWrittenAsVersionOneAndReadBack() {
-        Registration registration =
-                Registration.of("zone", "Éowyn", "a:1").withMetadata(Map.of("motd", "a\tb\n")).asUnique();
+        Registration registration = Registration.of("zone", "Éowyn", "a:1")
+                .withMetadata(Map.of("motd", "a\tb\n"))
+                .asUnique();
         List<Op> ops = List.of(
                 new Op.Beat("r1", ""),
                 new Op.Attach("s1", new Holder("r1", 2, 3)),

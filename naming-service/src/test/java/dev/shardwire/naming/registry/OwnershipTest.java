@@ -48,7 +48,9 @@ class OwnershipTest {
             Ownership.delete(draft, details("b").id());
             Ownership.claim(draft, details("d"), null);
         });
-        assertThat(registry.instancesOf("zone")).extracting(held -> held.id().id()).containsExactly("a", "c", "d");
+        assertThat(registry.instancesOf("zone"))
+                .extracting(held -> held.id().id())
+                .containsExactly("a", "c", "d");
         assertThat(registry.revision()).isEqualTo(5);
     }
 
@@ -59,7 +61,8 @@ class OwnershipTest {
 
         assertThatThrownBy(() -> Ownership.claim(draft, details("b"), null)).hasMessageContaining("not-unique");
         Ownership.claim(draft, details("a"), null);
-        assertThat(Ownership.claim(draft, details("b"), null).version().revision()).isEqualTo(3);
+        assertThat(Ownership.claim(draft, details("b"), null).version().revision())
+                .isEqualTo(3);
     }
 
     private static Details details(String id) {

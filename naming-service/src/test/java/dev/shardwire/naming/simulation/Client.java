@@ -35,7 +35,7 @@ final class Client {
     private final String session;
     private Connection connection;
     private Cursor claimed;
-    
+
     private boolean superseded;
     private long attempt;
     private long awayUntilMs;
@@ -92,9 +92,10 @@ final class Client {
     }
 
     private void onSync(Sync sync) {
-        view.cursor().ifPresent(before -> world.check(
-                !before.epoch().equals(sync.epoch()) || before.revision() <= sync.revision(),
-                () -> "a view went back: " + id + " from " + before + " to " + sync.cursor()));
+        view.cursor()
+                .ifPresent(before -> world.check(
+                        !before.epoch().equals(sync.epoch()) || before.revision() <= sync.revision(),
+                        () -> "a view went back: " + id + " from " + before + " to " + sync.cursor()));
         hear(view.onSync(sync));
         Map<String, Long> confirmed = new HashMap<>();
         for (Entry entry : view.instances(World.SERVICE)) {

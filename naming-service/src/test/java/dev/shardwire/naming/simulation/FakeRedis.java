@@ -60,7 +60,8 @@ final class FakeRedis {
         horizon = 0;
         Map<String, Long> entries = new HashMap<>();
         state.instancesOf(World.SERVICE)
-                .forEach(instance -> entries.put(instance.id().id(), instance.version().revision()));
+                .forEach(instance ->
+                        entries.put(instance.id().id(), instance.version().revision()));
         history.put(state.cursor(), entries);
     }
 

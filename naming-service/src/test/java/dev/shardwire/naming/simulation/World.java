@@ -25,6 +25,7 @@ final class World {
     static final long LINGER_MS = 1_500;
     /** An owner's replica and then a watcher's may each take 2 s to notice that Redis has frozen. */
     static final long GRACE_MS = 4_500;
+
     static final Replica.Rules RULES =
             new Replica.Rules(new Timing(GRACE_MS, 1_000, 3_600_000, 1), new Capacity(1_000, 1 << 20));
     static final ObjectReader SYNCS = Json.MAPPER.readerFor(Sync.class);
@@ -90,7 +91,9 @@ final class World {
         for (Client client : clients) {
             check(client.view.isCurrent(), () -> "a view never caught up: " + client.id);
             check(live.containsAll(client.sees()), () -> "a dead service stayed: " + client.sees() + ", not " + live);
-            check(client.sees().containsAll(live), () -> "a live service is missing: " + client.sees() + ", not " + live);
+            check(
+                    client.sees().containsAll(live),
+                    () -> "a live service is missing: " + client.sees() + ", not " + live);
         }
     }
 
@@ -105,7 +108,8 @@ final class World {
             case 3 -> lasting("Redis is away", () -> redis.away = true, () -> redis.away = false);
             case 4 -> lasting("Redis restarts", () -> redis.away = true, this::redisIsBackInANewEpoch);
             case 5 -> lasting("Redis is full", () -> redis.full = true, () -> redis.full = false);
-            case 6 -> lasting("replica " + slot + " is cut off", () -> process.cutOff = true, () -> process.cutOff = false);
+            case 6 ->
+                lasting("replica " + slot + " is cut off", () -> process.cutOff = true, () -> process.cutOff = false);
             case 7 -> lasting("replica " + slot + " is paused", process::pause, process::resume);
             case 8 -> lasting("replica " + slot + " is killed", process::kill, () -> relaunch(slot));
             case 9 -> once("replica " + slot + " loses a reply", () -> process.losesNextReply = true);
@@ -167,17 +171,16 @@ final class World {
 
     /** A new process claims the id, and the old one is killed when that is acknowledged. */
     private void takeOver(Client old) {
-        if (old.acknowledged && clients.stream().filter(client -> client.id.equals(old.id)).count() == 1) {
+        if (old.acknowledged
+                && clients.stream().filter(client -> client.id.equals(old.id)).count() == 1) {
             Client successor = new Client(this, old.id, name("session"));
             successor.onFirstAcknowledged = () -> {
- clients.remove(old);
- old.die(false);
-};
+                clients.remove(old);
+                old.die(false);
+            };
             clients.add(successor);
         }
     }
-
-    
 
     private void lease() {
         String id = name("leased");
@@ -185,8 +188,10 @@ final class World {
         renewing.add(id);
         punctual.add(id);
         // Behind a load balancer, one of the tries reaches a replica that works.
-        time.every(400, () -> renewing.contains(id), () -> replicas.forEach(
-                process -> send(process, draft -> Ownership.claim(draft, details, null))));
+        time.every(
+                400,
+                () -> renewing.contains(id),
+                () -> replicas.forEach(process -> send(process, draft -> Ownership.claim(draft, details, null))));
     }
 
     private void replaceLease() {

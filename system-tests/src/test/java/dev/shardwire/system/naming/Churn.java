@@ -47,7 +47,8 @@ final class Churn {
             assertThat(frame.get("type").asString()).as(frame::toString).isNotEqualTo("error");
             if (frame.has("ref")) {
                 answered++;
-                assertThat(refByRevision.put(frame.get("revision").asLong(), frame.get("ref").asInt()))
+                assertThat(refByRevision.put(
+                                frame.get("revision").asLong(), frame.get("ref").asInt()))
                         .as("another write with the same revision")
                         .isNull();
             }
@@ -66,8 +67,13 @@ final class Churn {
             }
             if (!sync.get("more").asBoolean()) {
                 long revision = sync.get("revision").asLong();
-                refByRevision.subMap(reached, false, revision, true).values().forEach(ref -> truth.put(idByRef.get(ref), ref));
-                assertThat(view.equals(truth)).as("the view at revision %d", revision).isTrue();
+                refByRevision
+                        .subMap(reached, false, revision, true)
+                        .values()
+                        .forEach(ref -> truth.put(idByRef.get(ref), ref));
+                assertThat(view.equals(truth))
+                        .as("the view at revision %d", revision)
+                        .isTrue();
                 reached = revision;
             }
         }

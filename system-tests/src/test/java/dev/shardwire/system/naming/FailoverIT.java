@@ -23,7 +23,8 @@ class FailoverIT {
             put(naming.http(), "zone", "replicated", 0).expect(201);
             group.stopReplication();
             witness.register("zone", "client");
-            Cursor lost = cursor(put(naming.http(), "zone", "lost", 0).expect(201).json());
+            Cursor lost =
+                    cursor(put(naming.http(), "zone", "lost", 0).expect(201).json());
             witness.settleOn("zone", "replicated", "client", "lost");
 
             group.failover();

@@ -81,7 +81,8 @@ final class Naming {
                 .json()
                 .get("tombstones")
                 .valueStream()
-                .map(tombstone -> tombstone.get("id").asString() + ":" + tombstone.get("reason").asString())
+                .map(tombstone -> tombstone.get("id").asString() + ":"
+                        + tombstone.get("reason").asString())
                 .toList();
     }
 

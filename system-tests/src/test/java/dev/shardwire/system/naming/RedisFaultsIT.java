@@ -39,9 +39,9 @@ import java.util.function.LongFunction;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.MethodOrderer;
+import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestMethodOrder;
 import tools.jackson.databind.JsonNode;
 
@@ -95,7 +95,8 @@ class RedisFaultsIT {
                 put(http, "overtaking", "o" + i, 0).expect(201);
             }
 
-            eventually(() -> assertThat(http.get(path("restored", "zone")).body()).contains("new-host:1"));
+            eventually(
+                    () -> assertThat(http.get(path("restored", "zone")).body()).contains("new-host:1"));
             JsonNode sync = changes(http, away, "restored");
             assertThat(sync.get("mode").asString()).isEqualTo("snapshot");
             assertThat(cursor(sync).epoch()).isGreaterThan(away.epoch());
@@ -262,9 +263,11 @@ class RedisFaultsIT {
     void aWriteWhoseReplyIsLostIsOneChange() {
         redisLink.loseReplyTo("lost-reply");
         put(http, "lost-reply", "rest", 0).expect(503);
-        Cursor written = cursor(second.http().get(path("lost-reply", "rest")).expect(200).json());
+        Cursor written =
+                cursor(second.http().get(path("lost-reply", "rest")).expect(200).json());
         awaitInTouch(first);
-        assertThat(cursor(put(http, "lost-reply", "rest", 0).expect(200).json())).isEqualTo(written);
+        assertThat(cursor(put(http, "lost-reply", "rest", 0).expect(200).json()))
+                .isEqualTo(written);
 
         try (Witness owner = Witness.watching("lost-reply", first.url())) {
             double before = second.metric("shardwire_naming_registrations_total");

@@ -186,8 +186,10 @@ class RestIT {
                         path("scraped", "s1"),
                         "{\"addresses\":[\"unix:/run/s\",\" https://me@s_1:8443/x \"],\"metadata\":{\"a-b\":\"c\"}}")
                 .expect(201);
-        JsonNode group =
-                http.get("/v1/prometheus/targets?service=scraped").expect(200).json().get(0);
+        JsonNode group = http.get("/v1/prometheus/targets?service=scraped")
+                .expect(200)
+                .json()
+                .get(0);
         assertThat(group.get("targets").get(0).asString()).isEqualTo("s_1:8443");
         assertThat(group.at("/labels/__scheme__").asString()).isEqualTo("https");
         assertThat(group.at("/labels/__meta_shardwire_metadata_a_b").asString()).isEqualTo("c");
@@ -205,7 +207,8 @@ class RestIT {
                 .isEqualTo(snapshots + 1);
         assertThat(naming.metric("shardwire_naming_removals_total", "reason", "unregistered"))
                 .isEqualTo(removals + 1);
-        eventually(() -> assertThat(naming.metric("shardwire_naming_tombstones")).isPositive());
+        eventually(
+                () -> assertThat(naming.metric("shardwire_naming_tombstones")).isPositive());
         assertThat(naming.log()).doesNotContain("WARN", "ERROR");
     }
 
@@ -214,11 +217,12 @@ class RestIT {
         JsonNode api = http.get("/v3/api-docs").expect(200).json();
         List<String> tried = new ArrayList<>();
         for (String tag : texts(api.get("tags"), "name")) {
-            api.get("paths").forEachEntry((path, item) -> item.forEachEntry((method, operation) -> {
-                if (operation.at("/tags/0").asString().equals(tag)) {
-                    tried.add(tryExample(method.toUpperCase(Locale.ROOT), path, operation));
-                }
-            }));
+            api.get("paths")
+                    .forEachEntry((path, item) -> item.forEachEntry((method, operation) -> {
+                        if (operation.at("/tags/0").asString().equals(tag)) {
+                            tried.add(tryExample(method.toUpperCase(Locale.ROOT), path, operation));
+                        }
+                    }));
         }
         assertThat(tried).hasSize(9);
     }
@@ -233,7 +237,8 @@ class RestIT {
         JsonNode body = operation.at("/requestBody/content/application~1json/example");
         Reply reply = http.send(method, path, body.isMissingNode() ? null : body.toString());
         assertThat(reply.status()).as(reply.toString()).isBetween(200, 204);
-        assertThat(operation.get("responses").has(String.valueOf(reply.status()))).isTrue();
+        assertThat(operation.get("responses").has(String.valueOf(reply.status())))
+                .isTrue();
         return method + " " + path;
     }
 }

@@ -46,7 +46,8 @@ class RestartsIT {
 
             for (Witness client : List.of(witness, returning)) {
                 eventually(() -> assertThat(client.events()).containsExactly("removed dies"));
-                assertThat(client.client.view().isUnconfirmed("zone", "returns")).isFalse();
+                assertThat(client.client.view().isUnconfirmed("zone", "returns"))
+                        .isFalse();
             }
         }
     }
@@ -73,8 +74,9 @@ class RestartsIT {
             assertThat(thirdEpoch).isGreaterThan(secondEpoch);
             witness.awaitCurrentIn(thirdEpoch);
             // By now the first grace would have run out, had it only been paused.
-            throughout(GRACE.dividedBy(2).plusMillis(300), () -> assertThat(witness.events())
-                    .isEmpty());
+            throughout(
+                    GRACE.dividedBy(2).plusMillis(300),
+                    () -> assertThat(witness.events()).isEmpty());
             eventually(() -> assertThat(witness.events()).containsExactly("removed dies"));
             assertThat(slow.events()).isEmpty();
         }
@@ -87,7 +89,8 @@ class RestartsIT {
             awaitInTouch(naming, other);
             put(naming.http(), "zone", "leased", 60).expect(201);
             List<Witness> clients = IntStream.range(0, 4)
-                    .mapToObj(i -> Witness.watching("zone", naming.url(), other.url()).register("zone", "z" + i))
+                    .mapToObj(i ->
+                            Witness.watching("zone", naming.url(), other.url()).register("zone", "z" + i))
                     .toList();
             try {
                 clients.forEach(client -> client.settleOn("zone", "leased", "z0", "z1", "z2", "z3"));
@@ -98,8 +101,9 @@ class RestartsIT {
                 other.restart();
 
                 clients.forEach(client -> client.awaitCurrentIn(before.epoch()));
-                throughout(LINGER.plusMillis(300), () -> assertThat(cursor(status(other)))
-                        .isEqualTo(before));
+                throughout(
+                        LINGER.plusMillis(300),
+                        () -> assertThat(cursor(status(other))).isEqualTo(before));
                 assertThat(status(other).get("replicas").asInt()).isEqualTo(2);
                 for (Witness client : clients) {
                     assertThat(client.events()).isEmpty();

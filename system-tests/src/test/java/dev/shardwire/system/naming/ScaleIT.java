@@ -45,7 +45,8 @@ class ScaleIT {
                 registrations.add(client.register(Registration.of("zone", "z" + i, ADDRESS)));
             }
             registrations.forEach(Naming::get);
-            witness.settleOn("zone", IntStream.range(0, CLIENTS).mapToObj(i -> "z" + i).toArray(String[]::new));
+            witness.settleOn(
+                    "zone", IntStream.range(0, CLIENTS).mapToObj(i -> "z" + i).toArray(String[]::new));
 
             naming.kill();
             redis.empty();
@@ -70,14 +71,16 @@ class ScaleIT {
                     .forEach(Naming::get);
 
             slowLink.slowDown(4 << 20);
-            try (NamingClient reader = Witness.to(slowLink.url()).watch("p2p-peer").start()) {
+            try (NamingClient reader =
+                    Witness.to(slowLink.url()).watch("p2p-peer").start()) {
                 for (int i = 0; !reader.ready().isDone() && i < 1_000; i++) {
                     get(gateway.client.unregister("p2p-peer", "peer-" + i));
                     gateway.register("p2p-peer", "peer-" + i);
                 }
                 get(reader.ready());
                 gateway.register("p2p-peer", "last");
-                eventually(() -> assertThat(reader.view().find("p2p-peer", "last")).isPresent());
+                eventually(
+                        () -> assertThat(reader.view().find("p2p-peer", "last")).isPresent());
                 assertThat(reader.view().instances("p2p-peer")).hasSize(PEERS + 1);
             }
             assertThat(naming.metric("shardwire_dropped_total")).isZero();

@@ -62,7 +62,8 @@ class SessionsIT {
     @Test
     void helloRegistersAndSyncsInOneStepAndACleanCloseEndsTheSessionAtOnce() {
         TestSocket socket = http.socket("/v1/ws");
-        socket.ok(with(with(hello("s", 1, List.of(entry("zone", "z1"))), "watch", List.of("zone")), "lingerSeconds", 300));
+        socket.ok(with(
+                with(hello("s", 1, List.of(entry("zone", "z1"))), "watch", List.of("zone")), "lingerSeconds", 300));
         assertThat(texts(socket.await("sync").get("entries"), "id")).containsExactly("z1");
 
         Cursor written = cursor(socket.ok(register("zone", "z2")));
@@ -108,7 +109,8 @@ class SessionsIT {
             link.cut();
             old.forEach(TestSocket::abort);
 
-            throughout(LINGER.plusMillis(500), () -> assertThat(witness.events()).isEmpty());
+            throughout(
+                    LINGER.plusMillis(500), () -> assertThat(witness.events()).isEmpty());
         }
     }
 
@@ -173,7 +175,9 @@ class SessionsIT {
             for (JsonNode tombstone :
                     http.get("/v1/tombstones?service=trio").json().get("tombstones")) {
                 assertThat(Instant.parse(tombstone.get("at").asString()))
-                        .isBetween(died.plus(LINGER).minusMillis(50), died.plus(LINGER).plus(GRACE));
+                        .isBetween(
+                                died.plus(LINGER).minusMillis(50),
+                                died.plus(LINGER).plus(GRACE));
             }
         }
     }
@@ -224,7 +228,8 @@ class SessionsIT {
 
     @Test
     void aRefusedChangeLeavesTheClientsEntryAsItWas() {
-        try (Witness owner = Witness.watching("pair", first.url()).register("pair", "a").register("pair", "b")) {
+        try (Witness owner =
+                Witness.watching("pair", first.url()).register("pair", "a").register("pair", "b")) {
             owner.settleOn("pair", "a", "b");
             Registration unique = Registration.of("pair", "a", "other:1").asUnique();
             assertThatThrownBy(() -> get(owner.client.register(unique))).hasMessageContaining("not-unique");

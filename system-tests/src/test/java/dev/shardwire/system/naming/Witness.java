@@ -79,7 +79,8 @@ final class Witness implements NamingListener, AutoCloseable {
     @Override
     public void onChanges(List<Change> changes) {
         for (Change change : changes) {
-            events.add(change.kind().name().toLowerCase(Locale.ROOT) + " " + change.entry().id());
+            events.add(change.kind().name().toLowerCase(Locale.ROOT) + " "
+                    + change.entry().id());
         }
     }
 

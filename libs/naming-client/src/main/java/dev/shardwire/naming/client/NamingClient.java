@@ -85,8 +85,8 @@ public final class NamingClient implements AutoCloseable {
     }
 
     /**
-     * Asks the registry itself, which sees every change acknowledged so far, for an entry of any service. It fails as
-     * {@code unavailable} when that cannot be known.
+     * Asks the registry itself, which sees every change acknowledged so far, for an entry of any service. A replica that
+     * is cut off from Redis gives the entry as it last knew it, and fails as {@code unavailable} rather than say none.
      */
     public CompletableFuture<Optional<Entry>> lookup(String service, String id) {
         byte[] frame = Json.frame("lookup", new InstanceId(service, id));

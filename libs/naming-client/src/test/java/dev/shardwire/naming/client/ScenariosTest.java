@@ -72,7 +72,8 @@ class ScenariosTest {
     }
 
     private static String describe(Change change) {
-        return change.kind().name().toLowerCase(Locale.ROOT) + " " + change.entry().instanceId();
+        return change.kind().name().toLowerCase(Locale.ROOT) + " "
+                + change.entry().instanceId();
     }
 
     private static Stream<String> names(Stream<Entry> entries) {
