@@ -1,0 +1,202 @@
+import { ShardwireError, closed } from '../errors.js';
+import { Events } from '../events.js';
+import { Outbox } from '../socket/outbox.js';
+import { ReconnectingSocket } from '../socket/socket.js';
+import { Resumable } from './subscription.js';
+
+/** @import { Answer, Frame } from '../socket/connection.js' */
+/** @import { OutboxOptions } from '../socket/outbox.js' */
+/** @import { ConnectionOptions } from '../socket/socket.js' */
+/** @import { Message, SubscribeOptions, Subscription } from './subscription.js' */
+
+/**
+ * @typedef {object} Publish
+ * @property {string} bus a path or an id
+ * @property {string} topic
+ * @property {unknown} data any JSON value
+ * @property {number} [size] above 0 for simulated data
+ * @property {string} [within] the highest bus that it climbs to
+ * @property {string} [key] for repeating it yourself; the client's own repeats need none
+ */
+
+/**
+ * @typedef {{
+ *   connected: boolean,
+ *   gap: Subscription,
+ *   ended: {subscription: Subscription, error: ShardwireError},
+ *   error: ShardwireError,
+ * }} BusEvents
+ */
+
+/** Subscriptions that resume, and publishes that take effect once, over whichever router answers. */
+export class BusClient {
+  /** @type {Events<BusEvents>} */
+  #events = new Events();
+  /** @type {Map<string, Resumable>} by the label that the router knows them by */
+  #subscriptions = new Map();
+  #lastLabel = 0;
+  #socket;
+  #outbox;
+  #closed = false;
+
+  /** @param {ConnectionOptions & OutboxOptions} options */
+  constructor(options) {
+    this.#socket = new ReconnectingSocket(options, {
+      open: () => this.#onOpen(),
+      frame: (frame) => this.#onFrame(frame),
+      close: () => this.#onClose(),
+      refused: (error) => this.#failWaiting(error),
+      trouble: (error) => this.#events.warn('error', error),
+    });
+    this.#outbox = new Outbox({ request: (frame, answer) => this.#request(frame, answer) }, options);
+  }
+
+  get isConnected() {
+    return this.#socket.isOpen;
+  }
+
+  /**
+   * @template {keyof BusEvents} Name
+   * @param {Name} name
+   * @param {(value: BusEvents[Name]) => unknown} listener
+   */
+  on(name, listener) {
+    return this.#events.on(name, listener);
+  }
+
+  /**
+   * Resolves once the subscription holds for every later publish. Waits out outages.
+   *
+   * @param {SubscribeOptions} options
+   * @param {(message: Message) => unknown} handler
+   * @returns {Promise<Subscription>}
+   */
+  async subscribe(options, handler) {
+    if (typeof handler !== 'function') {
+      throw new TypeError('Call it as subscribe({ bus, pattern }, (message) => { … }).');
+    }
+    if (this.#closed) {
+      throw closed();
+    }
+    const label = String(++this.#lastLabel);
+    const resumable = new Resumable(options, handler, () => this.#unsubscribe(label));
+    this.#subscriptions.set(label, resumable);
+    if (this.#socket.isOpen) {
+      this.#subscribe(label, resumable);
+    }
+    return resumable.acknowledged.promise;
+  }
+
+  /**
+   * @param {Publish} message
+   * @returns {Promise<string>} its id, once it is in the log
+   */
+  async publish(message) {
+    return (await this.#outbox.send({ ...message, type: 'publish' })).id;
+  }
+
+  /** Rejects whatever is still unanswered, so await your publishes first. */
+  close() {
+    this.#closed = true;
+    this.#failWaiting(closed());
+    this.#subscriptions.clear();
+    this.#outbox.close();
+    this.#socket.close();
+  }
+
+  #onOpen() {
+    this.#subscriptions.forEach((resumable, label) => this.#subscribe(label, resumable));
+    this.#outbox.onUsable();
+    this.#events.emit('connected', true);
+  }
+
+  #onClose() {
+    this.#outbox.onUnusable();
+    this.#events.emit('connected', false);
+  }
+
+  /** @param {Frame} frame */
+  #onFrame(frame) {
+    const resumable = this.#subscriptions.get(frame.sub);
+    if (frame.type === 'stale') {
+      this.#socket.reconnect();
+    } else if (frame.type === 'error' && frame.sub === undefined) {
+      this.#events.warn('error', new ShardwireError(frame));
+    } else if (frame.type === 'error') {
+      this.#end(frame.sub, new ShardwireError(frame));
+    } else if (resumable && frame.cursor) {
+      resumable.onFrame(frame);
+      if (frame.type === 'gap') {
+        this.#events.warn('gap', resumable.subscription);
+      }
+    }
+  }
+
+  /**
+   * @param {string} label
+   * @param {Resumable} resumable
+   */
+  #subscribe(label, resumable) {
+    this.#request(resumable.frame(label), {
+      ok: (ok) => resumable.onSubscribed(ok),
+      fail: (error) => {
+        if (error.status === 404 && resumable.isEstablished) {
+          const detail = `The bus ${resumable.subscription.bus} no longer exists.`;
+          this.#end(label, new ShardwireError({ code: 'bus-gone', detail, status: 410 }));
+        } else if (error.status !== 503) {
+          this.#end(label, error);
+        }
+      },
+    });
+  }
+
+  /**
+   * A router that answers 503 is cut off from Redis, and another may not be.
+   *
+   * @param {Frame | string} frame
+   * @param {Answer} answer
+   */
+  #request(frame, { ok, fail }) {
+    this.#socket.request(frame, {
+      ok,
+      fail: (error) => {
+        fail(error);
+        if (error.status === 503) {
+          this.#socket.reconnect();
+        }
+      },
+    });
+  }
+
+  /** @param {string} label */
+  #unsubscribe(label) {
+    // If this is lost, so is the socket, and the subscription with it.
+    if (this.#subscriptions.delete(label)) {
+      this.#socket.request({ type: 'unsubscribe', sub: label }, { ok: () => {}, fail: () => {} });
+    }
+  }
+
+  /**
+   * @param {string} label
+   * @param {ShardwireError} error
+   */
+  #end(label, error) {
+    const resumable = this.#subscriptions.get(label);
+    this.#subscriptions.delete(label);
+    if (resumable?.isEstablished) {
+      this.#events.warn('ended', { subscription: resumable.subscription, error });
+    } else {
+      resumable?.acknowledged.reject(error);
+    }
+  }
+
+  /** @param {ShardwireError} error */
+  #failWaiting(error) {
+    this.#outbox.failAll(error);
+    for (const [label, resumable] of this.#subscriptions) {
+      if (!resumable.isEstablished) {
+        this.#end(label, error);
+      }
+    }
+  }
+}

@@ -1,0 +1,64 @@
+/**
+ * Listeners by event name.
+ *
+ * @template {Record<string, unknown>} Values what each event hands its listeners
+ */
+export class Events {
+  /** @type {Map<keyof Values, Set<(value: any) => unknown>>} */
+  #listeners = new Map();
+
+  /**
+   * @template {keyof Values} Name
+   * @param {Name} name
+   * @param {(value: Values[Name]) => unknown} listener
+   * @returns {() => void} removes the listener
+   */
+  on(name, listener) {
+    const listeners = this.#listeners.get(name) ?? new Set();
+    this.#listeners.set(name, listeners.add(listener));
+    return () => void listeners.delete(listener);
+  }
+
+  /**
+   * @template {keyof Values} Name
+   * @param {Name} name
+   * @param {Values[Name]} value
+   */
+  emit(name, value) {
+    for (const listener of [...(this.#listeners.get(name) ?? [])]) {
+      guarded(() => listener(value));
+    }
+  }
+
+  /**
+   * Emits bad news, which goes to the console if nobody listens.
+   *
+   * @template {keyof Values} Name
+   * @param {Name} name
+   * @param {Values[Name]} value
+   */
+  warn(name, value) {
+    if (this.#listeners.get(name)?.size) {
+      this.emit(name, value);
+    } else {
+      console.warn(`shardwire: nothing listens to '${String(name)}':`, value);
+    }
+  }
+}
+
+/**
+ * Runs the user's code, whose failure must not cost the frames that follow.
+ *
+ * @param {() => unknown} callback
+ * @returns {Promise<unknown> | undefined} its end, if that is still to come
+ */
+export function guarded(callback) {
+  const report = (/** @type {unknown} */ error) => console.error('shardwire: a handler failed:', error);
+  try {
+    const result = callback();
+    return result instanceof Promise ? result.catch(report) : undefined;
+  } catch (error) {
+    report(error);
+    return undefined;
+  }
+}

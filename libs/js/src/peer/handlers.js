@@ -1,0 +1,69 @@
+import { guarded } from '../events.js';
+
+/**
+ * @typedef {object} Incoming
+ * @property {string} id
+ * @property {string} sender
+ * @property {string} prefix
+ * @property {any} data
+ * @property {string} [group] the bus that it was sent to
+ * @property {string} [cursor] its place in the inbox
+ */
+
+/** @typedef {(data: any, sender: string, message: Incoming) => unknown} Handler */
+
+const EVERY_PREFIX = '*';
+
+/** A peer's handlers by prefix. */
+export class Handlers {
+  /** @type {Map<string, Set<Handler>>} */
+  #byPrefix = new Map();
+
+  prefixes() {
+    return [...this.#byPrefix.keys()];
+  }
+
+  /** @param {string} prefix */
+  covers(prefix) {
+    return this.#byPrefix.has(prefix) || this.#byPrefix.has(EVERY_PREFIX);
+  }
+
+  /**
+   * @param {string} prefix
+   * @param {Handler} handler
+   * @returns {boolean} whether it is the prefix's first
+   */
+  add(prefix, handler) {
+    const handlers = this.#byPrefix.get(prefix);
+    this.#byPrefix.set(prefix, (handlers ?? new Set()).add(handler));
+    return handlers === undefined;
+  }
+
+  /**
+   * @param {string} prefix
+   * @param {Handler} handler
+   * @returns {boolean} whether it was the prefix's last
+   */
+  remove(prefix, handler) {
+    const handlers = this.#byPrefix.get(prefix);
+    handlers?.delete(handler);
+    return handlers?.size === 0 && this.#byPrefix.delete(prefix);
+  }
+
+  /** @param {string} prefix */
+  removeAll(prefix) {
+    this.#byPrefix.delete(prefix);
+  }
+
+  /**
+   * @param {Incoming} message
+   * @returns {Promise<unknown> | undefined} the end of those handlers that are still at work
+   */
+  dispatch(message) {
+    const working = [...new Set([message.prefix, EVERY_PREFIX])]
+      .flatMap((prefix) => [...(this.#byPrefix.get(prefix) ?? [])])
+      .map((handler) => guarded(() => handler(message.data, message.sender, message)))
+      .filter((end) => end !== undefined);
+    return working.length > 0 ? Promise.all(working) : undefined;
+  }
+}

@@ -1,0 +1,342 @@
+import { Deferred } from '../deferred.js';
+import { ShardwireError, cancelled, closed } from '../errors.js';
+import { Events } from '../events.js';
+import { normalName } from '../ids.js';
+import { Outbox } from '../socket/outbox.js';
+import { ReconnectingSocket } from '../socket/socket.js';
+import { Handlers } from './handlers.js';
+import { Inbox } from './inbox.js';
+import { StandingRequests } from './standing.js';
+
+/** @import { CloseReason, Frame } from '../socket/connection.js' */
+/** @import { Query } from '../socket/endpoint.js' */
+/** @import { OutboxOptions } from '../socket/outbox.js' */
+/** @import { ConnectionOptions } from '../socket/socket.js' */
+/** @import { Handler } from './handlers.js' */
+
+const SUPERSEDED = 4003;
+
+/**
+ * @typedef {object} PeerOptions
+ * @property {string} [id] by default the token's `sub`
+ * @property {boolean} [hosted] gives the peer an inbox if it has none, so that it loses nothing while away
+ * @property {'default' | 'wow'} [throttle]
+ */
+
+/**
+ * @typedef {object} Outgoing
+ * @property {string} [target] a peer's id, or a bus's path for a group; only the `network` interface needs one
+ * @property {string} prefix
+ * @property {unknown} data any JSON value
+ * @property {'ALERT' | 'NORMAL' | 'BULK'} [priority]
+ * @property {'network' | 'relay' | 'print'} [interface]
+ * @property {string} [key] for repeating it yourself; the client's own repeats need none
+ */
+
+/**
+ * @typedef {{
+ *   connected: boolean,
+ *   gap: {group?: string},
+ *   ended: {group: string, error: ShardwireError},
+ *   superseded: ShardwireError,
+ *   error: ShardwireError,
+ * }} PeerEvents
+ */
+
+/** A player or a server that exchanges values with others through whichever gateway answers. */
+export class Peer {
+  /** @type {Events<PeerEvents>} */
+  #events = new Events();
+  /** @type {Deferred<void>} */
+  #firstReady = new Deferred();
+  #handlers = new Handlers();
+  #options;
+  #socket;
+  #outbox;
+  #inbox;
+  #standing;
+  #id;
+  /** @type {Set<string>} */
+  #ignored = new Set();
+  /** @type {Frame | undefined} the open socket's `ready` */
+  #ready;
+  #connected = false;
+  #closed = false;
+
+  /** @param {ConnectionOptions & OutboxOptions & PeerOptions} options */
+  constructor(options) {
+    this.#options = options;
+    this.#id = options.id;
+    this.#socket = new ReconnectingSocket(options, {
+      query: () => this.#query(),
+      open: () => {},
+      frame: (frame) => this.#onFrame(frame),
+      close: (reason) => this.#onClose(reason),
+      refused: (error) => this.#onRefused(error),
+      trouble: (error) => this.#events.warn('error', error),
+    });
+    this.#outbox = new Outbox(this.#socket, options);
+    this.#inbox = new Inbox(this.#socket, this.#handlers);
+    this.#standing = new StandingRequests(this.#socket);
+  }
+
+  /** Resolves once every gateway can reach this peer. Rejects if the gateway turns it away first. */
+  get ready() {
+    return this.#firstReady.promise;
+  }
+
+  get id() {
+    return this.#id;
+  }
+
+  get isConnected() {
+    return this.#connected;
+  }
+
+  /**
+   * @template {keyof PeerEvents} Name
+   * @param {Name} name
+   * @param {(value: PeerEvents[Name]) => unknown} listener
+   */
+  on(name, listener) {
+    return this.#events.on(name, listener);
+  }
+
+  /**
+   * @param {string} prefix or `*` for all
+   * @param {Handler} handler
+   * @returns {() => void} removes the handler
+   */
+  handle(prefix, handler) {
+    const name = normalName('prefix', prefix);
+    if (this.#handlers.add(name, handler) && this.#ready) {
+      this.#listen(name);
+    }
+    this.#inbox.onNewHandler();
+    return () => {
+      if (this.#handlers.remove(name, handler)) {
+        this.#tell({ type: 'unlisten', prefix: name });
+        // The gateway takes this one to mean every prefix.
+        if (name === '*') {
+          this.#listenToAll();
+        }
+      }
+    };
+  }
+
+  /**
+   * Resolves once the value is delivered. While the outcome is unknown, it is sent again under the same key.
+   *
+   * @param {Outgoing} message
+   * @returns {Promise<{id: string, packets: number, bytes: number, printed?: string[]}>}
+   */
+  async sendObject(message) {
+    const lane = `${message.priority ?? 'BULK'} ${message.target}`;
+    const { id, packets, bytes, printed } = await this.#outbox.send({ ...message, type: 'send' }, lane);
+    return { id, packets, bytes, ...(printed && { printed }) };
+  }
+
+  /**
+   * Resolves once the peer gets every later message to this bus or one above it. Waits out outages.
+   *
+   * @param {string} bus its path
+   */
+  async join(bus) {
+    this.#requireOpen();
+    const group = groupName(bus);
+    await this.#standing.add(
+      group,
+      { type: 'join', bus },
+      {
+        // Nothing keeps a group's messages for a member that is away.
+        restored: () => this.#events.warn('gap', { group }),
+        lost: (error) => this.#events.warn('ended', { group, error }),
+      },
+    );
+  }
+
+  /** @param {string} bus */
+  leave(bus) {
+    if (this.#standing.remove(groupName(bus), cancelled('The group was left before it was joined.'))) {
+      this.#tell({ type: 'leave', bus });
+    }
+  }
+
+  /**
+   * Replaces the list of senders whose messages are discarded.
+   *
+   * @param {string[]} peers
+   */
+  async ignore(peers) {
+    this.#requireOpen();
+    const names = peers.map((peer) => normalName('peers', peer));
+    await this.#standing.add('ignore', { type: 'ignore', peers: names });
+    this.#ignored = new Set(names);
+  }
+
+  /** Rejects whatever is still unanswered, so await your sends first. */
+  close() {
+    this.#shutDown(closed());
+  }
+
+  /** @param {ShardwireError} why */
+  #shutDown(why) {
+    this.#closed = true;
+    this.#firstReady.reject(why);
+    this.#standing.close(why);
+    this.#outbox.failAll(why);
+    this.#outbox.close();
+    this.#inbox.close();
+    this.#socket.close();
+  }
+
+  #requireOpen() {
+    if (this.#closed) {
+      throw closed();
+    }
+  }
+
+  /** Names the prefixes in the handshake, so that no sender finds the peer there without its handlers. */
+  #query() {
+    const single = { peer: this.#options.id, throttle: this.#options.throttle, after: this.#inbox.cursor };
+    // In a query a comma separates prefixes. One that holds a comma is named after `ready`.
+    const prefixes = this.#handlers.prefixes().filter((prefix) => !prefix.includes(','));
+    const pairs = [...Object.entries(single), ...prefixes.map((prefix) => ['listen', prefix])];
+    return /** @type {Query} */ (pairs.filter(([, value]) => value !== undefined));
+  }
+
+  /** @param {Frame} frame */
+  #onFrame(frame) {
+    switch (frame.type) {
+      case 'ready':
+        return this.#onReady(frame);
+      case 'object':
+        return this.#onObject(frame);
+      case 'gap':
+        return this.#onGap(frame);
+      case 'error':
+        return this.#onError(new ShardwireError(frame), frame.group);
+    }
+  }
+
+  /** @param {Frame} ready */
+  #onReady(ready) {
+    this.#ready = ready;
+    this.#id = ready.peer;
+    this.#inbox.cursor ??= ready.cursor;
+    // Only if it has no inbox, since hosting a peer again would reset its settings.
+    if (this.#options.hosted && !ready.hosted) {
+      this.#host(ready);
+      return;
+    }
+    this.#connected = true;
+    this.#listenToAll();
+    this.#standing.onUsable();
+    this.#outbox.onUsable();
+    this.#firstReady.resolve();
+    this.#events.emit('connected', true);
+  }
+
+  /** @param {Frame} ready */
+  async #host(ready) {
+    try {
+      await this.#socket.call('PUT', `/v1/peers/${encodeURIComponent(ready.peer)}`);
+    } catch (error) {
+      if (error instanceof ShardwireError && error.status !== 503) {
+        this.#onRefused(error);
+        this.#events.warn('error', error);
+      }
+    }
+    // The next `ready` brings a cursor, without which a loss of the new inbox would go untold.
+    if (this.#ready === ready) {
+      this.#socket.reconnect();
+    }
+  }
+
+  /** @param {Frame} frame */
+  #onObject({ id, sender, prefix, data, group, cursor }) {
+    if (cursor) {
+      this.#inbox.receive({ id, sender, prefix, data, cursor });
+    } else if (!this.#ignored.has(sender)) {
+      // A new socket hears from everybody until it has repeated the list.
+      this.#handlers.dispatch({ id, sender, prefix, data, ...(group && { group }) });
+    }
+  }
+
+  /** @param {Frame} gap */
+  #onGap({ group, cursor }) {
+    if (!group) {
+      this.#inbox.cursor = cursor;
+    }
+    this.#events.warn('gap', group ? { group } : {});
+  }
+
+  /**
+   * @param {ShardwireError} error
+   * @param {string | undefined} group
+   */
+  #onError(error, group) {
+    if (group) {
+      this.#standing.remove(group, error);
+      this.#events.warn('ended', { group, error });
+    } else if (error.status !== 503) {
+      this.#events.warn('error', error);
+    }
+  }
+
+  /** @param {CloseReason} reason */
+  #onClose({ code }) {
+    this.#ready = undefined;
+    this.#standing.onUnusable();
+    this.#outbox.onUnusable();
+    if (this.#connected) {
+      this.#connected = false;
+      this.#events.emit('connected', false);
+    }
+    if (code === SUPERSEDED) {
+      // Coming back would throw the newer connection out in turn, for ever.
+      const error = new ShardwireError({ code: 'superseded', detail: `Another connection took the id ${this.#id}.` });
+      this.#shutDown(error);
+      this.#events.warn('superseded', error);
+    }
+  }
+
+  /** @param {ShardwireError} error */
+  #onRefused(error) {
+    this.#firstReady.reject(error);
+    this.#standing.failNew(error);
+    this.#outbox.failAll(error);
+  }
+
+  #listenToAll() {
+    this.#handlers.prefixes().forEach((prefix) => this.#listen(prefix));
+  }
+
+  /** @param {string} prefix */
+  #listen(prefix) {
+    this.#tell({ type: 'listen', prefix }, (error) => {
+      // Kept, it would spoil the next handshake.
+      this.#handlers.removeAll(prefix);
+      this.#events.warn('error', error);
+    });
+  }
+
+  /**
+   * For a frame that, if it is lost, the next socket makes up for.
+   *
+   * @param {Frame} frame
+   * @param {(error: ShardwireError) => void} onRefused
+   */
+  #tell(frame, onRefused = () => {}) {
+    this.#socket.request(frame, { ok: () => {}, fail: (error) => error.status !== 503 && onRefused(error) });
+  }
+}
+
+/**
+ * A path as the gateway writes it in `gap` and `error` frames.
+ *
+ * @param {string} bus
+ */
+function groupName(bus) {
+  return normalName('bus', bus).replace(/(.)\/$/, '$1');
+}

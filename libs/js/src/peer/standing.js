@@ -1,0 +1,109 @@
+import { Deferred } from '../deferred.js';
+
+/** @import { ShardwireError } from '../errors.js' */
+/** @import { Frame } from '../socket/connection.js' */
+
+const RETRY_MS = 500;
+
+/**
+ * @typedef {object} Watcher
+ * @property {() => void} [restored] it holds again, after a time in which it did not
+ * @property {(error: ShardwireError) => void} [lost] it held once, and has now been refused
+ */
+
+/**
+ * @typedef {object} StandingRequest
+ * @property {Frame} frame
+ * @property {Watcher} watcher
+ * @property {Deferred<void>} granted
+ * @property {boolean} hasHeld
+ * @property {ReturnType<typeof setTimeout>} [retry]
+ */
+
+/** Requests whose effect dies with the socket, such as joining a group, and which each new socket must repeat. */
+export class StandingRequests {
+  #socket;
+  /** @type {Map<string, StandingRequest>} */
+  #requests = new Map();
+  #usable = false;
+
+  /** @param {Pick<import('../socket/socket.js').ReconnectingSocket, 'request'>} socket */
+  constructor(socket) {
+    this.#socket = socket;
+  }
+
+  /**
+   * @param {string} key a later request with the same key takes this one's place
+   * @param {Frame} frame
+   * @param {Watcher} watcher
+   */
+  add(key, frame, watcher = {}) {
+    const earlier = this.#requests.get(key);
+    /** @type {StandingRequest} */
+    const request = { frame, watcher, granted: new Deferred(), hasHeld: false };
+    clearTimeout(earlier?.retry);
+    request.granted.promise.then(earlier?.granted.resolve, earlier?.granted.reject ?? (() => {}));
+    this.#requests.set(key, request);
+    this.#send(key, request);
+    return request.granted.promise;
+  }
+
+  /**
+   * @param {string} key
+   * @param {ShardwireError} why for whoever still waits for it to be granted
+   */
+  remove(key, why) {
+    const request = this.#requests.get(key);
+    clearTimeout(request?.retry);
+    request?.granted.reject(why);
+    return this.#requests.delete(key);
+  }
+
+  onUsable() {
+    this.#usable = true;
+    this.#requests.forEach((request, key) => this.#send(key, request));
+  }
+
+  onUnusable() {
+    this.#usable = false;
+  }
+
+  /** @param {ShardwireError} error */
+  failNew(error) {
+    this.#requests.forEach((request, key) => request.hasHeld || this.remove(key, error));
+  }
+
+  /** @param {ShardwireError} error */
+  close(error) {
+    this.#usable = false;
+    this.#requests.forEach((_, key) => this.remove(key, error));
+  }
+
+  /**
+   * @param {string} key
+   * @param {StandingRequest} request
+   */
+  #send(key, request) {
+    clearTimeout(request.retry);
+    if (!this.#usable) {
+      return;
+    }
+    const isWanted = () => this.#requests.get(key) === request;
+    this.#socket.request(request.frame, {
+      ok: () => {
+        if (request.hasHeld && isWanted()) {
+          request.watcher.restored?.();
+        }
+        request.hasHeld = true;
+        request.granted.resolve();
+      },
+      fail: (error) => {
+        if (isWanted() && error.status === 503) {
+          request.retry = setTimeout(() => this.#send(key, request), RETRY_MS);
+        } else if (isWanted() && this.remove(key, error) && request.hasHeld) {
+          request.watcher.lost?.(error);
+        }
+      },
+    });
+  }
+}

@@ -1,0 +1,124 @@
+import { ShardwireError, unavailable } from '../errors.js';
+
+const TICKS_PER_SILENCE = 4;
+
+/** @typedef {{type: string} & Record<string, any>} Frame */
+/** @typedef {{code: number, reason: string}} CloseReason */
+/** @typedef {{ok: (frame: Frame) => void, fail: (error: ShardwireError) => void}} Answer */
+/** @typedef {new (url: string) => any} WebSocketClass */
+
+/** A client may close only with 1000 or an application's code. */
+export const Close = {
+  NORMAL: { code: 1000, reason: 'closed' },
+  SILENT: { code: 4000, reason: 'silent' },
+  RECONNECTING: { code: 4900, reason: 'reconnecting' },
+};
+
+/** One WebSocket from dial to close: frames, refs and the watch for silence. */
+export class Connection {
+  wasOpen = false;
+
+  /** @type {WebSocket & {terminate?: () => void}} */
+  #socket;
+  #listener;
+  /** @type {Map<number, Answer>} */
+  #unanswered = new Map();
+  #lastRef = 0;
+  #ticker;
+  #quietTicks = 0;
+  #unsentBytes = 0;
+  #ended = false;
+
+  /**
+   * @param {WebSocketClass} WebSocketClass
+   * @param {string} url
+   * @param {number} silenceMs
+   * @param {{open(): void, frame(frame: Frame): void, close(reason: CloseReason): void}} listener
+   */
+  constructor(WebSocketClass, url, silenceMs, listener) {
+    this.#listener = listener;
+    this.#socket = new WebSocketClass(url);
+    this.#socket.onopen = () => {
+      this.wasOpen = true;
+      this.#quietTicks = 0;
+      listener.open();
+    };
+    this.#socket.onmessage = (event) => this.#receive(event.data);
+    this.#socket.onclose = ({ code, reason }) => this.#end({ code, reason });
+    // Node reports a failed dial by this event alone.
+    this.#socket.onerror = () => this.#end({ code: 1006, reason: 'lost' });
+    this.#ticker = setInterval(() => this.#tick(), silenceMs / TICKS_PER_SILENCE);
+  }
+
+  /**
+   * Answers are callbacks, not promises, so that they run before the frames that follow in the same batch.
+   *
+   * @param {string} frame a JSON object with at least its type
+   * @param {Answer} answer
+   */
+  request(frame, answer) {
+    this.#unanswered.set(++this.#lastRef, answer);
+    this.#socket.send(`{"ref":${this.#lastRef},${frame.slice(1)}`);
+  }
+
+  /**
+   * Ends it at once, without waiting for a link that may be dead.
+   *
+   * @param {CloseReason} reason
+   */
+  close(reason) {
+    this.#socket.onerror = () => {};
+    this.#socket.close(reason.code, reason.reason);
+    if (reason === Close.SILENT) {
+      this.#socket.terminate?.();
+    }
+    this.#end(reason);
+  }
+
+  /** @param {string} text */
+  #receive(text) {
+    this.#quietTicks = 0;
+    for (const frame of [JSON.parse(text)].flat()) {
+      if (this.#ended) {
+        return;
+      }
+      const answer = this.#unanswered.get(frame.ref);
+      this.#unanswered.delete(frame.ref);
+      if (!answer) {
+        this.#listener.frame(frame);
+      } else if (frame.type === 'error') {
+        answer.fail(new ShardwireError(frame));
+      } else {
+        answer.ok(frame);
+      }
+    }
+  }
+
+  /** Counts ticks rather than time, so that a sleeping tab does not take its own pause for the server's. */
+  #tick() {
+    // A ping waits behind a long upload, and an upload that moves shows that the link lives.
+    const uploading = this.#socket.bufferedAmount < this.#unsentBytes;
+    this.#unsentBytes = this.#socket.bufferedAmount;
+    this.#quietTicks = uploading ? 1 : this.#quietTicks + 1;
+    if (this.#quietTicks > TICKS_PER_SILENCE) {
+      this.close(Close.SILENT);
+    } else if (this.#quietTicks === 2 && this.wasOpen) {
+      this.#socket.send('{"type":"ping"}');
+    }
+  }
+
+  /** @param {CloseReason} reason */
+  #end(reason) {
+    if (this.#ended) {
+      return;
+    }
+    this.#ended = true;
+    this.#socket.onopen = null;
+    clearInterval(this.#ticker);
+    this.#listener.close(reason);
+    for (const answer of this.#unanswered.values()) {
+      answer.fail(unavailable(`The socket closed (${reason.reason || reason.code}) before the answer came.`));
+    }
+    this.#unanswered.clear();
+  }
+}

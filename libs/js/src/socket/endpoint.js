@@ -1,0 +1,63 @@
+import { ShardwireError } from '../errors.js';
+
+/** @typedef {[name: string, value: string][]} Query */
+
+/**
+ * @param {string | string[]} url
+ * @returns {string[]} each replica's HTTP address, with no slash at its end
+ */
+export function replicaUrls(url) {
+  const texts = [url ?? []].flat().flatMap((text) => String(text).split(','));
+  if (texts.length === 0) {
+    throw new TypeError("'url' is missing. Give the service's address, such as 'http://localhost:8081'.");
+  }
+  return texts.map((text) => {
+    const http = text.trim().replace(/^ws/i, 'http');
+    if (!/^https?:\/\/[^/?#\s]+[^?#]*$/i.test(http)) {
+      throw new TypeError(`'url' must be an http(s) or ws(s) address with no query, not '${text}'.`);
+    }
+    return new URL(http).href.replace(/(\/v1\/ws)?\/*$/, '');
+  });
+}
+
+/**
+ * @param {string} replica
+ * @param {Query} query
+ * @param {string | undefined} token
+ */
+export function socketUrl(replica, query, token) {
+  const parameters = new URLSearchParams([['batch', 'true'], ...query]);
+  if (token) {
+    parameters.set('access_token', token);
+  }
+  return `${replica.replace(/^http/, 'ws')}/v1/ws?${parameters}`;
+}
+
+/**
+ * A WebSocket never says why its handshake failed, so this asks the same URL over HTTP.
+ *
+ * @param {string} replica
+ * @param {Query} query
+ * @param {string | undefined} token
+ * @param {AbortSignal} signal
+ * @returns {Promise<ShardwireError | undefined>} nothing if the replica is merely out of reach or full
+ */
+export async function whyRefused(replica, query, token, signal) {
+  try {
+    const response = await fetch(`${replica}/v1/ws?${new URLSearchParams(query)}`, { headers: bearer(token), signal });
+    const problem = await response.json();
+    // A replica that would have taken the handshake says only that this request is none.
+    const isRefusal = response.status < 429 && problem.code && problem.code !== 'upgrade-required';
+    return isRefusal ? new ShardwireError(problem) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/**
+ * @param {string | undefined} token
+ * @returns {Record<string, string>}
+ */
+export function bearer(token) {
+  return token ? { Authorization: `Bearer ${token}` } : {};
+}

@@ -1,0 +1,80 @@
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { NamingClient } from '../src/index.js';
+import { fakeNetwork, heard, outcome } from './network.js';
+
+const zone = { service: 'zone', id: '1', addresses: ['10.0.0.1:7000'] };
+const entry = { ...zone, metadata: {}, status: 'up', ttlSeconds: 0 };
+
+async function greet(network, epoch = 'a', entries = []) {
+  const socket = await network.accept();
+  [socket.hello] = socket.take('hello');
+  socket.push({ type: 'sync', mode: 'snapshot', epoch, revision: 1, graceMs: 10_000, entries, tombstones: [] });
+  socket.ok(socket.hello);
+  return socket;
+}
+
+test('the client runs the grace on its clock, and drops a missing entry once', async (t) => {
+  const network = fakeNetwork(t);
+  const naming = new NamingClient({ ...network.options, silenceMs: 1e6 });
+  (await greet(network, 'a', [entry])).drop();
+  const changes = heard(naming, 'changes');
+  const { hello } = await greet(network, 'b');
+
+  await network.pass(9_999);
+  assert.deepEqual([changes, naming.isUnconfirmed('zone', '1')], [[], true]);
+  await network.pass(5_000);
+
+  assert.deepEqual(changes, [[{ kind: 'removed', entry }]]);
+  assert.deepEqual([hello.epoch, hello.revision, hello.attempt], ['a', 1, 2]);
+});
+
+test('a stale replica is left, but not with a clean close, which would end the session', async (t) => {
+  const network = fakeNetwork(t);
+  const current = heard(new NamingClient(network.options), 'current');
+  const socket = await greet(network);
+
+  socket.push({ type: 'stale' });
+  await greet(network);
+
+  assert.deepEqual(current, [true, false, true]);
+  assert.equal(socket.closedWith, 4900);
+});
+
+test('a new socket reclaims what was granted, and its list carries out an unregistration', async (t) => {
+  const network = fakeNetwork(t);
+  const naming = new NamingClient(network.options);
+  const first = await greet(network);
+  const registered = [naming.register(zone), naming.register({ ...zone, id: '2' })];
+  first.take('register').forEach((request) => first.ok(request, { epoch: 'a', revision: 7 }));
+  await Promise.all(registered);
+  first.drop();
+  const unregistered = naming.unregister('zone', '2');
+
+  const second = await greet(network);
+  second.ok(second.take('listed')[0]);
+
+  await unregistered;
+  assert.deepEqual(
+    second.take('register').map(({ id, reclaim, claimed }) => ({ id, reclaim, claimed })),
+    [{ id: '1', reclaim: true, claimed: { epoch: 'a', revision: 7 } }],
+  );
+});
+
+test('a refused change leaves the earlier registration standing', async (t) => {
+  const network = fakeNetwork(t);
+  const naming = new NamingClient(network.options);
+  const socket = await greet(network);
+  const results = [naming.register(zone), naming.register({ ...zone, addresses: ['nonsense'] })].map(outcome);
+  const [good, bad] = socket.take('register');
+
+  socket.ok(good, { epoch: 'a', revision: 1 });
+  socket.refuse(bad, 400, 'bad-request');
+
+  assert.deepEqual(
+    (await Promise.all(results)).map((error) => error?.code),
+    [undefined, 'bad-request'],
+  );
+  assert.deepEqual(socket.take('register')[0].addresses, zone.addresses);
+  assert.deepEqual(socket.take('unregister'), []);
+});

@@ -1,0 +1,90 @@
+import FakeTimers from '@sinonjs/fake-timers';
+
+/** A clock that the test moves, and sockets whose other end the test plays. Nothing leaves the process. */
+export function fakeNetwork(t) {
+  const toFake = ['setTimeout', 'clearTimeout', 'setInterval', 'clearInterval', 'Date'];
+  const clock = FakeTimers.install({ now: 1_700_000_000_000, toFake });
+  t.after(() => clock.uninstall());
+  t.mock.method(performance, 'now', () => clock.now);
+  t.mock.method(globalThis, 'fetch', () => Promise.reject(new TypeError('fetch failed')));
+  const sockets = [];
+
+  class WebSocket {
+    sent = [];
+    bufferedAmount = 0;
+
+    constructor(url) {
+      this.url = new URL(url);
+      this.dialledAt = clock.now;
+      sockets.push(this);
+      if (network.isDown) {
+        queueMicrotask(() => this.onerror());
+      }
+    }
+
+    send(text) {
+      this.sent.push(JSON.parse(text));
+    }
+
+    close(code) {
+      this.closedWith = code;
+    }
+
+    /** The frames of one type that the client has sent since the last call for that type. */
+    take(type) {
+      const taken = this.sent.filter((frame) => frame.type === type);
+      this.sent = this.sent.filter((frame) => frame.type !== type);
+      return taken;
+    }
+
+    push(...frames) {
+      this.onmessage({ data: JSON.stringify(frames) });
+    }
+
+    ok(request, fields) {
+      this.push({ type: 'ok', ref: request.ref, ...fields });
+    }
+
+    refuse(request, status, code) {
+      this.push({ type: 'error', ref: request.ref, status, code, detail: code });
+    }
+
+    drop(code = 1006) {
+      this.onclose({ code, reason: '' });
+    }
+  }
+
+  const network = {
+    clock,
+    sockets,
+    isDown: false,
+    options: { url: 'http://localhost:1', WebSocket },
+    pass: (ms) => clock.tickAsync(ms),
+
+    /** Waits for the client's next dial, and lets it in. */
+    async accept() {
+      const dialled = sockets.length;
+      while (sockets.length === dialled) {
+        if (clock.countTimers() === 0) {
+          throw new Error('The client has stopped dialling.');
+        }
+        await clock.nextAsync();
+      }
+      sockets.at(-1).onopen();
+      return sockets.at(-1);
+    },
+  };
+  return network;
+}
+
+/** Everything that a client emits under one name. */
+export function heard(client, name) {
+  const values = [];
+  client.on(name, (value) => values.push(value));
+  return values;
+}
+
+/** What a promise ends with, without an unheard rejection in the meantime. */
+export function outcome(promise) {
+  return promise.catch((error) => error);
+}
