@@ -1,0 +1,22 @@
+package dev.shardwire.system.console;
+
+import dev.shardwire.system.js.Node;
+import dev.shardwire.testkit.Suite;
+import org.junit.jupiter.api.Test;
+
+/** The three consoles, in a real Chromium. */
+class ConsolesIT {
+    @Test
+    void eachDoesItsJobAndShowsUsersTextAsText() {
+        try (Suite suite = Suite.of(1, 1, 1).start().awaitRegistered()) {
+            Node.test(Node.SCRIPTS.resolve("console/local-mode.test.js"), suite);
+        }
+    }
+
+    @Test
+    void inTokenModeEachAsksForATokenAndTheClientRenewsItsOwn() {
+        try (Suite suite = Suite.of(1, 1, 1).tokenMode().start().awaitRegistered()) {
+            Node.test(Node.SCRIPTS.resolve("console/token-mode.test.js"), suite);
+        }
+    }
+}

@@ -1,0 +1,60 @@
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { BUS_URL, HTML, capture, fitsAPhone, open, sees, submit } from './browser.js';
+
+test('the bus console', async (t) => {
+  const page = await open(t, BUS_URL);
+
+  await t.test('builds a sample tree from its empty state', async () => {
+    await sees(page, '#empty', 'no buses yet');
+    await capture(page, 'bus-empty');
+    await submit(page, '#empty', {}, 'Build a sample tree');
+
+    await sees(page, '.bus', 'drone', '250/s');
+    assert.deepEqual([await page.locator('.bus').count(), await page.locator('.tree path').count()], [7, 6]);
+  });
+
+  await t.test('shows a message going hop by hop, and the backlog that it makes', async () => {
+    await submit(page, '#edit', { bus: '/ship/engineering/drone', bandwidth: '10' }, 'Set bandwidth');
+    await submit(page, '#publish', { size: '500' }, 'Publish');
+
+    await sees(page, '.bus.carrying', 'drone', 'due at 50.9 s', /10\/s · [\d.]+ s backlog/);
+    await sees(page, '.bus.reached', 'reactor', '850 ms');
+    await sees(page, '#arrivals li', 'sensor.sweep', '"contacts":3');
+    const hops = await page.locator('#journey .mono').allTextContents();
+    assert.deepEqual(hops.slice(0, 2), ['/ship/bridge/radar', '/ship/bridge']);
+    assert.deepEqual(hops.slice(4, 5), ['/ship/engineering']);
+    assert.equal(hops.length, 7);
+    await capture(page, 'bus-full');
+  });
+
+  await t.test('creates, attaches and detaches, and shows a refusal', async () => {
+    await submit(page, '#create', { path: ' /shuttle ', bandwidth: '40' }, 'Create');
+    await sees(page, '.tree:nth-child(2) .bus', 'shuttle', '40/s');
+
+    await submit(page, '#attach', { a: '/shuttle', b: '/ship/bridge' }, 'Attach');
+    await sees(page, '#attach output', 'Attached as /ship/bridge/shuttle');
+    assert.equal(await page.locator('.tree').count(), 1);
+
+    await submit(page, '#attach', { a: '/ship/engineering', b: '/ship/bridge' }, 'Attach');
+    await sees(page, '#attach output.bad', 'both-have-parents');
+
+    await submit(page, '#detach', { bus: '/ship/bridge/shuttle' }, 'Detach');
+    assert.equal(await page.locator('.tree').count(), 2);
+    await submit(page, '#edit', { bus: '/shuttle' }, 'Delete');
+    assert.equal(await page.locator('.tree').count(), 1);
+  });
+
+  await t.test('shows markup as text, and names a mistake in the data', async () => {
+    await submit(page, '#create', { path: `/${HTML}/${HTML}`, bandwidth: '' }, 'Create');
+    await sees(page, '.bus .name', HTML);
+    await submit(page, '#publish', { data: 'hello' }, 'Publish');
+    await sees(page, '#publish output.bad', 'not JSON', 'double quotes');
+
+    await submit(page, '#publish', { topic: '<i', data: '"</code><img src=x onerror=alert(1)>"', size: '' }, 'Publish');
+
+    await sees(page, '#arrivals li', '<i', `from /${HTML}`, '</code><img src=x');
+    await sees(page, '#journey li', `/${HTML}`, 'up');
+    await fitsAPhone(page);
+  });
+});
