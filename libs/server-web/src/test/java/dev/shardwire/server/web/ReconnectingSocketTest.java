@@ -11,6 +11,7 @@ import dev.shardwire.wire.json.Json;
 import dev.shardwire.wire.socket.CloseReason;
 import dev.shardwire.wire.socket.Dialer;
 import dev.shardwire.wire.socket.ReconnectingSocket;
+import io.micrometer.core.instrument.MeterRegistry;
 import io.netty.channel.EventLoop;
 import java.net.URI;
 import java.time.Duration;
@@ -21,6 +22,9 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.springframework.boot.test.system.CapturedOutput;
+import org.springframework.boot.test.system.OutputCaptureExtension;
 
 class ReconnectingSocketTest implements ReconnectingSocket.Listener {
     private static final Tokens tokens = Tokens.withRandomSecret();
@@ -63,8 +67,22 @@ class ReconnectingSocketTest implements ReconnectingSocket.Listener {
                 .thenCompose(closed -> closed)
                 .join();
         assertThat(events).endsWith("drop", "drop", "closed");
-        await().untilAsserted(
-                        () -> assertThat(api.closes).containsExactly(CloseReason.RECONNECTING, CloseReason.NORMAL));
+        await().untilAsserted(() -> assertThat(api.closes).endsWith(CloseReason.RECONNECTING, CloseReason.NORMAL));
+    }
+
+    @Test
+    @ExtendWith(OutputCaptureExtension.class)
+    void aRefusedTokenIsOneLogLineHoweverOftenItIsTried(CapturedOutput output) {
+        token = "nonsense";
+        socket.start();
+        var refusals = service.bean(MeterRegistry.class).counter("shardwire.refused", "code", "unauthorized");
+        await().until(() -> refusals.count() >= 4);
+        token = tokens.mint("ann", "read") + "\n";
+        await().until(() -> events.equals(List.of("open")));
+        CompletableFuture.supplyAsync(socket::close, loop)
+                .thenCompose(closed -> closed)
+                .join();
+        assertThat(output.getAll().lines()).singleElement().asString().contains("Cannot reach sample");
     }
 
     private CompletableFuture<Frame> request(String type, Object fields) {

@@ -150,16 +150,11 @@ public final class ReconnectingSocket {
 
     private CompletableFuture<Attempt> open(URI url, @Nullable String token) {
         CompletableFuture<Attempt> attempt = new CompletableFuture<>();
-        return Dialer.open(
-                        loop,
-                        Dialer.resolve(url, target.path),
-                        token,
-                        SocketSettings.forClient(target.silence),
-                        socket -> {
-                            Attempt opened = new Attempt(socket, url, token);
-                            attempt.complete(opened);
-                            return opened;
-                        })
+        return Dialer.open(loop, url, target.path, token, SocketSettings.forClient(target.silence), socket -> {
+                    Attempt opened = new Attempt(socket, url, token);
+                    attempt.complete(opened);
+                    return opened;
+                })
                 .thenCompose(socket -> attempt);
     }
 

@@ -1,0 +1,109 @@
+package dev.shardwire.wire.socket;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.SimpleChannelInboundHandler;
+import io.netty.handler.codec.http.DefaultHttpHeaders;
+import io.netty.handler.codec.http.FullHttpResponse;
+import io.netty.handler.codec.http.HttpClientCodec;
+import io.netty.handler.codec.http.HttpHeaderNames;
+import io.netty.handler.codec.http.HttpHeaders;
+import io.netty.handler.codec.http.HttpObjectAggregator;
+import io.netty.handler.codec.http.HttpResponseStatus;
+import io.netty.handler.codec.http.websocketx.WebSocketClientHandshaker;
+import io.netty.handler.codec.http.websocketx.WebSocketClientHandshakerFactory;
+import io.netty.handler.codec.http.websocketx.WebSocketVersion;
+import java.io.IOException;
+import java.net.URI;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import reactor.netty.Connection;
+
+/**
+ * A client's WebSocket handshake. Reactor Netty's own logs a stack trace for each one that is refused, and leaves out the
+ * problem that says why.
+ */
+final class Handshake extends SimpleChannelInboundHandler<FullHttpResponse> {
+    private static final int MAX_PROBLEM_BYTES = 16 * 1024;
+
+    private final Connection connection;
+    private final URI url;
+    private final @Nullable String token;
+    private final SocketSettings settings;
+    private final Function<WireSocket, WireSocket.Listener> listener;
+    private final CompletableFuture<WireSocket> opened;
+    private final HttpHeaders headers = new DefaultHttpHeaders();
+    private final WebSocketClientHandshaker handshaker;
+
+    Handshake(
+            Connection connection,
+            URI url,
+            @Nullable String token,
+            SocketSettings settings,
+            Function<WireSocket, WireSocket.Listener> listener,
+            CompletableFuture<WireSocket> opened) {
+        this.connection = connection;
+        this.url = url;
+        this.token = token;
+        this.settings = settings;
+        this.listener = listener;
+        this.opened = opened;
+        this.handshaker = WebSocketClientHandshakerFactory.newHandshaker(
+                url,
+                WebSocketVersion.V13,
+                /* subprotocol= */ null,
+                /* allowExtensions= */ false,
+                headers,
+                settings.maxFrameBytes(),
+                /* performMasking= */ true,
+                /* allowMaskMismatch= */ false,
+                /* forceCloseTimeoutMillis= */ -1,
+                /* absoluteUpgradeUrl= */ false,
+                /* generateOriginHeader= */ false);
+    }
+
+    void start() {
+        Channel channel = connection.channel();
+        opened.whenComplete((socket, failure) -> {
+            if (failure != null) {
+                channel.close();
+            }
+        });
+        channel.closeFuture()
+                .addListener(closed ->
+                        opened.completeExceptionally(new IOException("the connection closed during the handshake")));
+        headers.set(HttpHeaderNames.HOST, url.getAuthority());
+        if (token != null) {
+            // A token read from a file often ends in a line break, which no header may hold.
+            headers.set(HttpHeaderNames.AUTHORIZATION, "Bearer " + token.replaceAll("[\\s\\p{Cntrl}]", ""));
+        }
+        connection
+                .markPersistent(false)
+                .addHandlerLast(new HttpClientCodec())
+                .addHandlerLast(new HttpObjectAggregator(MAX_PROBLEM_BYTES))
+                .addHandlerLast(this);
+        channel.config().setAutoRead(true);
+        handshaker.handshake(channel);
+    }
+
+    @Override
+    protected void channelRead0(ChannelHandlerContext ctx, FullHttpResponse response) {
+        if (!response.status().equals(HttpResponseStatus.SWITCHING_PROTOCOLS)) {
+            String problem =
+                    response.content().toString(UTF_8).lines().findFirst().orElse("");
+            opened.completeExceptionally(new IOException("it answered " + response.status() + " " + problem));
+        } else if (!opened.isDone()) {
+            handshaker.finishHandshake(ctx.channel(), response);
+            ctx.pipeline().remove(this);
+            opened.complete(WireSocket.attach(connection, settings, listener));
+        }
+    }
+
+    @Override
+    public void exceptionCaught(ChannelHandlerContext ctx, Throwable cause) {
+        opened.completeExceptionally(cause);
+    }
+}
