@@ -12,6 +12,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Scheduler;
@@ -50,7 +51,10 @@ public final class StateLoop implements Executor, AutoCloseable {
 
     /** Starts the work on the loop for each subscriber. One that cancels leaves the work running. */
     public <T> Mono<T> call(Supplier<? extends CompletableFuture<T>> work) {
-        return Mono.defer(() -> Mono.<T>fromFuture(submit(work), true));
+        // A failure travels as a value, because Reactor logs one that comes after a cancel as an error.
+        Supplier<CompletableFuture<Mono<T>>> outcome = () -> submit(work)
+                .handle((value, failure) -> failure == null ? Mono.justOrEmpty(value) : Mono.error(failure));
+        return Mono.fromFuture(outcome, true).flatMap(Function.identity());
     }
 
     /**
