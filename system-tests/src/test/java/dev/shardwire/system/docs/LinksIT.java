@@ -1,0 +1,51 @@
+package dev.shardwire.system.docs;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.shardwire.testkit.Project;
+import java.net.URI;
+import java.nio.file.Files;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class LinksIT {
+    @Test
+    void everyRelativeLinkAndAnchorResolves() {
+        assertThat(Page.all().stream()
+                        .flatMap(page -> brokenLinks(page).stream().map(link -> page + ": " + link)))
+                .isEmpty();
+    }
+
+    @Test
+    void theReadmeLinksToEveryPage() {
+        assertThat(Page.all())
+                .map(Page::name)
+                .filteredOn(name -> name.startsWith("docs/"))
+                .isSubsetOf(Page.named("README.md").relativeLinks());
+    }
+
+    @Test
+    void aMissingFileOrHeadingIsNoticed() {
+        var page = new Page("docs/sample.md", """
+                # What's `this`?
+                [a](#whats-this) [b](#that) [c](redis.md#epochs) [d](redis.md#eras) [e](../pom.xml) [f](pom.xml)
+                """);
+        assertThat(brokenLinks(page)).containsExactly("#that", "redis.md#eras", "pom.xml");
+    }
+
+    private static List<String> brokenLinks(Page page) {
+        return page.relativeLinks().stream()
+                .filter(link -> !resolves(page, link))
+                .toList();
+    }
+
+    private static boolean resolves(Page from, String link) {
+        URI target = URI.create(from.name()).resolve(link);
+        if (link.startsWith("#")) {
+            return from.anchors().contains(target.getFragment());
+        }
+        return Files.exists(Project.root().resolve(target.getPath()))
+                && (target.getFragment() == null
+                        || Page.named(target.getPath()).anchors().contains(target.getFragment()));
+    }
+}
