@@ -1,0 +1,205 @@
+package dev.shardwire.system.operations;
+
+import static java.util.concurrent.TimeUnit.SECONDS;
+import static java.util.stream.Collectors.toSet;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+import static org.junit.jupiter.api.Assumptions.assumingThat;
+
+import dev.shardwire.testkit.Http;
+import dev.shardwire.testkit.Jar;
+import dev.shardwire.testkit.Project;
+import dev.shardwire.testkit.Service;
+import dev.shardwire.testkit.TestJson;
+import dev.shardwire.testkit.TestRedis;
+import dev.shardwire.testkit.TestSocket;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.EnumMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import tools.jackson.databind.JsonNode;
+
+/** Opens what {@link MakeDumps} stored in format version 1, with each service on a Redis of its own. */
+class StoredDataIT {
+    private static final String A_CENTURY = "36500d";
+    private static final Pattern KEY_IN_SCRIPT = Pattern.compile("key\\('([a-z-]+)");
+
+    private static final Map<Jar, TestRedis> redises = new EnumMap<>(Jar.class);
+    private static final Map<Jar, Service> services = new EnumMap<>(Jar.class);
+    private static final Map<Jar, List<String>> storedKeys = new EnumMap<>(Jar.class);
+
+    @BeforeAll
+    static void openTheDumps() throws IOException {
+        for (Jar jar : Jar.values()) {
+            TestRedis redis = TestRedis.start();
+            redises.put(jar, redis);
+            redis.restore(Files.readAllBytes(MakeDumps.file(jar, 1)));
+            assertThat(redis.info("db0")).as("keys that a later day would lose").contains("expires=0");
+            storedKeys.put(jar, redis.list("KEYS", "*"));
+            services.put(jar, Service.of(jar).redis(redis));
+            services.get(jar).naming(services.get(Jar.NAMING));
+        }
+        services.get(Jar.NAMING)
+                .set("shardwire.naming.tombstone-age", A_CENTURY)
+                .set("shardwire.naming.grace", "5m");
+        services.get(Jar.BUS).set("shardwire.bus.max-log-age", A_CENTURY);
+        Service.startAll(List.copyOf(services.values()));
+    }
+
+    @AfterAll
+    static void stop() {
+        services.values().forEach(Service::close);
+        redises.values().forEach(TestRedis::close);
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void theDumpHoldsEveryKindOfKeyThatTheScriptsName(Jar jar) throws IOException {
+        Set<String> named = new HashSet<>(Set.of("format", "meta", "log", "log-index"));
+        try (Stream<Path> files = Files.walk(Project.root().resolve(jar.module() + "/src/main/resources"))) {
+            for (Path script :
+                    files.filter(file -> file.toString().endsWith(".lua")).toList()) {
+                KEY_IN_SCRIPT.matcher(Files.readString(script)).results().forEach(key -> named.add(key.group(1)));
+            }
+        }
+        // A lock that lasts 200 ms, and holds no data.
+        named.remove("turn");
+
+        assertThat(storedKeys.get(jar).stream()
+                        .map(key -> key.replace(MakeDumps.prefix(jar), "").replaceAll("(?s)^v1:|:.*", ""))
+                        .collect(toSet()))
+                .containsAll(named);
+    }
+
+    @Test
+    void theRegistryIsReadBack() {
+        Http naming = services.get(Jar.NAMING).http();
+        assertHas(naming.get("/v1/services/zone/instances/forêt").expect(200).json(), """
+                {"addresses":["10.0.0.1:7000","udp://10.0.0.1:7001"],"metadata":{"map":"Fangorn \\"old\\"\\tone"},
+                 "status":"draining","ttlSeconds":0}""");
+        assertHas(naming.get("/v1/services/leader/instances/one").expect(200).json(), """
+                {"addresses":["10.0.0.2:7000"],"status":"up","ttlSeconds":3600}""");
+        assertThat(naming.put("/v1/services/leader/instances/two", "{\"addresses\":[\"h:1\"],\"unique\":true}")
+                        .code())
+                .isEqualTo("not-unique");
+
+        String bySocket = "/v1/services/zone/instances/by-socket";
+        assertHas(naming.get(bySocket).expect(200).json(), "{\"addresses\":[\"10.0.0.3:7000\"]}");
+        JsonNode tombstones = naming.get("/v1/tombstones?service=zone").json().path("tombstones");
+        assertThat(texts(tombstones, "reason"))
+                .containsExactlyInAnyOrder("unregistered", "expired", "disconnected")
+                .isEqualTo(texts(tombstones, "id"));
+        try (TestSocket owner = naming.socket("/v1/ws")) {
+            owner.ok(MakeDumps.HELLO.formatted(2));
+        }
+        await("the entry to leave with its session")
+                .until(() -> naming.get(bySocket).status() == 404);
+    }
+
+    @Test
+    void theBusesAndTheirMessagesAreReadBack() {
+        Http bus = services.get(Jar.BUS).http();
+        JsonNode buses = bus.get("/v1/buses").expect(200).json().path("buses");
+        assertThat(texts(buses, "path")).containsExactly("/ark", "/ark/hold", "/ark/pont-é");
+        assertHas(buses.path(2), "{\"bandwidth\":0.5}");
+
+        String feed = "/v1/messages?bus=/ark/hold";
+        assertThat(bus.get(feed).body()).contains(MakeDumps.DATA);
+        JsonNode messages = bus.get(feed).json().path("messages");
+        assertThat(texts(messages, "topic")).startsWith("bus.attached", "hull.breach", "meal", "landed");
+        assertThat(texts(bus.get("/v1/messages?bus=/ark").json().path("messages"), "topic"))
+                .doesNotContain("meal");
+        List<String> ids = texts(messages, "id");
+        JsonNode trace = bus.get("/v1/messages/" + ids.get(3)).expect(200).json();
+        assertThat(texts(trace.path("reached"), "afterMs")).containsExactly("250", "250", "250");
+
+        assertThat(bus.post("/v1/messages", MakeDumps.KEYED_PUBLISH)
+                        .json()
+                        .path("id")
+                        .asString())
+                .isEqualTo(ids.get(1));
+        try (TestSocket producer = bus.socket("/v1/ws")) {
+            producer.ok(MakeDumps.PRODUCER);
+            assertThat(producer.ok(MakeDumps.PRODUCED).path("id").asString()).isEqualTo(ids.get(2));
+        }
+
+        // On a clock that is behind the dump's, the message in transit is not due yet.
+        assumingThat(Instant.parse(trace.path("publishedAt").asString()).isBefore(Instant.now()), () -> {
+            JsonNode arrived = bus.get(feed + "&pattern=in.transit&wait=10").json();
+            assertHas(arrived.path("messages").path(0), "{\"sender\":\"/ark/pont-é\",\"data\":2}");
+        });
+    }
+
+    @Test
+    void thePeersAndTheirInboxesAreReadBack() {
+        Http gateway = services.get(Jar.GATEWAY).http();
+        await().atMost(20, SECONDS)
+                .untilAsserted(
+                        () -> assertThat(texts(gateway.get("/v1/peers").json().path("peers"), "id"))
+                                .containsExactlyInAnyOrder("Éowyn", "Faramir"));
+        assertHas(gateway.get("/v1/peers/Éowyn").json(), "{\"throttle\":\"wow\",\"ignore\":[\"Gríma\"]}");
+        JsonNode repeat = gateway.post("/v1/peers/Faramir/messages", MakeDumps.KEYED_SEND)
+                .expect(200)
+                .json();
+        gateway.post("/v1/peers/Faramir/messages", Map.of("target", "Éowyn", "prefix", "NEW", "data", 3))
+                .expect(200);
+
+        JsonNode inbox = gateway.get("/v1/peers/Éowyn/inbox").expect(200).json();
+        JsonNode messages = inbox.path("messages");
+        assertThat(texts(messages, "prefix")).containsExactly("NOTE", "two words", "NEW");
+        assertHas(
+                messages.path(0),
+                "{\"id\":%s,\"sender\":\"Faramir\",\"data\":%s}".formatted(repeat.path("id"), MakeDumps.DATA));
+
+        gateway.delete(
+                "/v1/peers/Éowyn/inbox?upTo=" + Http.escape(inbox.path("cursor").asString()));
+        assertHas(gateway.get("/v1/peers/Éowyn").json(), "{\"inbox\":{\"messages\":0,\"bytes\":0}}");
+    }
+
+    @Test
+    void aNewerFormatIsRefusedAtStartAndLeftAlone() {
+        try (TestRedis redis = TestRedis.start()) {
+            List<Service> older = Stream.of(Jar.values())
+                    .map(jar -> Service.of(jar).redis(redis))
+                    .toList();
+            try {
+                for (Service service : older) {
+                    redis.command("SET", MakeDumps.prefix(service.jar()) + "format", 2);
+                    service.launch();
+                }
+                for (Service service : older) {
+                    assertThat(service.awaitExit()).isEqualTo(1);
+                    assertThat(service.log()).contains("format version 2", "Run a newer release");
+                    assertThat(redis.text("GET", MakeDumps.prefix(service.jar()) + "format"))
+                            .isEqualTo("2");
+                }
+                assertThat(redis.number("DBSIZE")).isEqualTo(older.size());
+            } finally {
+                older.forEach(Service::close);
+            }
+        }
+    }
+
+    private static void assertHas(JsonNode actual, String fields) {
+        TestJson.parse(fields)
+                .forEachEntry((name, value) -> assertThat((Object) actual.path(name))
+                        .as("%s in %s", name, actual)
+                        .isEqualTo(value));
+    }
+
+    private static List<String> texts(JsonNode array, String field) {
+        return array.valueStream().map(item -> item.path(field).asString()).toList();
+    }
+}
