@@ -26,6 +26,7 @@
     <module>naming-service</module>
     <module>bus-router</module>
     <module>p2p-gateway</module>
+    <module>benchmarks</module>
     <module>system-tests</module>
   </modules>
 

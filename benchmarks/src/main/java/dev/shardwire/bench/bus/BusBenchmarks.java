@@ -1,0 +1,101 @@
+package dev.shardwire.bench.bus;
+
+import static dev.shardwire.bench.measure.Benchmark.Rank.FURTHER;
+import static dev.shardwire.bench.measure.Benchmark.Rank.HEADLINE;
+import static dev.shardwire.bench.measure.Meter.JVM_WARM_UP_SECONDS;
+import static dev.shardwire.bench.measure.Meter.PEER_WARM_UP_SECONDS;
+
+import dev.shardwire.bench.load.Flood;
+import dev.shardwire.bench.load.Lane;
+import dev.shardwire.bench.load.Loop;
+import dev.shardwire.bench.load.Paced;
+import dev.shardwire.bench.load.Workload;
+import dev.shardwire.bench.measure.Benchmark;
+import dev.shardwire.bench.measure.Measurement;
+import dev.shardwire.bench.measure.Meter;
+import dev.shardwire.bench.measure.Once;
+import dev.shardwire.bench.measure.Options;
+import dev.shardwire.bench.measure.Unit;
+import dev.shardwire.bench.nats.Nats;
+import dev.shardwire.bench.ours.Deployment;
+import dev.shardwire.testkit.Jar;
+import dev.shardwire.testkit.Tokens;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.Supplier;
+
+/** Each benchmark is a scene on either side, under one of three kinds of load. */
+public final class BusBenchmarks {
+    static final int SUBSCRIBERS = 100;
+
+    private static final int BATCH = 256;
+    private static final Unit DELIVERIES = Unit.perSecond("deliveries");
+    private static final Unit MESSAGES = Unit.perSecond("messages");
+    private static final Unit P99 = Unit.cost("ms p99");
+
+    private final Options options;
+    private final Meter meter;
+
+    public BusBenchmarks(Options options) {
+        this.options = options;
+        meter = new Meter(options);
+    }
+
+    public List<Benchmark> all() {
+        var fanOut = router("bus-fanout", false, scenes -> fanOutLoad(scenes.fanOut(true)));
+        var unbatched = router("bus-fanout-unbatched", false, scenes -> fanOutLoad(scenes.fanOut(false)));
+        var withTokens = router("bus-fanout-token", true, scenes -> fanOutLoad(scenes.fanOut(true)));
+        var pair = router("bus-pair", false, scenes -> pairLoad(scenes.pair()));
+        var bigTree = router("bus-big-tree", false, scenes -> pairLoad(scenes.pairInBigTree()));
+        var latency = router("bus-latency", false, scenes -> pacedLoad(scenes.fanOut(true)));
+
+        var natsFanOut = nats(scenes -> fanOutLoad(scenes.core(SUBSCRIBERS)));
+        var natsPair = nats(scenes -> pairLoad(scenes.core(1)));
+        var jetStream = nats(scenes -> pairLoad(scenes.jetStream()));
+        var natsLatency = nats(scenes -> pacedLoad(scenes.core(SUBSCRIBERS)));
+
+        return List.of(
+                new Benchmark("bus-fanout", HEADLINE, DELIVERIES, 1.0, fanOut, "core NATS", natsFanOut),
+                new Benchmark("bus-fanout-unbatched", FURTHER, DELIVERIES, 0, unbatched, "core NATS", natsFanOut),
+                new Benchmark("bus-fanout-token", FURTHER, DELIVERIES, 0, withTokens, "core NATS", natsFanOut),
+                new Benchmark("bus-pair-jetstream", HEADLINE, MESSAGES, 2.0, pair, "JetStream", jetStream),
+                new Benchmark("bus-pair-core", HEADLINE, MESSAGES, 0.4, pair, "core NATS", natsPair),
+                new Benchmark("bus-big-tree", HEADLINE, MESSAGES, 0.8, bigTree, "ours on 7 buses", pair),
+                new Benchmark("bus-latency", HEADLINE, P99, 0.5, latency, "core NATS", natsLatency));
+    }
+
+    private Workload fanOutLoad(Lane lane) {
+        return new Flood(List.of(lane), options.inFlight(8_192), BATCH);
+    }
+
+    private Workload pairLoad(Lane lane) {
+        return new Flood(List.of(lane), options.inFlight(16_384), BATCH);
+    }
+
+    private static Workload pacedLoad(Lane lane) {
+        return Paced.everyDelivery(lane, 200);
+    }
+
+    private Supplier<Measurement> router(String name, boolean tokenMode, Function<RouterScenes, Workload> scene) {
+        return new Once<>(() -> {
+            Tokens tokens = tokenMode ? Tokens.withRandomSecret() : null;
+            try (var deployment = new Deployment(options, Jar.BUS);
+                    var loop = new Loop()) {
+                if (tokens != null) {
+                    deployment.set("shardwire.auth.secret", tokens.secret());
+                }
+                var scenes = new RouterScenes(loop, deployment.start().service(Jar.BUS), tokens);
+                return meter.measure(name, deployment, JVM_WARM_UP_SECONDS, loop, scene.apply(scenes));
+            }
+        });
+    }
+
+    private Supplier<Measurement> nats(Function<NatsScenes, Workload> scene) {
+        return new Once<>(() -> {
+            try (var nats = new Nats();
+                    var loop = new Loop()) {
+                return meter.measure("nats", nats, PEER_WARM_UP_SECONDS, loop, scene.apply(new NatsScenes(loop, nats)));
+            }
+        });
+    }
+}

@@ -1,0 +1,61 @@
+package dev.shardwire.bench.load;
+
+import java.util.List;
+
+/** Sends as fast as the slowest receiver of each lane allows. Its figure is arrivals a second. */
+public final class Flood implements Workload {
+    private final List<Lane> lanes;
+    private final int inFlight;
+    private final int batch;
+    private long windowStartNanos;
+    private long doneBeforeWindow;
+
+    /** @param inFlight the most that one lane has under way */
+    public Flood(List<Lane> lanes, int inFlight, int batch) {
+        this.lanes = lanes;
+        this.inFlight = inFlight;
+        this.batch = Math.min(batch, inFlight);
+    }
+
+    /** For setting a scene: returns when every lane has sent this many messages and all have arrived. */
+    public void sendEach(Loop loop, long total) {
+        loop.await(total + " messages on each lane", () -> {
+            sendUpTo(total);
+            return isSettled();
+        });
+    }
+
+    @Override
+    public void send() {
+        sendUpTo(Long.MAX_VALUE);
+    }
+
+    @Override
+    public long done() {
+        return lanes.stream().mapToLong(Lane::arrivals).sum();
+    }
+
+    @Override
+    public boolean isSettled() {
+        return lanes.stream().allMatch(lane -> lane.inFlight() == 0);
+    }
+
+    @Override
+    public void beginWindow() {
+        windowStartNanos = System.nanoTime();
+        doneBeforeWindow = done();
+    }
+
+    @Override
+    public double endWindow() {
+        return (done() - doneBeforeWindow) * 1e9 / (System.nanoTime() - windowStartNanos);
+    }
+
+    private void sendUpTo(long total) {
+        for (Lane lane : lanes) {
+            for (long room = inFlight - lane.inFlight(); room >= batch && lane.sent() < total; room -= batch) {
+                lane.send((int) Math.min(batch, total - lane.sent()));
+            }
+        }
+    }
+}

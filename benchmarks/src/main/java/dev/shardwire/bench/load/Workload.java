@@ -1,0 +1,18 @@
+package dev.shardwire.bench.load;
+
+/** Decides when to send, and makes one figure of each window. It does not know which server it drives. */
+public interface Workload {
+    /** Sends whatever is due. */
+    void send();
+
+    /** The units of work finished and checked so far. */
+    long done();
+
+    /** Whether all that was sent has arrived everywhere. */
+    boolean isSettled();
+
+    /** Warming up ends with the first call. */
+    void beginWindow();
+
+    double endWindow();
+}

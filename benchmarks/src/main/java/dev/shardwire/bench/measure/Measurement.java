@@ -1,0 +1,25 @@
+package dev.shardwire.bench.measure;
+
+import java.util.List;
+import java.util.Map;
+
+/**
+ * What one side did in one benchmark.
+ *
+ * @param samples one figure for each window or attempt
+ * @param cpuMicros for each unit of work, by process
+ * @param residentMib after the last window, by process
+ * @param busyCores how many cores those processes kept busy between them
+ */
+public record Measurement(
+        List<Double> samples, Map<String, Double> cpuMicros, Map<String, Long> residentMib, double busyCores) {
+
+    public static Measurement of(List<Double> samples) {
+        return new Measurement(samples, Map.of(), Map.of(), 0);
+    }
+
+    public double median() {
+        List<Double> sorted = samples.stream().sorted().toList();
+        return (sorted.get((sorted.size() - 1) / 2) + sorted.get(sorted.size() / 2)) / 2;
+    }
+}

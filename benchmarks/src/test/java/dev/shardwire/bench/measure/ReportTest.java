@@ -1,0 +1,54 @@
+package dev.shardwire.bench.measure;
+
+import static dev.shardwire.bench.measure.Benchmark.Rank.FURTHER;
+import static dev.shardwire.bench.measure.Benchmark.Rank.HEADLINE;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.shardwire.testkit.TestJson;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class ReportTest {
+    private final Report report = new Report();
+
+    @Test
+    void theMedianIgnoresAStall() {
+        assertThat(samples(100.0, 2.0, 104.0).median()).isEqualTo(100);
+        assertThat(samples(100.0, 2.0, 104.0, 102.0).median()).isEqualTo(101);
+    }
+
+    @Test
+    void resultsHoldTheHeadlineRatiosWhichAreAboveOneWhenWeAreAhead(@TempDir Path folder) {
+        report.add(benchmark("rate", HEADLINE, Unit.perSecond("messages")), samples(300.0), samples(100.0));
+        report.add(benchmark("delay", HEADLINE, Unit.cost("ms")), samples(4.0), samples(1.0));
+        report.add(benchmark("further", FURTHER, Unit.cost("ms")), samples(1.0), samples(1.0));
+        report.add(benchmark("one-sided", HEADLINE, Unit.cost("ms")), samples(1.0), null);
+
+        report.write(folder);
+
+        assertThat(TestJson.parse(Processes.read(folder.resolve("results.json"))))
+                .isEqualTo(TestJson.parse("""
+                {"rate": {"ours": 300.0, "peer": 100.0, "unit": "messages/s", "ratio": 3.0},
+                 "delay": {"ours": 4.0, "peer": 1.0, "unit": "ms", "ratio": 0.25}}"""));
+        assertThat(TestJson.parse(Processes.read(folder.resolve("details.json")))
+                        .propertyNames())
+                .containsExactly("rate", "delay", "further", "one-sided");
+    }
+
+    @Test
+    void aRatioJustShortOfItsReachIsNotRoundedUp() {
+        report.add(benchmark("rate", HEADLINE, Unit.perSecond("messages")), samples(999.0), samples(1000.0));
+
+        assertThat(report.table()).contains(" 0.99 ", "short");
+    }
+
+    private static Benchmark benchmark(String name, Benchmark.Rank rank, Unit unit) {
+        return new Benchmark(name, rank, unit, 1.0, ReportTest::samples, "peer", ReportTest::samples);
+    }
+
+    private static Measurement samples(Double... values) {
+        return Measurement.of(List.of(values));
+    }
+}
