@@ -47,6 +47,7 @@ public final class Meter {
 
         Map<String, Double> cpuMicros = new LinkedHashMap<>();
         pids.forEach((name, pid) -> cpuMicros.put(name, (double) -Processes.cpuMicros(pid)));
+        long compiledBefore = compilerMicros(servers);
         long startNanos = System.nanoTime();
         long doneBefore = workload.done();
         List<Double> samples = new ArrayList<>();
@@ -67,6 +68,11 @@ public final class Meter {
         cpuMicros.replaceAll((name, total) -> total / done);
         Map<String, Long> residentMib = new LinkedHashMap<>();
         servers.pids().forEach((name, pid) -> residentMib.put(name, Processes.residentMib(pid)));
-        return new Measurement(samples, cpuMicros, residentMib, busyCores);
+        double compilingCores = Math.max(0, compilerMicros(servers) - compiledBefore) / elapsedMicros;
+        return new Measurement(samples, cpuMicros, residentMib, busyCores, compilingCores);
+    }
+
+    private static long compilerMicros(Servers servers) {
+        return servers.pids().values().stream().mapToLong(Processes::compilerMicros).sum();
     }
 }

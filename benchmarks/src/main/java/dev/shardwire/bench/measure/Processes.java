@@ -12,6 +12,7 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Looks at running processes, through Linux's {@code /proc} and the JDK's tools. */
 public final class Processes {
@@ -63,14 +64,35 @@ public final class Processes {
 
     /** User and system time, with that of ended children: Redis rewrites its append-only file in one. */
     static long cpuMicros(long pid) {
-        String stat = read(Path.of("/proc/" + pid + "/stat"));
-        String[] afterName = stat.substring(stat.lastIndexOf(')') + 2).split(" ", -1);
-        return MICROS_PER_TICK
-                * Arrays.stream(afterName, 11, 15).mapToLong(Long::parseLong).sum();
+        return micros(read(Path.of("/proc/" + pid + "/stat")), 4);
+    }
+
+    /** The part of that which a JVM's compiler threads took. */
+    static long compilerMicros(long pid) {
+        try (Stream<Path> threads = Files.list(Path.of("/proc/" + pid + "/task"))) {
+            return threads.mapToLong(Processes::compilerMicros).sum();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     static long residentMib(long pid) {
         return Long.parseLong(find("^VmRSS:\\s+(\\d+) kB", read(Path.of("/proc/" + pid + "/status")))) / 1024;
+    }
+
+    private static long compilerMicros(Path thread) {
+        try {
+            String stat = Files.readString(thread.resolve("stat"));
+            return stat.contains("CompilerThre") ? micros(stat, 2) : 0;
+        } catch (IOException threadEnded) {
+            return 0;
+        }
+    }
+
+    /** Sums the first of a stat line's times: user, system, the children's user and the children's system. */
+    private static long micros(String stat, int times) {
+        String[] afterName = stat.substring(stat.lastIndexOf(')') + 2).split(" ", -1);
+        return MICROS_PER_TICK * Arrays.stream(afterName, 11, 11 + times).mapToLong(Long::parseLong).sum();
     }
 
     private static boolean holds(BooleanSupplier condition) {
