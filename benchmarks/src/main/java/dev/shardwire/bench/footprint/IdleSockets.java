@@ -56,10 +56,9 @@ public final class IdleSockets {
         Jar[] jars = jar == Jar.GATEWAY ? new Jar[] {jar, Jar.NAMING} : new Jar[] {jar};
         try (var deployment = new Deployment(options, jars);
                 var loop = new Loop()) {
-            Service service = deployment
-                    .jvmFlag("-XX:NativeMemoryTracking=summary")
-                    .start()
-                    .service(jar);
+            // The optimising compiler would only slow the opening of sockets; what they hold is the same.
+            deployment.jvmFlag("-XX:NativeMemoryTracking=summary").jvmFlag("-XX:TieredStopAtLevel=1");
+            Service service = deployment.start().service(jar);
             if (jar == Jar.BUS) {
                 service.http().post("/v1/buses", Map.of("path", "/world")).expect(201);
             }

@@ -1,6 +1,5 @@
 package dev.shardwire.bench.load;
 
-import dev.shardwire.testkit.Ports;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -24,7 +23,7 @@ public abstract class Connection {
 
     protected Connection(Loop loop, int port) {
         try {
-            channel = SocketChannel.open(new InetSocketAddress(InetAddress.getByName(Ports.HOST), port));
+            channel = SocketChannel.open(new InetSocketAddress(InetAddress.getLoopbackAddress(), port));
             channel.setOption(StandardSocketOptions.TCP_NODELAY, true);
             key = loop.register(channel, this);
         } catch (IOException e) {

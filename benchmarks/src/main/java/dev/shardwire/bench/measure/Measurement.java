@@ -13,7 +13,11 @@ import java.util.Map;
  * @param compilingCores how many of those were the servers' JIT compilers, which are idle after enough warm-up
  */
 public record Measurement(
-        List<Double> samples, Map<String, Double> cpuMicros, Map<String, Long> residentMib, double busyCores, double compilingCores) {
+        List<Double> samples,
+        Map<String, Double> cpuMicros,
+        Map<String, Long> residentMib,
+        double busyCores,
+        double compilingCores) {
 
     public static Measurement of(List<Double> samples) {
         return new Measurement(samples, Map.of(), Map.of(), 0, 0);

@@ -73,6 +73,8 @@ public final class Meter {
     }
 
     private static long compilerMicros(Servers servers) {
-        return servers.pids().values().stream().mapToLong(Processes::compilerMicros).sum();
+        return servers.pids().values().stream()
+                .mapToLong(Processes::compilerMicros)
+                .sum();
     }
 }

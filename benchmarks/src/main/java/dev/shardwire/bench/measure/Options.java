@@ -113,7 +113,7 @@ public final class Options {
     }
 
     public Duration window() {
-        return window != null ? window : Duration.ofSeconds(quick ? 1 : 3);
+        return window != null ? window : Duration.ofMillis(quick ? 750 : 3_000);
     }
 
     public int windows() {

@@ -92,7 +92,10 @@ public final class Processes {
     /** Sums the first of a stat line's times: user, system, the children's user and the children's system. */
     private static long micros(String stat, int times) {
         String[] afterName = stat.substring(stat.lastIndexOf(')') + 2).split(" ", -1);
-        return MICROS_PER_TICK * Arrays.stream(afterName, 11, 11 + times).mapToLong(Long::parseLong).sum();
+        return MICROS_PER_TICK
+                * Arrays.stream(afterName, 11, 11 + times)
+                        .mapToLong(Long::parseLong)
+                        .sum();
     }
 
     private static boolean holds(BooleanSupplier condition) {

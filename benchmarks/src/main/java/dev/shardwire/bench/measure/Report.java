@@ -53,7 +53,9 @@ public final class Report {
         }
         return figures + "\n    CPU microseconds each: " + byProcess(side.cpuMicros())
                 + "; cores busy: " + figure(side.busyCores())
- + (side.compilingCores() > COLD_CORES ? ", " + figure(side.compilingCores()) + " of them still compiling" : "")
+                + (side.compilingCores() > COLD_CORES
+                        ? ", " + figure(side.compilingCores()) + " of them still compiling"
+                        : "")
                 + "\n    resident MiB: " + byProcess(side.residentMib());
     }
 
