@@ -24,11 +24,13 @@ import java.util.List;
 import java.util.function.Function;
 import java.util.function.Supplier;
 
-/** Each benchmark is a scene on either side, under one of three kinds of load. */
+/** Each benchmark is a scene on either side, flooded or paced. */
 public final class BusBenchmarks {
     static final int SUBSCRIBERS = 100;
 
     private static final int BATCH = 256;
+    private static final int FAN_OUT_IN_FLIGHT = 8_192;
+    private static final int PAIR_IN_FLIGHT = 16_384;
     private static final Unit DELIVERIES = Unit.perSecond("deliveries");
     private static final Unit MESSAGES = Unit.perSecond("messages");
     private static final Unit P99 = Unit.cost("ms p99");
@@ -42,16 +44,17 @@ public final class BusBenchmarks {
     }
 
     public List<Benchmark> all() {
-        var fanOut = router("bus-fanout", false, scenes -> fanOutLoad(scenes.fanOut(true)));
-        var unbatched = router("bus-fanout-unbatched", false, scenes -> fanOutLoad(scenes.fanOut(false)));
-        var withTokens = router("bus-fanout-token", true, scenes -> fanOutLoad(scenes.fanOut(true)));
-        var pair = router("bus-pair", false, scenes -> pairLoad(scenes.pair()));
-        var bigTree = router("bus-big-tree", false, scenes -> pairLoad(scenes.pairInBigTree()));
+        var fanOut = router("bus-fanout", false, scenes -> flood(scenes.fanOut(true), FAN_OUT_IN_FLIGHT));
+        var unbatched = router("bus-fanout-unbatched", false, scenes -> flood(scenes.fanOut(false), FAN_OUT_IN_FLIGHT));
+        var withTokens = router("bus-fanout-token", true, scenes -> flood(scenes.fanOut(true), FAN_OUT_IN_FLIGHT));
+        var pair = router("bus-pair", false, scenes -> flood(scenes.pair(), PAIR_IN_FLIGHT));
+        var bigTree = router("bus-big-tree", false, scenes -> flood(scenes.pairInBigTree(), PAIR_IN_FLIGHT));
         var latency = router("bus-latency", false, scenes -> pacedLoad(scenes.fanOut(true)));
 
-        var natsFanOut = nats(scenes -> fanOutLoad(scenes.core(SUBSCRIBERS)));
-        var natsPair = nats(scenes -> pairLoad(scenes.core(1)));
-        var jetStream = nats(scenes -> pairLoad(scenes.jetStream()));
+        // Each has the window at which it was fastest.
+        var natsFanOut = nats(scenes -> flood(scenes.core(SUBSCRIBERS), 32_768));
+        var natsPair = nats(scenes -> flood(scenes.core(1), 32_768));
+        var jetStream = nats(scenes -> flood(scenes.jetStream(), 2_048));
         var natsLatency = nats(scenes -> pacedLoad(scenes.core(SUBSCRIBERS)));
 
         return List.of(
@@ -64,12 +67,8 @@ public final class BusBenchmarks {
                 new Benchmark("bus-latency", HEADLINE, P99, 0.5, latency, "core NATS", natsLatency));
     }
 
-    private Workload fanOutLoad(Lane lane) {
-        return new Flood(List.of(lane), options.inFlight(8_192), BATCH);
-    }
-
-    private Workload pairLoad(Lane lane) {
-        return new Flood(List.of(lane), options.inFlight(16_384), BATCH);
+    private Workload flood(Lane lane, int inFlight) {
+        return new Flood(List.of(lane), options.inFlight(inFlight), BATCH);
     }
 
     private static Workload pacedLoad(Lane lane) {

@@ -67,7 +67,7 @@ public final class GatewayBenchmarks {
                 var loop = new Loop()) {
             deployment.set("shardwire.gateway.throttle.bytes-per-second", 0).start();
             int port = deployment.service(Jar.GATEWAY).port();
-            Flood flood = flood(pair -> ourPair(loop, port, pair));
+            Flood flood = flood(32, pair -> ourPair(loop, port, pair));
             return meter.measure("gateway-objects", deployment, JVM_WARM_UP_SECONDS, loop, flood);
         }
     }
@@ -75,12 +75,13 @@ public final class GatewayBenchmarks {
     private Measurement nats() {
         try (var nats = new Nats();
                 var loop = new Loop()) {
-            return meter.measure("nats", nats, PEER_WARM_UP_SECONDS, loop, flood(pair -> natsPair(loop, nats, pair)));
+            return meter.measure(
+                    "nats", nats, PEER_WARM_UP_SECONDS, loop, flood(128, pair -> natsPair(loop, nats, pair)));
         }
     }
 
-    private Flood flood(IntFunction<Lane> pair) {
-        return new Flood(IntStream.range(0, PAIRS).mapToObj(pair).toList(), options.inFlight(32), BATCH);
+    private Flood flood(int inFlight, IntFunction<Lane> pair) {
+        return new Flood(IntStream.range(0, PAIRS).mapToObj(pair).toList(), options.inFlight(inFlight), BATCH);
     }
 
     private Lane ourPair(Loop loop, int port, int pair) {

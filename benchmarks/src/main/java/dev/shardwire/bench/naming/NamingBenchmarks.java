@@ -45,14 +45,14 @@ public final class NamingBenchmarks {
     }
 
     public List<Benchmark> all() {
-        var socket = ours(registry -> socket(registry, JVM_WARM_UP_SECONDS));
+        var socket = ours(registry -> socket(registry, JVM_WARM_UP_SECONDS, 1_024));
         var rest = ours(registry -> rest(registry, REST_WARM_UP_SECONDS));
         var watch = ours(registry -> watch(registry, JVM_WARM_UP_SECONDS));
         var large = ours(registry -> resync(registry, 100_000));
         var small = ours(registry -> resync(registry, 10_000));
 
-        var transactions = etcd(true, registry -> socket(registry, PEER_WARM_UP_SECONDS));
-        var puts = etcd(false, registry -> socket(registry, PEER_WARM_UP_SECONDS));
+        var transactions = etcd(true, registry -> socket(registry, PEER_WARM_UP_SECONDS, 2_048));
+        var puts = etcd(false, registry -> socket(registry, PEER_WARM_UP_SECONDS, 256));
         var gateway = etcd(false, registry -> rest(registry, PEER_WARM_UP_SECONDS));
         var watches = etcd(false, registry -> watch(registry, PEER_WARM_UP_SECONDS));
 
@@ -65,8 +65,8 @@ public final class NamingBenchmarks {
                         "naming-resync", FURTHER, Unit.perSecond("resyncs"), 0, large, "ours, 10,000 entries", small));
     }
 
-    private Measurement socket(Registry registry, int warmUpSeconds) {
-        int inFlight = options.inFlight(1_024);
+    private Measurement socket(Registry registry, int warmUpSeconds, int bestInFlight) {
+        int inFlight = options.inFlight(bestInFlight);
         // A fleet outnumbers its changes in flight: etcd may swap two that race for one key.
         int size = Math.max(INSTANCES / SOCKETS, inFlight);
         return changes(

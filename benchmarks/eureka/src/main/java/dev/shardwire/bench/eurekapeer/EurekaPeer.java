@@ -2,6 +2,7 @@ package dev.shardwire.bench.eurekapeer;
 
 import static java.util.stream.Collectors.joining;
 
+import com.netflix.discovery.shared.transport.jersey3.Jersey3TransportClientFactories;
 import org.springframework.boot.ApplicationRunner;
 import org.springframework.boot.SpringApplication;
 import org.springframework.boot.autoconfigure.SpringBootApplication;
@@ -23,6 +24,13 @@ public class EurekaPeer {
     @Profile("server")
     @EnableEurekaServer
     static class Server {}
+
+    /** With the server's libraries present, Spring Cloud expects the server to declare this. */
+    @Bean
+    @Profile("watcher")
+    Jersey3TransportClientFactories transport() {
+        return Jersey3TransportClientFactories.getInstance();
+    }
 
     @Bean
     @Profile("watcher")
