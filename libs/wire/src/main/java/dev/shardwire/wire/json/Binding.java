@@ -9,7 +9,9 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
+import tools.jackson.core.JsonParser;
 import tools.jackson.core.exc.InputCoercionException;
+import tools.jackson.core.util.JsonParserDelegate;
 import tools.jackson.databind.DeserializationFeature;
 import tools.jackson.databind.ObjectReader;
 import tools.jackson.databind.exc.InvalidNullException;
@@ -48,7 +50,9 @@ public final class Binding {
     }
 
     private static <T> T read(ObjectReader reader, byte[] json, Class<T> type) {
-        return reader.forType(type).withAttribute(RawJson.class, json).readValue(json);
+        try (JsonParser parser = new WholeNumbers(reader.createParser(json))) {
+            return reader.forType(type).withAttribute(RawJson.class, json).readValue(parser);
+        }
     }
 
     private static Refusal explain(JacksonException e, String path) {
@@ -109,5 +113,30 @@ public final class Binding {
             return "a whole number, such as 30";
         }
         return type.isPrimitive() || Number.class.isAssignableFrom(type) ? "a number, such as 2.5" : "a string";
+    }
+
+    /** Takes 600.0 for 600, as Lua and Python write it, and refuses 600.5, which Jackson would cut short. */
+    private static final class WholeNumbers extends JsonParserDelegate {
+        WholeNumbers(JsonParser parser) {
+            super(parser);
+        }
+
+        @Override
+        public int getValueAsInt() {
+            requireWhole();
+            return getIntValue();
+        }
+
+        @Override
+        public long getValueAsLong() {
+            requireWhole();
+            return getLongValue();
+        }
+
+        private void requireWhole() {
+            if (getDoubleValue() % 1 != 0) {
+                throw MismatchedInputException.from(this, Long.class, "a fraction");
+            }
+        }
     }
 }

@@ -60,6 +60,9 @@ class FramesTest {
 
     @Test
     void harmlessSpellingsGiveTheSameValue() {
+        assertThat(body("{\"count\":600.0}").count()).isEqualTo(600);
+        assertThat(Frames.trusted("{\"n\":6e2}".getBytes(UTF_8)).single().integer("n", 0))
+                .isEqualTo(600);
         assertThat(body("{\"count\":\"30\",\"mood\":\"wIld\",\"tags\":{\"port\":80},\"epoch\":\"e\",\"parts\":null}"))
                 .isEqualTo(new Sample(null, 30, Mood.WILD, null, Map.of("port", "80"), new Epoch("e")));
     }
@@ -71,6 +74,7 @@ class FramesTest {
             {"parts":[{"nmae":"a"}]}     | unknown-field | 'parts[0].nmae'
             {"count":1.5}                | bad-request   | 'count' must be a whole number
             {"count":99999999999}        | bad-request   | 'count' is out of range
+            {"count":1e30}               | bad-request   | 'count' is out of range
             {"mood":"sad"}               | bad-request   | 'mood' must be one of "CALM", "WILD"
             {"mood":1}                   | bad-request   | 'mood' must be one of
             {"parts":"a"}                | bad-request   | 'parts' must be an array
