@@ -70,7 +70,7 @@ public final class Replica implements Committer.Owner {
         registry = loaded;
         sweeper.onLoaded();
         watchers.onLoaded(loaded);
-        sessions.reconcileAll();
+        sessions.onLoaded();
         committer.onProgress();
     }
 
@@ -99,6 +99,9 @@ public final class Replica implements Committer.Owner {
         committer.onTick(Math.min(now - tickedAtMs, MAX_STEP_MS));
         tickedAtMs = now;
         sweeper.onTick();
+        if (!sweeper.isInGrace()) {
+            sessions.onGraceOver();
+        }
     }
 
     /** Carries out a client's request, or fails it. */

@@ -27,7 +27,6 @@ import java.util.function.Function;
  * the registry right, so a failed write, a lost history and a rival's claim are all met by the same code.
  */
 public final class Link {
-    private static final Runnable NOTHING = () -> {};
 
     /** What becomes of the entries that the session held before this socket. */
     private enum Inheritance {
@@ -157,8 +156,11 @@ public final class Link {
         Instance held = sessions.registry().find(id);
         Details ours = held != null && held.belongsTo(session) ? held.details() : null;
         if (claim == null) {
-            if (ours != null && inheritance == Inheritance.SETTLED) {
-                unregister(id, NOTHING, refusal -> {});
+            if (held != null
+                    && ours != null
+                    && inheritance == Inheritance.SETTLED
+                    && !sessions.mayHaveSuccessor(held)) {
+                unregister(id, () -> {}, refusal -> {});
             }
         } else if (!committer.refusesEntries()
                 && (ours == null || claim.isNew() || !ours.saysTheSameAs(claim.details()))) {

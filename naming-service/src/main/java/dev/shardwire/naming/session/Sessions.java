@@ -36,6 +36,7 @@ public final class Sessions {
     private final Map<Link, Set<InstanceId>> awaited = new HashMap<>();
     private int awaitedCount;
     private long lastLink;
+    private boolean inGrace;
 
     public interface CloseListener {
         void onSocketClosed(String session, long attempt, Close how);
@@ -68,6 +69,18 @@ public final class Sessions {
         return links.containsKey(session);
     }
 
+    public void onLoaded() {
+        inGrace = true;
+        reconcileAll();
+    }
+
+    public void onGraceOver() {
+        if (inGrace) {
+            inGrace = false;
+            reconcileAll();
+        }
+    }
+
     /** After a gap in what this replica knew or could write. */
     public void reconcileAll() {
         List.copyOf(links.values()).forEach(Sessions::reconcile);
@@ -90,6 +103,11 @@ public final class Sessions {
 
     Registry registry() {
         return registry.get();
+    }
+
+    /** An unwanted entry from before the epoch may stand where Redis lost a later owner's, who is on the way back. */
+    boolean mayHaveSuccessor(Instance unwanted) {
+        return inGrace && !unwanted.version().epoch().equals(registry().epoch());
     }
 
     void onClosed(Link link, Close how) {

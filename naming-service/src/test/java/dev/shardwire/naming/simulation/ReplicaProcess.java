@@ -16,7 +16,7 @@ import java.util.function.Consumer;
 
 /** One launch of a real {@link Replica}, with simulated links to Redis and to its clients. */
 final class ReplicaProcess implements Ledger {
-    private static final Refusal NO_REDIS = Refusal.unavailable("Redis is away.");
+    
 
     final Replica replica;
     final List<Client.Connection> connections = new ArrayList<>();
@@ -85,12 +85,12 @@ final class ReplicaProcess implements Ledger {
             if (!reachesRedis()) {
                 // A refused connection says so; a frozen one says nothing.
                 if (world.time.between(0, 1) == 0) {
-                    run(() -> onVerdict.accept(new Failed(NO_REDIS)));
+                    run(() -> onVerdict.accept(noAnswer()));
                 }
                 return;
             }
             Verdict verdict = world.redis.commit(draft);
-            Verdict heard = losesNextReply ? new Failed(NO_REDIS) : verdict;
+            Verdict heard = losesNextReply ? noAnswer() : verdict;
             losesNextReply = false;
             long head = world.redis.head();
             fromRedis.carry(() -> run(() -> {
@@ -112,6 +112,10 @@ final class ReplicaProcess implements Ledger {
         for (long next = known.position() + 1; next <= upTo; next++) {
             replica.onLogEntry(next, world.redis.entry(next));
         }
+    }
+
+    private static Verdict noAnswer() {
+        return new Failed(Refusal.unavailable("Redis is away."));
     }
 
     private boolean reachesRedis() {

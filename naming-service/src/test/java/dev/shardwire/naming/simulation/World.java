@@ -22,7 +22,8 @@ import tools.jackson.databind.ObjectReader;
 /** Two replicas, a Redis, some clients and leases, and a random schedule of faults. */
 final class World {
     static final String SERVICE = "zone";
-    static final long LINGER_MS = 1_500;
+    /** A returning client may first try a replica that takes 2 s to notice that Redis has frozen. */
+    static final long LINGER_MS = 2_500;
     /** An owner's replica and then a watcher's may each take 2 s to notice that Redis has frozen. */
     static final long GRACE_MS = 4_500;
 

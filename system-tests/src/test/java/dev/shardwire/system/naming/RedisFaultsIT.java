@@ -178,7 +178,7 @@ class RedisFaultsIT {
 
     @Test
     @Order(1)
-    void aReplicaAndThenRedisPausedForThreeLeasesExpireNobody() {
+    void replicasAndThenRedisPausedForThreeLeasesExpireNobody() {
         ScheduledExecutorService renewals = Executors.newSingleThreadScheduledExecutor();
         try (Witness witness = Witness.watching("paused", second.url());
                 Witness owner = Witness.of(Witness.to(first.url()).watch()).register("paused", "socket")) {
@@ -187,13 +187,16 @@ class RedisFaultsIT {
             witness.settleOn("paused", "leased", "socket");
             Duration threeLeases = Duration.ofSeconds(6);
 
+            // The renewals wait unread, and the first replica wakes before the one that holds them.
             first.pause();
+            second.pause();
             try {
                 throughout(threeLeases, () -> assertThat(witness.events()).isEmpty());
             } finally {
                 first.resume();
+                second.resume();
             }
-            awaitInTouch(first);
+            awaitInTouch(first, second);
             owner.awaitCurrentIn(cursor(status(first)).epoch());
             redis.pause();
             try {
