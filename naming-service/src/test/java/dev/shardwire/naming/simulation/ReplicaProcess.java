@@ -16,7 +16,6 @@ import java.util.function.Consumer;
 
 /** One launch of a real {@link Replica}, with simulated links to Redis and to its clients. */
 final class ReplicaProcess implements Ledger {
-    
 
     final Replica replica;
     final List<Client.Connection> connections = new ArrayList<>();
