@@ -50,7 +50,8 @@ class StarterIT {
         survivor = launch(project.jar("inventory"));
         killed = launch(project.jar("inventory"));
         stopped = launch(project.jar("inventory"));
-        SOON.atMost(Duration.ofSeconds(90)).failFast(() -> Stream.of(shop, survivor, killed, stopped)
+        SOON.atMost(Duration.ofSeconds(90))
+                .failFast(() -> Stream.of(shop, survivor, killed, stopped)
                         .forEach(each -> assertThat(each.process().isAlive())
                                 .as(each.process()::log)
                                 .isTrue()))
