@@ -6,6 +6,9 @@ local exists = redis.call('HEXISTS', key('peers'), peer) == 1
 if not exists and redis.call('HLEN', key('peers')) >= max_peers then
   return 'refused'
 end
+if not exists then
+  redis.call('HSET', key('inbox-start'), peer, next_position())
+end
 redis.call('HSET', key('peers'), peer, throttle)
 redis.call('DEL', key('ignore:' .. peer))
 for i = 5, #ARGV do

@@ -1,9 +1,11 @@
 -- A page of an inbox.
 -- ARGV: peer, the position to read after, prefix ('' for all), the page's cap in messages and in bytes
--- Reply: {the position reached, {position, body, ...}}, or nil if the peer is not hosted
+-- Reply: {the position reached, {position, body, ...}, the position at which the inbox was made},
+--        or nil if the peer is not hosted
 local peer, reached, wanted = ARGV[1], ARGV[2], ARGV[3]
 local messages_left, bytes_left = tonumber(ARGV[4]), tonumber(ARGV[5])
-if redis.call('HEXISTS', key('peers'), peer) == 0 then
+local start = redis.call('HGET', key('inbox-start'), peer)
+if not start then
   return false
 end
 local page = {}
@@ -15,7 +17,7 @@ repeat
     if wanted == '' or prefix == wanted then
       messages_left, bytes_left = messages_left - 1, bytes_left - tonumber(bytes)
       if #page > 0 and (messages_left < 0 or bytes_left < 0) then
-        return {reached, page}
+        return {reached, page, start}
       end
       page[#page + 1] = position
       page[#page + 1] = redis.call('HGET', key('bodies:' .. peer), position)
@@ -23,4 +25,4 @@ repeat
     reached = position
   end
 until #members < 200
-return {reached, page}
+return {reached, page, start}

@@ -7,6 +7,7 @@ if redis.call('HDEL', key('peers'), peer) == 0 then
 end
 local messages = redis.call('ZCARD', key('inbox:' .. peer))
 redis.call('HDEL', key('inbox-bytes'), peer)
+redis.call('HDEL', key('inbox-start'), peer)
 redis.call('UNLINK', key('inbox:' .. peer), key('bodies:' .. peer), key('ignore:' .. peer))
 append(ARGV[2])
 return messages

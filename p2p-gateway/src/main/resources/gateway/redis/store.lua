@@ -15,8 +15,7 @@ local function put(target, sender, prefix, body)
   if bytes > max_bytes or redis.call('ZCARD', inbox) >= max_messages then
     return 'full'
   end
-  -- The epoch comes first, so that a number given out again after a rollback still sorts after every old cursor.
-  local position = string.format('%s-%012x', epoch, redis.call('INCR', key('message-number')))
+  local position = next_position()
   redis.call('ZADD', inbox, 0, position .. ' ' .. #body .. ' ' .. prefix)
   redis.call('HSET', key('bodies:' .. target), position, body)
   redis.call('HSET', key('inbox-bytes'), target, bytes)

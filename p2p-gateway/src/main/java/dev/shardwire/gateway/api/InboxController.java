@@ -44,7 +44,7 @@ class InboxController {
             @Schema(description = "Pass it as `after` to read on, and as `upTo` to acknowledge")
             String cursor,
 
-            @Schema(description = "Whether Redis may have lost messages since `after` was given")
+            @Schema(description = "Whether messages may have been lost since `after` was given")
             boolean missed) {}
 
     private final StateLoop loop;

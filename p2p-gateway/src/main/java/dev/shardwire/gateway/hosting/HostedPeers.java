@@ -30,7 +30,7 @@ import org.springframework.stereotype.Component;
 /** Which peers are hosted: kept in Redis, and in memory by following the log. Use it on the state loop. */
 @Component
 public final class HostedPeers {
-    private static final Script HOST = Script.writing("gateway/redis/host.lua");
+    private static final Script HOST = Script.writing("gateway/redis/position.lua", "gateway/redis/host.lua");
     private static final Script REMOVE = Script.freeing("gateway/redis/remove.lua");
     private static final Script DESCRIBE = Script.reading("gateway/redis/describe.lua");
     private static final Script SCAN = Script.reading("gateway/redis/scan.lua");

@@ -17,6 +17,8 @@ import org.jspecify.annotations.Nullable;
  * @param prefix the one that it reads, or empty for all
  */
 public record InboxCursor(String peer, String epoch, String position, String prefix) {
+    static final String START = "0";
+
     private static final Pattern TEXT =
             Pattern.compile("([0-9a-f-]{1,40})\\.([0-9a-f-]{1,60})\\.([0-9a-f]{8})(?:\\.([0-9a-f]{2,510}))?");
 
@@ -26,7 +28,7 @@ public record InboxCursor(String peer, String epoch, String position, String pre
      */
     public static InboxCursor parse(String field, @Nullable String text, String peer, @Nullable String prefix) {
         if (text == null || text.isEmpty()) {
-            return new InboxCursor(peer, "", "0", prefix == null ? "" : prefix);
+            return new InboxCursor(peer, "", START, prefix == null ? "" : prefix);
         }
         Matcher parts = TEXT.matcher(text);
         String hexPrefix = parts.matches() && parts.group(4) != null ? parts.group(4) : "";
@@ -55,7 +57,15 @@ public record InboxCursor(String peer, String epoch, String position, String pre
         return epoch + "." + position + "." + markOf(peer) + narrowed;
     }
 
-    public InboxCursor at(String newEpoch, String newPosition) {
+    public boolean isFresh() {
+        return epoch.isEmpty();
+    }
+
+    boolean isBefore(InboxCursor other) {
+        return position.compareTo(other.position) < 0;
+    }
+
+    InboxCursor at(String newEpoch, String newPosition) {
         return new InboxCursor(peer, newEpoch, newPosition, prefix);
     }
 

@@ -26,7 +26,7 @@ import org.springframework.stereotype.Component;
 /** Delivers to hosted peers. Concurrent messages share one call to Redis. */
 @Component
 public final class InboxWriter implements Destination {
-    private static final Script STORE = Script.writing("gateway/redis/store.lua");
+    private static final Script STORE = Script.writing("gateway/redis/position.lua", "gateway/redis/store.lua");
     private static final int BATCH_MESSAGES = 256;
     private static final int BATCH_BYTES = 1 << 20;
 

@@ -20,9 +20,10 @@ public final class Inboxes {
 
     /**
      * @param messages each a JSON object with its own cursor
-     * @param missed whether Redis may have lost messages since the reader last read
+     * @param from just before the first of them, for a reader that has been told of what it missed
+     * @param missed whether messages may have gone since the reader last read, with Redis or with a removed inbox
      */
-    public record Page(List<byte[]> messages, InboxCursor cursor, boolean missed) {
+    public record Page(List<byte[]> messages, InboxCursor from, InboxCursor cursor, boolean missed) {
         public boolean isEmpty() {
             return messages.isEmpty() && !missed;
         }
@@ -44,6 +45,11 @@ public final class Inboxes {
         return bells.next(peer);
     }
 
+    /** Ties a fresh cursor to the present epoch, so that its reader will be told of a later loss. */
+    public InboxCursor anchor(InboxCursor cursor) {
+        return cursor.isFresh() ? cursor.at(store.epoch().text(), cursor.position()) : cursor;
+    }
+
     public CompletableFuture<Page> read(InboxCursor after, int limit) {
         return store.run(READ, List.of(after.peer(), after.position(), after.prefix(), limit, PAGE_BYTES))
                 .thenApply(result -> pageOf(after, result));
@@ -63,8 +69,12 @@ public final class Inboxes {
             String cursor = after.at(epoch, found.get(i).text()).text();
             messages.add(Json.merge(found.get(i + 1).bytes(), Json.bytes(Map.of("cursor", cursor))));
         }
-        boolean missed = !after.epoch().isEmpty() && !after.epoch().equals(epoch);
-        return new Page(messages, after.at(epoch, reply.get(0).text()), missed);
+        InboxCursor made = after.at(epoch, reply.get(2).text());
+        InboxCursor from = after.isBefore(made) ? made : after.at(epoch, after.position());
+        boolean newEpoch = !after.isFresh() && !after.epoch().equals(epoch);
+        boolean newInbox = after.isBefore(made) && !after.position().equals(InboxCursor.START);
+        InboxCursor reached = after.at(epoch, reply.get(0).text());
+        return new Page(messages, from, reached.isBefore(from) ? from : reached, newEpoch || newInbox);
     }
 
     private static Reply replyOf(InboxCursor cursor, Result result) {

@@ -89,7 +89,7 @@ public final class Link implements Destination {
                 to.priority(),
                 order.via(),
                 to.key());
-        return requestStatus("send", new LinkFrames.Send(to.sender(), pace, waitMillis, RawJson.of(fields)));
+        return requestStatus("post", new LinkFrames.Post(to.sender(), pace, waitMillis, RawJson.of(fields)));
     }
 
     public CompletableFuture<MessageStatus> status(String sender, String id) {

@@ -25,12 +25,12 @@ public final class LinkFrames {
             @Nullable List<byte[]> packets) {}
 
     /**
-     * {@code send}: a hosted peer's message, for the gateway that its sends go through.
+     * {@code post}: a hosted peer's message, for the gateway that its sends go through.
      *
      * @param message the fields of the peer's own request
      * @param waitMs for the outcome; absent for as long as it takes
      */
-    public record Send(
+    public record Post(
             @Nullable String sender,
             @Nullable Pace throttle,
             @Nullable Long waitMs,

@@ -78,7 +78,9 @@ public final class Routes implements Directory {
     @Override
     public CompletableFuture<Optional<Destination>> lookUp(String target) {
         CompletableFuture<Optional<Entry>> connected = naming.lookup(Services.P2P_PEER, target);
-        return hosted.catchUp()
+        // Inside the chain, so that even a refusal on the spot reaches the caller through the future.
+        return CompletableFuture.completedFuture(hosted)
+                .thenCompose(HostedPeers::catchUp)
                 .thenCompose(caughtUp -> hosted.contains(target)
                         ? CompletableFuture.completedFuture(Optional.<Entry>empty())
                         : connected)

@@ -56,8 +56,7 @@ final class InboxStream {
 
     private void write(Inboxes.Page page) {
         if (page.missed()) {
-            InboxCursor told = cursor.at(page.cursor().epoch(), cursor.position());
-            socket.send(Json.frame("gap", Map.of("cursor", told.text())));
+            socket.send(Json.frame("gap", Map.of("cursor", page.from().text())));
         }
         page.messages().forEach(message -> socket.send(Json.merge(OBJECT, message)));
         cursor = page.cursor();

@@ -30,14 +30,14 @@ record LinkEndpoint(SessionParts parts, Routes routes) implements SocketEndpoint
     public void onRequest(Request request) {
         switch (request.type()) {
             case "packets" -> deliver(request, request.frame().as(LinkFrames.Delivery.class));
-            case "send" -> send(request, request.frame().as(LinkFrames.Send.class));
+            case "post" -> post(request, request.frame().as(LinkFrames.Post.class));
             case "status" -> {
                 LinkFrames.Status asked = request.frame().as(LinkFrames.Status.class);
                 String sender = parts.access().peer("sender", asked.sender());
                 request.ok(
                         parts.hostedSending().statusHere(sender, parts.limits().name("id", asked.id())));
             }
-            default -> throw request.unknownType("packets", "send", "status");
+            default -> throw request.unknownType("packets", "post", "status");
         }
         request.accepted();
     }
@@ -65,18 +65,18 @@ record LinkEndpoint(SessionParts parts, Routes routes) implements SocketEndpoint
         });
     }
 
-    private void send(Request request, LinkFrames.Send send) {
-        if (send.message() == null) {
+    private void post(Request request, LinkFrames.Post post) {
+        if (post.message() == null) {
             throw Refusal.missing("message");
         }
-        String sender = parts.access().peer("sender", send.sender());
+        String sender = parts.access().peer("sender", post.sender());
         Order order = parts.orders()
                 .read(
                         request.caller(),
                         sender,
-                        Frames.trusted(send.message().bytes()).single());
+                        Frames.trusted(post.message().bytes()).single());
         parts.hostedSending()
-                .sendHere(order, requireNonNullElse(send.throttle(), Pace.DEFAULT), send.waitMs())
+                .sendHere(order, requireNonNullElse(post.throttle(), Pace.DEFAULT), post.waitMs())
                 .whenComplete((status, failure) -> {
                     if (failure == null) {
                         request.ok(status);

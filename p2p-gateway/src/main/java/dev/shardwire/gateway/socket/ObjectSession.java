@@ -40,9 +40,15 @@ final class ObjectSession extends PeerSession {
     }
 
     @Override
+    @Nullable
+    String inboxCursor() {
+        return parts.hosted().contains(peer()) ? parts.inboxes().anchor(after).text() : null;
+    }
+
+    @Override
     void begin() {
         super.begin();
-        if (inbox == null && !after.epoch().isEmpty()) {
+        if (inbox == null && !after.isFresh()) {
             // The inbox that this peer meant to resume is gone.
             socket().send(Json.frame("gap", Map.of()));
         }

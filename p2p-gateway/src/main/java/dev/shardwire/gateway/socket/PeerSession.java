@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 
 /** What object and packet sockets share: being a target, groups, and ignoring. It runs on the state loop. */
 abstract class PeerSession implements SocketEndpoint, Member {
-    private record Ready(String peer, boolean hosted) {}
+    private record Ready(String peer, boolean hosted, @Nullable String cursor) {}
 
     private record Bus(@Nullable String bus) {}
 
@@ -60,6 +60,12 @@ abstract class PeerSession implements SocketEndpoint, Member {
     /** Also called right after {@code ready}. */
     abstract void onHostingChanged();
 
+    /** Where its inbox will stream from, if it has one. */
+    @Nullable
+    String inboxCursor() {
+        return null;
+    }
+
     final ClientSocket client() {
         return client;
     }
@@ -86,7 +92,7 @@ abstract class PeerSession implements SocketEndpoint, Member {
 
     void begin() {
         ready = true;
-        socket().send(Json.frame("ready", new Ready(peer, parts.hosted().contains(peer))));
+        socket().send(Json.frame("ready", new Ready(peer, parts.hosted().contains(peer), inboxCursor())));
         onHostingChanged();
     }
 

@@ -12,6 +12,7 @@ import dev.shardwire.wire.Limits;
 import dev.shardwire.wire.Refusal;
 import io.swagger.v3.oas.annotations.Hidden;
 import java.util.List;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.RequestParam;
@@ -47,7 +48,8 @@ class SocketController {
         InboxCursor cursor = InboxCursor.forReading(after, self(caller, peer), null);
         Pace pace = Pace.parse(throttle);
         Handlers handlers = new Handlers(parts.settings().maxPrefixes());
-        listen.forEach(prefix -> handlers.listen(parts.limits().name("listen", prefix)));
+        // Spring splits at commas only when the parameter is given once.
+        listen.stream().flatMap(list -> Pattern.compile(",").splitAsStream(list)).forEach(prefix -> handlers.listen(parts.limits().name("listen", prefix)));
         return sockets.accept(
                 exchange,
                 caller,

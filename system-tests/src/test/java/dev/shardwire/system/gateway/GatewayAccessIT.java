@@ -1,0 +1,153 @@
+package dev.shardwire.system.gateway;
+
+import static dev.shardwire.system.gateway.Peers.PacketPeer.packet;
+import static dev.shardwire.system.gateway.Peers.PacketPeer.packetsOf;
+import static dev.shardwire.system.gateway.Peers.message;
+import static dev.shardwire.system.gateway.Peers.outcome;
+import static dev.shardwire.system.gateway.Peers.sendFrame;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import dev.shardwire.system.gateway.Peers.Hosted;
+import dev.shardwire.system.gateway.Peers.ObjectPeer;
+import dev.shardwire.system.gateway.Peers.PacketPeer;
+import dev.shardwire.system.gateway.Peers.Peer;
+import dev.shardwire.testkit.EventStream;
+import dev.shardwire.testkit.FaultyProxy;
+import dev.shardwire.testkit.Http;
+import dev.shardwire.testkit.Jar;
+import dev.shardwire.testkit.Project;
+import dev.shardwire.testkit.Reply;
+import dev.shardwire.testkit.Service;
+import dev.shardwire.testkit.Suite;
+import dev.shardwire.testkit.TestJson;
+import dev.shardwire.testkit.TestSocket;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Nested;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+import tools.jackson.databind.JsonNode;
+
+class GatewayAccessIT {
+    @AutoClose
+    static final Suite suite = Suite.of(1, 1, 2)
+            .tokenMode()
+            .set(Jar.GATEWAY, "shardwire.gateway.max-hosted-peers", 2)
+            .set(Jar.GATEWAY, "shardwire.gateway.max-prefixes", 2)
+            .set(Jar.GATEWAY, "shardwire.gateway.max-groups", 2)
+            .set(Jar.GATEWAY, "shardwire.gateway.max-ignored", 2)
+            .set(Jar.GATEWAY, "shardwire.gateway.bags.max-total-size", "8KB")
+            .start()
+            .awaitRegistered();
+
+    @RegisterExtension
+    final Peers peers = new Peers();
+
+    @BeforeAll
+    static void createBuses() {
+        for (String path : List.of("/realm/guild/a", "/realm/guild/b", "/realm/guildhall")) {
+            suite.bus(0).http().token(suite.tokens().admin()).post("/v1/buses", Map.of("path", path)).expect(201);
+        }
+    }
+
+    @Test
+    void aPeersTokenActsAsThatPeerAndNoOther() {
+        Http admin = suite.gateway(0).http().token(suite.tokens().mint("ops", "peer:admin"));
+        admin.put("/v1/peers/bob", Map.of()).expect(201);
+        Http alice = as(0, "alice");
+        alice.put("/v1/peers/alice", Map.of()).expect(201);
+        assertThat(admin.put("/v1/peers/third", Map.of()).expect(429).code()).isEqualTo("too-many");
+        ObjectPeer carol = peers.object(as(1, "carol"), "carol", "&listen=*");
+        for (int gateway = 0; gateway < 2; gateway++) {
+            assertThat(new Hosted(as(gateway, "alice"), "alice").send("carol", 1)).isEqualTo("delivered");
+            assertThat(carol.receive().get("sender").asString()).isEqualTo("alice");
+            assertThat(new Hosted(as(gateway, "alice"), "alice").send("/realm", 1)).isEqualTo("forbidden");
+        }
+
+        List.of(
+                        alice.put("/v1/peers/bob", Map.of()),
+                        alice.get("/v1/peers/bob"),
+                        alice.delete("/v1/peers/bob"),
+                        alice.post("/v1/peers/bob/messages", message("alice", 1)),
+                        alice.get("/v1/peers/bob/messages/any"),
+                        alice.get("/v1/peers/bob/inbox"),
+                        alice.delete("/v1/peers/bob/inbox?upTo=any"),
+                        alice.get("/v1/peers"))
+                .forEach(reply -> reply.expect(403));
+        for (String path : List.of("/v1/ws?peer=bob", "/v1/packets?peer=dave", "/v1/link")) {
+            assertThatThrownBy(() -> alice.socket(path)).hasMessageStartingWith("403");
+            assertThatThrownBy(() -> suite.gateway(0).http().socket(path)).hasMessageStartingWith("401");
+        }
+        assertThatThrownBy(() -> admin.socket("/v1/link")).hasMessageStartingWith("403");
+    }
+
+    @Test
+    void groupsAreClosedButForTheBusesClaim() {
+        ObjectPeer stranger = peers.object(as(0, "stranger"), "stranger", "");
+        assertThat(join(stranger, "/realm/guild")).isEqualTo("forbidden");
+        assertThat(stranger.send("/realm/guild", 1)).isEqualTo("forbidden");
+        assertThat(peers.packet(as(0, "lua"), "lua").send("/realm/guild", 1)).isEqualTo("forbidden");
+
+        ObjectPeer member = peers.object(as(1, "member", "/realm/guild"), "member", "&listen=*");
+        for (String outside : List.of("/realm", "/realm/guildhall")) {
+            assertThat(join(member, outside)).isEqualTo("forbidden");
+            assertThat(member.send(outside, 1)).isEqualTo("forbidden");
+        }
+        member.socket().ok(Map.of("type", "join", "bus", "/realm/guild/a"));
+        assertThat(member.send("/realm/guild", "hail")).isEqualTo("delivered");
+        assertThat(member.receive().get("data").asString()).isEqualTo("hail");
+    }
+
+    @Test
+    void whatOneSocketHoldsIsCapped() {
+        ObjectPeer peer = peers.object(as(0, "greedy", "/realm"), "greedy", "&listen=A");
+        peer.socket().ok(Map.of("type", "listen", "prefix", "B"));
+        assertThat(outcome(peer.socket().request(Map.of("type", "listen", "prefix", "C")))).isEqualTo("too-many");
+        peer.socket().ok(Map.of("type", "join", "bus", "/realm/guild/a"));
+        peer.socket().ok(Map.of("type", "join", "bus", "/realm/guild/b"));
+        assertThat(join(peer, "/realm")).isEqualTo("too-many");
+        peer.socket().ok(Map.of("type", "ignore", "peers", List.of("a", "b")));
+        assertThat(outcome(peer.socket().request(Map.of("type", "ignore", "peers", List.of("a", "b", "c"))))).isEqualTo("too-many");
+    }
+
+    @Test
+    void whenTheGatewayIsFullOfBagsTheLargestHolderLosesThem() {
+        PacketPeer honest = peers.packet(as(0, "honest"), "honest");
+        PacketPeer hoarder = peers.packet(as(0, "hoarder"), "hoarder");
+        List<byte[]> message = packetsOf(1, "a".repeat(300));
+        IntStream.rangeClosed(1, 7).forEach(id -> hoarder.write("anyone", packet(id, false, "^1")));
+        hoarder.socket().request(Map.of("type", "ping"));
+        honest.write(honest.id(), message);
+        assertThat(honest.nextOutcome()).isEqualTo("delivered");
+        assertThat(hoarder.socket().await("error", 7)).allMatch(error -> outcome(error).equals("bags-full"));
+    }
+
+    private static String join(ObjectPeer peer, String bus) {
+        return outcome(peer.socket().request(Map.of("type", "join", "bus", bus)));
+    }
+
+    private static Http as(int gateway, String peer, String... buses) {
+        Map<String, ?> claims = buses.length == 0 ? Map.of() : Map.of("buses", List.of(buses));
+        return suite.gateway(gateway).http().token(suite.tokens().mint(peer, "peer", claims));
+    }
+}

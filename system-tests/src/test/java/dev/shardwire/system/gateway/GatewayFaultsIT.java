@@ -1,0 +1,246 @@
+package dev.shardwire.system.gateway;
+
+import static dev.shardwire.system.gateway.Peers.PacketPeer.packet;
+import static dev.shardwire.system.gateway.Peers.PacketPeer.packetsOf;
+import static dev.shardwire.system.gateway.Peers.message;
+import static dev.shardwire.system.gateway.Peers.outcome;
+import static dev.shardwire.system.gateway.Peers.sendFrame;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import dev.shardwire.system.gateway.Peers.Hosted;
+import dev.shardwire.system.gateway.Peers.ObjectPeer;
+import dev.shardwire.system.gateway.Peers.PacketPeer;
+import dev.shardwire.system.gateway.Peers.Peer;
+import dev.shardwire.testkit.EventStream;
+import dev.shardwire.testkit.FaultyProxy;
+import dev.shardwire.testkit.Http;
+import dev.shardwire.testkit.Jar;
+import dev.shardwire.testkit.Project;
+import dev.shardwire.testkit.Reply;
+import dev.shardwire.testkit.Service;
+import dev.shardwire.testkit.Suite;
+import dev.shardwire.testkit.TestJson;
+import dev.shardwire.testkit.TestRedis;
+import dev.shardwire.testkit.TestSocket;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Nested;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+import tools.jackson.databind.JsonNode;
+
+/** Each test breaks something, and leaves the suite whole for the next. */
+class GatewayFaultsIT {
+    @AutoClose
+    static final Suite suite = Suite.of(1, 1, 2);
+
+    /** Other gateways reach the second one through this; its players do not. */
+    @AutoClose
+    static final FaultyProxy link = FaultyProxy.to(suite.gateway(1).port());
+
+    @RegisterExtension
+    final Peers peers = new Peers();
+
+    private final Service first = suite.gateway(0);
+    private final Service second = suite.gateway(1);
+
+    @BeforeAll
+    static void start() {
+        suite.gateway(1).set("shardwire.advertised-url", link.url());
+        suite.start().awaitRegistered();
+    }
+
+    @Test
+    void aLostAnswerIsLinkLostAndTheRepeatArrivesOnce() {
+        ObjectPeer sender = peers.object(first);
+        ObjectPeer target = peers.object(second);
+        sender.send(target.id(), "opens the link");
+        target.receive();
+
+        link.dropReplies();
+        sender.socket().send(sendFrame(target.id(), "once", "key", "k", "ref", 1));
+        assertThat(target.receive().get("data").asString()).isEqualTo("once");
+        link.cut();
+        link.heal();
+        assertThat(outcome(sender.socket().awaitRef(1))).isEqualTo("link-lost");
+
+        sendUntilDelivered(sender, sendFrame(target.id(), "once", "key", "k"));
+        sender.send(target.id(), "next");
+        assertThat(target.receive().get("data").asString()).isEqualTo("next");
+    }
+
+    @Test
+    void aGatewayKilledInMidMessageLeavesNothingHalfDelivered() {
+        ObjectPeer survivor = peers.object(first.http(), Peers.newId(), "&listen=*&throttle=wow");
+        PacketPeer lua = peers.packet(first);
+        ObjectPeer victim = peers.object(second.http(), Peers.newId(), "&listen=*&throttle=wow");
+        Hosted hosted = hostedAt(second, survivor);
+        String large = "x".repeat(100_000);
+        victim.socket().send(sendFrame(lua.id(), large));
+        victim.socket().ok(sendFrame(survivor.id(), "under way", "priority", "ALERT"));
+        JsonNode posted = hosted.post("?wait=0", message(lua.id(), large)).expect(202).json();
+        survivor.socket().send(sendFrame(victim.id(), large, "ref", "queued"));
+        survivor.socket().ok(sendFrame(victim.id(), "under way", "priority", "ALERT"));
+
+        // A second message is half way across the link when the gateway dies.
+        link.slowDown(20_000);
+        ObjectPeer fast = peers.object(first);
+        fast.socket().send(sendFrame(victim.id(), large, "ref", "crossing"));
+        fast.socket().ok(sendFrame(fast.id(), "sent after it"));
+        second.kill();
+        link.cut();
+        link.heal();
+
+        assertThat(outcome(fast.socket().awaitRef("crossing"))).isEqualTo("link-lost");
+        assertThat(outcome(survivor.socket().awaitRef("queued"))).isEqualTo("peer-offline");
+        assertThat(hosted.status(posted).get("code").asString()).isEqualTo("link-lost");
+        assertThat(hosted.send(lua.id(), "from its new home")).isEqualTo("delivered");
+        assertThat(lua.receive().get("data").asString()).isEqualTo("from its new home");
+        assertThat(victim.socket().drain()).hasSize(1);
+        assertThat(survivor.socket().drain()).allMatch(frame -> frame.get("type").asString().equals("object"));
+        second.start();
+        suite.awaitRegistered();
+    }
+
+    @Test
+    void aRollingRestartLosesAndRepeatsNothing() {
+        Hosted sender = peers.hosted(first);
+        Hosted target = peers.hosted(first);
+        List<String> acknowledged = new ArrayList<>();
+        int sent = 0;
+        for (Service stopping : List.of(second, first)) {
+            Service staying = stopping.equals(first) ? second : first;
+            ObjectPeer queued = peers.object(stopping.http(), Peers.newId(), "&throttle=wow");
+            queued.socket().send(sendFrame(sender.id(), "x".repeat(100_000), "ref", "slow"));
+            ObjectPeer socket = peers.object(stopping.http(), sender.id(), "");
+            for (int i = 0; i < 50; i++) {
+                socket.socket().send(sendFrame(target.id(), sent + i, "key", "k" + (sent + i), "ref", i));
+            }
+            acknowledged.add(socket.socket().awaitRef(0).get("id").asString());
+            stopping.terminate();
+            // These repeat the socket's fifty, whose outcomes a real client might not have seen, and then go on.
+            for (int repeated = sent + 50; sent < repeated || stopping.isRunning(); ) {
+                Map<String, Object> message = message(target.id(), sent, "key", "k" + sent);
+                await().pollInterval(Duration.ofMillis(10)).until(() -> sender.via(staying).post("", message).status() == 200);
+                sent++;
+            }
+            assertThat(outcome(queued.socket().awaitRef("slow"))).isEqualTo("link-lost");
+            assertThat(socket.socket().awaitClose().code()).isEqualTo(1012);
+            socket.socket().drain().stream()
+                    .filter(answer -> answer.has("state"))
+                    .forEach(ok -> acknowledged.add(ok.get("id").asString()));
+            stopping.start();
+            suite.awaitRegistered();
+        }
+        JsonNode inbox = target.inbox("?limit=10000").get("messages");
+        assertThat(TwoGateways.texts(inbox, "id")).containsAll(acknowledged);
+        List<Integer> arrived = inbox.valueStream()
+                .map(message -> message.get("data").asInt())
+                .toList();
+        assertThat(arrived).doesNotHaveDuplicates().containsAll(IntStream.range(0, sent).boxed().toList());
+    }
+
+    @Test
+    void withTheNamingServiceDownConnectedPeersKeepTalking() {
+        ObjectPeer here = peers.object(first);
+        PacketPeer there = peers.packet(second);
+        Hosted hosted = peers.hosted(first);
+        await().until(() -> first.http().get("/v1/peers").body().contains(there.id()));
+        suite.naming(0).kill();
+        List<Peer> all = List.of(here, there, hosted);
+        for (Peer sender : all) {
+            for (Peer target : all) {
+                assertThat(sender.send(target.id(), "still here")).isEqualTo("delivered");
+                assertThat(target.receive().get("sender").asString()).isEqualTo(sender.id());
+            }
+        }
+        assertThat(here.send("a stranger", 1)).isEqualTo("unavailable");
+
+        suite.naming(0).start();
+        await().until(() -> here.send("a stranger", 1).equals("peer-offline"));
+        assertThat(peers.object(second).send(here.id(), "found again")).isEqualTo("delivered");
+        await().until(() -> there.send("a stranger", 1).equals("peer-offline"));
+    }
+
+    @Test
+    void whenRedisRollsBackReadersAreToldAndMissNothingNew() {
+        suite.bus(0).http().post("/v1/buses", Map.of("path", "/realm"));
+        Hosted peer = peers.hosted(first);
+        ObjectPeer sender = peers.object(first);
+        ObjectPeer member = peers.object(second);
+        await().until(() -> !member.socket().request(Map.of("type", "join", "bus", "/realm")).has("code"));
+        sender.send(peer.id(), "kept");
+        sender.send(member.id(), "opens the link");
+        byte[] older = suite.redis().snapshot();
+        sender.send(peer.id(), "lost");
+        sender.send(peer.id(), "lost too");
+        ObjectPeer streaming = peers.object(second.http(), peer.id(), "");
+        String cursor = streaming.socket().await("object", 3).get(2).get("cursor").asString();
+
+        suite.redis().kill();
+        assertThat(first.http().get(peer.path("/inbox")).expect(503).header("Retry-After")).isNotEmpty();
+        assertThat(sender.send(peer.id(), "refused")).isEqualTo("unavailable");
+        assertThat(sender.send(member.id(), "needs no Redis")).isEqualTo("delivered");
+        suite.redis().restore(older);
+        sendUntilDelivered(sender, sendFrame(peer.id(), "new", "key", "k"));
+
+        assertThat(streaming.socket().next().get("type").asString()).isEqualTo("gap");
+        assertThat(streaming.receive().get("data").asString()).isEqualTo("new");
+        assertThat(member.socket().await("gap").get("group").asString()).isEqualTo("/realm");
+        first.http().delete(peer.path("/inbox?upTo=" + cursor)).expect(204);
+        JsonNode page = peer.inbox("?after=" + cursor);
+        assertThat(page.get("missed").asBoolean()).isTrue();
+        assertThat(TwoGateways.texts(page.get("messages"), "data")).containsExactly("new");
+        assertThat(peer.inbox("?after=" + page.get("cursor").asString()).get("missed").asBoolean()).isFalse();
+
+        suite.redis().empty();
+        assertThat(streaming.socket().awaitClose().reason()).isEqualTo("peer-removed");
+        awaitWhole();
+        peers.object(first.http(), peer.id(), "&after=" + cursor).socket().await("gap");
+    }
+
+    /** Waits until both gateways can ask Redis and the naming service again. */
+    private void awaitWhole() {
+        suite.awaitRegistered();
+        for (Service gateway : List.of(first, second)) {
+            await().untilAsserted(() -> assertThat(peers.hosted(gateway).send("a stranger", 1)).isEqualTo("peer-offline"));
+        }
+    }
+
+    /** A throttled hosted peer, reached through the first gateway, whose sends leave from {@code home}. */
+    private Hosted hostedAt(Service home, Peer target) {
+        for (int attempt = 0; attempt < 60; attempt++) {
+            Hosted peer = peers.hosted(first, Map.of("throttle", "wow"));
+            double before = home.metric("shardwire_gateway_deliveries_total");
+            peer.send(target.id(), "where from?");
+            if (home.metric("shardwire_gateway_deliveries_total") > before) {
+                return peer;
+            }
+        }
+        throw new AssertionError("No hosted peer sends through " + home);
+    }
+
+    private static void sendUntilDelivered(ObjectPeer sender, Map<String, Object> frame) {
+        await().until(() -> outcome(sender.socket().request(frame)).equals("delivered"));
+    }
+}
