@@ -29,14 +29,22 @@ class ArchitectureTest {
     void eachLayerUsesOnlyTheOneBelowIt() {
         layeredArchitecture()
                 .consideringOnlyDependenciesInLayers()
-                .layer("structure").definedBy("..gateway.structure..")
-                .layer("message").definedBy("..gateway.message..")
-                .layer("packet").definedBy("..gateway.packet..")
-                .layer("communication").definedBy("..gateway.communication..")
-                .whereLayer("structure").mayOnlyAccessLayers("message")
-                .whereLayer("message").mayOnlyAccessLayers("packet")
-                .whereLayer("packet").mayOnlyAccessLayers("communication")
-                .whereLayer("communication").mayNotAccessAnyLayer()
+                .layer("structure")
+                .definedBy("..gateway.structure..")
+                .layer("message")
+                .definedBy("..gateway.message..")
+                .layer("packet")
+                .definedBy("..gateway.packet..")
+                .layer("communication")
+                .definedBy("..gateway.communication..")
+                .whereLayer("structure")
+                .mayOnlyAccessLayers("message")
+                .whereLayer("message")
+                .mayOnlyAccessLayers("packet")
+                .whereLayer("packet")
+                .mayOnlyAccessLayers("communication")
+                .whereLayer("communication")
+                .mayNotAccessAnyLayer()
                 .check(GATEWAY);
     }
 
@@ -55,23 +63,33 @@ class ArchitectureTest {
                 "dev.shardwire.wire",
                 "dev.shardwire.wire.json");
         classes()
-                .that().resideInAnyPackage(RULES)
-                .should().onlyDependOnClassesThat().resideInAnyPackage(Stream.concat(plain, Stream.of(RULES)).toArray(String[]::new))
+                .that()
+                .resideInAnyPackage(RULES)
+                .should()
+                .onlyDependOnClassesThat()
+                .resideInAnyPackage(Stream.concat(plain, Stream.of(RULES)).toArray(String[]::new))
                 .check(GATEWAY);
     }
 
     @Test
     void theRulesAreToldTheTime() {
         noClasses()
-                .that().resideInAnyPackage(RULES)
-                .should().callMethod(System.class, "nanoTime")
-                .orShould().callMethod(System.class, "currentTimeMillis")
-                .orShould().callMethod(Instant.class, "now")
+                .that()
+                .resideInAnyPackage(RULES)
+                .should()
+                .callMethod(System.class, "nanoTime")
+                .orShould()
+                .callMethod(System.class, "currentTimeMillis")
+                .orShould()
+                .callMethod(Instant.class, "now")
                 .check(GATEWAY);
     }
 
     @Test
     void packagesFormNoCycle() {
-        slices().matching("dev.shardwire.gateway.(*)..").should().beFreeOfCycles().check(GATEWAY);
+        slices().matching("dev.shardwire.gateway.(*)..")
+                .should()
+                .beFreeOfCycles()
+                .check(GATEWAY);
     }
 }

@@ -9,12 +9,14 @@ import java.util.concurrent.CompletableFuture;
 
 /** The readers on this gateway that wait for an inbox to change. */
 final class Bells {
-    private final Map<String, Set<CompletableFuture<Boolean>>> waiting = new HashMap<>();
+    private static final class Bell extends CompletableFuture<Boolean> {}
+
+    private final Map<String, Set<Bell>> waiting = new HashMap<>();
 
     /** Completes with true at the next change. A reader that gives up completes it with false. */
     CompletableFuture<Boolean> next(String peer) {
-        CompletableFuture<Boolean> bell = new CompletableFuture<>();
-        Set<CompletableFuture<Boolean>> bells = waiting.computeIfAbsent(peer, unused -> new HashSet<>(2));
+        Bell bell = new Bell();
+        Set<Bell> bells = waiting.computeIfAbsent(peer, unused -> new HashSet<>(2));
         bells.add(bell);
         bell.thenRun(() -> {
             if (bells.remove(bell) && bells.isEmpty()) {
@@ -25,7 +27,7 @@ final class Bells {
     }
 
     void ring(String peer) {
-        Set<CompletableFuture<Boolean>> bells = waiting.remove(peer);
+        Set<Bell> bells = waiting.remove(peer);
         if (bells != null) {
             List.copyOf(bells).forEach(bell -> bell.complete(true));
         }

@@ -24,7 +24,8 @@ import org.jspecify.annotations.Nullable;
 
 /** What object and packet sockets share: being a target, groups, and ignoring. It runs on the state loop. */
 abstract class PeerSession implements SocketEndpoint, Member {
-    private record Ready(String peer, boolean hosted, @Nullable String cursor) {}
+    private record Ready(
+            String peer, boolean hosted, @Nullable String cursor) {}
 
     private record Bus(@Nullable String bus) {}
 

@@ -49,7 +49,9 @@ class SocketController {
         Pace pace = Pace.parse(throttle);
         Handlers handlers = new Handlers(parts.settings().maxPrefixes());
         // Spring splits at commas only when the parameter is given once.
-        listen.stream().flatMap(list -> Pattern.compile(",").splitAsStream(list)).forEach(prefix -> handlers.listen(parts.limits().name("listen", prefix)));
+        listen.stream()
+                .flatMap(list -> Pattern.compile(",").splitAsStream(list))
+                .forEach(prefix -> handlers.listen(parts.limits().name("listen", prefix)));
         return sockets.accept(
                 exchange,
                 caller,

@@ -1,50 +1,23 @@
 package dev.shardwire.system.gateway;
 
-import static dev.shardwire.system.gateway.Peers.PacketPeer.packet;
 import static dev.shardwire.system.gateway.Peers.PacketPeer.packetsOf;
-import static dev.shardwire.system.gateway.Peers.message;
 import static dev.shardwire.system.gateway.Peers.outcome;
 import static dev.shardwire.system.gateway.Peers.sendFrame;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.awaitility.Awaitility.await;
 
 import dev.shardwire.system.gateway.Peers.Hosted;
 import dev.shardwire.system.gateway.Peers.ObjectPeer;
-import dev.shardwire.system.gateway.Peers.PacketPeer;
 import dev.shardwire.system.gateway.Peers.Peer;
-import dev.shardwire.testkit.EventStream;
-import dev.shardwire.testkit.FaultyProxy;
-import dev.shardwire.testkit.Http;
-import dev.shardwire.testkit.Jar;
-import dev.shardwire.testkit.Project;
-import dev.shardwire.testkit.Reply;
 import dev.shardwire.testkit.Service;
 import dev.shardwire.testkit.Suite;
 import dev.shardwire.testkit.TestJson;
 import dev.shardwire.testkit.TestSocket;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.time.Duration;
-import java.util.ArrayList;
-import java.util.Base64;
-import java.util.Collections;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.stream.IntStream;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.AutoClose;
-import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import tools.jackson.databind.JsonNode;
 
@@ -112,13 +85,19 @@ abstract class DeliveryScenarios extends TwoGateways {
 
         ObjectPeer movedSender = peers.object(second.http(), sender.id(), "");
         ObjectPeer movedTarget = peers.object(first.http(), target.id(), "&listen=*");
-        assertThat(movedSender.socket().ok(sendFrame(target.id(), "once", "key", "k")).get("id"))
+        assertThat(movedSender
+                        .socket()
+                        .ok(sendFrame(target.id(), "once", "key", "k"))
+                        .get("id"))
                 .isEqualTo(original.get("id"));
         peers.object(first).socket().ok(sendFrame(target.id(), "another sender", "key", "k"));
         assertThat(movedTarget.receive().get("data").asString()).isEqualTo("another sender");
 
         movedTarget.socket().close(1000);
-        assertThat(movedSender.socket().ok(sendFrame(target.id(), "other", "key", "k2")).get("id"))
+        assertThat(movedSender
+                        .socket()
+                        .ok(sendFrame(target.id(), "other", "key", "k2"))
+                        .get("id"))
                 .isEqualTo(other.get("id"));
     }
 
@@ -126,7 +105,8 @@ abstract class DeliveryScenarios extends TwoGateways {
     void aKeyWhoseMessageFailedMayBeUsedAgain() {
         ObjectPeer sender = peers.object(first);
         ObjectPeer target = peers.object(second.http(), Peers.newId(), "");
-        assertThat(outcome(sender.socket().request(sendFrame(target.id(), 1, "key", "k")))).isEqualTo("no-handler");
+        assertThat(outcome(sender.socket().request(sendFrame(target.id(), 1, "key", "k"))))
+                .isEqualTo("no-handler");
         target.socket().ok(Map.of("type", "listen", "prefix", "*"));
         sender.socket().ok(sendFrame(target.id(), 1, "key", "k"));
         assertThat(target.receive().get("data").asInt()).isEqualTo(1);
@@ -171,13 +151,15 @@ abstract class DeliveryScenarios extends TwoGateways {
         }
         sender.socket().ok(sendFrame(target.id(), "overtakes", "priority", "alert"));
         assertThat(target.receive().get("data").asString()).isEqualTo("overtakes");
-        assertThat(first.metric("shardwire_gateway_queued_bytes", "priority", "BULK")).isGreaterThan(300_000);
+        assertThat(first.metric("shardwire_gateway_queued_bytes", "priority", "BULK"))
+                .isGreaterThan(300_000);
 
         target.socket().close(1000);
         assertThat(sender.socket().await("error", 3))
                 .map(error -> error.get("ref") + " " + outcome(error))
                 .containsExactly("1 peer-offline", "2 peer-offline", "3 peer-offline");
-        assertThat(first.metric("shardwire_gateway_queued_bytes", "priority", "BULK")).isZero();
+        assertThat(first.metric("shardwire_gateway_queued_bytes", "priority", "BULK"))
+                .isZero();
         assertThat(sender.send(target.id(), "x".repeat(100_000))).isEqualTo("peer-offline");
         assertThat(sender.socket().drain()).isEmpty();
     }
@@ -198,8 +180,9 @@ abstract class DeliveryScenarios extends TwoGateways {
             assertThat(sender.send(healthy.id(), sent)).isEqualTo("delivered");
             assertThat(healthy.receive().get("data").asInt()).isEqualTo(sent);
         }
-        List<String> outcomes =
-                IntStream.range(0, sent).mapToObj(ref -> outcome(sender.socket().awaitRef(ref))).toList();
+        List<String> outcomes = IntStream.range(0, sent)
+                .mapToObj(ref -> outcome(sender.socket().awaitRef(ref)))
+                .toList();
         assertThat(outcomes).contains("link-lost").isSubsetOf("delivered", "link-lost", "peer-offline");
         assertThat(sender.socket().drain()).isEmpty();
     }
@@ -209,7 +192,8 @@ abstract class DeliveryScenarios extends TwoGateways {
         ObjectPeer peer = peers.object(first);
         JsonNode printed = peer.socket().ok(sendFrame(peer.id(), "well met", "interface", "print"));
         assertThat(printed.get("state").asString()).isEqualTo("printed");
-        assertThat(printed.at("/printed/0").binaryValue()).isEqualTo(packetsOf(1, "well~`met").get(0));
+        assertThat(printed.at("/printed/0").binaryValue())
+                .isEqualTo(packetsOf(1, "well~`met").get(0));
         assertThat(first.log()).contains(printed.at("/printed/0").asString());
 
         peer.socket().ok(sendFrame("nobody", "echo", "interface", "RELAY"));

@@ -4,49 +4,22 @@ import static dev.shardwire.system.gateway.Peers.PacketPeer.packet;
 import static dev.shardwire.system.gateway.Peers.PacketPeer.packetsOf;
 import static dev.shardwire.system.gateway.Peers.message;
 import static dev.shardwire.system.gateway.Peers.outcome;
-import static dev.shardwire.system.gateway.Peers.sendFrame;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.awaitility.Awaitility.await;
 
 import dev.shardwire.system.gateway.Peers.Hosted;
 import dev.shardwire.system.gateway.Peers.ObjectPeer;
 import dev.shardwire.system.gateway.Peers.PacketPeer;
-import dev.shardwire.system.gateway.Peers.Peer;
-import dev.shardwire.testkit.EventStream;
-import dev.shardwire.testkit.FaultyProxy;
 import dev.shardwire.testkit.Http;
 import dev.shardwire.testkit.Jar;
-import dev.shardwire.testkit.Project;
-import dev.shardwire.testkit.Reply;
-import dev.shardwire.testkit.Service;
 import dev.shardwire.testkit.Suite;
-import dev.shardwire.testkit.TestJson;
-import dev.shardwire.testkit.TestSocket;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.time.Duration;
-import java.util.ArrayList;
-import java.util.Base64;
-import java.util.Collections;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.CompletableFuture;
-import java.util.function.Function;
 import java.util.stream.IntStream;
-import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.ValueSource;
-import tools.jackson.databind.JsonNode;
 
 class GatewayAccessIT {
     @AutoClose
@@ -66,7 +39,11 @@ class GatewayAccessIT {
     @BeforeAll
     static void createBuses() {
         for (String path : List.of("/realm/guild/a", "/realm/guild/b", "/realm/guildhall")) {
-            suite.bus(0).http().token(suite.tokens().admin()).post("/v1/buses", Map.of("path", path)).expect(201);
+            suite.bus(0)
+                    .http()
+                    .token(suite.tokens().admin())
+                    .post("/v1/buses", Map.of("path", path))
+                    .expect(201);
         }
     }
 
@@ -79,9 +56,11 @@ class GatewayAccessIT {
         assertThat(admin.put("/v1/peers/third", Map.of()).expect(429).code()).isEqualTo("too-many");
         ObjectPeer carol = peers.object(as(1, "carol"), "carol", "&listen=*");
         for (int gateway = 0; gateway < 2; gateway++) {
-            assertThat(new Hosted(as(gateway, "alice"), "alice").send("carol", 1)).isEqualTo("delivered");
+            assertThat(new Hosted(as(gateway, "alice"), "alice").send("carol", 1))
+                    .isEqualTo("delivered");
             assertThat(carol.receive().get("sender").asString()).isEqualTo("alice");
-            assertThat(new Hosted(as(gateway, "alice"), "alice").send("/realm", 1)).isEqualTo("forbidden");
+            assertThat(new Hosted(as(gateway, "alice"), "alice").send("/realm", 1))
+                    .isEqualTo("forbidden");
         }
 
         List.of(
@@ -122,12 +101,14 @@ class GatewayAccessIT {
     void whatOneSocketHoldsIsCapped() {
         ObjectPeer peer = peers.object(as(0, "greedy", "/realm"), "greedy", "&listen=A");
         peer.socket().ok(Map.of("type", "listen", "prefix", "B"));
-        assertThat(outcome(peer.socket().request(Map.of("type", "listen", "prefix", "C")))).isEqualTo("too-many");
+        assertThat(outcome(peer.socket().request(Map.of("type", "listen", "prefix", "C"))))
+                .isEqualTo("too-many");
         peer.socket().ok(Map.of("type", "join", "bus", "/realm/guild/a"));
         peer.socket().ok(Map.of("type", "join", "bus", "/realm/guild/b"));
         assertThat(join(peer, "/realm")).isEqualTo("too-many");
         peer.socket().ok(Map.of("type", "ignore", "peers", List.of("a", "b")));
-        assertThat(outcome(peer.socket().request(Map.of("type", "ignore", "peers", List.of("a", "b", "c"))))).isEqualTo("too-many");
+        assertThat(outcome(peer.socket().request(Map.of("type", "ignore", "peers", List.of("a", "b", "c")))))
+                .isEqualTo("too-many");
     }
 
     @Test
@@ -139,7 +120,8 @@ class GatewayAccessIT {
         hoarder.socket().request(Map.of("type", "ping"));
         honest.write(honest.id(), message);
         assertThat(honest.nextOutcome()).isEqualTo("delivered");
-        assertThat(hoarder.socket().await("error", 7)).allMatch(error -> outcome(error).equals("bags-full"));
+        assertThat(hoarder.socket().await("error", 7))
+                .allMatch(error -> outcome(error).equals("bags-full"));
     }
 
     private static String join(ObjectPeer peer, String bus) {

@@ -1,52 +1,27 @@
 package dev.shardwire.system.gateway;
 
-import static dev.shardwire.system.gateway.Peers.PacketPeer.packet;
-import static dev.shardwire.system.gateway.Peers.PacketPeer.packetsOf;
 import static dev.shardwire.system.gateway.Peers.message;
 import static dev.shardwire.system.gateway.Peers.outcome;
 import static dev.shardwire.system.gateway.Peers.sendFrame;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import dev.shardwire.system.gateway.Peers.Hosted;
 import dev.shardwire.system.gateway.Peers.ObjectPeer;
 import dev.shardwire.system.gateway.Peers.PacketPeer;
 import dev.shardwire.system.gateway.Peers.Peer;
-import dev.shardwire.testkit.EventStream;
 import dev.shardwire.testkit.FaultyProxy;
-import dev.shardwire.testkit.Http;
-import dev.shardwire.testkit.Jar;
-import dev.shardwire.testkit.Project;
-import dev.shardwire.testkit.Reply;
 import dev.shardwire.testkit.Service;
 import dev.shardwire.testkit.Suite;
-import dev.shardwire.testkit.TestJson;
-import dev.shardwire.testkit.TestRedis;
-import dev.shardwire.testkit.TestSocket;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Base64;
-import java.util.Collections;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.CompletableFuture;
-import java.util.function.Function;
 import java.util.stream.IntStream;
-import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.ValueSource;
 import tools.jackson.databind.JsonNode;
 
 /** Each test breaks something, and leaves the suite whole for the next. */
@@ -98,7 +73,8 @@ class GatewayFaultsIT {
         String large = "x".repeat(100_000);
         victim.socket().send(sendFrame(lua.id(), large));
         victim.socket().ok(sendFrame(survivor.id(), "under way", "priority", "ALERT"));
-        JsonNode posted = hosted.post("?wait=0", message(lua.id(), large)).expect(202).json();
+        JsonNode posted =
+                hosted.post("?wait=0", message(lua.id(), large)).expect(202).json();
         survivor.socket().send(sendFrame(victim.id(), large, "ref", "queued"));
         survivor.socket().ok(sendFrame(victim.id(), "under way", "priority", "ALERT"));
 
@@ -117,7 +93,8 @@ class GatewayFaultsIT {
         assertThat(hosted.send(lua.id(), "from its new home")).isEqualTo("delivered");
         assertThat(lua.receive().get("data").asString()).isEqualTo("from its new home");
         assertThat(victim.socket().drain()).hasSize(1);
-        assertThat(survivor.socket().drain()).allMatch(frame -> frame.get("type").asString().equals("object"));
+        assertThat(survivor.socket().drain())
+                .allMatch(frame -> frame.get("type").asString().equals("object"));
         second.start();
         suite.awaitRegistered();
     }
@@ -141,7 +118,8 @@ class GatewayFaultsIT {
             // These repeat the socket's fifty, whose outcomes a real client might not have seen, and then go on.
             for (int repeated = sent + 50; sent < repeated || stopping.isRunning(); ) {
                 Map<String, Object> message = message(target.id(), sent, "key", "k" + sent);
-                await().pollInterval(Duration.ofMillis(10)).until(() -> sender.via(staying).post("", message).status() == 200);
+                await().pollInterval(Duration.ofMillis(10))
+                        .until(() -> sender.via(staying).post("", message).status() == 200);
                 sent++;
             }
             assertThat(outcome(queued.socket().awaitRef("slow"))).isEqualTo("link-lost");
@@ -154,10 +132,11 @@ class GatewayFaultsIT {
         }
         JsonNode inbox = target.inbox("?limit=10000").get("messages");
         assertThat(TwoGateways.texts(inbox, "id")).containsAll(acknowledged);
-        List<Integer> arrived = inbox.valueStream()
-                .map(message -> message.get("data").asInt())
-                .toList();
-        assertThat(arrived).doesNotHaveDuplicates().containsAll(IntStream.range(0, sent).boxed().toList());
+        List<Integer> arrived =
+                inbox.valueStream().map(message -> message.get("data").asInt()).toList();
+        assertThat(arrived)
+                .doesNotHaveDuplicates()
+                .containsAll(IntStream.range(0, sent).boxed().toList());
     }
 
     @Test
@@ -188,17 +167,21 @@ class GatewayFaultsIT {
         Hosted peer = peers.hosted(first);
         ObjectPeer sender = peers.object(first);
         ObjectPeer member = peers.object(second);
-        await().until(() -> !member.socket().request(Map.of("type", "join", "bus", "/realm")).has("code"));
+        await().until(() -> !member.socket()
+                .request(Map.of("type", "join", "bus", "/realm"))
+                .has("code"));
         sender.send(peer.id(), "kept");
         sender.send(member.id(), "opens the link");
         byte[] older = suite.redis().snapshot();
         sender.send(peer.id(), "lost");
         sender.send(peer.id(), "lost too");
         ObjectPeer streaming = peers.object(second.http(), peer.id(), "");
-        String cursor = streaming.socket().await("object", 3).get(2).get("cursor").asString();
+        String cursor =
+                streaming.socket().await("object", 3).get(2).get("cursor").asString();
 
         suite.redis().kill();
-        assertThat(first.http().get(peer.path("/inbox")).expect(503).header("Retry-After")).isNotEmpty();
+        assertThat(first.http().get(peer.path("/inbox")).expect(503).header("Retry-After"))
+                .isNotEmpty();
         assertThat(sender.send(peer.id(), "refused")).isEqualTo("unavailable");
         assertThat(sender.send(member.id(), "needs no Redis")).isEqualTo("delivered");
         suite.redis().restore(older);
@@ -211,7 +194,10 @@ class GatewayFaultsIT {
         JsonNode page = peer.inbox("?after=" + cursor);
         assertThat(page.get("missed").asBoolean()).isTrue();
         assertThat(TwoGateways.texts(page.get("messages"), "data")).containsExactly("new");
-        assertThat(peer.inbox("?after=" + page.get("cursor").asString()).get("missed").asBoolean()).isFalse();
+        assertThat(peer.inbox("?after=" + page.get("cursor").asString())
+                        .get("missed")
+                        .asBoolean())
+                .isFalse();
 
         suite.redis().empty();
         assertThat(streaming.socket().awaitClose().reason()).isEqualTo("peer-removed");
@@ -223,7 +209,8 @@ class GatewayFaultsIT {
     private void awaitWhole() {
         suite.awaitRegistered();
         for (Service gateway : List.of(first, second)) {
-            await().untilAsserted(() -> assertThat(peers.hosted(gateway).send("a stranger", 1)).isEqualTo("peer-offline"));
+            await().untilAsserted(() ->
+                    assertThat(peers.hosted(gateway).send("a stranger", 1)).isEqualTo("peer-offline"));
         }
     }
 

@@ -1,51 +1,21 @@
 package dev.shardwire.system.gateway;
 
-import static dev.shardwire.system.gateway.Peers.PacketPeer.packet;
-import static dev.shardwire.system.gateway.Peers.PacketPeer.packetsOf;
 import static dev.shardwire.system.gateway.Peers.message;
 import static dev.shardwire.system.gateway.Peers.outcome;
-import static dev.shardwire.system.gateway.Peers.sendFrame;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.awaitility.Awaitility.await;
 
 import dev.shardwire.system.gateway.Peers.Hosted;
 import dev.shardwire.system.gateway.Peers.ObjectPeer;
 import dev.shardwire.system.gateway.Peers.PacketPeer;
 import dev.shardwire.system.gateway.Peers.Peer;
-import dev.shardwire.testkit.EventStream;
-import dev.shardwire.testkit.FaultyProxy;
 import dev.shardwire.testkit.Http;
-import dev.shardwire.testkit.Jar;
-import dev.shardwire.testkit.Project;
-import dev.shardwire.testkit.Reply;
 import dev.shardwire.testkit.Service;
 import dev.shardwire.testkit.Suite;
-import dev.shardwire.testkit.TestJson;
-import dev.shardwire.testkit.TestSocket;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.time.Duration;
-import java.util.ArrayList;
-import java.util.Base64;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.CompletableFuture;
-import java.util.function.Function;
 import java.util.stream.IntStream;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.AutoClose;
-import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.extension.RegisterExtension;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.ValueSource;
 import tools.jackson.databind.JsonNode;
 
 abstract class GroupScenarios extends TwoGateways {
@@ -79,8 +49,10 @@ abstract class GroupScenarios extends TwoGateways {
         publish(realm, Map.of("prefix", "NOTE", "data", "everyone"), null);
 
         for (Peer member : List.of(inGuild, inTwoBelow, lua)) {
-            List<JsonNode> got = IntStream.range(0, 6).mapToObj(i -> member.receive()).toList();
-            assertThat(got).map(frame -> frame.get("data").asString())
+            List<JsonNode> got =
+                    IntStream.range(0, 6).mapToObj(i -> member.receive()).toList();
+            assertThat(got)
+                    .map(frame -> frame.get("data").asString())
                     .containsExactly("peer", "packets", "server", "server", "server", "everyone");
             assertThat(got.get(0).get("sender").asString()).isEqualTo(sender.id());
             assertThat(got.get(2).get("sender").asString()).isEqualTo(guild);
@@ -107,7 +79,10 @@ abstract class GroupScenarios extends TwoGateways {
     @Test
     void membersStayWithARenamedBusAndAreToldWhenItIsDeleted() {
         ObjectPeer old = member(first, realm + "/raid");
-        String id = router.post("/v1/buses", Map.of("path", realm + "/raid")).json().get("id").asString();
+        String id = router.post("/v1/buses", Map.of("path", realm + "/raid"))
+                .json()
+                .get("id")
+                .asString();
         router.patch("/v1/buses/" + id, Map.of("name", "done")).expect(200);
         ObjectPeer fresh = member(first, realm + "/raid");
         fresh.send(realm + "/raid", "new raid");
@@ -118,7 +93,8 @@ abstract class GroupScenarios extends TwoGateways {
         router.delete("/v1/buses/" + id).expect(204);
         assertThat(outcome(old.socket().await("error"))).isEqualTo("bus-gone");
         assertThat(old.send(realm + "/done", 1)).isEqualTo("not-found");
-        assertThat(outcome(old.socket().request(Map.of("type", "join", "bus", realm + "/done")))).isEqualTo("not-found");
+        assertThat(outcome(old.socket().request(Map.of("type", "join", "bus", realm + "/done"))))
+                .isEqualTo("not-found");
     }
 
     private ObjectPeer member(Service gateway, String... buses) {

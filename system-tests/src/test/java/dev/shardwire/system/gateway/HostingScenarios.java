@@ -1,51 +1,25 @@
 package dev.shardwire.system.gateway;
 
-import static dev.shardwire.system.gateway.Peers.PacketPeer.packet;
-import static dev.shardwire.system.gateway.Peers.PacketPeer.packetsOf;
 import static dev.shardwire.system.gateway.Peers.message;
-import static dev.shardwire.system.gateway.Peers.outcome;
 import static dev.shardwire.system.gateway.Peers.sendFrame;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import dev.shardwire.system.gateway.Peers.Hosted;
 import dev.shardwire.system.gateway.Peers.ObjectPeer;
-import dev.shardwire.system.gateway.Peers.PacketPeer;
-import dev.shardwire.system.gateway.Peers.Peer;
 import dev.shardwire.testkit.EventStream;
-import dev.shardwire.testkit.FaultyProxy;
 import dev.shardwire.testkit.Http;
-import dev.shardwire.testkit.Jar;
-import dev.shardwire.testkit.Project;
 import dev.shardwire.testkit.Reply;
 import dev.shardwire.testkit.Service;
 import dev.shardwire.testkit.Suite;
 import dev.shardwire.testkit.TestJson;
-import dev.shardwire.testkit.TestSocket;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Base64;
-import java.util.Collections;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Function;
 import java.util.stream.IntStream;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.AutoClose;
-import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.extension.RegisterExtension;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.ValueSource;
 import tools.jackson.databind.JsonNode;
 
 abstract class HostingScenarios extends TwoGateways {
@@ -61,7 +35,8 @@ abstract class HostingScenarios extends TwoGateways {
         String cursor = page.get("cursor").asString();
         assertThat(texts(page.get("messages"), "data")).containsExactly("a", "b");
         assertThat(texts(peer.inbox("").get("messages"), "data")).containsExactly("a", "b", "c");
-        assertThat(texts(peer.inbox("?after=" + cursor).get("messages"), "data")).containsExactly("c");
+        assertThat(texts(peer.inbox("?after=" + cursor).get("messages"), "data"))
+                .containsExactly("c");
         first.http().delete(peer.path("/inbox?upTo=" + cursor)).expect(204);
         assertThat(texts(peer.inbox("").get("messages"), "data")).containsExactly("c");
 
@@ -72,7 +47,9 @@ abstract class HostingScenarios extends TwoGateways {
     @Test
     void aCursorReadUnderOnePrefixLeavesTheOthersAlone() {
         Hosted peer = peers.hosted(first);
-        List.of("A", "é B", "A", "é B").forEach(prefix -> peer.post("", message(peer.id(), 1, "prefix", prefix)).expect(200));
+        List.of("A", "é B", "A", "é B")
+                .forEach(prefix ->
+                        peer.post("", message(peer.id(), 1, "prefix", prefix)).expect(200));
         JsonNode page = peer.inbox("?prefix=" + Http.escape("é B"));
         String cursor = page.get("cursor").asString();
         assertThat(texts(page.get("messages"), "prefix")).containsExactly("é B", "é B");
@@ -95,7 +72,8 @@ abstract class HostingScenarios extends TwoGateways {
         }
         assertThat(texts(poll.join().json().get("messages"), "data")).containsExactly("one");
         sender.send(peer.id(), "two");
-        try (EventStream resumed = first.http().header("Last-Event-ID", lastEventId).events(peer.path("/inbox"))) {
+        try (EventStream resumed =
+                first.http().header("Last-Event-ID", lastEventId).events(peer.path("/inbox"))) {
             assertThat(texts(resumed.next().json().get("messages"), "data")).containsExactly("two");
         }
         assertThat(peer.inbox("?wait=0.1&prefix=NONE").get("messages")).isEmpty();
@@ -114,7 +92,9 @@ abstract class HostingScenarios extends TwoGateways {
         ObjectPeer back = peers.object(second.http(), peer.id(), "&after=" + cursor);
         sender.send(peer.id(), 100);
         List<JsonNode> rest = back.socket().await("object", 61);
-        assertThat(rest).map(frame -> frame.get("data").asInt()).isEqualTo(IntStream.rangeClosed(40, 100).boxed().toList());
+        assertThat(rest)
+                .map(frame -> frame.get("data").asInt())
+                .isEqualTo(IntStream.rangeClosed(40, 100).boxed().toList());
         back.socket().ok(Map.of("type", "ack", "upTo", rest.get(60).get("cursor")));
         JsonNode shown = first.http().get(peer.path("")).expect(200).json();
         assertThat(shown.get("inbox")).isEqualTo(TestJson.parse("{\"messages\":0,\"bytes\":0}"));
@@ -127,7 +107,10 @@ abstract class HostingScenarios extends TwoGateways {
         first.http().put(peer.path(""), Map.of()).expect(201);
         JsonNode again = peer.inbox("?after=" + cursor);
         assertThat(again.get("missed").asBoolean()).isTrue();
-        assertThat(peer.inbox("?after=" + again.get("cursor").asString()).get("missed").asBoolean()).isFalse();
+        assertThat(peer.inbox("?after=" + again.get("cursor").asString())
+                        .get("missed")
+                        .asBoolean())
+                .isFalse();
     }
 
     @Test
@@ -155,8 +138,12 @@ abstract class HostingScenarios extends TwoGateways {
         Hosted peer = peers.hosted(first);
         ObjectPeer sender = peers.object(second);
         sender.send(peer.id(), "x".repeat(1_000_000));
-        String id = sender.socket().ok(sendFrame(peer.id(), "x".repeat(1_000_000))).get("id").asString();
-        long room = MAX_INBOX_BYTES - first.http().get(peer.path("")).json().at("/inbox/bytes").asLong();
+        String id = sender.socket()
+                .ok(sendFrame(peer.id(), "x".repeat(1_000_000)))
+                .get("id")
+                .asString();
+        long room = MAX_INBOX_BYTES
+                - first.http().get(peer.path("")).json().at("/inbox/bytes").asLong();
         long number = Long.parseLong(id.substring(id.indexOf('-') + 1));
         for (int over = 1; over >= 0; over--) {
             String nextId = id.substring(0, id.indexOf('-') + 1) + ++number;
@@ -164,7 +151,8 @@ abstract class HostingScenarios extends TwoGateways {
             int length = (int) room + over - TestJson.text(empty).getBytes(UTF_8).length;
             assertThat(sender.send(peer.id(), "x".repeat(length))).isEqualTo(over > 0 ? "inbox-full" : "delivered");
         }
-        assertThat(first.http().get(peer.path("")).json().at("/inbox/bytes").asLong()).isEqualTo(MAX_INBOX_BYTES);
+        assertThat(first.http().get(peer.path("")).json().at("/inbox/bytes").asLong())
+                .isEqualTo(MAX_INBOX_BYTES);
     }
 
     @Test
@@ -178,12 +166,17 @@ abstract class HostingScenarios extends TwoGateways {
         assertThat(sender.via(second).post("?wait=0", large).json().get("id")).isEqualTo(started.get("id"));
         sender.via(second).post("?wait=15", message(target.id(), "after")).expect(200);
 
-        assertThat(target.socket().await("object", 2)).map(frame -> frame.get("data").asString().length()).containsExactly(3_700, 5);
+        assertThat(target.socket().await("object", 2))
+                .map(frame -> frame.get("data").asString().length())
+                .containsExactly(3_700, 5);
         for (Service gateway : List.of(first, second)) {
             JsonNode status = sender.via(gateway).status(started);
             assertThat(status.get("state").asString()).isEqualTo("delivered");
             assertThat(status.get("packetsSent").asInt()).isEqualTo(16);
-            gateway.http().get(peers.hosted(gateway).path("/messages/" + started.get("id").asString())).expect(404);
+            gateway.http()
+                    .get(peers.hosted(gateway)
+                            .path("/messages/" + started.get("id").asString()))
+                    .expect(404);
         }
     }
 
@@ -193,11 +186,19 @@ abstract class HostingScenarios extends TwoGateways {
         Hosted target = peers.hosted(first);
         List<JsonNode> queued = new ArrayList<>();
         for (int i = 0; i < 8; i++) {
-            queued.add(sender.via(suite.gateway(i % 2)).post("?wait=0", message(target.id(), "x".repeat(1_000_000))).expect(202).json());
+            queued.add(sender.via(suite.gateway(i % 2))
+                    .post("?wait=0", message(target.id(), "x".repeat(1_000_000)))
+                    .expect(202)
+                    .json());
         }
-        assertThat(sender.post("", message(target.id(), "x".repeat(1_000_000))).expect(429).code()).isEqualTo("queue-full");
+        assertThat(sender.post("", message(target.id(), "x".repeat(1_000_000)))
+                        .expect(429)
+                        .code())
+                .isEqualTo("queue-full");
         first.http().delete(target.path("")).expect(204);
         await().until(() -> total("shardwire_gateway_queued_bytes", "priority", "BULK") == 0);
-        assertThat(queued).allMatch(message -> sender.status(message).path("code").asString().equals("peer-offline"));
+        assertThat(queued)
+                .allMatch(message ->
+                        sender.status(message).path("code").asString().equals("peer-offline"));
     }
 }

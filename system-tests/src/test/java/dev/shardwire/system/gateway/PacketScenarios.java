@@ -4,48 +4,21 @@ import static dev.shardwire.system.gateway.Peers.PacketPeer.packet;
 import static dev.shardwire.system.gateway.Peers.PacketPeer.packetsOf;
 import static dev.shardwire.system.gateway.Peers.message;
 import static dev.shardwire.system.gateway.Peers.outcome;
-import static dev.shardwire.system.gateway.Peers.sendFrame;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
-import dev.shardwire.system.gateway.Peers.Hosted;
 import dev.shardwire.system.gateway.Peers.ObjectPeer;
 import dev.shardwire.system.gateway.Peers.PacketPeer;
-import dev.shardwire.system.gateway.Peers.Peer;
-import dev.shardwire.testkit.EventStream;
-import dev.shardwire.testkit.FaultyProxy;
 import dev.shardwire.testkit.Http;
-import dev.shardwire.testkit.Jar;
 import dev.shardwire.testkit.Project;
-import dev.shardwire.testkit.Reply;
-import dev.shardwire.testkit.Service;
 import dev.shardwire.testkit.Suite;
 import dev.shardwire.testkit.TestJson;
-import dev.shardwire.testkit.TestSocket;
 import java.io.IOException;
 import java.nio.file.Files;
-import java.nio.file.Path;
-import java.time.Duration;
-import java.util.ArrayList;
-import java.util.Base64;
-import java.util.Collections;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.CompletableFuture;
-import java.util.function.Function;
-import java.util.stream.IntStream;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.AutoClose;
-import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.extension.RegisterExtension;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.ValueSource;
 import tools.jackson.databind.JsonNode;
 
 abstract class PacketScenarios extends TwoGateways {
@@ -55,12 +28,16 @@ abstract class PacketScenarios extends TwoGateways {
 
     @Test
     void theOriginalsRecordedPacketsGoInInterleaved() throws IOException {
-        List<JsonNode> recorded =
-                Files.readAllLines(Project.root().resolve("p2p-gateway/src/test/resources/vectors/trp-packets.jsonl")).stream()
-                        .map(TestJson::parse)
-                        .toList();
+        List<JsonNode> recorded = Files.readAllLines(
+                        Project.root().resolve("p2p-gateway/src/test/resources/vectors/trp-packets.jsonl"))
+                .stream()
+                .map(TestJson::parse)
+                .toList();
         List<List<byte[]>> packets = recorded.stream()
-                .map(line -> line.get("packets").valueStream().map(JsonNode::binaryValue).toList())
+                .map(line -> line.get("packets")
+                        .valueStream()
+                        .map(JsonNode::binaryValue)
+                        .toList())
                 .toList();
         PacketPeer sender = peers.packet(first);
         ObjectPeer json = peers.object(second);
@@ -131,12 +108,15 @@ abstract class PacketScenarios extends TwoGateways {
         PacketPeer honest = peers.packet(first);
         ObjectPeer target = peers.object(first);
         for (int i = 0; i <= 256; i++) {
-            hoarder.write(i == 0 ? target.id() : "target" + i, packetsOf(1, "a".repeat(1000)).get(0));
+            hoarder.write(
+                    i == 0 ? target.id() : "target" + i,
+                    packetsOf(1, "a".repeat(1000)).get(0));
         }
         assertThat(hoarder.nextOutcome()).isEqualTo("bags-full");
         assertThat(honest.send(target.id(), "b".repeat(1000))).isEqualTo("delivered");
 
-        assertThat(hoarder.socket().await("error", 256)).allMatch(error -> outcome(error).equals("bag-expired"));
+        assertThat(hoarder.socket().await("error", 256))
+                .allMatch(error -> outcome(error).equals("bag-expired"));
         await().until(() -> first.metric("shardwire_gateway_open_bags") == 0);
         hoarder.write(target.id(), packetsOf(1, "a".repeat(1000)).subList(1, 5));
         assertThat(hoarder.send(target.id(), "after")).isEqualTo("delivered");
@@ -162,7 +142,8 @@ abstract class PacketScenarios extends TwoGateways {
             packets.write(target.id(), packetsOf(1, "x".repeat(length)));
             assertThat(packets.nextOutcome()).isEqualTo(expected);
             // A space takes two bytes once serialized, which keeps the frame itself under the limit.
-            assertThat(objects.send(target.id(), " ".repeat(200) + "x".repeat(length - 400))).isEqualTo(expected);
+            assertThat(objects.send(target.id(), " ".repeat(200) + "x".repeat(length - 400)))
+                    .isEqualTo(expected);
             if (over <= 0) {
                 assertThat(target.receive().get("data").asString().length()).isEqualTo(length);
                 assertThat(target.receive().get("data").asString().length()).isEqualTo(length - 200);

@@ -55,7 +55,9 @@ final class Peers implements AfterEachCallback {
     }
 
     static String outcome(JsonNode answer) {
-        return answer.path("type").asString().equals("error") ? answer.get("code").asString() : "delivered";
+        return answer.path("type").asString().equals("error")
+                ? answer.get("code").asString()
+                : "delivered";
     }
 
     Hosted hosted(Service gateway) {
@@ -116,7 +118,9 @@ final class Peers implements AfterEachCallback {
         }
 
         JsonNode status(JsonNode message) {
-            return http.get(path("/messages/" + message.get("id").asString())).expect(200).json();
+            return http.get(path("/messages/" + message.get("id").asString()))
+                    .expect(200)
+                    .json();
         }
 
         @Override
@@ -207,7 +211,9 @@ final class Peers implements AfterEachCallback {
         @Override
         public JsonNode receive() {
             Received received = read();
-            JsonNode seen = http.post("/v1/inspect", Map.of("packets", received.packets)).expect(200).json();
+            JsonNode seen = http.post("/v1/inspect", Map.of("packets", received.packets))
+                    .expect(200)
+                    .json();
             return TestJson.parse(TestJson.text(
                     Map.of("sender", received.sender, "prefix", seen.get("prefix"), "data", seen.get("data"))));
         }
