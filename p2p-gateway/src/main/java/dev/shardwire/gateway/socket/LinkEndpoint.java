@@ -23,9 +23,6 @@ import java.util.Map;
 
 /** Answers another gateway. Nothing here waits for a peer, so one slow peer never pauses the link. */
 record LinkEndpoint(SessionParts parts, Routes routes) implements SocketEndpoint {
-    private static final Refusal NOT_HERE =
-            new Refusal(404, LinkFrames.NOT_HERE, "The target is not connected to this gateway.");
-
     @Override
     public void onRequest(Request request) {
         switch (request.type()) {
@@ -59,8 +56,10 @@ record LinkEndpoint(SessionParts parts, Routes routes) implements SocketEndpoint
         routes.deliverHere(new Parcel(limits.name("id", delivery.id()), envelope, whole), outcome -> {
             if (outcome instanceof Outcome.Delivered delivered) {
                 request.ok(Map.of("id", delivered.id()));
+            } else if (outcome instanceof Outcome.Failed failed) {
+                request.fail(failed.refusal());
             } else {
-                request.fail(outcome instanceof Outcome.Failed failed ? failed.refusal() : NOT_HERE);
+                request.fail(new Refusal(404, LinkFrames.NOT_HERE, "The target is not connected to this gateway."));
             }
         });
     }
