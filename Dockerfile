@@ -17,12 +17,10 @@ FROM eclipse-temurin:17-jre-noble
 WORKDIR /app
 COPY --from=extract /work/extracted/lib lib
 COPY --from=extract /work/extracted/service.jar service.jar
-COPY scripts/healthcheck.sh healthcheck.sh
-# A start that stops short of connecting shows which classes to archive. An archive holds only for the JVM and the
-# very jars that it was made with, so it is made in this stage.
-RUN java -XX:DumpLoadedClassList=classes.txt -Dspring.context.exit=onRefresh -jar service.jar \
-    && java -Xshare:dump -Xlog:cds=error -XX:SharedClassListFile=classes.txt -XX:SharedArchiveFile=service.jsa -cp /app/service.jar \
-    && rm classes.txt
+COPY scripts/image/healthcheck.sh healthcheck.sh
+COPY scripts/image/archive-classes.sh archive-classes.sh
+# A class-data archive holds only for the JVM and the very jars that it was made with, so it is made in this stage.
+RUN bash archive-classes.sh
 
 # On this address a service refuses to start without either a key or shardwire.auth.trusted-network.
 ENV SERVER_ADDRESS=0.0.0.0

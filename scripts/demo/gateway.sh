@@ -14,7 +14,7 @@ profile_crosses_the_gateway() {
 
   profile=$(jq -ncS '{
     name: "Éowyn", level: 60, mounted: true, titles: ["Dame du Rohan", "Schildmaid"], debts: [],
-    journal: [range(300) | "Jour \(.) : la forêt était déjà gelée, mais le cœur tient bon."]
+    journal: [range(240) | "Jour \(.) : la forêt était déjà gelée, mais le cœur tient bon."]
   }')
   call 200 POST "$(peer_url "$sender")/messages" "{\"target\":\"$target\",\"prefix\":\"profile\",\"data\":$profile}"
   expect "The outcome" "$(field .state)" delivered

@@ -102,6 +102,7 @@ final class Image implements AutoCloseable {
     private void execute(String... command) {
         var builder = new ProcessBuilder(command).directory(workdir.toFile());
         // A step that starts the service must not reach anyone's real one. Flags for short runs save time.
+        builder.environment().put("SERVER_PORT", "" + Ports.free());
         builder.environment().put("SPRING_DATA_REDIS_PORT", "" + Ports.free());
         builder.environment().put("SHARDWIRE_NAMING_URLS", "http://127.0.0.1:" + Ports.free());
         builder.environment().put("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1");
