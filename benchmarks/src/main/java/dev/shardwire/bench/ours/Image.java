@@ -59,9 +59,9 @@ public final class Image {
 
     /** Runs the Dockerfile's step that makes the class archive, and returns the flag that uses it. */
     public String archive(Shipped shipped) {
-        // The step runs in the folder, and so may name it in a way that needs no quoting.
-        var step = new ProcessBuilder("sh", "-c", shipped.archiveStep().replace("/app/", "\"$PWD\"/"))
-                .directory(folder.toFile());
+        Child.run("scripts", new ProcessBuilder("cp", "-R", Project.root() + "/scripts/image/.", "" + folder));
+        var step = new ProcessBuilder("sh", "-c", shipped.archiveStep()).directory(folder.toFile());
+        step.environment().put("SERVER_PORT", "" + Ports.free());
         step.environment().merge("PATH", Processes.jdkTool(""), (path, jdk) -> jdk + File.pathSeparator + path);
         step.environment().put("SPRING_DATA_REDIS_PORT", "" + Ports.free());
         Child.run("archive", step);

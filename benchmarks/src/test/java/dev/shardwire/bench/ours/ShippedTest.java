@@ -17,7 +17,7 @@ class ShippedTest {
 
         assertThat(shipped.jvmFlags()).allMatch(flag -> flag.startsWith("-"));
         assertThat(shipped.redisCommand()).startsWith("redis-server").containsSequence("--appendonly", "yes");
-        assertThat(shipped.archiveStep()).contains("-Xshare:dump").doesNotEndWith("\\");
+        assertThat(shipped.archiveStep()).isEqualTo("bash archive-classes.sh");
         assertThat(shipped.archiveFlag()).contains("=/app/");
     }
 
