@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.shardwire.bus.topology.Bus;
+import dev.shardwire.bus.topology.BusPath;
 import dev.shardwire.bus.topology.BusState;
 import dev.shardwire.bus.topology.Forest;
 import java.util.ArrayList;
@@ -31,6 +32,21 @@ class TopologyTest {
         assertThatThrownBy(() -> scenario.attach("/a".repeat(62), "/b")).hasMessageContaining("65 buses deep");
         scenario.attach("/a".repeat(62), "/c");
         assertThat(scenario.paths()).contains("/a".repeat(62) + "/c/c");
+    }
+
+    @Test
+    void pathsAreCappedInAllAndARemovalMakesRoom() {
+        String deep = "/" + "d".repeat(13_000_000);
+        Scenario scenario = new Scenario("/A/B");
+        scenario.create(deep, BusState.UNLIMITED);
+        String id = scenario.forest().at(new BusPath(deep)).id();
+
+        assertThatThrownBy(() -> scenario.create(deep + "/x", BusState.UNLIMITED))
+                .hasMessageStartingWith("too-many");
+        assertThatThrownBy(() -> scenario.rename("/A", "a".repeat(7_000_000))).hasMessageStartingWith("too-many");
+        scenario.remove(id);
+        scenario.rename("/A", "a".repeat(7_000_000));
+        assertThat(scenario.forest().size()).isEqualTo(2);
     }
 
     @Test

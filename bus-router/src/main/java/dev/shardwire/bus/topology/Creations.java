@@ -15,6 +15,7 @@ public final class Creations {
     private final Supplier<String> newIds;
     private final int maxDepth;
     private final int maxBuses;
+    private long plannedPathChars;
 
     public Creations(Forest forest, Supplier<String> newIds, int maxDepth, int maxBuses) {
         this.forest = forest;
@@ -38,10 +39,14 @@ public final class Creations {
         names.stream()
                 .skip(1)
                 .forEach(name -> line.add(line.get(line.size() - 1).child(name)));
-        long missing = line.stream().filter(step -> find(step) == null).count();
-        if (forest.size() + planned.size() + missing > maxBuses) {
+        List<BusPath> missing = line.stream().filter(step -> find(step) == null).toList();
+        if (forest.size() + planned.size() + missing.size() > maxBuses) {
             throw Refusal.tooMany("The limit is " + maxBuses + " buses (shardwire.bus.max-buses). Delete some first.");
         }
+        long pathChars = plannedPathChars
+                + missing.stream().mapToLong(step -> step.text().length()).sum();
+        forest.requireRoomFor(pathChars);
+        plannedPathChars = pathChars;
         String parentId = null;
         for (int i = 0; i < names.size() - 1; i++) {
             BusState ancestor = find(line.get(i));

@@ -15,10 +15,14 @@ import org.jspecify.annotations.Nullable;
 
 /** All buses, as of one point in the log. A change costs by the subtree that it moves. */
 public final class Forest {
+    /** Every bus holds its whole path, so deep trees of long names could outgrow a replica well below the cap on buses. */
+    private static final long MAX_PATH_CHARS = 25_000_000;
+
     private final Map<String, Bus> byId = new HashMap<>();
     private final Map<BusPath, Bus> byPath = new HashMap<>();
     private final SortedMap<Long, Bus> rootsByRank = new TreeMap<>();
     private long lastRank;
+    private long pathChars;
 
     /** Rebuilds a forest from its stored buses, which come in any order. */
     public static Forest restore(Collection<BusState> stored, ToLongFunction<String> placedAtEntry, long movedAtEntry) {
@@ -73,6 +77,13 @@ public final class Forest {
         return byId.size();
     }
 
+    void requireRoomFor(long morePathChars) {
+        if (pathChars + morePathChars > MAX_PATH_CHARS) {
+            throw Refusal.tooMany("All paths together may have " + MAX_PATH_CHARS
+                    + " characters. Use shorter names or flatter trees.");
+        }
+    }
+
     long nextRank() {
         return lastRank + 1;
     }
@@ -101,6 +112,7 @@ public final class Forest {
         for (Bus below : bus.subtree()) {
             below.path = Bus.pathUnder(below.parent, below.state.name());
             byPath.put(below.path, below);
+            pathChars += below.path.text().length();
         }
         return moved;
     }
@@ -110,7 +122,10 @@ public final class Forest {
         siblingsOf(bus).remove(bus.state.rank());
         countInAncestors(bus, -(bus.descendants + 1));
         List<Bus> subtree = bus.subtree();
-        subtree.forEach(below -> byPath.remove(below.path));
+        for (Bus below : subtree) {
+            byPath.remove(below.path);
+            pathChars -= below.path.text().length();
+        }
         return subtree;
     }
 

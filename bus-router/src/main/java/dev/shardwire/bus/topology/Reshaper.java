@@ -46,7 +46,7 @@ public final class Reshaper {
         if (edited.name().equals(bus.state.name())) {
             return edited.equals(bus.state) ? List.of() : List.of(new Change.Tuned(edited));
         }
-        vacantPath(bus.parent, edited.name());
+        newPath(bus, bus.parent, edited.name());
         return List.of(new Change.Placed(edited));
     }
 
@@ -80,14 +80,16 @@ public final class Reshaper {
     private Move move(Bus bus, @Nullable Bus parent, String name) {
         String parentId = parent == null ? null : parent.id();
         BusState moved = new BusState(bus.id(), name, parentId, forest.nextRank(), bus.state.bandwidth());
-        return new Move(bus, parent, vacantPath(parent, name), moved);
+        return new Move(bus, parent, newPath(bus, parent, name), moved);
     }
 
-    private BusPath vacantPath(@Nullable Bus parent, String name) {
+    private BusPath newPath(Bus bus, @Nullable Bus parent, String name) {
         BusPath path = Bus.pathUnder(parent, name);
         if (forest.at(path) != null) {
             throw new Refusal(409, "name-taken", "There is a bus " + path + " already. Give one of them another name.");
         }
+        forest.requireRoomFor(
+                (bus.descendants + 1L) * (path.text().length() - bus.path.text().length()));
         return path;
     }
 }
