@@ -2,6 +2,7 @@ package dev.shardwire.server.web;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import dev.shardwire.testkit.Http;
 import dev.shardwire.testkit.Reply;
@@ -100,6 +101,17 @@ class RestConventionsTest {
             assertThat(events.next().id()).isEqualTo("3");
         }
         http.header("Accept", "text/event-stream").get("/v1/count?after=x").expect(400);
+    }
+
+    @Test
+    void anOpenStreamKeepsNoPageThatItHasWritten() {
+        try (var events = http.events("/v1/count")) {
+            events.await(event -> event.id().equals("3"));
+            await().until(() -> {
+                System.gc();
+                return service.bean(SampleApi.class).pages.stream().allMatch(page -> page.refersTo(null));
+            });
+        }
     }
 
     @Test

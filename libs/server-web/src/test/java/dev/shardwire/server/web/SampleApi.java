@@ -15,6 +15,7 @@ import dev.shardwire.wire.json.Json;
 import dev.shardwire.wire.json.RawJson;
 import dev.shardwire.wire.socket.CloseReason;
 import io.netty.util.concurrent.GlobalEventExecutor;
+import java.lang.ref.WeakReference;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Queue;
@@ -33,6 +34,7 @@ class SampleApi {
     /** Requests that the test answers when it chooses. */
     final Queue<Request> parked = new ConcurrentLinkedQueue<>();
 
+    final Queue<WeakReference<byte[]>> pages = new ConcurrentLinkedQueue<>();
     final Queue<CloseReason> closes = new ConcurrentLinkedQueue<>();
     private final Sockets sockets;
     private final Feeds feeds;
@@ -68,7 +70,7 @@ class SampleApi {
             @RequestParam(defaultValue = "0") String after,
             @RequestParam(defaultValue = "0") double wait,
             ServerWebExchange exchange) {
-        return feeds.serve(exchange, caller, after, wait, SampleApi::countFrom);
+        return feeds.serve(exchange, caller, after, wait, this::countFrom);
     }
 
     @GetMapping("/v1/ws")
@@ -76,14 +78,16 @@ class SampleApi {
         return sockets.accept(exchange, caller, GlobalEventExecutor.INSTANCE, Endpoint::new);
     }
 
-    private static Mono<Feed.Page> countFrom(String cursor, Duration wait) {
+    private Mono<Feed.Page> countFrom(String cursor, Duration wait) {
         if (!cursor.matches("\\d")) {
             return Mono.error(Refusal.badRequest("'after' is no cursor."));
         }
         int next = Integer.parseInt(cursor) + 1;
+        byte[] json = ("{\"n\":\r\n" + next + "}").getBytes(UTF_8);
+        pages.add(new WeakReference<>(json));
         return next > 3
                 ? Mono.delay(wait).thenReturn(new Feed.Page("{}".getBytes(UTF_8), cursor, true))
-                : Mono.just(new Feed.Page(("{\"n\":\r\n" + next + "}").getBytes(UTF_8), String.valueOf(next), false));
+                : Mono.just(new Feed.Page(json, String.valueOf(next), false));
     }
 
     private final class Endpoint implements SocketEndpoint {

@@ -64,20 +64,15 @@ public final class Feeds {
             page = page.takeUntilOther(draining.started())
                     .switchIfEmpty(Mono.defer(() -> feed.read(cursor, Duration.ZERO)));
         }
-        return page.flatMap(found -> {
-            response.getHeaders().setContentType(MediaType.APPLICATION_JSON);
-            response.getHeaders().setContentLength(found.json().length);
-            return response.writeWith(Mono.just(response.bufferFactory().wrap(found.json())));
-        });
+        return page.flatMap(found -> Responses.writeJson(response, found.json()));
     }
 
     private Mono<Void> stream(ServerWebExchange exchange, Caller caller, @Nullable String cursor, Feed feed) {
         String resumed = exchange.getRequest().getHeaders().getFirst("Last-Event-ID");
         Mono<?> end = Mono.firstWithSignal(draining.started(), caller.expiry());
-        // The first page is read before any header leaves, so that a bad cursor is an ordinary problem.
-        return feed.read(resumed == null || resumed.isEmpty() ? cursor : resumed, Duration.ZERO)
-                .flatMap(first -> new EventStream(exchange.getResponse(), feed, refusals, first)
-                        .run()
-                        .takeUntilOther(end));
+        var stream = new EventStream(
+                exchange.getResponse(), feed, refusals, resumed == null || resumed.isEmpty() ? cursor : resumed);
+        // Deferred, so that nothing here refers to the first page once it is written.
+        return Mono.defer(stream::begin).then(stream.follow().takeUntilOther(end));
     }
 }
