@@ -84,6 +84,13 @@ public final class SentinelGroup implements AutoCloseable {
         awaitReplication();
     }
 
+    /** Promotes the replica behind the primary's back, as a partition does: the old primary goes on taking writes. */
+    public void depose() {
+        replica.command("REPLICAOF", "NO", "ONE");
+        Resp.call(sentinelPort, null, "SENTINEL", "REMOVE", NAME);
+        Resp.call(sentinelPort, null, "SENTINEL", "MONITOR", NAME, Ports.HOST, "" + replica.port(), "1");
+    }
+
     @Override
     public void close() {
         host.close();

@@ -2,12 +2,19 @@ package dev.shardwire.server.redis;
 
 import io.lettuce.core.RedisClient;
 import io.lettuce.core.codec.ByteArrayCodec;
+import java.io.IOException;
+import java.net.SocketAddress;
+import java.time.Duration;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
+import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
 
 /** Opens links as {@code spring.data.redis.*} says. Under Sentinel, each one goes to the master of the moment. */
 final class Dialer {
+    private static final Duration ASK_SENTINELS_EVERY = Duration.ofSeconds(1);
+
     private final StateLoop loop;
     private final LettuceConnectionFactory factory;
 
@@ -24,8 +31,15 @@ final class Dialer {
         Schedulers.boundedElastic().schedule(() -> {
             Runnable outcome;
             try {
-                var connection = ((RedisClient) factory.getRequiredNativeClient()).connect(ByteArrayCodec.INSTANCE);
-                outcome = () -> onOpen.accept(new Link(loop, connection, onFailure));
+                SocketAddress master = master();
+                var connection = client().connect(ByteArrayCodec.INSTANCE);
+                outcome = () -> {
+                    var link = new Link(loop, connection, onFailure);
+                    if (master != null) {
+                        watch(link, master);
+                    }
+                    onOpen.accept(link);
+                };
             } catch (RuntimeException e) {
                 outcome = () -> onFailure.accept(e);
             }
@@ -33,6 +47,36 @@ final class Dialer {
                 loop.execute(outcome);
             }
         });
+    }
+
+    /** A master that the Sentinels cannot reach is never told of its successor, and would go on taking our writes. */
+    private void watch(Link link, SocketAddress master) {
+        Mono.fromCallable(this::master)
+                .subscribeOn(Schedulers.boundedElastic())
+                // Sentinels that do not answer are no reason to leave a master that does.
+                .onErrorComplete()
+                .delaySubscription(ASK_SENTINELS_EVERY)
+                .repeat(() -> link.isOpen())
+                .filter(named -> !named.equals(master))
+                .next()
+                .filter(named -> link.isOpen())
+                .subscribe(named -> loop.execute(() -> link.fail(new IOException("the master is now " + named))));
+    }
+
+    /** Blocks. Null without Sentinel. */
+    private @Nullable SocketAddress master() {
+        var sentinels = factory.getSentinelConfiguration();
+        if (sentinels == null) {
+            return null;
+        }
+        try (var sentinel = client().connectSentinel()) {
+            return sentinel.sync()
+                    .getMasterAddrByName(sentinels.getRequiredMaster().getName());
+        }
+    }
+
+    private RedisClient client() {
+        return (RedisClient) factory.getRequiredNativeClient();
     }
 
     String address() {

@@ -40,7 +40,7 @@ final class Link {
     private final Set<String> loadedScripts = new HashSet<>();
     private long pendingBytes;
     private int silentTicks;
-    private @Nullable Throwable closedBy;
+    private volatile @Nullable Throwable closedBy;
 
     /** {@code onLost} is told before the pending commands fail, and not at all after {@link #close}. */
     Link(StateLoop loop, StatefulRedisConnection<byte[], byte[]> connection, Consumer<Throwable> onLost) {
@@ -95,6 +95,17 @@ final class Link {
             command.completeExceptionally(e);
         }
         return sent.reply();
+    }
+
+    /** Any thread may ask. */
+    boolean isOpen() {
+        return closedBy == null;
+    }
+
+    void fail(Throwable cause) {
+        if (closedBy == null) {
+            shut(cause, onLost);
+        }
     }
 
     void close() {

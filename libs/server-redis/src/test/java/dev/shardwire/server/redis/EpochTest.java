@@ -144,4 +144,20 @@ class EpochTest {
             assertThat(replica.store.epoch()).isGreaterThan(before);
         }
     }
+
+    @Test
+    void aMasterThatWasReplacedBehindItsBackIsLeft() {
+        try (var group = SentinelGroup.start();
+                var replica = Notes.start(group.settings())) {
+            replica.add("kept");
+            group.stopReplication();
+            replica.add("lost");
+            Epoch before = replica.store.epoch();
+
+            group.depose();
+
+            replica.awaitLiveWith("kept");
+            assertThat(replica.store.epoch()).isGreaterThan(before);
+        }
+    }
 }
