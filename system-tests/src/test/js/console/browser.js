@@ -41,6 +41,14 @@ export async function open(t, url) {
   return page;
 }
 
+/** Opens a page that is no console, and may call other hosts. */
+export async function openSite(t, url) {
+  const page = await browser.newPage();
+  t.after(() => page.close());
+  await page.goto(url);
+  return page;
+}
+
 /** Waits until something that matches the selector shows all these texts. */
 export function sees(page, selector, ...texts) {
   return texts

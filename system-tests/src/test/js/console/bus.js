@@ -2,6 +2,25 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { BUS_URL, HTML, capture, fitsAPhone, open, sees, submit } from './browser.js';
 
+/** Notes which way each dot moves on the screen, by looking at it early and late in its animation. */
+function watchDots(page) {
+  return page.locator('#forest').evaluateHandle((forest) => {
+    const directions = [];
+    const heightAt = (dot, ms) => {
+      dot.getAnimations()[0].currentTime = ms;
+      return dot.getBoundingClientRect().top;
+    };
+    new globalThis.MutationObserver((records) => {
+      for (const dot of records
+        .flatMap((record) => [...record.addedNodes])
+        .filter((node) => node.tagName === 'circle')) {
+        directions.push({ 1: 'down', [-1]: 'up' }[Math.sign(heightAt(dot, 300) - heightAt(dot, 0))]);
+      }
+    }).observe(forest, { childList: true, subtree: true });
+    return directions;
+  });
+}
+
 test('the bus console', async (t) => {
   const page = await open(t, BUS_URL);
 
@@ -16,6 +35,7 @@ test('the bus console', async (t) => {
 
   await t.test('shows a message going hop by hop, and the backlog that it makes', async () => {
     await submit(page, '#edit', { bus: '/ship/engineering/drone', bandwidth: '10' }, 'Set bandwidth');
+    const dots = await watchDots(page);
     await submit(page, '#publish', { size: '500' }, 'Publish');
 
     await sees(page, '.bus.carrying', 'drone', 'due at 50.9 s', /10\/s · [\d.]+ s backlog/);
@@ -25,6 +45,7 @@ test('the bus console', async (t) => {
     assert.deepEqual(hops.slice(0, 2), ['/ship/bridge/radar', '/ship/bridge']);
     assert.deepEqual(hops.slice(4, 5), ['/ship/engineering']);
     assert.equal(hops.length, 7);
+    assert.deepEqual((await dots.jsonValue()).sort(), ['down', 'down', 'down', 'down', 'up', 'up']);
     await capture(page, 'bus-full');
   });
 

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { createHmac } from 'node:crypto';
 import { env } from 'node:process';
 import { describe, test } from 'node:test';
-import { BUS_URL, GATEWAY_URL, NAMING_URL, capture, open, sees, submit } from './browser.js';
+import { BUS_URL, GATEWAY_URL, NAMING_URL, capture, open, openSite, sees, submit } from './browser.js';
 
 function mint(scope, seconds = 600) {
   const part = (fields) => Buffer.from(JSON.stringify(fields)).toString('base64url');
@@ -61,14 +61,13 @@ describe('token mode', { concurrency: true }, () => {
     await sees(page, '#received li', 'Éowyn', 'well met');
   });
 
-  test('in a browser the client outlives its first token, and is told of a wrong one', async (t) => {
-    const page = await open(t, GATEWAY_URL);
+  test('on another site the client outlives its first token, and is told of a wrong one', async (t) => {
+    const page = await openSite(t, `${NAMING_URL}/actuator/health`);
     const lifetimes = [5];
     await page.exposeFunction('login', () => mint('peer', lifetimes.shift()));
 
-    const seen = await page.evaluate(async () => {
-      const { Peer } = await import('/console/js/src/index.js');
-      const url = globalThis.location.origin;
+    const seen = await page.evaluate(async (url) => {
+      const { Peer } = await import(`${url}/console/js/src/index.js`);
       const peer = new Peer({ url, token: globalThis.login, hosted: true });
       const states = [];
       peer.on('connected', (connected) => states.push(connected));
@@ -79,7 +78,7 @@ describe('token mode', { concurrency: true }, () => {
       await firstTokenExpired;
       await peer.sendObject({ target: peer.id, prefix: 'NOTE', data: 'still here' });
       return { refusal, id: peer.id, states };
-    });
+    }, GATEWAY_URL);
 
     assert.deepEqual(seen, { refusal: 'unauthorized', id: 'operator', states: [true] });
   });

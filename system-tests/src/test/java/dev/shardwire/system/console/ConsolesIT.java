@@ -15,7 +15,12 @@ class ConsolesIT {
 
     @Test
     void inTokenModeEachAsksForATokenAndTheClientRenewsItsOwn() {
-        try (Suite suite = Suite.of(1, 1, 1).tokenMode().start().awaitRegistered()) {
+        try (Suite suite = Suite.of(1, 1, 1).tokenMode()) {
+            // A page of the naming service stands in for a game's own site.
+            suite.gateway(0)
+                    .set("shardwire.auth.allowed-origins", suite.naming(0).url());
+            suite.start().awaitRegistered();
+
             Node.test(Node.SCRIPTS.resolve("console/token-mode.test.js"), suite);
         }
     }

@@ -82,12 +82,21 @@ class PackedModuleIT {
     }
 
     @Test
-    @Order(Integer.MAX_VALUE)
     void aScriptSurvivesARestartOfAllThreeServices() {
-        try (Child script = Child.start("survivor", Node.command(project.resolve("survivor.js"), suite))) {
+        survive("restart.js", () -> suite.each(Service::kill).start().awaitRegistered());
+    }
+
+    @Test
+    @Order(Integer.MAX_VALUE)
+    void aScriptIsToldWhatRedisLostAndCarriesOn() {
+        survive("redis-loss.js", suite.redis()::empty);
+    }
+
+    private static void survive(String name, Runnable fault) {
+        try (Child script = Child.start("survivor", Node.command(project.resolve(name), suite))) {
             await().atMost(PATIENCE).until(() -> script.log().contains("under way") || !script.isAlive());
 
-            suite.each(Service::kill).start();
+            fault.run();
 
             assertThat(script.awaitExit(PATIENCE)).as(script.log()).isZero();
             assertThat(script.log()).contains("survived");
