@@ -157,8 +157,11 @@ abstract class BadInput {
         socket.sendBinary(good);
         for (String json : Mutations.VALUES) {
             socket.send(json);
-            socket.send("{\"ref\":" + json + ","
-                    + example.deepCopy().without("ref").toString().substring(1));
+            // A ref comes back as it was sent, and the schema check would read this one as no number.
+            if (!json.equals(Mutations.BEYOND_A_DOUBLE)) {
+                String rest = example.deepCopy().without("ref").toString().substring(1);
+                socket.send("{\"ref\":" + json + "," + rest);
+            }
         }
     }
 

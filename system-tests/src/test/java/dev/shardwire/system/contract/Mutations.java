@@ -22,6 +22,8 @@ final class Mutations {
     /** Another one, given as {@code -Dcontract.seed}, tries other mixtures. */
     static final long SEED = Long.getLong("contract.seed", 1);
 
+    static final String BEYOND_A_DOUBLE = "1e999999999";
+
     /** JSON texts. No number lies between 1 and 60, which as a {@code wait} would be a fair request to be slow. */
     static final List<String> VALUES = List.of(
             "null",
@@ -30,7 +32,7 @@ final class Mutations {
             "-1",
             "1e-320",
             "1e308",
-            "1e999999999",
+            BEYOND_A_DOUBLE,
             "2147483648",
             "9223372036854775807",
             "-9223372036854775809",
