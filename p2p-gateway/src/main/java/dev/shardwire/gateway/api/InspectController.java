@@ -94,7 +94,7 @@ class InspectController {
 
     private Inspection view(Packets packets, List<byte[]> bytes) {
         Structure structure = structures.unwrap(Message.join(packets));
-        WireMillis time = new WireMillis(rate.millisFor(packets), Rate.WOW.millisFor(packets));
+        WireMillis time = new WireMillis(rate.millisFor(packets.cut()), Rate.WOW.millisFor(packets.cut()));
         return new Inspection(
                 structure.prefix(), structure.data(), packets.joined(), bytes, packets.joined().length, time);
     }

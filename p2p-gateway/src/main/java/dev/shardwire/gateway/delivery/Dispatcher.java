@@ -3,9 +3,7 @@ package dev.shardwire.gateway.delivery;
 import dev.shardwire.gateway.communication.Interface;
 import dev.shardwire.gateway.communication.Priority;
 import dev.shardwire.gateway.communication.Rate;
-import dev.shardwire.gateway.message.Message;
 import dev.shardwire.gateway.message.MessageIds;
-import dev.shardwire.gateway.packet.Packets;
 import dev.shardwire.wire.Refusal;
 import java.time.Duration;
 import java.util.EnumMap;
@@ -72,14 +70,14 @@ public final class Dispatcher {
     }
 
     /** A repeat of a key gets the earlier transfer, unless that failed. Refuses with {@code queue-full}. */
-    public Transfer send(Envelope envelope, Message message, Interface via, Rate rate) {
+    public Transfer send(Envelope envelope, Contents contents, Interface via, Rate rate) {
         String key = via == Interface.PRINT ? null : envelope.scopedKey();
         Transfer earlier = key == null ? null : keyed.get(key);
         if (earlier != null && !earlier.hasFailed()) {
             return earlier;
         }
-        Sender sender = admit(envelope, message.serialized().length, rate);
-        Transfer transfer = start(sender, envelope, message.cut(sender.ids.take()), via);
+        Sender sender = admit(envelope, contents.cut().messageBytes(), rate);
+        Transfer transfer = start(sender, envelope, sender.ids.take(), contents, via);
         if (key != null) {
             keyed.put(key, transfer);
         }
@@ -87,8 +85,9 @@ public final class Dispatcher {
     }
 
     /** Sends packets that a peer cut itself. */
-    public Transfer send(Envelope envelope, Packets packets, Rate rate) {
-        return start(admit(envelope, packets.joined().length, rate), envelope, packets, Interface.NETWORK);
+    public Transfer send(Envelope envelope, int packetId, Contents contents, Rate rate) {
+        return start(
+                admit(envelope, contents.cut().messageBytes(), rate), envelope, packetId, contents, Interface.NETWORK);
     }
 
     /** Lets the throttles pass what they have earned since the last tick. */
@@ -158,19 +157,19 @@ public final class Dispatcher {
         return sender;
     }
 
-    private Transfer start(Sender sender, Envelope envelope, Packets packets, Interface via) {
+    private Transfer start(Sender sender, Envelope envelope, int packetId, Contents contents, Interface via) {
         Envelope addressed = via == Interface.RELAY
                 ? new Envelope(envelope.sender(), envelope.sender(), envelope.priority(), envelope.key())
                 : envelope;
-        Transfer transfer = new Transfer(new Parcel(gatewayId + "-" + ++lastNumber, addressed, packets));
+        Transfer transfer = new Transfer(new Parcel(gatewayId + "-" + ++lastNumber, addressed, packetId, contents));
         if (via == Interface.PRINT) {
-            sender.ids.release(packets.id());
+            sender.ids.release(packetId);
             transfer.printed();
             return transfer;
         }
         unfinished++;
         if (via == Interface.RELAY) {
-            transfer.addPacketsSent(packets.packetCount());
+            transfer.addPacketsSent(transfer.packets().packetCount());
             handOver(sender, transfer, courier);
         } else if (sender.throttle.offer(transfer, sender.activeAtNanos)) {
             handOver(sender, transfer, courier);
@@ -205,7 +204,7 @@ public final class Dispatcher {
     }
 
     private void account(Sender sender, Transfer transfer, int sign) {
-        long bytes = (long) sign * transfer.packets().joined().length;
+        long bytes = (long) sign * transfer.packets().messageBytes();
         sender.queuedBytes += bytes;
         queuedBytes.merge(transfer.priority(), bytes, Long::sum);
         totalWeightBytes += (long) sign * transfer.parcel().weightBytes();
@@ -214,15 +213,16 @@ public final class Dispatcher {
     /** The message stops counting against its sender here, so a target that never reads cannot clog the queue. */
     private void handOver(Sender sender, Transfer transfer, Destination destination) {
         Parcel parcel = transfer.parcel();
-        sender.ids.release(parcel.packets().id());
+        String id = parcel.id();
+        sender.ids.release(parcel.packetId());
         destination.deliver(parcel, outcome -> {
             unfinished--;
             if (outcome instanceof Outcome.Delivered delivered) {
-                listener.delivered(parcel.packets().packetCount());
+                listener.delivered(transfer.packets().packetCount());
                 transfer.delivered(delivered.id());
             } else {
                 Refusal refusal = ((Outcome.Failed) outcome).refusal();
-                listener.failed(parcel.id(), refusal);
+                listener.failed(id, refusal);
                 transfer.failed(refusal);
             }
         });

@@ -1,7 +1,11 @@
 package dev.shardwire.gateway.delivery;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.annotation.JsonProperty;
+import dev.shardwire.gateway.structure.JsonStrings;
 import dev.shardwire.wire.Refusal;
+import dev.shardwire.wire.json.Json;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -35,6 +39,15 @@ public record MessageStatus(
     /** For a message of which nothing is left but the reason. */
     public static MessageStatus failed(String id, Refusal refusal) {
         return new MessageStatus(id, State.FAILED, 0, 0, 0, refusal.code(), refusal.detail(), null);
+    }
+
+    /** As data binding would write it, but quickly for the usual case. */
+    public byte[] toJson() {
+        return state != State.DELIVERED
+                ? Json.bytes(this)
+                : ("{\"id\":" + JsonStrings.quote(id) + ",\"state\":\"delivered\",\"packets\":" + packets
+                                + ",\"packetsSent\":" + packetsSent + ",\"bytes\":" + bytes + "}")
+                        .getBytes(UTF_8);
     }
 
     MessageStatus withPrinted(List<byte[]> packetBytes) {

@@ -7,11 +7,17 @@ import dev.shardwire.gateway.packet.Packets;
  *
  * @param id what the sender and the target call this message; unlike the packets' id, it is never used again
  */
-public record Parcel(String id, Envelope envelope, Packets packets) {
+public record Parcel(String id, Envelope envelope, int packetId, Contents contents) {
     /** Roughly what the bookkeeping of one message weighs, so that a flood of tiny ones is bounded too. */
     static final int OVERHEAD_BYTES = 400;
 
     public int weightBytes() {
-        return packets.joined().length + OVERHEAD_BYTES;
+        return contents.heldBytes() + OVERHEAD_BYTES;
+    }
+
+    /** May serialize the message, so call it once. */
+    public Packets packets() {
+        return new Packets(
+                packetId, contents.message().serialized(), contents.cut().pieceBytes());
     }
 }

@@ -3,7 +3,7 @@ package dev.shardwire.gateway.delivery;
 import dev.shardwire.gateway.communication.Priority;
 import dev.shardwire.gateway.communication.Throttle;
 import dev.shardwire.gateway.delivery.MessageStatus.State;
-import dev.shardwire.gateway.packet.Packets;
+import dev.shardwire.gateway.packet.Cut;
 import dev.shardwire.wire.Refusal;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
@@ -12,8 +12,7 @@ import org.jspecify.annotations.Nullable;
 /** One accepted message, from its sender's queue to its outcome. */
 public final class Transfer implements Throttle.Item {
     private final Envelope envelope;
-    private final int packetCount;
-    private final int bytes;
+    private final Cut cut;
     private final CompletableFuture<MessageStatus> outcome = new CompletableFuture<>();
     private String id;
     private State state = State.SENDING;
@@ -27,8 +26,7 @@ public final class Transfer implements Throttle.Item {
         this.parcel = parcel;
         id = parcel.id();
         envelope = parcel.envelope();
-        packetCount = parcel.packets().packetCount();
-        bytes = parcel.packets().joined().length;
+        cut = parcel.contents().cut();
     }
 
     /** Completes on the gateway's thread; fails with a {@link Refusal}. */
@@ -39,12 +37,12 @@ public final class Transfer implements Throttle.Item {
     public MessageStatus status() {
         String code = failure == null ? null : failure.code();
         String detail = failure == null ? null : failure.detail();
-        return new MessageStatus(id, state, packetCount, packetsSent, bytes, code, detail, null);
+        return new MessageStatus(id, state, cut.packetCount(), packetsSent, cut.messageBytes(), code, detail, null);
     }
 
     /** Whether it still waits in the throttle. */
     public boolean isQueued() {
-        return state == State.SENDING && packetsSent < packetCount;
+        return state == State.SENDING && packetsSent < cut.packetCount();
     }
 
     @Override
@@ -58,8 +56,8 @@ public final class Transfer implements Throttle.Item {
     }
 
     @Override
-    public Packets packets() {
-        return parcel().packets();
+    public Cut packets() {
+        return cut;
     }
 
     @Override
@@ -95,7 +93,7 @@ public final class Transfer implements Throttle.Item {
     }
 
     void printed() {
-        MessageStatus status = status().withPrinted(packets().toBytes());
+        MessageStatus status = status().withPrinted(parcel().packets().toBytes());
         state = State.PRINTED;
         parcel = null;
         outcome.complete(status);

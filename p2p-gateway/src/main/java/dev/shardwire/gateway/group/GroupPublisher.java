@@ -8,9 +8,7 @@ import dev.shardwire.gateway.delivery.Destination;
 import dev.shardwire.gateway.delivery.Envelope;
 import dev.shardwire.gateway.delivery.Outcome;
 import dev.shardwire.gateway.delivery.Parcel;
-import dev.shardwire.gateway.message.Message;
 import dev.shardwire.gateway.structure.Structure;
-import dev.shardwire.gateway.structure.StructureLayer;
 import dev.shardwire.wire.Refusal;
 import dev.shardwire.wire.json.RawJson;
 import java.security.MessageDigest;
@@ -23,11 +21,9 @@ import org.springframework.stereotype.Component;
 @Component
 public final class GroupPublisher implements Destination {
     private final BusClient router;
-    private final StructureLayer structures;
 
-    GroupPublisher(BusClient router, StructureLayer structures) {
+    GroupPublisher(BusClient router) {
         this.router = router;
-        this.structures = structures;
     }
 
     @Override
@@ -35,7 +31,7 @@ public final class GroupPublisher implements Destination {
         Envelope envelope = parcel.envelope();
         Structure structure;
         try {
-            structure = structures.unwrap(Message.join(parcel.packets()));
+            structure = parcel.contents().structure();
         } catch (Refusal refusal) {
             outcome.accept(new Outcome.Failed(refusal));
             return;

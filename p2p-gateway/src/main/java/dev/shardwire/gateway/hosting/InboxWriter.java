@@ -7,9 +7,7 @@ import dev.shardwire.gateway.delivery.Dispatcher;
 import dev.shardwire.gateway.delivery.Envelope;
 import dev.shardwire.gateway.delivery.Outcome;
 import dev.shardwire.gateway.delivery.Parcel;
-import dev.shardwire.gateway.message.Message;
 import dev.shardwire.gateway.structure.Structure;
-import dev.shardwire.gateway.structure.StructureLayer;
 import dev.shardwire.server.redis.Batcher;
 import dev.shardwire.server.redis.Log;
 import dev.shardwire.server.redis.Script;
@@ -33,14 +31,12 @@ public final class InboxWriter implements Destination {
     private record Pending(String id, Envelope envelope, String prefix, byte[] body, Consumer<Outcome> outcome) {}
 
     private final Log log;
-    private final StructureLayer structures;
     private final Drops drops;
     private final GatewaySettings.InboxSettings caps;
     private final Batcher<Pending> batcher;
 
-    InboxWriter(Log log, StateLoop loop, StructureLayer structures, Drops drops, GatewaySettings settings) {
+    InboxWriter(Log log, StateLoop loop, Drops drops, GatewaySettings settings) {
         this.log = log;
-        this.structures = structures;
         this.drops = drops;
         caps = settings.inbox();
         batcher = new Batcher<>(loop, BATCH_MESSAGES, BATCH_BYTES, pending -> pending.body.length, this::store);
@@ -49,7 +45,7 @@ public final class InboxWriter implements Destination {
     @Override
     public void deliver(Parcel parcel, Consumer<Outcome> outcome) {
         try {
-            Structure structure = structures.unwrap(Message.join(parcel.packets()));
+            Structure structure = parcel.contents().structure();
             byte[] body = Arrival.body(parcel.id(), parcel.envelope().sender(), structure);
             batcher.add(new Pending(parcel.id(), parcel.envelope(), structure.prefix(), body, outcome));
         } catch (Refusal refusal) {

@@ -2,7 +2,6 @@ package dev.shardwire.gateway.packet;
 
 import dev.shardwire.gateway.communication.PacketFrame;
 import dev.shardwire.gateway.communication.Priority;
-import dev.shardwire.gateway.communication.Transmission;
 import java.util.List;
 import java.util.stream.IntStream;
 
@@ -12,7 +11,7 @@ import java.util.stream.IntStream;
  * @param joined the pieces end to end
  * @param pieceBytes the size of every piece but the last
  */
-public record Packets(int id, byte[] joined, int pieceBytes) implements Transmission {
+public record Packets(int id, byte[] joined, int pieceBytes) {
     /** The message that these packets make, provided that they are one message's, in order and complete. */
     public static Packets of(List<Packet> packets) {
         if (packets.isEmpty()) {
@@ -29,23 +28,16 @@ public record Packets(int id, byte[] joined, int pieceBytes) implements Transmis
         return bag.toPackets();
     }
 
-    @Override
+    public Cut cut() {
+        return new Cut(joined.length, pieceBytes);
+    }
+
     public int packetCount() {
-        return Math.max(1, (joined.length + pieceBytes - 1) / pieceBytes);
-    }
-
-    @Override
-    public int packetBytes(int index) {
-        return Packet.HEADER_BYTES + Math.min(pieceBytes, joined.length - index * pieceBytes);
-    }
-
-    @Override
-    public int totalBytes() {
-        return joined.length + Packet.HEADER_BYTES * packetCount();
+        return cut().packetCount();
     }
 
     public Packet get(int index) {
-        int length = packetBytes(index) - Packet.HEADER_BYTES;
+        int length = cut().packetBytes(index) - Packet.HEADER_BYTES;
         return new Packet(id, index == packetCount() - 1, joined, index * pieceBytes, length);
     }
 

@@ -6,6 +6,7 @@ import dev.shardwire.gateway.GatewaySettings;
 import dev.shardwire.gateway.communication.Interface;
 import dev.shardwire.gateway.communication.Priority;
 import dev.shardwire.gateway.communication.Rate;
+import dev.shardwire.gateway.delivery.Contents;
 import dev.shardwire.gateway.delivery.Dispatcher;
 import dev.shardwire.gateway.delivery.Envelope;
 import dev.shardwire.gateway.delivery.MessageStatus;
@@ -93,8 +94,8 @@ public final class Sending {
 
     public Transfer send(Order order, Pace pace) {
         requireRunning();
-        Transfer transfer =
-                dispatcher.send(order.envelope(), structures.wrap(order.structure()), order.via(), rateOf(pace));
+        Transfer transfer = dispatcher.send(
+                order.envelope(), Contents.of(order.structure(), structures), order.via(), rateOf(pace));
         if (order.via() == Interface.PRINT) {
             transfer.outcome().thenAccept(status -> print(order.envelope(), status));
         }
@@ -104,7 +105,7 @@ public final class Sending {
 
     public Transfer send(Envelope envelope, Packets packets, Pace pace) {
         requireRunning();
-        Transfer transfer = dispatcher.send(envelope, packets, rateOf(pace));
+        Transfer transfer = dispatcher.send(envelope, packets.id(), Contents.of(packets, structures), rateOf(pace));
         keepTicking();
         return transfer;
     }

@@ -3,6 +3,7 @@ package dev.shardwire.gateway.socket;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.shardwire.gateway.communication.Priority;
+import dev.shardwire.gateway.delivery.Contents;
 import dev.shardwire.gateway.delivery.Envelope;
 import dev.shardwire.gateway.delivery.Order;
 import dev.shardwire.gateway.delivery.Outcome;
@@ -53,15 +54,19 @@ record LinkEndpoint(SessionParts parts, Routes routes) implements SocketEndpoint
                 delivery.key() == null ? null : limits.name("key", delivery.key()));
         List<byte[]> packets = requireNonNullElse(delivery.packets(), List.of());
         Packets whole = Packets.of(packets.stream().map(Packet::parse).toList());
-        routes.deliverHere(new Parcel(limits.name("id", delivery.id()), envelope, whole), outcome -> {
-            if (outcome instanceof Outcome.Delivered delivered) {
-                request.ok(Map.of("id", delivered.id()));
-            } else if (outcome instanceof Outcome.Failed failed) {
-                request.fail(failed.refusal());
-            } else {
-                request.fail(new Refusal(404, LinkFrames.NOT_HERE, "The target is not connected to this gateway."));
-            }
-        });
+        routes.deliverHere(
+                new Parcel(
+                        limits.name("id", delivery.id()), envelope, whole.id(), Contents.of(whole, parts.structures())),
+                outcome -> {
+                    if (outcome instanceof Outcome.Delivered delivered) {
+                        request.ok(Map.of("id", delivered.id()));
+                    } else if (outcome instanceof Outcome.Failed failed) {
+                        request.fail(failed.refusal());
+                    } else {
+                        request.fail(
+                                new Refusal(404, LinkFrames.NOT_HERE, "The target is not connected to this gateway."));
+                    }
+                });
     }
 
     private void post(Request request, LinkFrames.Post post) {

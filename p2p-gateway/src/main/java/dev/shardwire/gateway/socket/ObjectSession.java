@@ -6,7 +6,6 @@ import dev.shardwire.gateway.delivery.Pace;
 import dev.shardwire.gateway.delivery.Parcel;
 import dev.shardwire.gateway.group.GroupMessage;
 import dev.shardwire.gateway.hosting.InboxCursor;
-import dev.shardwire.gateway.message.Message;
 import dev.shardwire.gateway.structure.Handlers;
 import dev.shardwire.gateway.structure.Structure;
 import dev.shardwire.server.web.socket.ClientSocket;
@@ -76,7 +75,7 @@ final class ObjectSession extends PeerSession {
 
     @Override
     boolean write(Parcel parcel) {
-        Structure structure = parts.structures().unwrap(Message.join(parcel.packets()));
+        Structure structure = parcel.contents().structure();
         if (!handlers.handle(structure.prefix())) {
             throw Outcome.noHandler(peer(), structure.prefix()).refusal();
         }

@@ -49,7 +49,7 @@ final class SocketSends {
         underWay++;
         outcome.whenComplete((status, failure) -> {
             if (failure == null) {
-                request.ok(status);
+                request.ok(status.toJson());
             } else {
                 request.fail(failure, Map.of("target", target));
             }

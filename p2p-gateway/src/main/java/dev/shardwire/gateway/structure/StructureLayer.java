@@ -1,10 +1,11 @@
 package dev.shardwire.gateway.structure;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.shardwire.gateway.message.Message;
 import dev.shardwire.gateway.message.ace.AceSerializer;
 import dev.shardwire.wire.Limits;
 import dev.shardwire.wire.Refusal;
-import dev.shardwire.wire.json.Json;
 import dev.shardwire.wire.json.RawJson;
 import java.util.List;
 
@@ -19,10 +20,18 @@ public final class StructureLayer {
     }
 
     public Message wrap(Structure structure) {
-        byte[] prefix = Json.bytes(structure.prefix());
+        return new Message(serializer.serializeList(tableOf(structure)));
+    }
+
+    /** The length of the message that {@link #wrap} would make, or {@link AceSerializer#UNKNOWN_SIZE}. */
+    public int measure(Structure structure) {
+        return serializer.measureList(tableOf(structure));
+    }
+
+    private static List<byte[]> tableOf(Structure structure) {
+        byte[] prefix = JsonStrings.quote(structure.prefix()).getBytes(UTF_8);
         RawJson data = structure.data();
-        return new Message(
-                serializer.serializeList(data.equals(RawJson.NULL) ? List.of(prefix) : List.of(prefix, data.bytes())));
+        return data.equals(RawJson.NULL) ? List.of(prefix) : List.of(prefix, data.bytes());
     }
 
     public Structure unwrap(Message message) {

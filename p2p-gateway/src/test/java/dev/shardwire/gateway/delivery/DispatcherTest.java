@@ -9,6 +9,8 @@ import dev.shardwire.gateway.communication.Rate;
 import dev.shardwire.gateway.delivery.MessageStatus.State;
 import dev.shardwire.gateway.message.Message;
 import dev.shardwire.gateway.message.MessageIds;
+import dev.shardwire.gateway.structure.StructureLayer;
+import dev.shardwire.wire.Limits;
 import dev.shardwire.wire.Refusal;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -27,6 +29,7 @@ import org.junit.jupiter.api.Test;
 class DispatcherTest {
     private static final int MIB = 1 << 20;
     private static final Rate UNLIMITED = new Rate(0, 0, 0);
+    private static final StructureLayer LAYER = new StructureLayer(Limits.DEFAULT);
 
     private World world = new World();
 
@@ -147,7 +150,8 @@ class DispatcherTest {
 
     private Transfer send(String sender, int bytes, String key, Rate rate) {
         Envelope envelope = new Envelope(sender, "bob", Priority.BULK, key);
-        return world.dispatcher.send(envelope, new Message(new byte[bytes]), Interface.NETWORK, rate);
+        Contents contents = new Contents.AsBytes(new Message(new byte[bytes]), Message.PIECE_BYTES, LAYER);
+        return world.dispatcher.send(envelope, contents, Interface.NETWORK, rate);
     }
 
     /** Two other gateways, one target, and a view of it that lags. */

@@ -75,9 +75,11 @@ final class AceReader {
 
     private int caretFrom(int from) {
         int at = from;
-        while (at < in.length && in[at] != '^') {
-            at++;
-        }
+        long carets;
+        do {
+            carets = Words.equalTo(Words.at(in, at, '^'), '^');
+            at += Words.first(carets);
+        } while (carets == 0);
         return at;
     }
 
@@ -258,10 +260,10 @@ final class AceReader {
 
     private static byte[] withoutBlanks(byte[] serialized) {
         int kept = 0;
-        while (kept < serialized.length && !isBlank(serialized[kept])) {
-            kept++;
+        while (kept < serialized.length && !hasBlank(Words.at(serialized, kept, '^'))) {
+            kept += Long.BYTES;
         }
-        if (kept == serialized.length) {
+        if (kept >= serialized.length) {
             return serialized;
         }
         byte[] copy = serialized.clone();
@@ -271,6 +273,10 @@ final class AceReader {
             }
         }
         return Arrays.copyOf(copy, kept);
+    }
+
+    private static boolean hasBlank(long word) {
+        return (Words.below(word, ' ' + 1) | Words.equalTo(word, (char) 127)) != 0;
     }
 
     private static boolean isBlank(byte b) {

@@ -4,7 +4,7 @@ import dev.shardwire.wire.Refusal;
 import java.util.List;
 
 /**
- * Converts between UTF-8 JSON and AceSerializer-3.0. Thread-safe.
+ * Converts between valid UTF-8 JSON and AceSerializer-3.0. Thread-safe.
  *
  * <p>Whatever a table holds comes back equal. What Lua cannot say travels in a {@link Note} on the table, so a bare
  * value outside any table becomes the nearest Lua value. Every failure is a {@link Refusal}: {@code malformed}, {@code bad-json},
@@ -14,6 +14,8 @@ import java.util.List;
  * @param maxDepth how deeply the tables of one value may nest
  */
 public record AceSerializer(int maxBytes, int maxDepth) {
+    public static final int UNKNOWN_SIZE = -1;
+
     public byte[] serialize(byte[] json) {
         return new AceWriter(this, json.length).single(json);
     }
@@ -25,6 +27,22 @@ public record AceSerializer(int maxBytes, int maxDepth) {
             length += json.length;
         }
         return new AceWriter(this, length).list(jsons);
+    }
+
+    /**
+     * The length that {@link #serializeList} would return, or {@link #UNKNOWN_SIZE} if it takes serializing to tell.
+     * Values with a known size would not be refused, and hold no line break.
+     */
+    public int measureList(List<byte[]> jsons) {
+        long size = "^1^T^t^^".length();
+        for (int i = 0; i < jsons.size(); i++) {
+            int value = AceSize.of(jsons.get(i), maxDepth);
+            if (value == UNKNOWN_SIZE) {
+                return UNKNOWN_SIZE;
+            }
+            size += AceSize.ofIndex(i + 1) + value;
+        }
+        return size > maxBytes ? UNKNOWN_SIZE : (int) size;
     }
 
     /** The first value as JSON, or {@code null} as JSON if there is none. */

@@ -1,73 +1,74 @@
 package dev.shardwire.gateway.message.ace;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.util.Base64;
 import java.util.HexFormat;
 
 /** Lua strings: AceSerializer's escapes on one side, JSON's on the other. */
 final class AceText {
-    /** For each ASCII byte, what follows the tilde that stands for it, or 0 if it stands for itself. */
-    private static final byte[] ESCAPES = new byte[128];
+    /** Each byte is written as 0 or 1 tildes, and then its spelling. */
+    private static final byte[] TILDES = new byte[256];
 
+    private static final byte[] SPELLINGS = new byte[256];
     private static final int REPLACEMENT_CHARACTER = 0xFFFD;
 
     static {
-        for (int b = 0; b <= ' '; b++) {
-            ESCAPES[b] = (byte) (b + 64);
+        for (int b = 0; b < 256; b++) {
+            int spelling = switch (b) {
+                case 30 -> 'z'; // 30 + 64 would be the caret
+                case 127 -> '{';
+                case '~' -> '|';
+                case '^' -> '}';
+                default -> b <= ' ' ? b + 64 : b;
+            };
+            SPELLINGS[b] = (byte) spelling;
+            TILDES[b] = (byte) (spelling == b ? 0 : 1);
         }
-        ESCAPES[30] = 'z'; // 30 + 64 would be the caret
-        ESCAPES[127] = '{';
-        ESCAPES['~'] = '|';
-        ESCAPES['^'] = '}';
     }
 
     private AceText() {}
 
     static void escape(byte[] text, Bytes out) {
-        byte[] bytes = out.reserve(text.length * 2);
+        escape(text, 0, text.length, out);
+    }
+
+    private static void escape(byte[] text, int from, int to, Bytes out) {
+        byte[] bytes = out.reserve((to - from) * 2);
         int at = out.size;
-        for (byte b : text) {
-            if (b >= 0 && ESCAPES[b] != 0) {
-                bytes[at++] = '~';
-                bytes[at++] = ESCAPES[b];
-            } else {
-                bytes[at++] = b;
-            }
+        // Without a branch, since no processor can predict where the spaces of a text fall.
+        for (int i = from; i < to; i++) {
+            int b = text[i] & 0xFF;
+            bytes[at] = '~';
+            at += TILDES[b];
+            bytes[at++] = SPELLINGS[b];
         }
         out.size = at;
     }
 
-    /** Encodes and escapes in one pass. Returns false if half a surrogate pair, which UTF-8 lacks, was replaced. */
-    static boolean escape(char[] text, int from, int to, Bytes out) {
-        byte[] bytes = out.reserve((to - from) * 3);
-        int at = out.size;
-        boolean exact = true;
-        for (int i = from; i < to; i++) {
-            int c = text[i];
-            if (c < 0x80) {
-                if (ESCAPES[c] != 0) {
-                    bytes[at++] = '~';
-                    c = ESCAPES[c];
-                }
-                bytes[at++] = (byte) c;
-                continue;
-            }
-            if (Character.isSurrogate((char) c)) {
-                c = Character.codePointAt(text, i, to);
-                if (Character.isSupplementaryCodePoint(c)) {
-                    i++;
-                } else {
-                    c = REPLACEMENT_CHARACTER;
-                    exact = false;
-                }
-            }
-            int continuations = c < 0x800 ? 1 : c < 0x10000 ? 2 : 3;
-            bytes[at++] = (byte) ((0xFF80 >> continuations) | (c >> (6 * continuations)));
-            while (continuations-- > 0) {
-                bytes[at++] = (byte) (0x80 | ((c >> (6 * continuations)) & 0x3F));
-            }
-        }
-        out.size = at;
+    /** Returns false if it is half a surrogate pair, which UTF-8 lacks, and was replaced. */
+    static boolean escape(int character, Bytes out) {
+        boolean exact = character < Character.MIN_SURROGATE || character > Character.MAX_SURROGATE;
+        escape(Character.toString(exact ? character : REPLACEMENT_CHARACTER).getBytes(UTF_8), out);
         return exact;
+    }
+
+    /** Escapes the inside of a JSON string up to its next quote or backslash, and returns where that is. */
+    static int escapeJsonRun(byte[] json, int from, Bytes out) {
+        int end = from;
+        long stops;
+        do {
+            long word = Words.at(json, end, '"');
+            stops = Words.equalTo(word, '"') | Words.equalTo(word, '\\');
+            end += Words.first(stops);
+        } while (stops == 0);
+        escape(json, from, end, out);
+        return end;
+    }
+
+    /** Marks the bytes of a {@linkplain Words word} that take a tilde. */
+    static long needingEscape(long word) {
+        return Words.below(word, ' ' + 1) | Words.equalTo(word, '^') | Words.atLeast(word, '~');
     }
 
     static byte[] unescape(byte[] in, int from, int to) {

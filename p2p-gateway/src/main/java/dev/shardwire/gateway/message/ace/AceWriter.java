@@ -1,16 +1,15 @@
 package dev.shardwire.gateway.message.ace;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.shardwire.wire.Refusal;
+import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import tools.jackson.core.JacksonException;
-import tools.jackson.core.JsonParser;
-import tools.jackson.core.JsonToken;
 
 /**
- * Writes one message from a stream of JSON tokens. Each method that writes a value returns null if a reader will get
+ * Writes one message straight from the bytes of valid JSON. Each method that writes a value returns null if a reader will get
  * that value back, and otherwise its JSON text, for the note of the table that holds it.
  */
 final class AceWriter {
@@ -19,6 +18,7 @@ final class AceWriter {
     private final AceSerializer limits;
     private final Bytes out;
     private byte[] json = NULL;
+    private int at;
 
     AceWriter(AceSerializer limits, int jsonBytes) {
         this.limits = limits;
@@ -59,65 +59,67 @@ final class AceWriter {
 
     private byte @Nullable [] document(byte[] text) {
         json = text;
-        try (JsonParser parser = JsonText.parser(text)) {
-            JsonToken first = parser.nextToken();
-            if (first == null) {
-                throw new Refusal(400, "bad-json", "'data' is empty. Send a JSON value.");
-            }
-            return value(parser, first, 0);
-        } catch (JacksonException e) {
-            throw new Refusal(400, "bad-json", "'data' cannot be read: " + e.getOriginalMessage());
-        }
+        at = 0;
+        return value(0);
     }
 
-    private byte @Nullable [] value(JsonParser parser, JsonToken token, int depth) {
+    private byte @Nullable [] value(int depth) {
         limits.checkSize(out.size);
-        return switch (token) {
-            case VALUE_STRING -> text(parser) ? null : JsonText.since(JsonText.tokenStart(parser), parser, json);
-            case VALUE_NUMBER_INT, VALUE_NUMBER_FLOAT -> number(parser, token == JsonToken.VALUE_NUMBER_INT);
-            case START_ARRAY -> array(parser, depth + 1);
-            case START_OBJECT -> object(parser, depth + 1);
-            case VALUE_TRUE, VALUE_FALSE -> {
-                out.add(token == JsonToken.VALUE_TRUE ? "^B" : "^b");
+        byte first = peek();
+        int start = at;
+        return switch (first) {
+            case '"' -> text() ? null : Arrays.copyOfRange(json, start, at);
+            case '[' -> array(depth + 1);
+            case '{' -> object(depth + 1);
+            case 't', 'f' -> {
+                at += first == 't' ? "true".length() : "false".length();
+                out.addCode(first == 't' ? 'B' : 'b');
                 yield null;
             }
-            default -> NULL;
+            case 'n' -> {
+                at += NULL.length;
+                yield NULL;
+            }
+            default -> number();
         };
     }
 
-    private boolean text(JsonParser parser) {
-        out.add("^S");
-        char[] text = parser.getStringCharacters();
-        int from = parser.getStringOffset();
-        return AceText.escape(text, from, from + parser.getStringLength(), out);
+    /** Returns false if half a surrogate pair, which UTF-8 lacks, was replaced. */
+    private boolean text() {
+        out.addCode('S');
+        boolean exact = true;
+        at = AceText.escapeJsonRun(json, at + 1, out);
+        while (json[at] == '\\') {
+            int character = JsonText.escapedAt(json, at);
+            exact &= AceText.escape(character, out);
+            at = AceText.escapeJsonRun(json, at + JsonText.escapeLength(json, at, character), out);
+        }
+        at++;
+        return exact;
     }
 
-    private byte @Nullable [] number(JsonParser parser, boolean integer) {
-        char[] digits = parser.getStringCharacters();
-        int from = parser.getStringOffset();
-        int start = out.size;
-        out.add("^N");
-        AceText.escape(digits, from, from + parser.getStringLength(), out);
-        if (LuaNumbers.isPlain(out.array, start + 2, out.size)) {
+    private byte @Nullable [] number() {
+        int start = at;
+        at = JsonText.numberEnd(json, start);
+        if (LuaNumbers.isPlain(json, start, at)) {
+            out.addCode('N');
+            out.add(json, start, at);
             return null;
         }
-        out.size = start;
-        String text = parser.getString();
-        double nearest = Double.parseDouble(text);
-        LuaNumbers.write(nearest, out);
-        return LuaNumbers.survives(text, integer, nearest) ? null : text.getBytes(US_ASCII);
+        boolean exact = LuaNumbers.write(new String(json, start, at - start, US_ASCII), out);
+        return exact ? null : Arrays.copyOfRange(json, start, at);
     }
 
-    private byte @Nullable [] array(JsonParser parser, int depth) {
+    private byte @Nullable [] array(int depth) {
         AceSerializer.checkDepth(depth, limits.maxDepth());
-        out.add("^T");
+        out.addCode('T');
         Note note = null;
         int length = 0;
-        for (JsonToken token = parser.nextToken(); token != JsonToken.END_ARRAY; token = parser.nextToken()) {
+        while (hasMember(']')) {
             int entry = out.size;
             index(++length);
             int value = out.size;
-            byte[] inexact = value(parser, token, depth);
+            byte[] inexact = value(depth);
             if (inexact != null) {
                 note = noted(note, true, Integer.toString(length), inexact);
                 dropIfNil(entry, value);
@@ -127,44 +129,69 @@ final class AceWriter {
         return null;
     }
 
-    private byte @Nullable [] object(JsonParser parser, int depth) {
+    private byte @Nullable [] object(int depth) {
         AceSerializer.checkDepth(depth, limits.maxDepth());
-        int start = JsonText.tokenStart(parser);
-        String name = parser.nextName();
-        if (name != null && TaggedWriter.isTag(name)) {
-            return tagged(parser, start, depth);
-        }
-        out.add("^T");
+        int start = at;
+        int table = out.size;
+        out.addCode('T');
         Note note = null;
-        for (; name != null; name = parser.nextName()) {
+        for (boolean first = true; hasMember('}'); first = false) {
             int entry = out.size;
-            if (!text(parser)) {
+            if (!text()) {
                 throw new Refusal(400, "bad-json", "A key in 'data' holds half of a surrogate pair. Remove it.");
             }
             int value = out.size;
-            byte[] inexact = value(parser, parser.nextToken(), depth);
+            if (first && out.array[entry + 2] == '$' && TaggedWriter.isTag(name(entry, value))) {
+                out.size = table;
+                return tagged(start, depth);
+            }
+            peek();
+            at++; // the colon
+            byte[] inexact = value(depth);
             if (inexact != null) {
-                note = noted(note, false, name, inexact);
+                note = noted(note, false, name(entry, value), inexact);
                 dropIfNil(entry, value);
             } else if (note != null) {
-                note.members().remove(name); // of two members with one name, the last counts
+                note.members().remove(name(entry, value)); // of two members with one name, the last counts
             }
         }
         endTable(note);
         return null;
     }
 
-    private byte @Nullable [] tagged(JsonParser parser, int start, int depth) {
-        do {
-            parser.nextToken();
-            parser.skipChildren();
-        } while (parser.nextName() != null);
-        byte[] text = JsonText.since(start, parser, json);
+    private byte @Nullable [] tagged(int start, int depth) {
+        at = JsonText.objectEnd(json, start);
+        byte[] text = Arrays.copyOfRange(json, start, at);
         return new TaggedWriter(limits, out).write(text, depth) ? null : text;
     }
 
+    /** Moves past an opening bracket or a comma to the next member, or else past the closing bracket. */
+    private boolean hasMember(char closing) {
+        if (peek() != closing) {
+            at++;
+            if (peek() != closing) {
+                return true;
+            }
+        }
+        at++;
+        return false;
+    }
+
+    /** The next byte that is no white space. */
+    private byte peek() {
+        while (json[at] <= ' ') {
+            at++;
+        }
+        return json[at];
+    }
+
+    /** The key that was written between these two places. */
+    private String name(int entry, int value) {
+        return new String(AceText.unescape(out.array, entry + 2, value), UTF_8);
+    }
+
     private void index(int index) {
-        out.add("^N");
+        out.addCode('N');
         if (index < 10) {
             out.add((char) ('0' + index));
         } else {
@@ -180,7 +207,7 @@ final class AceWriter {
     }
 
     private void endTable(@Nullable Note note) {
-        out.add("^t");
+        out.addCode('t');
         if (note != null) {
             note.write(out);
         }

@@ -22,6 +22,14 @@ final class Bytes {
         reserve(1)[size++] = (byte) ascii;
     }
 
+    /** Adds a caret and the letter that says what follows. */
+    void addCode(char code) {
+        byte[] out = reserve(2);
+        out[size] = '^';
+        out[size + 1] = (byte) code;
+        size += 2;
+    }
+
     void add(String ascii) {
         byte[] out = reserve(ascii.length());
         for (int i = 0; i < ascii.length(); i++) {

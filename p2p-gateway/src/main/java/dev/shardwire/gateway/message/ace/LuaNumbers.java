@@ -48,6 +48,13 @@ final class LuaNumbers {
         return point == first + 1 && significant - point <= 4; // smaller ones take an exponent
     }
 
+    /** Writes the nearest Lua number, and returns whether a JSON peer that is handed it has the same number. */
+    static boolean write(String json, Bytes out) {
+        double nearest = Double.parseDouble(json);
+        write(nearest, out);
+        return survives(json, nearest);
+    }
+
     static void write(double number, Bytes out) {
         if (!Double.isFinite(number)) {
             out.add("^N" + nameOf(number));
@@ -98,9 +105,9 @@ final class LuaNumbers {
         return whole && Double.compare(number, -0.0) != 0 ? Long.toString((long) number) : shortest(number);
     }
 
-    /** Whether a JSON peer that is handed {@code nearest} has the number that was written as {@code json}. */
-    static boolean survives(String json, boolean integer, double nearest) {
-        boolean longInteger = integer && Math.abs(nearest) > LARGEST_EXACT_INTEGER;
+    private static boolean survives(String json, double nearest) {
+        boolean longInteger = Math.abs(nearest) > LARGEST_EXACT_INTEGER
+                && json.chars().allMatch(c -> c == '-' || Character.isDigit(c));
         if (longInteger || !Double.isFinite(nearest) || json.length() > MAX_TEXT_LENGTH) {
             return false;
         }

@@ -102,7 +102,7 @@ final class TaggedWriter {
 
     private void text(String text) {
         out.add("^S");
-        AceText.escape(text.toCharArray(), 0, text.length(), out);
+        text.codePoints().forEach(character -> AceText.escape(character, out));
     }
 
     private static JsonNode tag(JsonNode node, String name) {

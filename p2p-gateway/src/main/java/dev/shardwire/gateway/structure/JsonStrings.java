@@ -1,0 +1,20 @@
+package dev.shardwire.gateway.structure;
+
+import tools.jackson.core.io.JsonStringEncoder;
+
+/** For the few fields that are written with every message, where data binding would cost more than the delivery. */
+public final class JsonStrings {
+    private JsonStrings() {}
+
+    public static String quote(String text) {
+        for (int i = 0; i < text.length(); i++) {
+            char c = text.charAt(i);
+            if (c < ' ' || c == '"' || c == '\\') {
+                StringBuilder escaped = new StringBuilder("\"");
+                JsonStringEncoder.getInstance().quoteAsString(text, escaped);
+                return escaped.append('"').toString();
+            }
+        }
+        return '"' + text + '"';
+    }
+}
