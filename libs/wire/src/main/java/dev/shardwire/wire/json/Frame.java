@@ -3,6 +3,7 @@ package dev.shardwire.wire.json;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.shardwire.wire.Refusal;
+import dev.shardwire.wire.json.Fields.Field;
 import java.io.ByteArrayOutputStream;
 import java.util.Arrays;
 import java.util.List;
@@ -15,17 +16,14 @@ import tools.jackson.core.JsonToken;
  * method throws a {@link Refusal} that names the field at fault.
  */
 public final class Frame {
-    /** @param value a String or Long; for anything else, its first token */
-    record Field(String name, Object value, int start, int end) {}
-
     private final byte[] source;
     private final int start;
     private final int end;
-    private final List<Field> fields;
+    private final Fields fields;
     private final boolean enveloped;
     private final @Nullable Refusal defect;
 
-    Frame(byte[] source, int start, int end, List<Field> fields, boolean enveloped, @Nullable Refusal defect) {
+    Frame(byte[] source, int start, int end, Fields fields, boolean enveloped, @Nullable Refusal defect) {
         this.source = source;
         this.start = start;
         this.end = end;
@@ -78,15 +76,16 @@ public final class Frame {
     }
 
     public @Nullable RawJson raw(String name) {
-        Field field = find(name);
-        return field == null ? null : new RawJson(Arrays.copyOfRange(source, field.start, field.end));
+        Field field = fields.find(name);
+        return field == null ? null : new RawJson(Arrays.copyOfRange(source, field.start(), field.end()));
     }
 
     /** Refuses any field but these and, on a socket, {@code type} and {@code ref}. */
     public void allowOnly(List<String> known) {
-        for (Field field : fields) {
-            if (!known.contains(field.name) && !isEnvelope(field)) {
-                throw Refusal.unknownField(field.name, known);
+        for (int i = 0; i < fields.size(); i++) {
+            Field field = fields.get(i);
+            if (!isEnvelope(field) && !known.contains(field.name())) {
+                throw Refusal.unknownField(field.name(), known);
             }
         }
     }
@@ -112,15 +111,20 @@ public final class Frame {
         return new String(source, start, sizeBytes(), UTF_8);
     }
 
+    Fields fields() {
+        return fields;
+    }
+
     private boolean isEnvelope(Field field) {
-        return enveloped && (field.name.equals("type") || field.name.equals("ref"));
+        return enveloped && (field.name().equals("type") || field.name().equals("ref"));
     }
 
     private byte[] withoutEnvelope() {
         ByteArrayOutputStream object = new ByteArrayOutputStream(sizeBytes());
         object.write('{');
         int previousEnd = start;
-        for (Field field : fields) {
+        for (int i = 0; i < fields.size(); i++) {
+            Field field = fields.get(i);
             if (!isEnvelope(field)) {
                 int nameStart = previousEnd;
                 while (source[nameStart] != '"') {
@@ -129,9 +133,9 @@ public final class Frame {
                 if (object.size() > 1) {
                     object.write(',');
                 }
-                object.write(source, nameStart, field.end - nameStart);
+                object.write(source, nameStart, field.end() - nameStart);
             }
-            previousEnd = field.end;
+            previousEnd = field.end();
         }
         object.write('}');
         return object.toByteArray();
@@ -146,20 +150,7 @@ public final class Frame {
     }
 
     private @Nullable Object valueOf(String name) {
-        Field field = find(name);
-        return field == null || field.value == JsonToken.VALUE_NULL ? null : field.value;
-    }
-
-    private @Nullable Field find(String name) {
-        return find(fields, name);
-    }
-
-    static @Nullable Field find(List<Field> fields, String name) {
-        for (int i = 0; i < fields.size(); i++) {
-            if (fields.get(i).name.equals(name)) {
-                return fields.get(i);
-            }
-        }
-        return null;
+        Field field = fields.find(name);
+        return field == null || field.value() == JsonToken.VALUE_NULL ? null : field.value();
     }
 }

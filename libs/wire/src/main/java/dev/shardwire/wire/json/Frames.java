@@ -4,8 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.shardwire.wire.Limits;
 import dev.shardwire.wire.Refusal;
+import dev.shardwire.wire.json.Fields.Field;
 import java.nio.ByteBuffer;
-import java.nio.charset.CharacterCodingException;
+import java.nio.CharBuffer;
+import java.nio.charset.CharsetDecoder;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -26,6 +28,8 @@ public record Frames(List<Frame> list, boolean isArray) {
     private static final int MAX_FIELDS = 64;
     private static final int MAX_FRAMES = 50_000;
     private static final int MAX_LONG_CHARS = 18;
+    /** The decoder is far quicker on a stretch that is all ASCII, and short stretches mostly are. */
+    private static final int DECODED_AT_A_TIME = 128;
 
     /** What a client sent on a socket. A frame past a limit is returned with a {@link Frame#defect}. */
     public static Frames fromSocket(byte[] text, Limits limits) {
@@ -104,39 +108,52 @@ public record Frames(List<Frame> list, boolean isArray) {
     private static Frames read(JsonParser parser, byte[] text, Limits limits, boolean enveloped) {
         Refusal tooLarge = text.length > limits.maxMessageBytes() ? limits.tooLarge("The text") : null;
         if (!parser.isExpectedStartArrayToken()) {
-            return new Frames(List.of(readObject(parser, text, limits, enveloped, tooLarge)), false);
+            return new Frames(List.of(readObject(parser, text, limits, enveloped, tooLarge, new Fields())), false);
         }
         List<Frame> frames = new ArrayList<>();
+        Fields previous = new Fields();
         while (parser.nextToken() != JsonToken.END_ARRAY) {
             if (frames.size() == MAX_FRAMES) {
                 throw Refusal.tooLarge("An array holds at most " + MAX_FRAMES + " objects. Send fewer at a time.");
             }
-            frames.add(readObject(parser, text, limits, enveloped, tooLarge));
+            Frame frame = readObject(parser, text, limits, enveloped, tooLarge, previous);
+            frames.add(frame);
+            previous = frame.fields();
         }
         return new Frames(frames, true);
     }
 
     private static Frame readObject(
-            JsonParser parser, byte[] text, Limits limits, boolean enveloped, @Nullable Refusal defect) {
+            JsonParser parser,
+            byte[] text,
+            Limits limits,
+            boolean enveloped,
+            @Nullable Refusal defect,
+            Fields previous) {
         if (!parser.isExpectedStartObjectToken()) {
             throw Refusal.badRequest("Expected a JSON object, {…}.");
         }
         int start = position(parser) - 1;
-        List<Frame.Field> fields = new ArrayList<>();
+        Fields fields = new Fields();
         for (String name = parser.nextName(); name != null; name = parser.nextName()) {
             JsonToken token = parser.nextToken();
             int valueStart = tokenStart(parser);
-            Object value = scalar(parser, token);
-            if (skipValue(parser) > limits.maxNesting()) {
-                defect = limits.tooDeep(name);
+            Field field =
+                    token == JsonToken.VALUE_STRING ? previous.repeated(fields.size(), name, text, valueStart) : null;
+            if (field == null) {
+                Object value = scalar(parser, token);
+                if (token.isStructStart() && skipValue(parser) > limits.maxNesting()) {
+                    defect = limits.tooDeep(name);
+                }
+                field = new Field(name, value, valueStart, position(parser));
             }
-            if (Frame.find(fields, name) != null) {
+            if (fields.find(name) != null) {
                 defect = Refusal.badRequest(Refusal.quote(name) + " is given twice. Keep one.");
             } else if (fields.size() == MAX_FIELDS) {
                 defect = Refusal.badRequest(
                         "The object has over " + MAX_FIELDS + " fields, more than any request takes.");
             } else {
-                fields.add(new Frame.Field(name, value, valueStart, position(parser)));
+                fields.add(field);
             }
         }
         return new Frame(text, start, position(parser), fields, enveloped, defect);
@@ -171,10 +188,13 @@ public record Frames(List<Frame> list, boolean isArray) {
 
     /** Payloads are passed on as they came, and a browser drops a socket that carries malformed text. */
     private static void requireUtf8(byte[] text) {
-        try {
-            UTF_8.newDecoder().decode(ByteBuffer.wrap(text));
-        } catch (CharacterCodingException e) {
-            throw notUtf8();
+        CharsetDecoder decoder = UTF_8.newDecoder();
+        ByteBuffer bytes = ByteBuffer.wrap(text);
+        CharBuffer discarded = CharBuffer.allocate(DECODED_AT_A_TIME);
+        while (bytes.hasRemaining()) {
+            if (decoder.decode(bytes, discarded.clear(), true).isError()) {
+                throw notUtf8();
+            }
         }
     }
 

@@ -17,15 +17,47 @@ import org.jspecify.annotations.Nullable;
 final class Outbox {
     private static final int BATCH_BYTES = 64 * 1024;
     private static final int KEPT_CAPACITY = 1024;
+    private static final byte[] WRITTEN = {};
 
     private final boolean batch;
-    /** A text frame is two arrays, head then tail; a binary one a {@link Binary}; a marker a {@link WireSocket.Written}. */
+    /** Each is {@link Texts}, a {@link Binary} or a {@link WireSocket.Written} marker. */
     private ArrayDeque<Object> parts = new ArrayDeque<>(4);
 
     private boolean grown;
     private long bytes;
+    private int textFrames;
 
     private record Binary(byte[] bytes) {}
+
+    /** Text frames, each made of the same number of parts. */
+    private static final class Texts {
+        private final byte[][] parts;
+        private final int partsEach;
+        private int next;
+
+        Texts(byte[][] parts, int partsEach) {
+            this.parts = parts;
+            this.partsEach = partsEach;
+        }
+
+        int nextSize() {
+            int size = 0;
+            for (int i = next; i < next + partsEach; i++) {
+                size += parts[i].length;
+            }
+            return size;
+        }
+
+        /** Says whether that was the last. */
+        boolean writeNext(ByteBuf out) {
+            for (int end = next + partsEach; next < end; next++) {
+                out.writeBytes(parts[next]);
+                // What is written no longer counts as unsent, so it must not stay in memory.
+                parts[next] = WRITTEN;
+            }
+            return next == parts.length;
+        }
+    }
 
     Outbox(boolean batch) {
         this.batch = batch;
@@ -39,10 +71,10 @@ final class Outbox {
         return parts.isEmpty();
     }
 
-    void addText(byte[] head, byte[] tail) {
-        parts.add(head);
-        parts.add(tail);
-        bytes += head.length + tail.length;
+    void addTexts(byte[][] textParts, int partsEach, long size) {
+        parts.add(new Texts(textParts, partsEach));
+        textFrames += textParts.length / partsEach;
+        bytes += size;
     }
 
     void addBinary(byte[] frame) {
@@ -62,8 +94,8 @@ final class Outbox {
             parts.remove();
             bytes -= binary.bytes.length;
             frame = new BinaryWebSocketFrame(Unpooled.wrappedBuffer(binary.bytes));
-        } else if (parts.peek() instanceof byte[]) {
-            frame = new TextWebSocketFrame(takeText(allocator, markers));
+        } else if (parts.peek() instanceof Texts texts) {
+            frame = new TextWebSocketFrame(takeText(texts, allocator, markers));
         }
         takeMarkers(markers);
         if (grown && parts.isEmpty()) {
@@ -83,33 +115,37 @@ final class Outbox {
         }
         parts = new ArrayDeque<>(0);
         bytes = 0;
+        textFrames = 0;
     }
 
-    private ByteBuf takeText(ByteBufAllocator allocator, List<WireSocket.Written> markers) {
+    private ByteBuf takeText(Texts first, ByteBufAllocator allocator, List<WireSocket.Written> markers) {
         grown |= parts.size() > KEPT_CAPACITY;
-        byte[] head = (byte[]) parts.remove();
-        byte[] tail = (byte[]) parts.remove();
-        int taken = head.length + tail.length;
-        takeMarkers(markers);
-        if (!batch || taken >= BATCH_BYTES || !(parts.peek() instanceof byte[])) {
-            bytes -= taken;
-            return allocator.buffer(taken).writeBytes(head).writeBytes(tail);
+        int size = first.nextSize();
+        if (!batch || textFrames == 1 || size + 2 > BATCH_BYTES) {
+            ByteBuf single = allocator.buffer(size);
+            write(first, size, single, markers);
+            return single;
         }
-        ByteBuf array = allocator.buffer((int) Math.min(BATCH_BYTES, bytes + parts.size() + 2));
-        array.writeByte('[').writeBytes(head).writeBytes(tail);
-        while (parts.peek() instanceof byte[] nextHead) {
-            parts.remove();
-            int size = nextHead.length + ((byte[]) parts.element()).length;
+        ByteBuf array = allocator.buffer((int) Math.min(BATCH_BYTES, bytes + textFrames + 1));
+        char separator = '[';
+        while (parts.peek() instanceof Texts texts) {
+            size = texts.nextSize();
             if (array.writerIndex() + size + 2 > BATCH_BYTES) {
-                parts.addFirst(nextHead);
                 break;
             }
-            array.writeByte(',').writeBytes(nextHead).writeBytes((byte[]) parts.remove());
-            taken += size;
+            write(texts, size, array.writeByte(separator), markers);
+            separator = ',';
+        }
+        return array.writeByte(']');
+    }
+
+    private void write(Texts texts, int size, ByteBuf out, List<WireSocket.Written> markers) {
+        bytes -= size;
+        textFrames--;
+        if (texts.writeNext(out)) {
+            parts.remove();
             takeMarkers(markers);
         }
-        bytes -= taken;
-        return array.writeByte(']');
     }
 
     private void takeMarkers(List<WireSocket.Written> markers) {

@@ -8,6 +8,7 @@ import io.netty.handler.codec.http.websocketx.WebSocketFrameAggregator;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import reactor.netty.Connection;
@@ -17,8 +18,6 @@ import reactor.netty.Connection;
  * handed in are kept until written, so they may be shared between sockets but not changed.
  */
 public final class WireSocket {
-    private static final byte[] NO_TAIL = {};
-
     /** Called on the socket's event loop. The arrays are the listener's to keep. */
     public interface Listener {
         void onText(byte[] text);
@@ -38,6 +37,7 @@ public final class WireSocket {
     private final long maxUnsentBytes;
     private final Outbox outbox;
     private final SocketHandler handler;
+    private Executor sender = Runnable::run;
     private boolean drainScheduled;
     private @Nullable CloseReason closing;
 
@@ -57,18 +57,35 @@ public final class WireSocket {
         return socket;
     }
 
-    /** Queues one JSON object. False if the socket is closed, or closes now as {@code slow-consumer}. */
-    public boolean send(byte[] json) {
-        return send(json, NO_TAIL);
+    /**
+     * Names the executor whose tasks do most of the sending. Writing then starts after the task that sends, so that its
+     * frames leave together.
+     */
+    public synchronized void sendsFrom(Executor executor) {
+        sender = executor;
     }
 
-    /** Queues one JSON object in two parts, so that the part which many receivers share is encoded once. */
-    public synchronized boolean send(byte[] head, byte[] tail) {
-        if (!admits(head.length + tail.length)) {
-            return false;
+    /**
+     * Queues one JSON object, in parts so that what many receivers share is encoded once. False if the socket is closed,
+     * or closes now as {@code slow-consumer}.
+     */
+    public boolean send(byte[]... parts) {
+        return sendEach(parts, parts.length);
+    }
+
+    /** Queues several JSON objects of {@code partsEach} parts each. The outer array becomes the socket's own. */
+    public boolean sendEach(byte[][] parts, int partsEach) {
+        long bytes = 0;
+        for (byte[] part : parts) {
+            bytes += part.length;
         }
-        outbox.addText(head, tail);
-        return true;
+        synchronized (this) {
+            if (!admits(bytes)) {
+                return false;
+            }
+            outbox.addTexts(parts, partsEach, bytes);
+            return true;
+        }
     }
 
     public synchronized boolean sendBinary(byte[] frame) {
@@ -143,7 +160,7 @@ public final class WireSocket {
         }
     }
 
-    private boolean admits(int bytes) {
+    private boolean admits(long bytes) {
         if (closing != null) {
             return false;
         }
@@ -153,7 +170,11 @@ public final class WireSocket {
         }
         if (outbox.isEmpty()) {
             // Otherwise a drain is already due, or waits for the channel to take more.
-            scheduleDrain();
+            if (loop().inEventLoop()) {
+                scheduleDrain();
+            } else {
+                sender.execute(this::scheduleDrain);
+            }
         }
         return true;
     }
@@ -163,8 +184,14 @@ public final class WireSocket {
             drainScheduled = false;
         }
         boolean more = true;
-        while (more && channel.isWritable()) {
-            more = writeNext();
+        try {
+            while (more && channel.isWritable()) {
+                more = writeNext();
+            }
+        } catch (OutOfMemoryError noBuffer) {
+            // No drain would follow, and the other end would wait for good without being told.
+            abandon(CloseReason.INTERNAL_ERROR);
+            throw noBuffer;
         }
         synchronized (this) {
             if (closing != null && outbox.isEmpty()) {

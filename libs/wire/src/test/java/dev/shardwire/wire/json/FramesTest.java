@@ -103,6 +103,30 @@ class FramesTest {
     }
 
     @Test
+    void utf8IsCheckedAtEveryOffset() {
+        for (int padding = 0; padding < 300; padding++) {
+            byte[] text = ("{\"data\":\"" + "x".repeat(padding) + "🦉\"}").getBytes(UTF_8);
+            assertThat(Frames.fromBody(text, Limits.DEFAULT).single().text("data"))
+                    .endsWith("🦉");
+            // An overlong form, which the parser alone would let through.
+            text[text.length - 5] = (byte) 0x80;
+            assertThatThrownBy(() -> Frames.fromBody(text, Limits.DEFAULT)).hasMessageContaining("not UTF-8");
+        }
+    }
+
+    @Test
+    void objectsOfAnArrayThatLookAlikeKeepTheirOwnValues() {
+        String text = """
+                [{"a":"x","b":"y"},{"a":"x","b":"y\\"z"},{"b":"x","a":1},{"b":"x","a":12},{"b":"x","b":"x"},{"b":""}]""";
+        List<Frame> frames =
+                Frames.fromSocket(text.getBytes(UTF_8), Limits.DEFAULT).list();
+        assertThat(frames)
+                .extracting(frame -> frame.text("a") + " " + frame.raw("b"))
+                .containsExactly("x \"y\"", "x \"y\\\"z\"", "1 \"x\"", "12 \"x\"", "null \"x\"", "null \"\"");
+        assertThat(frames.get(4).defect()).hasMessageContaining("given twice");
+    }
+
+    @Test
     void aValuePastTheNestingLimitSpoilsOnlyItsOwnFrame() {
         String text = "[{\"data\":%s},{\"data\":%s,\"ref\":2}]".formatted(nested(100), nested(101));
         List<Frame> frames =

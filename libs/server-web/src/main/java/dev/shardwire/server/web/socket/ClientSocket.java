@@ -60,6 +60,7 @@ public final class ClientSocket {
         this.executor = executor;
         this.caller = caller;
         this.window = new ReadWindow(socket, sockets.unansweredBytes());
+        socket.sendsFrom(executor);
     }
 
     public WireSocket socket() {

@@ -1,0 +1,58 @@
+package dev.shardwire.wire.socket;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.shardwire.wire.json.Frames;
+import io.netty.buffer.ByteBufUtil;
+import io.netty.buffer.UnpooledByteBufAllocator;
+import io.netty.handler.codec.http.websocketx.WebSocketFrame;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class OutboxTest {
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void framesLeaveWholeAndInOrderAndNoMarkerIsEarly(boolean batch) {
+        Random random = new Random(1);
+        Outbox outbox = new Outbox(batch);
+        List<String> sent = new ArrayList<>();
+        List<String> written = new ArrayList<>();
+        for (int run = 0; run < 100; run++) {
+            List<byte[]> parts = new ArrayList<>();
+            for (int left = random.nextInt(5); left >= 0; left--) {
+                int padding = random.nextInt(10) == 0 ? 65_510 + random.nextInt(30) : random.nextInt(9_000);
+                List<String> frame = List.of("{\"n\":\"" + sent.size(), "x".repeat(padding), "\"}");
+                frame.forEach(part -> parts.add(part.getBytes(UTF_8)));
+                sent.add(String.join("", frame));
+            }
+            outbox.addTexts(
+                    parts.toArray(byte[][]::new),
+                    3,
+                    parts.stream().mapToLong(part -> part.length).sum());
+            int before = sent.size();
+            outbox.addMarker(done -> assertThat(written.size()).isGreaterThanOrEqualTo(before));
+        }
+
+        int markersCalled = 0;
+        int arrays = 0;
+        while (!outbox.isEmpty()) {
+            List<WireSocket.Written> markers = new ArrayList<>();
+            WebSocketFrame frame = outbox.take(UnpooledByteBufAllocator.DEFAULT, markers);
+            Frames frames = Frames.trusted(ByteBufUtil.getBytes(frame.content()));
+            frame.release();
+            frames.list().forEach(one -> written.add(one.toString()));
+            arrays += frames.isArray() ? 1 : 0;
+            markers.forEach(marker -> marker.accept(true));
+            markersCalled += markers.size();
+        }
+
+        assertThat(written).isEqualTo(sent);
+        assertThat(markersCalled).isEqualTo(100);
+        assertThat(arrays > 0).isEqualTo(batch);
+        assertThat(outbox.bytes()).isZero();
+    }
+}
