@@ -13,6 +13,7 @@
 
   <properties>
     <fabric8.version>8.0.0</fabric8.version>
+    <system-tests.forks>2</system-tests.forks>
   </properties>
 
   <dependencies>
@@ -124,6 +125,8 @@
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
+          <!-- These tests wait more than they compute. -->
+          <forkCount>${system-tests.forks}</forkCount>
           <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
           <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
         </configuration>
