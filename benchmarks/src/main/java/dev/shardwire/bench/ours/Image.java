@@ -8,11 +8,16 @@ import dev.shardwire.testkit.Project;
 import java.io.File;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
+import java.util.Set;
 
 /** A service's jar laid out as in its image, with a folder under {@code target} in the place of {@code /app}. */
 public final class Image {
     private static final String JAVA = Processes.jdkTool("java");
+
+    /** Each run extracts afresh: every build gives its jar the same date, so the date cannot tell an old one. */
+    private static final Set<Jar> EXTRACTED = EnumSet.noneOf(Jar.class);
 
     private final Path folder;
     private final Path jar;
@@ -25,9 +30,9 @@ public final class Image {
     public static Image of(Jar service) {
         Path folder = Path.of("target", "images", service.module()).toAbsolutePath();
         Path jar = folder.resolve("service.jar");
-        // The extracted jar keeps the fat one's name, and bears the time of its extraction.
+        // The extracted jar keeps the fat one's name.
         File extracted = folder.resolve(service.path().getFileName()).toFile();
-        if (jar.toFile().lastModified() < service.path().toFile().lastModified()) {
+        if (EXTRACTED.add(service)) {
             Project.delete(folder);
             Child.run(
                     "extract",
