@@ -1,8 +1,11 @@
 -- Hosts a peer, or replaces its settings.
--- ARGV: peer, throttle, the cap on hosted peers (0 if the peer must exist), the log's notice, then each ignored peer
+-- ARGV: peer, throttle ('' to keep it), the cap on hosted peers (0 if the peer must exist), then each ignored peer
 -- Reply: 'created', 'updated' or 'refused'
-local peer, throttle, max_peers, notice = ARGV[1], ARGV[2], tonumber(ARGV[3]), ARGV[4]
-local exists = redis.call('HEXISTS', key('peers'), peer) == 1
+local peer, throttle, max_peers = ARGV[1], ARGV[2], tonumber(ARGV[3])
+local exists = redis.call('HGET', key('peers'), peer)
+if throttle == '' then
+  throttle = exists
+end
 if not exists and redis.call('HLEN', key('peers')) >= max_peers then
   return 'refused'
 end
@@ -11,8 +14,8 @@ if not exists then
 end
 redis.call('HSET', key('peers'), peer, throttle)
 redis.call('DEL', key('ignore:' .. peer))
-for i = 5, #ARGV do
+for i = 4, #ARGV do
   redis.call('SADD', key('ignore:' .. peer), ARGV[i])
 end
-append(notice)
+append(cjson.encode({peer = peer, throttle = throttle}))
 return exists and 'updated' or 'created'

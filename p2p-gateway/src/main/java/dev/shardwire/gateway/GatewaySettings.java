@@ -17,6 +17,10 @@ import org.springframework.util.unit.DataSize;
  * @param maxGroups that one socket has joined
  * @param maxIgnored peers on one ignore list
  * @param maxRemembered finished messages whose state this gateway keeps; past it the oldest is forgotten early
+ * @param maxKeys that one sender uses on this gateway in 5 minutes; past it a send with a new key gets
+ *     {@code too-many}
+ * @param maxTotalKeys that all senders use on this gateway in 5 minutes; past it those with 100 or more get
+ *     {@code too-many}
  * @param maxUnwrittenSize of the messages that wait for this gateway's sockets; from half of it on, a message for a
  *     socket that is behind gets {@code queue-full}
  */
@@ -30,6 +34,8 @@ public record GatewaySettings(
         @DefaultValue("64") int maxGroups,
         @DefaultValue("1000") int maxIgnored,
         @DefaultValue("30000") int maxRemembered,
+        @DefaultValue("100000") int maxKeys,
+        @DefaultValue("1000000") int maxTotalKeys,
         @DefaultValue("40MB") DataSize maxUnwrittenSize) {
     public GatewaySettings {
         requirePositive("max-hosted-peers", maxHostedPeers);
@@ -37,6 +43,8 @@ public record GatewaySettings(
         requirePositive("max-groups", maxGroups);
         requirePositive("max-ignored", maxIgnored);
         requirePositive("max-remembered", maxRemembered);
+        requirePositive("max-keys", maxKeys);
+        requirePositive("max-total-keys", maxTotalKeys);
         requirePositive("max-unwritten-size", maxUnwrittenSize.toBytes());
     }
 
@@ -44,8 +52,8 @@ public record GatewaySettings(
      * @param bytesPerSecond for each sender; 0 for no throttle
      * @param burstBytes what an idle sender saves up; by default one second's worth, and at least 4000
      * @param maxQueuedSize for each sender; past it a send is refused with {@code queue-full}
-     * @param maxTotalSize for all of this gateway's senders; past it those with over 16 KB queued get
-     *     {@code queue-full}
+     * @param maxTotalSize for all of this gateway's senders; past it the messages of the one that holds the
+     *     most fail with {@code queue-full}
      */
     public record ThrottleSettings(
             @DefaultValue("1048576") long bytesPerSecond,

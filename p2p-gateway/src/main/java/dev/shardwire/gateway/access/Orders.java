@@ -31,7 +31,7 @@ public final class Orders {
         Interface via = frame.get("interface", Interface.class, Interface.NETWORK);
         boolean needsTarget = via == Interface.NETWORK || frame.has("target");
         String target = needsTarget ? access.target(caller, frame.text("target")) : sender;
-        String prefix = limits.name("prefix", frame.text("prefix"));
+        String prefix = Structure.prefixOf(frame.text("prefix"), limits);
         RawJson data = frame.raw("data");
         if (data == null) {
             throw Refusal.missing("data");

@@ -42,15 +42,18 @@ public final class PeerAccess {
             throw Refusal.missing(field);
         }
         String bus = GroupPath.normal(field, text, limits);
-        List<String> granted = Objects.requireNonNullElse(caller.narrowedTo("buses"), List.of());
-        boolean allowed = caller.isLocal()
-                || caller.has(Scopes.SERVICE)
-                || granted.stream().anyMatch(root -> GroupPath.covers(root, bus));
-        if (!allowed) {
+        if (!covers(caller, bus)) {
             throw Refusal.forbidden(
                     "'%s' is %s, which is outside the token's 'buses' claim.".formatted(field, Refusal.quote(bus)));
         }
         return bus;
+    }
+
+    public boolean covers(Caller caller, String bus) {
+        List<String> granted = Objects.requireNonNullElse(caller.narrowedTo("buses"), List.of());
+        return caller.isLocal()
+                || caller.has(Scopes.SERVICE)
+                || granted.stream().anyMatch(root -> GroupPath.covers(root, bus));
     }
 
     public List<String> ignoreList(String field, List<String> peers) {

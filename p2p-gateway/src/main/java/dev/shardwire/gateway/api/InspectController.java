@@ -79,7 +79,7 @@ class InspectController {
     @PostMapping("/v1/inspect")
     Inspection inspect(@Needs({PEER, PEER_ADMIN}) Caller caller, @RequestBody Inspect body) {
         if (body.packets == null) {
-            String prefix = limits.name("prefix", body.prefix);
+            String prefix = Structure.prefixOf(body.prefix, limits);
             if (body.data == null) {
                 throw Refusal.missing("data");
             }

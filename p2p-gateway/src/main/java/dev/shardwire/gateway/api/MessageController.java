@@ -106,7 +106,7 @@ class MessageController {
         String sender = access.self(caller, "id", id);
         long waitMillis = Feeds.waitOf(wait).toMillis();
         Order order = orders.read(caller, sender, body);
-        return loop.call(() -> paceOf(sender).thenCompose(pace -> sending.send(order, pace, waitMillis)))
+        return loop.call(() -> paceOf(sender).thenCompose(pace -> sending.post(order, pace, waitMillis)))
                 .map(status -> ResponseEntity.status(status.state() == MessageStatus.State.SENDING ? 202 : 200)
                         .body(status));
     }

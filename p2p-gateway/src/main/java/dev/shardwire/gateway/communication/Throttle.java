@@ -116,6 +116,22 @@ public final class Throttle<T extends Throttle.Item> {
         return cancelled;
     }
 
+    /** Removes and returns a message that is far from its turn: the newest for a target of the least urgent priority. */
+    public T cancelLast() {
+        Share<T> share = shares.values().stream()
+                .filter(busy -> !busy.turns.isEmpty())
+                .reduce((earlier, later) -> later)
+                .orElseThrow();
+        Pipe<T> pipe = share.turns.getLast();
+        T item = pipe.items().removeLast();
+        if (pipe.items().isEmpty()) {
+            share.turns.removeLast();
+            share.pipes.remove(pipe.target());
+        }
+        queued--;
+        return item;
+    }
+
     public List<T> cancelAll() {
         List<T> cancelled = new ArrayList<>();
         shares.values().forEach(share -> share.turns.forEach(pipe -> cancelled.addAll(pipe.items())));

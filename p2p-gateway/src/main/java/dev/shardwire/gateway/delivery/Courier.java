@@ -3,9 +3,11 @@ package dev.shardwire.gateway.delivery;
 import dev.shardwire.wire.Refusal;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.PriorityQueue;
 import java.util.Queue;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -32,19 +34,34 @@ public final class Courier implements Destination {
             outcome.accept(Outcome.queueFull("Too much is waiting for the route to this target."));
             return;
         }
-        lane.hold(new Job(++lastNumber, parcel, outcome, false));
+        Job job = new Job(++lastNumber, parcel, outcome);
+        lane.unsettled.add(job);
+        lane.hold(job);
         lane.advance();
     }
 
-    private record Job(long number, Parcel parcel, Consumer<Outcome> outcome, boolean cameBack) {}
+    private static final class Job {
+        final long number;
+        final Parcel parcel;
+        final Consumer<Outcome> outcome;
+        boolean cameBack;
+        /** A later parcel of its sender and priority may have arrived, so this one must not. */
+        boolean overtaken;
+
+        Job(long number, Parcel parcel, Consumer<Outcome> outcome) {
+            this.number = number;
+            this.parcel = parcel;
+            this.outcome = outcome;
+        }
+    }
 
     private final class Lane {
         private final String target;
-        private final Queue<Job> waiting = new PriorityQueue<>(2, Comparator.comparingLong(Job::number));
+        private final Queue<Job> waiting = new PriorityQueue<>(2, Comparator.comparingLong(job -> job.number));
+        private final Set<Job> unsettled = new LinkedHashSet<>();
         private long waitingBytes;
         private @Nullable Destination via;
         private int underWay;
-        private long lastNotReturned;
         private boolean routeInDoubt;
         private boolean busy;
 
@@ -98,23 +115,39 @@ public final class Courier implements Destination {
                 Job job = waiting.remove();
                 waitingBytes -= job.parcel.weightBytes();
                 underWay++;
-                // A later parcel got through meanwhile, and this one must not follow it.
-                boolean overtaken = job.number < lastNotReturned;
-                (overtaken ? directory.nowhere() : destination).deliver(job.parcel, outcome -> settle(job, outcome));
+                (job.overtaken ? directory.nowhere() : destination)
+                        .deliver(job.parcel, outcome -> settle(job, outcome));
             }
             busy = false;
             advance();
         }
 
+        private void overtakeEarlier(Job job) {
+            Envelope envelope = job.parcel.envelope();
+            for (Job earlier : unsettled) {
+                if (earlier.number == job.number) {
+                    return;
+                }
+                Envelope other = earlier.parcel.envelope();
+                earlier.overtaken |=
+                        other.sender().equals(envelope.sender()) && other.priority() == envelope.priority();
+            }
+        }
+
         private void settle(Job job, Outcome outcome) {
             if (!(outcome instanceof Outcome.NotHere)) {
-                lastNotReturned = Math.max(lastNotReturned, job.number);
+                if (outcome.mayHaveArrived()) {
+                    overtakeEarlier(job);
+                }
+                unsettled.remove(job);
                 job.outcome.accept(outcome);
             } else if (job.cameBack) {
+                unsettled.remove(job);
                 directory.nowhere().deliver(job.parcel, job.outcome);
             } else {
                 routeInDoubt = true;
-                hold(new Job(job.number, job.parcel, job.outcome, true));
+                job.cameBack = true;
+                hold(job);
             }
             underWay--;
             advance();

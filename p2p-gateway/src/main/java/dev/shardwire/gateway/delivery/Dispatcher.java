@@ -6,6 +6,8 @@ import dev.shardwire.gateway.communication.Rate;
 import dev.shardwire.gateway.message.MessageIds;
 import dev.shardwire.wire.Refusal;
 import java.time.Duration;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -20,8 +22,8 @@ import java.util.function.LongSupplier;
 public final class Dispatcher {
     public static final Duration KEY_MEMORY = Duration.ofMinutes(5);
 
-    /** A sender with less than this queued is not what filled the gateway, and is spared when it is full. */
-    private static final int MODEST_BYTES = 16 * 1024;
+    /** A sender with fewer keys than this is not what used up the total, and is spared. */
+    private static final int MODEST_KEYS = 100;
 
     private static final long SENDER_MEMORY_NANOS = Duration.ofMinutes(1).toNanos();
 
@@ -29,8 +31,10 @@ public final class Dispatcher {
      * @param maxQueuedBytes for one sender
      * @param maxTotalBytes for all of them
      * @param maxRemembered finished messages with a key
+     * @param maxKeys that one sender uses in {@link #KEY_MEMORY}
+     * @param maxTotalKeys that all of them use in that time
      */
-    public record Caps(long maxQueuedBytes, long maxTotalBytes, int maxRemembered) {}
+    public record Caps(long maxQueuedBytes, long maxTotalBytes, int maxRemembered, int maxKeys, int maxTotalKeys) {}
 
     /** Hears the outcome of each accepted message. */
     public interface Listener {
@@ -50,6 +54,7 @@ public final class Dispatcher {
     private final Set<Sender> backlogged = new LinkedHashSet<>();
     private final Map<Priority, Long> queuedBytes = new EnumMap<>(Priority.class);
     private final Set<String> beingChecked = new HashSet<>();
+    private final KeyCount allKeys = new KeyCount();
     private long totalWeightBytes;
     private long lastNumber;
     private int unfinished;
@@ -77,6 +82,9 @@ public final class Dispatcher {
             return earlier;
         }
         Sender sender = admit(envelope, contents.cut().messageBytes(), rate);
+        if (key != null) {
+            countKey(sender);
+        }
         Transfer transfer = start(sender, envelope, sender.ids.take(), contents, via);
         if (key != null) {
             keyed.put(key, transfer);
@@ -100,7 +108,9 @@ public final class Dispatcher {
     public void forgetIdleSenders() {
         long now = nanoClock.getAsLong();
         senders.values()
-                .removeIf(sender -> now - sender.activeAtNanos > SENDER_MEMORY_NANOS && sender.throttle.isRested(now));
+                .removeIf(sender -> now - sender.activeAtNanos > SENDER_MEMORY_NANOS
+                        && sender.throttle.isRested(now)
+                        && sender.keys.at(now) == 0);
     }
 
     /** Fails and frees what is queued for this target, if it has really gone and not just moved. */
@@ -150,11 +160,18 @@ public final class Dispatcher {
             throw Outcome.queueFull("Every message id of this sender is in flight.")
                     .refusal();
         }
-        if (totalWeightBytes > caps.maxTotalBytes()
-                && queued + (long) messages * Parcel.OVERHEAD_BYTES > MODEST_BYTES) {
-            throw Outcome.queueFull("This gateway's queues are full.").refusal();
-        }
         return sender;
+    }
+
+    private void countKey(Sender sender) {
+        long now = sender.activeAtNanos;
+        int own = sender.keys.at(now);
+        if (own >= caps.maxKeys() || (own >= MODEST_KEYS && allKeys.at(now) >= caps.maxTotalKeys())) {
+            throw Refusal.tooMany("Too many keys were used in 5 minutes (shardwire.gateway."
+                    + (own >= caps.maxKeys() ? "max-keys" : "max-total-keys") + "). Send later, or without a 'key'.");
+        }
+        sender.keys.add(now);
+        allKeys.add(now);
     }
 
     private Transfer start(Sender sender, Envelope envelope, int packetId, Contents contents, Interface via) {
@@ -177,10 +194,23 @@ public final class Dispatcher {
             account(sender, transfer, 1);
             backlogged.add(sender);
             drain(sender);
+            makeRoom();
             // The sender should not wait out a long transfer to learn that nobody is there.
             checkTarget(envelope.target());
         }
         return transfer;
+    }
+
+    /** A full gateway fails the messages of whoever holds the most, so that those who filled it hurt nobody else. */
+    private void makeRoom() {
+        while (totalWeightBytes > caps.maxTotalBytes()) {
+            Sender largest = Collections.max(backlogged, Comparator.comparingLong(sender -> sender.weightBytes));
+            Outcome full = Outcome.queueFull("This gateway's queues are full, and this sender held the most.");
+            long half = largest.weightBytes / 2;
+            while (totalWeightBytes > caps.maxTotalBytes() && largest.weightBytes > half) {
+                dequeue(largest, List.of(largest.throttle.cancelLast()), (parcel, outcome) -> outcome.accept(full));
+            }
+        }
     }
 
     private void drain(Sender sender) {
@@ -197,17 +227,18 @@ public final class Dispatcher {
         if (sender.throttle.queuedMessages() == 0) {
             backlogged.remove(sender);
         }
-        for (Transfer transfer : transfers) {
-            account(sender, transfer, -1);
-            handOver(sender, transfer, destination);
-        }
+        // All are accounted for first, because an outcome may start another send at once.
+        transfers.forEach(transfer -> account(sender, transfer, -1));
+        transfers.forEach(transfer -> handOver(sender, transfer, destination));
     }
 
     private void account(Sender sender, Transfer transfer, int sign) {
         long bytes = (long) sign * transfer.packets().messageBytes();
         sender.queuedBytes += bytes;
         queuedBytes.merge(transfer.priority(), bytes, Long::sum);
-        totalWeightBytes += (long) sign * transfer.parcel().weightBytes();
+        long weight = (long) sign * transfer.parcel().weightBytes();
+        sender.weightBytes += weight;
+        totalWeightBytes += weight;
     }
 
     /** The message stops counting against its sender here, so a target that never reads cannot clog the queue. */

@@ -18,6 +18,11 @@ public sealed interface Outcome {
     /** The target is no longer there and got nothing, so the parcel may be tried elsewhere. */
     record NotHere() implements Outcome {}
 
+    default boolean mayHaveArrived() {
+        return this instanceof Delivered
+                || (this instanceof Failed failed && failed.refusal().isUnavailable());
+    }
+
     static Failed peerOffline(String target) {
         return failed(404, "peer-offline", "The target " + Refusal.quote(target) + " is neither hosted nor connected.");
     }

@@ -29,7 +29,7 @@ public final class Recent {
         running.put(name, transfer);
         transfer.outcome().whenComplete((status, failure) -> {
             if (running.remove(name, transfer)) {
-                finished.put(name, new Finished(transfer, nanoClock.getAsLong()));
+                finished.put(name, new Finished(transfer.remains(), nanoClock.getAsLong()));
                 trim();
             }
         });

@@ -8,7 +8,9 @@ import dev.shardwire.gateway.message.MessageIds;
 final class Sender {
     final Throttle<Transfer> throttle;
     final MessageIds ids = new MessageIds();
+    final KeyCount keys = new KeyCount();
     long queuedBytes;
+    long weightBytes;
     long activeAtNanos;
 
     Sender(Rate rate, long nowNanos) {

@@ -11,7 +11,6 @@ import org.jspecify.annotations.Nullable;
 
 /** One accepted message, from its sender's queue to its outcome. */
 public final class Transfer implements Throttle.Item {
-    private final Envelope envelope;
     private final Cut cut;
     private final CompletableFuture<MessageStatus> outcome = new CompletableFuture<>();
     private String id;
@@ -23,10 +22,13 @@ public final class Transfer implements Throttle.Item {
     private @Nullable Parcel parcel;
 
     Transfer(Parcel parcel) {
+        this(parcel.id(), parcel.contents().cut());
         this.parcel = parcel;
-        id = parcel.id();
-        envelope = parcel.envelope();
-        cut = parcel.contents().cut();
+    }
+
+    private Transfer(String id, Cut cut) {
+        this.id = id;
+        this.cut = cut;
     }
 
     /** Completes on the gateway's thread; fails with a {@link Refusal}. */
@@ -47,12 +49,12 @@ public final class Transfer implements Throttle.Item {
 
     @Override
     public String target() {
-        return envelope.target();
+        return parcel().envelope().target();
     }
 
     @Override
     public Priority priority() {
-        return envelope.priority();
+        return parcel().envelope().priority();
     }
 
     @Override
@@ -72,6 +74,17 @@ public final class Transfer implements Throttle.Item {
 
     Parcel parcel() {
         return Objects.requireNonNull(parcel, "the transfer has finished");
+    }
+
+    /** All that is worth remembering of a finished transfer. The outcome of a printed one holds its packets. */
+    Transfer remains() {
+        if (state != State.PRINTED) {
+            return this;
+        }
+        Transfer remains = new Transfer(id, cut);
+        remains.state = state;
+        remains.outcome.complete(status());
+        return remains;
     }
 
     boolean hasFailed() {

@@ -28,7 +28,7 @@ public final class GroupMessage {
     private final String sender;
     private final Priority priority;
     private final Structure structure;
-    private byte @Nullable [] frame;
+    private @Nullable List<byte[]> objectFrame;
     private @Nullable List<byte[]> packetFrames;
 
     /** Refuses a message whose data is no {@link Payload}. */
@@ -39,7 +39,8 @@ public final class GroupMessage {
         sender = payload.has("sender") ? limits.name("sender", payload.text("sender")) : group;
         priority = payload.get("priority", Priority.class, Priority.BULK);
         structure = new Structure(
-                limits.name("prefix", payload.text("prefix")), requireNonNullElse(payload.raw("data"), RawJson.NULL));
+                Structure.prefixOf(payload.text("prefix"), limits),
+                requireNonNullElse(payload.raw("data"), RawJson.NULL));
     }
 
     public String id() {
@@ -60,11 +61,11 @@ public final class GroupMessage {
         return structure;
     }
 
-    public byte[] frame() {
-        if (frame == null) {
-            frame = Arrival.frame(id, sender, structure, group);
+    public List<byte[]> objectFrame() {
+        if (objectFrame == null) {
+            objectFrame = Arrival.frame(id, sender, structure, group);
         }
-        return frame;
+        return objectFrame;
     }
 
     /** A peer gets one message's packets with none between them, so any packet id will do. */

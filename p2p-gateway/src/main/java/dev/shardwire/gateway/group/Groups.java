@@ -18,6 +18,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
+import java.util.function.Predicate;
 import org.springframework.stereotype.Component;
 
 /** One subscription for each bus that any socket here has joined. Use it on the state loop. */
@@ -75,6 +76,8 @@ public final class Groups {
         private final Set<Seat> seats = new LinkedHashSet<>();
         private final Subscription subscription;
         private String busId = "";
+        /** The path that every seat is known to be allowed; empty if there is none. */
+        private String checkedPath = "";
 
         private Group(String path) {
             subscription = router.subscribe(path, TOPIC, this);
@@ -82,6 +85,9 @@ public final class Groups {
 
         void add(Seat seat) {
             seats.add(seat);
+            if (!seat.path.equals(checkedPath)) {
+                checkedPath = "";
+            }
         }
 
         void remove(Seat seat) {
@@ -93,6 +99,12 @@ public final class Groups {
 
         @Override
         public void onMessage(Message message) {
+            if (!message.bus().equals(checkedPath)) {
+                // The subscription is the gateway's, so the router does not know that a member's claim ends here.
+                Refusal moved = Refusal.forbidden("The bus has moved outside the token's 'buses' claim.");
+                end(seat -> !seat.membership.member().mayJoin(message.bus()), moved);
+                checkedPath = message.bus();
+            }
             // Published without "within", a message reaches its whole tree, and not only its group.
             if (!GroupPath.covers(message.sender(), message.bus())) {
                 return;
@@ -104,7 +116,7 @@ public final class Groups {
                 drops.record(MALFORMED, message.id());
                 return;
             }
-            seats.forEach(seat -> seat.membership.offer(message.id(), parsed));
+            seats.forEach(seat -> seat.membership.offer(seat.path, message.id(), parsed));
         }
 
         @Override
@@ -114,7 +126,11 @@ public final class Groups {
 
         @Override
         public void onEnded(Refusal why) {
-            for (Seat seat : List.copyOf(seats)) {
+            end(seat -> true, why);
+        }
+
+        private void end(Predicate<Seat> which, Refusal why) {
+            for (Seat seat : seats.stream().filter(which).toList()) {
                 seat.membership.leave(seat.path);
                 seat.membership.member().onGroupEnded(seat.path, why);
             }

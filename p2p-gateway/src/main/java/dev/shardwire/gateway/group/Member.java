@@ -4,7 +4,10 @@ import dev.shardwire.wire.Refusal;
 
 /** A socket that joins groups. Called on the state loop. */
 public interface Member {
-    void onGroupMessage(GroupMessage message);
+    boolean mayJoin(String bus);
+
+    /** False if it could not take the message. */
+    boolean onGroupMessage(GroupMessage message);
 
     /** Messages of the group that it joined under this path may have been missed. */
     void onGap(String bus);

@@ -56,7 +56,7 @@ public final class Membership {
         return member;
     }
 
-    void offer(String routerId, GroupMessage message) {
+    void offer(String path, String routerId, GroupMessage message) {
         if (recentIds.contains(routerId)) {
             return;
         }
@@ -66,6 +66,8 @@ public final class Membership {
                 recentIds.remove(recentIds.iterator().next());
             }
         }
-        member.onGroupMessage(message);
+        if (!member.onGroupMessage(message)) {
+            member.onGap(path);
+        }
     }
 }

@@ -35,6 +35,7 @@ public final class HostedPeers {
     private static final Script DESCRIBE = Script.reading("gateway/redis/describe.lua");
     private static final Script SCAN = Script.reading("gateway/redis/scan.lua");
     private static final String INBOX_REMOVED = "inbox-removed";
+    private static final String KEEP_THROTTLE = "";
 
     public record Details(Pace throttle, long inboxMessages, long inboxBytes, List<String> ignore) {}
 
@@ -88,7 +89,7 @@ public final class HostedPeers {
 
     /** Completes with true if the peer is new. */
     public CompletableFuture<Boolean> host(String peer, Pace throttle, List<String> ignore) {
-        return write(peer, throttle, ignore, maxPeers).thenApply(result -> {
+        return write(peer, throttle.text(), ignore, maxPeers).thenApply(result -> {
             if (result.equals("refused")) {
                 throw Refusal.tooMany(
                         maxPeers + " peers are hosted, the cap of shardwire.gateway.max-hosted-peers. Remove some.");
@@ -98,7 +99,7 @@ public final class HostedPeers {
     }
 
     public CompletableFuture<Void> setIgnored(String peer, List<String> ignore) {
-        return write(peer, peers.getOrDefault(peer, Pace.DEFAULT), ignore, 0).thenAccept(result -> {
+        return write(peer, KEEP_THROTTLE, ignore, 0).thenAccept(result -> {
             if (result.equals("refused")) {
                 throw notHosted(peer);
             }
@@ -135,9 +136,8 @@ public final class HostedPeers {
         return bells;
     }
 
-    private CompletableFuture<String> write(String peer, Pace throttle, List<String> ignore, int cap) {
-        List<Object> arguments =
-                new ArrayList<>(List.of(peer, throttle.text(), cap, new Notice(peer, throttle, null).toBytes()));
+    private CompletableFuture<String> write(String peer, String throttle, List<String> ignore, int cap) {
+        List<Object> arguments = new ArrayList<>(List.of(peer, throttle, cap));
         arguments.addAll(ignore);
         return log.write(HOST, arguments).thenApply(result -> result.reply().text());
     }

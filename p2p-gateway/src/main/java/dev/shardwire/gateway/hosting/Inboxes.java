@@ -1,14 +1,17 @@
 package dev.shardwire.gateway.hosting;
 
+import dev.shardwire.server.redis.Batcher;
 import dev.shardwire.server.redis.Reply;
 import dev.shardwire.server.redis.Result;
 import dev.shardwire.server.redis.Script;
+import dev.shardwire.server.redis.StateLoop;
 import dev.shardwire.server.redis.Store;
 import dev.shardwire.wire.json.Json;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.IntSupplier;
 import org.springframework.stereotype.Component;
 
 /** Reading and acknowledging inboxes. Use it on the state loop. */
@@ -17,13 +20,18 @@ public final class Inboxes {
     private static final Script READ = Script.reading("gateway/redis/read.lua");
     private static final Script ACKNOWLEDGE = Script.freeing("gateway/redis/acknowledge.lua");
     private static final int PAGE_BYTES = 256 * 1024;
+    /** A crowd that returns at once must not fill the heap with pages before any of them is counted. */
+    private static final int CONCURRENT_READS = 8;
+
+    private record Read(InboxCursor after, int limit, IntSupplier roomBytes, CompletableFuture<Page> page) {}
 
     /**
      * @param messages each a JSON object with its own cursor
      * @param from just before the first of them, for a reader that has been told of what it missed
      * @param missed whether messages may have gone since the reader last read, with Redis or with a removed inbox
+     * @param more whether a message follows that did not fit
      */
-    public record Page(List<byte[]> messages, InboxCursor from, InboxCursor cursor, boolean missed) {
+    public record Page(List<byte[]> messages, InboxCursor from, InboxCursor cursor, boolean missed, boolean more) {
         public boolean isEmpty() {
             return messages.isEmpty() && !missed;
         }
@@ -31,10 +39,12 @@ public final class Inboxes {
 
     private final Store store;
     private final Bells bells;
+    private final Batcher<Read> reads;
 
-    Inboxes(Store store, HostedPeers hosted) {
+    Inboxes(Store store, StateLoop loop, HostedPeers hosted) {
         this.store = store;
         bells = hosted.bells();
+        reads = new Batcher<>(loop, CONCURRENT_READS, Integer.MAX_VALUE, read -> 0, this::readAll);
     }
 
     /**
@@ -45,19 +55,46 @@ public final class Inboxes {
         return bells.next(peer);
     }
 
-    /** Ties a fresh cursor to the present epoch, so that its reader will be told of a later loss. */
-    public InboxCursor anchor(InboxCursor cursor) {
-        return cursor.isFresh() ? cursor.at(store.epoch().text(), cursor.position()) : cursor;
+    /** Ties a fresh cursor to the present epoch and inbox, so that its reader will be told if either is replaced. */
+    public CompletableFuture<InboxCursor> anchor(InboxCursor fresh) {
+        return read(fresh, 0, () -> 0).thenApply(Page::from);
     }
 
     public CompletableFuture<Page> read(InboxCursor after, int limit) {
-        return store.run(READ, List.of(after.peer(), after.position(), after.prefix(), limit, PAGE_BYTES))
-                .thenApply(result -> pageOf(after, result));
+        return read(after, limit, () -> Integer.MAX_VALUE);
+    }
+
+    /** @param roomBytes asked when the read's turn comes; even a single message waits if it is larger */
+    public CompletableFuture<Page> read(InboxCursor after, int limit, IntSupplier roomBytes) {
+        Read read = new Read(after, limit, roomBytes, new CompletableFuture<>());
+        reads.add(read);
+        return read.page;
     }
 
     public CompletableFuture<Void> acknowledge(InboxCursor upTo) {
         return store.run(ACKNOWLEDGE, List.of(upTo.peer(), upTo.position(), upTo.prefix()))
                 .thenAccept(result -> replyOf(upTo, result));
+    }
+
+    private CompletableFuture<?> readAll(List<Read> batch) {
+        return CompletableFuture.allOf(batch.stream().map(this::readNow).toArray(CompletableFuture<?>[]::new));
+    }
+
+    private CompletableFuture<?> readNow(Read read) {
+        InboxCursor after = read.after;
+        int room = read.roomBytes.getAsInt();
+        return store.run(
+                        READ,
+                        List.of(
+                                after.peer(),
+                                after.position(),
+                                after.prefix(),
+                                read.limit,
+                                Math.min(room, PAGE_BYTES),
+                                room))
+                .thenApply(result -> pageOf(after, result))
+                .handle((page, failure) ->
+                        failure == null ? read.page.complete(page) : read.page.completeExceptionally(failure));
     }
 
     private static Page pageOf(InboxCursor after, Result result) {
@@ -74,7 +111,12 @@ public final class Inboxes {
         boolean newEpoch = !after.isFresh() && !after.epoch().equals(epoch);
         boolean newInbox = after.isBefore(made) && !after.position().equals(InboxCursor.START);
         InboxCursor reached = after.at(epoch, reply.get(0).text());
-        return new Page(messages, from, reached.isBefore(from) ? from : reached, newEpoch || newInbox);
+        return new Page(
+                messages,
+                from,
+                reached.isBefore(from) ? from : reached,
+                newEpoch || newInbox,
+                reply.get(3).number() == 1);
     }
 
     private static Reply replyOf(InboxCursor cursor, Result result) {

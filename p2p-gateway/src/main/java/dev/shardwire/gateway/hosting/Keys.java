@@ -8,6 +8,7 @@ import dev.shardwire.server.redis.Result;
 import dev.shardwire.server.redis.Script;
 import dev.shardwire.server.redis.StateLoop;
 import dev.shardwire.server.redis.Store;
+import dev.shardwire.wire.Refusal;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -73,7 +74,11 @@ public final class Keys {
     static Outcome outcomeOfRepeat(String value) {
         return value.startsWith(DELIVERED)
                 ? new Outcome.Delivered(value.substring(DELIVERED.length()))
-                : Outcome.linkLost("An earlier message with this key is being written, or was cut off.");
+                : new Outcome.Failed(new Refusal(
+                        503,
+                        Outcome.LINK_LOST,
+                        "An earlier message with this key is being written, or was cut off and may have arrived. If this"
+                                + " lasts, only the target can tell; a new 'key' may deliver it twice."));
     }
 
     private static Optional<Outcome> repeatOf(Result result) {

@@ -52,11 +52,18 @@ public final class HostedSending {
         return presence.homeOf(peer);
     }
 
-    /** @param waitMillis after which the state so far is the answer; null to wait for the outcome */
-    public CompletableFuture<MessageStatus> send(Order order, Pace pace, @Nullable Long waitMillis) {
-        return homeOf(order.envelope().sender())
-                .map(home -> sending.passOn(() -> links.to(home).send(order, pace, waitMillis)))
+    /** @param waitMillis after which the state so far is the answer */
+    public CompletableFuture<MessageStatus> post(Order order, Pace pace, long waitMillis) {
+        String sender = order.envelope().sender();
+        sending.takeInOrRefuse(sender, order.structure().data().bytes().length);
+        return homeOf(sender)
+                .map(home -> sendThrough(home, order, pace, waitMillis))
                 .orElseGet(() -> sendHere(order, pace, waitMillis));
+    }
+
+    /** @param waitMillis null to wait for the outcome */
+    public CompletableFuture<MessageStatus> sendThrough(URI home, Order order, Pace pace, @Nullable Long waitMillis) {
+        return sending.passOn(() -> links.to(home).send(order, pace, waitMillis));
     }
 
     public CompletableFuture<MessageStatus> sendHere(Order order, Pace pace, @Nullable Long waitMillis) {

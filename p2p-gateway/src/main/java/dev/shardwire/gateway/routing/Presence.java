@@ -49,11 +49,21 @@ public final class Presence {
         return url.thenRunAsync(() -> {}, naming.loop());
     }
 
+    /** Whether the peer's id belongs to a connection that this one must not replace. */
+    public CompletableFuture<Boolean> isKeptFrom(String peer, Login login) {
+        return login.session().isEmpty()
+                ? CompletableFuture.completedFuture(false)
+                : naming.lookup(Services.P2P_PEER, peer)
+                        .thenApply(entry -> entry.isPresent()
+                                && login.yieldsTo(Login.fromMetadata(entry.get().metadata())));
+    }
+
     /** Takes the peer over from wherever it was. Call it after {@link #listening}. */
-    public CompletableFuture<?> claim(String peer, String socket) {
+    public CompletableFuture<?> claim(String peer, String socket, Login login) {
+        Map<String, String> metadata = new HashMap<>(login.toMetadata());
+        metadata.putAll(Map.of(GATEWAY, id, SOCKET, socket));
         return naming.register(
-                Registration.of(Services.P2P_PEER, peer, url.join().toString())
-                        .withMetadata(Map.of(GATEWAY, id, SOCKET, socket)));
+                Registration.of(Services.P2P_PEER, peer, url.join().toString()).withMetadata(metadata));
     }
 
     public void release(String peer) {

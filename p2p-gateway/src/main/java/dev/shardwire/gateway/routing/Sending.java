@@ -9,6 +9,7 @@ import dev.shardwire.gateway.communication.Rate;
 import dev.shardwire.gateway.delivery.Contents;
 import dev.shardwire.gateway.delivery.Dispatcher;
 import dev.shardwire.gateway.delivery.Envelope;
+import dev.shardwire.gateway.delivery.Intake;
 import dev.shardwire.gateway.delivery.MessageStatus;
 import dev.shardwire.gateway.delivery.Order;
 import dev.shardwire.gateway.delivery.Outcome;
@@ -38,13 +39,17 @@ public final class Sending {
     private static final Logger log = LoggerFactory.getLogger(Sending.class);
     private static final int TICK_MILLIS = 10;
 
-    /** Any player may print, so one message must not fill the log. */
+    /** Any player may print, and must not fill the log. */
     private static final int MAX_LOGGED_PACKETS = 16;
+
+    private static final int MAX_LOGGED_PRINTS = 100;
 
     private final StateLoop loop;
     private final StructureLayer structures;
     private final Dispatcher dispatcher;
+    private final Intake intake;
     private final Rate defaultRate;
+    private int loggedPrints;
     private int passedOn;
     private boolean ticking;
     private boolean stopping;
@@ -62,7 +67,12 @@ public final class Sending {
         var throttle = settings.throttle();
         defaultRate = throttle.rate();
         var caps = new Dispatcher.Caps(
-                throttle.maxQueuedSize().toBytes(), throttle.maxTotalSize().toBytes(), settings.maxRemembered());
+                throttle.maxQueuedSize().toBytes(),
+                throttle.maxTotalSize().toBytes(),
+                settings.maxRemembered(),
+                settings.maxKeys(),
+                settings.maxTotalKeys());
+        intake = new Intake(defaultRate, caps.maxQueuedBytes());
         Counter messages = meters.counter("shardwire.gateway.deliveries");
         Counter packets = meters.counter("shardwire.gateway.packets");
         dispatcher = new Dispatcher(presence.gatewayId(), caps, routes, System::nanoTime, new Dispatcher.Listener() {
@@ -85,7 +95,25 @@ public final class Sending {
                     .baseUnit("bytes")
                     .register(meters);
         }
-        loop.every(Duration.ofSeconds(10), dispatcher::forgetIdleSenders);
+        loop.every(Duration.ofSeconds(10), () -> {
+            dispatcher.forgetIdleSenders();
+            intake.forgetIdleSenders(System.nanoTime());
+            loggedPrints = 0;
+        });
+    }
+
+    /** Counts a message from a socket, and returns for how many nanoseconds its next requests must wait. */
+    public long takeIn(String sender, int bytes) {
+        return intake.take(sender, bytes, System.nanoTime());
+    }
+
+    /** Counts a posted message, or refuses it, since a POST cannot be slowed. */
+    void takeInOrRefuse(String sender, int bytes) {
+        if (intake.pauseNanos(sender, System.nanoTime()) > 0) {
+            throw Outcome.queueFull("This sender has posted far more than its throttle passes.")
+                    .refusal();
+        }
+        takeIn(sender, bytes);
     }
 
     private Rate rateOf(Pace pace) {
@@ -153,7 +181,10 @@ public final class Sending {
         dispatcher.tick();
     }
 
-    private static void print(Envelope envelope, MessageStatus status) {
+    private void print(Envelope envelope, MessageStatus status) {
+        if (++loggedPrints > MAX_LOGGED_PRINTS) {
+            return;
+        }
         List<String> packets = Objects.requireNonNullElse(status.printed(), List.<byte[]>of()).stream()
                 .limit(MAX_LOGGED_PACKETS)
                 .map(Base64.getEncoder()::encodeToString)

@@ -21,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
+import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 
 /** The peers connected to this gateway: one session for each id, findable by every gateway before it is ready. */
@@ -29,6 +30,7 @@ final class Connections {
     private static final int READY_DEADLINE_SECONDS = 10;
 
     private final Map<String, PeerSession> sessions = new HashMap<>();
+    private final Map<String, PeerSession> arriving = new HashMap<>();
     private final StateLoop loop;
     private final Presence presence;
     private final Routes routes;
@@ -53,50 +55,81 @@ final class Connections {
         meters.gaugeMapSize("shardwire.gateway.connected.peers", List.of(), sessions);
     }
 
+    /** An earlier session of this peer goes on until the new one is ready, which it may never be. */
     PeerSession open(PeerSession session) {
         ClientSocket client = session.client();
         client.hold(); // so that nothing is answered before "ready"
-        PeerSession earlier = sessions.put(session.peer(), session);
-        if (earlier != null) {
-            routes.removeSocket(session.peer());
-            earlier.client().socket().close(CloseReason.SUPERSEDED);
-        }
         CompletableFuture<?> reachable = presence.listening()
-                .thenCompose(listening -> isCurrent(session)
-                        ? presence.claim(session.peer(), session.kind()).thenCompose(claimed -> hosted.catchUp())
-                        : CompletableFuture.completedFuture(null));
+                .thenCompose(listening -> presence.isKeptFrom(session.peer(), session.login()))
+                .thenCompose(kept -> claim(session, kept));
         Refusal late = Refusal.unavailable("The naming service has not answered, so nobody could find this peer.");
         Future<?> deadline =
                 loop.eventLoop().schedule(() -> reachable.completeExceptionally(late), READY_DEADLINE_SECONDS, SECONDS);
         reachable.whenComplete((done, failure) -> {
             deadline.cancel(false);
             client.release();
-            if (failure != null && isCurrent(session)) {
+            if (failure != null) {
                 client.sendError(failure, Map.of());
                 client.socket().close(CloseReason.UNAVAILABLE);
-            } else if (isCurrent(session)) {
+            }
+            if (!arriving.remove(session.peer(), session)) {
+                return;
+            }
+            if (client.socket().isOpen()) {
+                supersede(sessions.put(session.peer(), session));
                 session.begin();
                 routes.addSocket(session.peer(), session.inlet());
+            } else {
+                restoreEntry(session.peer());
             }
         });
         return session;
     }
 
+    private CompletableFuture<?> claim(PeerSession session, boolean keptFromIt) {
+        PeerSession rival = arriving.get(session.peer());
+        // A dial that its client has given up must not push out the connection that it made instead.
+        if (keptFromIt
+                || !session.socket().isOpen()
+                || (rival != null && session.login().yieldsTo(rival.login()))) {
+            supersede(session);
+            return CompletableFuture.completedFuture(null);
+        }
+        supersede(arriving.put(session.peer(), session));
+        return presence.claim(session.peer(), session.kind(), session.login())
+                .thenCompose(claimed -> hosted.catchUp())
+                .thenCompose(caughtUp -> session.prepare());
+    }
+
     void closed(PeerSession session) {
         if (sessions.remove(session.peer(), session)) {
             routes.removeSocket(session.peer());
-            presence.release(session.peer());
-            sending.checkTarget(session.peer());
+            if (!arriving.containsKey(session.peer())) {
+                restoreEntry(session.peer());
+            }
         }
     }
 
-    private boolean isCurrent(PeerSession session) {
-        return session.equals(sessions.get(session.peer()));
+    /** Makes the peer's entry describe the session that is left, or removes it. */
+    private void restoreEntry(String peer) {
+        PeerSession left = sessions.get(peer);
+        if (left != null) {
+            presence.claim(peer, left.kind(), left.login());
+        } else {
+            presence.release(peer);
+            sending.checkTarget(peer);
+        }
+    }
+
+    private static void supersede(@Nullable PeerSession session) {
+        if (session != null) {
+            session.client().socket().close(CloseReason.SUPERSEDED);
+        }
     }
 
     private void onHostingChanged(String peer) {
         PeerSession session = sessions.get(peer);
-        if (session != null && session.isReady()) {
+        if (session != null) {
             session.onHostingChanged();
         }
         if (!hosted.contains(peer)) {
@@ -117,10 +150,11 @@ final class Connections {
 
         @Override
         public void onSuperseded(InstanceId id) {
-            PeerSession session = id.service().equals(Services.P2P_PEER) ? sessions.get(id.id()) : null;
-            if (session != null) {
-                session.client().socket().close(CloseReason.SUPERSEDED);
-                closed(session);
+            if (id.service().equals(Services.P2P_PEER)) {
+                supersede(arriving.remove(id.id()));
+                supersede(sessions.remove(id.id()));
+                routes.removeSocket(id.id());
+                restoreEntry(id.id());
             }
         }
     }

@@ -17,13 +17,15 @@ final class InboxStream {
 
     private final Inboxes inboxes;
     private final StateLoop loop;
+    private final Unwritten unwritten;
     private final WireSocket socket;
     private InboxCursor cursor;
     private CompletableFuture<Boolean> change = CompletableFuture.completedFuture(false);
 
-    InboxStream(Inboxes inboxes, StateLoop loop, WireSocket socket, InboxCursor after) {
-        this.inboxes = inboxes;
-        this.loop = loop;
+    InboxStream(SessionParts parts, WireSocket socket, InboxCursor after) {
+        inboxes = parts.inboxes();
+        loop = parts.loop();
+        unwritten = parts.unwritten();
         this.socket = socket;
         cursor = after;
     }
@@ -34,18 +36,19 @@ final class InboxStream {
         }
         CompletableFuture<Boolean> next = inboxes.nextChange(cursor.peer());
         change = next;
-        inboxes.read(cursor, PAGE_MESSAGES).whenComplete((page, failure) -> {
-            if (failure != null) {
-                loop.eventLoop().schedule(() -> next.complete(false), 1, SECONDS);
-            } else {
-                write(page);
-            }
-            if (failure != null || page.isEmpty()) {
-                next.thenRunAsync(this::read, loop);
-            } else {
+        inboxes.read(cursor, PAGE_MESSAGES, unwritten::pageRoomBytes).whenComplete((page, failure) -> {
+            if (failure == null && !page.isEmpty()) {
                 next.complete(false);
-                socket.whenWritten(written -> loop.execute(this::read));
+                write(page);
+                return;
             }
+            if (failure == null) {
+                cursor = page.cursor();
+            }
+            if (failure != null || page.more()) {
+                loop.eventLoop().schedule(() -> next.complete(false), 1, SECONDS);
+            }
+            next.thenRunAsync(this::read, loop);
         });
     }
 
@@ -60,5 +63,11 @@ final class InboxStream {
         }
         page.messages().forEach(message -> socket.send(Json.merge(OBJECT, message)));
         cursor = page.cursor();
+        int bytes = page.messages().stream().mapToInt(message -> message.length).sum();
+        unwritten.take(bytes);
+        socket.whenWritten(written -> loop.execute(() -> {
+            unwritten.release(bytes);
+            read();
+        }));
     }
 }

@@ -6,6 +6,7 @@ import dev.shardwire.gateway.delivery.Pace;
 import dev.shardwire.gateway.delivery.Parcel;
 import dev.shardwire.gateway.group.GroupMessage;
 import dev.shardwire.gateway.hosting.InboxCursor;
+import dev.shardwire.gateway.routing.Login;
 import dev.shardwire.gateway.structure.Handlers;
 import dev.shardwire.gateway.structure.Structure;
 import dev.shardwire.server.web.socket.ClientSocket;
@@ -15,6 +16,7 @@ import dev.shardwire.wire.json.Json;
 import dev.shardwire.wire.socket.CloseReason;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** A socket of JSON values, for which the gateway runs all four layers. */
@@ -22,12 +24,13 @@ final class ObjectSession extends PeerSession {
     static final CloseReason PEER_REMOVED = new CloseReason(4005, "peer-removed");
 
     private final Handlers handlers;
-    private final InboxCursor after;
+    private InboxCursor after;
     private final SocketSends sends;
     private @Nullable InboxStream inbox;
 
-    ObjectSession(SessionParts parts, ClientSocket client, Pace pace, Handlers handlers, InboxCursor after) {
-        super(parts, client, after.peer(), pace);
+    ObjectSession(
+            SessionParts parts, ClientSocket client, Pace pace, Login login, Handlers handlers, InboxCursor after) {
+        super(parts, client, after.peer(), pace, login);
         this.handlers = handlers;
         this.after = after;
         sends = new SocketSends(parts, after.peer(), pace);
@@ -39,9 +42,16 @@ final class ObjectSession extends PeerSession {
     }
 
     @Override
+    CompletableFuture<?> prepare() {
+        return parts.hosted().contains(peer()) && after.isFresh()
+                ? parts.inboxes().anchor(after).thenAccept(anchored -> after = anchored)
+                : super.prepare();
+    }
+
+    @Override
     @Nullable
     String inboxCursor() {
-        return parts.hosted().contains(peer()) ? parts.inboxes().anchor(after).text() : null;
+        return parts.hosted().contains(peer()) && !after.isFresh() ? after.text() : null;
     }
 
     @Override
@@ -56,7 +66,10 @@ final class ObjectSession extends PeerSession {
     @Override
     public void onRequest(Request request) {
         switch (request.type()) {
-            case "send" -> sends.accept(request);
+            case "send" -> {
+                takeIn(request.frame().sizeBytes());
+                sends.accept(request);
+            }
             case "listen" -> {
                 handlers.listen(prefixOf(request));
                 request.ok();
@@ -74,19 +87,22 @@ final class ObjectSession extends PeerSession {
     }
 
     @Override
-    boolean write(Parcel parcel) {
+    List<byte[]> encode(Parcel parcel) {
         Structure structure = parcel.contents().structure();
         if (!handlers.handle(structure.prefix())) {
             throw Outcome.noHandler(peer(), structure.prefix()).refusal();
         }
-        return socket().send(Arrival.frame(parcel.id(), parcel.envelope().sender(), structure, null));
+        return Arrival.frame(parcel.id(), parcel.envelope().sender(), structure, null);
     }
 
     @Override
-    void write(GroupMessage message) {
-        if (inbox != null || handlers.handle(message.structure().prefix())) {
-            socket().send(message.frame());
-        }
+    List<byte[]> encode(GroupMessage message) {
+        return inbox != null || handlers.handle(message.structure().prefix()) ? message.objectFrame() : List.of();
+    }
+
+    @Override
+    boolean write(List<byte[]> encoded) {
+        return socket().send(encoded.toArray(new byte[encoded.size()][]));
     }
 
     @Override
@@ -98,7 +114,7 @@ final class ObjectSession extends PeerSession {
             return;
         }
         if (inbox == null) {
-            inbox = new InboxStream(parts.inboxes(), parts.loop(), socket(), after);
+            inbox = new InboxStream(parts, socket(), after);
             inbox.read();
         }
         // Redis applies the list to the inbox; this copy is for group messages.

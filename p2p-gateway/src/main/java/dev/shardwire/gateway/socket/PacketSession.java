@@ -9,11 +9,13 @@ import dev.shardwire.gateway.message.Message;
 import dev.shardwire.gateway.packet.Bags;
 import dev.shardwire.gateway.packet.Packet;
 import dev.shardwire.gateway.packet.Packets;
+import dev.shardwire.gateway.routing.Login;
 import dev.shardwire.server.web.socket.ClientSocket;
 import dev.shardwire.server.web.socket.Request;
 import dev.shardwire.wire.Refusal;
 import dev.shardwire.wire.json.Json;
 import dev.shardwire.wire.socket.CloseReason;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A socket of a peer that runs the layers itself. The gateway is its layer 0, and passes on only whole messages. */
@@ -27,8 +29,8 @@ final class PacketSession extends PeerSession {
 
     private final Bags bags;
 
-    PacketSession(SessionParts parts, ClientSocket client, String peer, Pace pace) {
-        super(parts, client, peer, pace);
+    PacketSession(SessionParts parts, ClientSocket client, String peer, Pace pace, Login login) {
+        super(parts, client, peer, pace, login);
         bags = parts.openBags().create(this::discarded);
     }
 
@@ -69,20 +71,19 @@ final class PacketSession extends PeerSession {
     }
 
     @Override
-    boolean write(Parcel parcel) {
-        Envelope envelope = parcel.envelope();
-        return parcel.packets().toFrames(envelope.priority(), envelope.sender()).stream()
-                .allMatch(socket()::sendBinary);
+    List<byte[]> encode(Parcel parcel) {
+        return parcel.packets()
+                .toFrames(parcel.envelope().priority(), parcel.envelope().sender());
     }
 
     @Override
-    void write(GroupMessage message) {
-        try {
-            message.packetFrames(parts.structures()).forEach(socket()::sendBinary);
-        } catch (Refusal unserializable) {
-            parts.drops().record(unserializable.code(), message.id());
-            onGap(message.group());
-        }
+    List<byte[]> encode(GroupMessage message) {
+        return message.packetFrames(parts.structures());
+    }
+
+    @Override
+    boolean write(List<byte[]> encoded) {
+        return encoded.stream().allMatch(socket()::sendBinary);
     }
 
     @Override
@@ -102,6 +103,7 @@ final class PacketSession extends PeerSession {
     private void send(PacketFrame last, Packets packets) {
         String named = last.peer();
         int packetId = packets.id();
+        takeIn(packets.joined().length);
         try {
             String target = parts.access().target(client().caller(), named);
             // Without its first packets a message has no header, and without its last no end.

@@ -1,5 +1,7 @@
 package dev.shardwire.gateway.socket;
 
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
 import dev.shardwire.gateway.delivery.Destination;
 import dev.shardwire.gateway.delivery.Outcome;
 import dev.shardwire.gateway.delivery.Pace;
@@ -8,6 +10,7 @@ import dev.shardwire.gateway.group.GroupMessage;
 import dev.shardwire.gateway.group.Member;
 import dev.shardwire.gateway.group.Membership;
 import dev.shardwire.gateway.hosting.OnceOnly;
+import dev.shardwire.gateway.routing.Login;
 import dev.shardwire.server.web.socket.ClientSocket;
 import dev.shardwire.server.web.socket.Request;
 import dev.shardwire.server.web.socket.SocketEndpoint;
@@ -31,21 +34,27 @@ abstract class PeerSession implements SocketEndpoint, Member {
 
     private record Ignore(@Nullable List<String> peers) {}
 
+    /** So that a flood of small messages does not take a timer each. */
+    private static final long MIN_PAUSE_NANOS = 10_000_000;
+
+    private static final Outcome.Failed BEHIND = Outcome.queueFull("The target's socket is behind.");
+
     final SessionParts parts;
     private final ClientSocket client;
     private final String peer;
     private final Pace pace;
+    private final Login login;
     private final Destination inlet;
     private final Membership membership;
     private Set<String> ignored = Set.of();
     private long unwrittenBytes;
-    private boolean ready;
 
-    PeerSession(SessionParts parts, ClientSocket client, String peer, Pace pace) {
+    PeerSession(SessionParts parts, ClientSocket client, String peer, Pace pace, Login login) {
         this.parts = parts;
         this.client = client;
         this.peer = peer;
         this.pace = pace;
+        this.login = login;
         inlet = new OnceOnly(parts.keys(), this::deliver);
         membership = parts.groups().membershipOf(this);
     }
@@ -53,13 +62,22 @@ abstract class PeerSession implements SocketEndpoint, Member {
     /** {@code object} or {@code packet}. */
     abstract String kind();
 
-    /** Queues the message on the socket. False if the socket has closed; a Refusal if the peer cannot take it. */
-    abstract boolean write(Parcel parcel);
+    /** The message as {@link #write} takes it; a Refusal if the peer cannot take it. */
+    abstract List<byte[]> encode(Parcel parcel);
 
-    abstract void write(GroupMessage message);
+    /** The same list for every member that gets the message, or an empty one if the peer does not want it. */
+    abstract List<byte[]> encode(GroupMessage message);
+
+    /** False if the socket has closed. */
+    abstract boolean write(List<byte[]> encoded);
 
     /** Also called right after {@code ready}. */
     abstract void onHostingChanged();
+
+    /** Completes when nothing more is needed for {@link #begin}. */
+    CompletableFuture<?> prepare() {
+        return CompletableFuture.completedFuture(null);
+    }
 
     /** Where its inbox will stream from, if it has one. */
     @Nullable
@@ -83,18 +101,26 @@ abstract class PeerSession implements SocketEndpoint, Member {
         return pace;
     }
 
+    final Login login() {
+        return login;
+    }
+
     final Destination inlet() {
         return inlet;
     }
 
-    final boolean isReady() {
-        return ready;
-    }
-
     void begin() {
-        ready = true;
         socket().send(Json.frame("ready", new Ready(peer, parts.hosted().contains(peer), inboxCursor())));
         onHostingChanged();
+    }
+
+    /** Counts a message from this socket, and keeps its next requests back if it is far over its throttle. */
+    final void takeIn(int bytes) {
+        long pauseNanos = parts.sending().takeIn(peer, bytes);
+        if (pauseNanos > 0) {
+            client.hold();
+            parts.loop().eventLoop().schedule(client::release, Math.max(pauseNanos, MIN_PAUSE_NANOS), NANOSECONDS);
+        }
     }
 
     final void join(Request request) {
@@ -123,11 +149,22 @@ abstract class PeerSession implements SocketEndpoint, Member {
     }
 
     @Override
-    public final void onGroupMessage(GroupMessage message) {
+    public final boolean mayJoin(String bus) {
+        return parts.access().covers(client.caller(), bus);
+    }
+
+    @Override
+    public final boolean onGroupMessage(GroupMessage message) {
         if (ignored.contains(message.sender())) {
             parts.drops().record(Outcome.IGNORED, message.id());
-        } else {
-            write(message);
+            return true;
+        }
+        try {
+            writeShared(encode(message));
+            return true;
+        } catch (Refusal refusal) {
+            parts.drops().record(refusal.code(), message.id());
+            return false;
         }
     }
 
@@ -153,36 +190,64 @@ abstract class PeerSession implements SocketEndpoint, Member {
         } else if (ignored.contains(parcel.envelope().sender())) {
             parts.drops().record(Outcome.IGNORED, parcel.id());
             outcome.accept(new Outcome.Delivered(parcel.id()));
-        } else if (parts.unwritten().admit(parcel.weightBytes(), unwrittenBytes)) {
+        } else if (parts.unwritten().admits(parcel.weightBytes(), unwrittenBytes)) {
             writeAndConfirm(parcel, outcome);
         } else {
-            outcome.accept(Outcome.queueFull("The target's socket is behind."));
+            outcome.accept(BEHIND);
         }
     }
 
     private void writeAndConfirm(Parcel parcel, Consumer<Outcome> outcome) {
-        int bytes = parcel.weightBytes();
-        String id = parcel.id();
-        unwrittenBytes += bytes;
-        Consumer<Outcome> finish = result -> {
-            unwrittenBytes -= bytes;
-            parts.unwritten().release(bytes);
-            outcome.accept(result);
-        };
-        boolean queued;
+        List<byte[]> encoded;
         try {
-            queued = write(parcel);
+            encoded = encode(parcel);
         } catch (Refusal refusal) {
-            finish.accept(new Outcome.Failed(refusal));
+            outcome.accept(new Outcome.Failed(refusal));
             return;
         }
-        if (queued) {
-            socket().whenWritten(written -> parts.loop()
-                    .execute(() -> finish.accept(
-                            written ? new Outcome.Delivered(id) : Outcome.linkLost("The target's socket closed."))));
-        } else {
-            finish.accept(new Outcome.NotHere());
+        if (!write(encoded)) {
+            outcome.accept(new Outcome.NotHere());
+            return;
         }
+        // The parcel stays in memory as well, in case it comes back.
+        int bytes = parcel.weightBytes() + sizeOf(encoded);
+        unwrittenBytes += bytes;
+        parts.unwritten().take(bytes);
+        socket().whenWritten(written -> parts.loop().execute(() -> {
+            unwrittenBytes -= bytes;
+            parts.unwritten().release(bytes);
+            outcome.accept(
+                    written ? new Outcome.Delivered(parcel.id()) : Outcome.linkLost("The target's socket closed."));
+        }));
+    }
+
+    private void writeShared(List<byte[]> encoded) {
+        if (encoded.isEmpty()) {
+            return;
+        }
+        int bytes = sizeOf(encoded);
+        long behindBytes = Math.max(unwrittenBytes, socket().unsentBytes());
+        if (Unwritten.isModest(bytes, behindBytes)) {
+            write(encoded);
+            return;
+        }
+        if (!parts.unwritten().share(encoded, bytes, behindBytes)) {
+            throw BEHIND.refusal();
+        }
+        write(encoded);
+        unwrittenBytes += bytes;
+        socket().whenWritten(written -> parts.loop().execute(() -> {
+            unwrittenBytes -= bytes;
+            parts.unwritten().unshare(encoded, bytes);
+        }));
+    }
+
+    private static int sizeOf(List<byte[]> encoded) {
+        int bytes = 0;
+        for (byte[] part : encoded) {
+            bytes += part.length;
+        }
+        return bytes;
     }
 
     private String busOf(Request request) {

@@ -2,6 +2,7 @@ package dev.shardwire.gateway.socket;
 
 import dev.shardwire.gateway.delivery.Pace;
 import dev.shardwire.gateway.hosting.InboxCursor;
+import dev.shardwire.gateway.routing.Login;
 import dev.shardwire.gateway.routing.Routes;
 import dev.shardwire.gateway.structure.Handlers;
 import dev.shardwire.server.web.access.Caller;
@@ -42,11 +43,15 @@ class SocketController {
             @Needs({Scopes.PEER, Scopes.PEER_ADMIN}) Caller caller,
             ServerWebExchange exchange,
             @RequestParam(required = false) @Nullable String peer,
+            @RequestParam(required = false) @Nullable String session,
+            @RequestParam(defaultValue = "0") long attempt,
+            @RequestParam(defaultValue = "false") boolean resume,
             @RequestParam(defaultValue = "default") String throttle,
             @RequestParam(defaultValue = "") List<String> listen,
             @RequestParam(required = false) @Nullable String after) {
         InboxCursor cursor = InboxCursor.forReading(after, self(caller, peer), null);
         Pace pace = Pace.parse(throttle);
+        Login login = Login.of(session, attempt, resume, parts.limits());
         Handlers handlers = new Handlers(parts.settings().maxPrefixes());
         // Spring splits at commas only when the parameter is given once.
         listen.stream()
@@ -56,7 +61,7 @@ class SocketController {
                 exchange,
                 caller,
                 parts.loop(),
-                client -> parts.connections().open(new ObjectSession(parts, client, pace, handlers, cursor)));
+                client -> parts.connections().open(new ObjectSession(parts, client, pace, login, handlers, cursor)));
     }
 
     @GetMapping("/v1/packets")
@@ -64,16 +69,20 @@ class SocketController {
             @Needs({Scopes.PEER, Scopes.PEER_ADMIN}) Caller caller,
             ServerWebExchange exchange,
             @RequestParam(required = false) @Nullable String peer,
+            @RequestParam(required = false) @Nullable String session,
+            @RequestParam(defaultValue = "0") long attempt,
+            @RequestParam(defaultValue = "false") boolean resume,
             @RequestParam(defaultValue = "default") String throttle) {
         String id = self(caller, peer);
         Pace pace = Pace.parse(throttle);
+        Login login = Login.of(session, attempt, resume, parts.limits());
         return parts.loop()
                 .call(() -> parts.hosted().catchUp().thenRun(() -> requireNotHosted(id)))
                 .then(Mono.defer(() -> sockets.accept(
                         exchange,
                         caller,
                         parts.loop(),
-                        client -> parts.connections().open(new PacketSession(parts, client, id, pace)))));
+                        client -> parts.connections().open(new PacketSession(parts, client, id, pace, login)))));
     }
 
     @GetMapping("/v1/link")

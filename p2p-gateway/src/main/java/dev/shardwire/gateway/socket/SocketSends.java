@@ -1,5 +1,6 @@
 package dev.shardwire.gateway.socket;
 
+import dev.shardwire.gateway.communication.Priority;
 import dev.shardwire.gateway.delivery.MessageStatus;
 import dev.shardwire.gateway.delivery.Order;
 import dev.shardwire.gateway.delivery.Pace;
@@ -7,19 +8,32 @@ import dev.shardwire.gateway.delivery.Transfer;
 import dev.shardwire.server.web.socket.Request;
 import dev.shardwire.wire.Refusal;
 import java.net.URI;
+import java.util.ArrayDeque;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
-import org.jspecify.annotations.Nullable;
 
 /** The {@code send} requests of one object socket. */
 final class SocketSends {
+    /** The messages that keep their order. */
+    private record Stream(String target, Priority priority) {}
+
+    private record Deferred(Request request, Order order) {}
+
+    /** A stream's sends under way, which all leave from one gateway. */
+    private static final class Lane {
+        final Queue<Deferred> deferred = new ArrayDeque<>(0);
+        Optional<URI> home = Optional.empty();
+        int underWay;
+    }
+
     private final SessionParts parts;
     private final String peer;
     private final Pace pace;
-    private Optional<URI> lastHome = Optional.empty();
-    private int underWay;
-    private @Nullable Runnable deferred;
+    private final Map<Stream, Lane> lanes = new HashMap<>();
 
     SocketSends(SessionParts parts, String peer, Pace pace) {
         this.parts = parts;
@@ -29,44 +43,56 @@ final class SocketSends {
 
     void accept(Request request) {
         Order order = parts.orders().read(request.caller(), peer, request.frame());
-        if (underWay > 0 && !home().equals(lastHome)) {
-            // From the new home it could overtake what is still queued at the old one.
-            request.holdLaterRequests();
-            deferred = () -> send(request, order);
+        Stream stream = new Stream(order.envelope().target(), order.envelope().priority());
+        Lane lane = lanes.computeIfAbsent(stream, unused -> new Lane());
+        Optional<URI> home = home();
+        if (lane.underWay == 0) {
+            lane.home = home;
+        }
+        if (lane.deferred.isEmpty() && lane.home.equals(home)) {
+            send(stream, lane, request, order);
         } else {
-            send(request, order);
+            // From the new home it could overtake what is still queued at the old one. The read window bounds these.
+            lane.deferred.add(new Deferred(request, order));
         }
     }
 
-    private void send(Request request, Order order) {
-        String target = order.envelope().target();
+    private void send(Stream stream, Lane lane, Request request, Order order) {
+        lane.underWay++;
         CompletableFuture<MessageStatus> outcome;
         try {
-            outcome = start(request, order);
+            outcome = start(lane.home, request, order);
         } catch (Refusal refusal) {
             outcome = CompletableFuture.failedFuture(refusal);
         }
-        underWay++;
         outcome.whenComplete((status, failure) -> {
             if (failure == null) {
                 request.ok(status.toJson());
             } else {
-                request.fail(failure, Map.of("target", target));
+                request.fail(failure, Map.of("target", stream.target));
             }
-            Runnable next = --underWay == 0 ? deferred : null;
-            if (next != null) {
-                deferred = null;
-                next.run();
-            }
+            finish(stream, lane);
         });
     }
 
-    private CompletableFuture<MessageStatus> start(Request request, Order order) {
-        lastHome = home();
+    private void finish(Stream stream, Lane lane) {
+        if (lane.underWay == 1 && !lane.deferred.isEmpty()) {
+            // This send still counts meanwhile, so that one which ends on the spot does not get here too.
+            lane.home = home();
+            List<Deferred> due = List.copyOf(lane.deferred);
+            lane.deferred.clear();
+            due.forEach(next -> send(stream, lane, next.request, next.order));
+        }
+        if (--lane.underWay == 0) {
+            lanes.remove(stream);
+        }
+    }
+
+    private CompletableFuture<MessageStatus> start(Optional<URI> home, Request request, Order order) {
         Pace slower = pace == Pace.WOW || parts.hosted().paceOf(peer) == Pace.WOW ? Pace.WOW : Pace.DEFAULT;
-        if (lastHome.isPresent()) {
+        if (home.isPresent()) {
             request.accepted();
-            return parts.hostedSending().send(order, slower, null);
+            return parts.hostedSending().sendThrough(home.get(), order, slower, null);
         }
         Transfer transfer = parts.sending().send(order, slower);
         String target = order.envelope().target();

@@ -1,6 +1,9 @@
 package dev.shardwire.gateway.socket;
 
 import dev.shardwire.gateway.GatewaySettings;
+import dev.shardwire.server.web.replica.LimitSettings;
+import java.util.IdentityHashMap;
+import java.util.Map;
 import org.springframework.stereotype.Component;
 
 /** Bounds the messages that wait for all sockets together, refusing first those for sockets that are behind. */
@@ -9,24 +12,57 @@ final class Unwritten {
     private static final int MODEST_BYTES = 16 * 1024;
 
     private final long maxBytes;
+    private final long maxSocketBytes;
+    /** How many sockets have yet to write each group message. */
+    private final Map<Object, Integer> shared = new IdentityHashMap<>();
+
     private long bytes;
 
-    Unwritten(GatewaySettings settings) {
+    Unwritten(GatewaySettings settings, LimitSettings limits) {
         maxBytes = settings.maxUnwrittenSize().toBytes();
+        // Well short of closing it, or any sender could have a player on a slow link disconnected.
+        maxSocketBytes = limits.maxUnsentSize().toBytes() / 2;
     }
 
     /** @param behindBytes what this socket has yet to write */
-    boolean admit(int messageBytes, long behindBytes) {
-        boolean admitted = bytes < maxBytes / 2
+    boolean admits(int messageBytes, long behindBytes) {
+        return (bytes < maxBytes / 2 && behindBytes < maxSocketBytes)
                 || (bytes < maxBytes && behindBytes <= MODEST_BYTES)
-                || behindBytes + messageBytes <= MODEST_BYTES;
-        if (admitted) {
-            bytes += messageBytes;
-        }
-        return admitted;
+                || isModest(messageBytes, behindBytes);
+    }
+
+    /** So little that every socket may hold it uncounted. */
+    static boolean isModest(int messageBytes, long behindBytes) {
+        return behindBytes + messageBytes <= MODEST_BYTES;
+    }
+
+    /** The most that an inbox's page may hold, for a socket that has written the one before. */
+    int pageRoomBytes() {
+        return bytes < maxBytes ? Integer.MAX_VALUE : MODEST_BYTES;
+    }
+
+    void take(int messageBytes) {
+        bytes += messageBytes;
     }
 
     void release(int messageBytes) {
         bytes -= messageBytes;
+    }
+
+    /** Admits and takes frames that many sockets share. They count once, until the last one releases them. */
+    boolean share(Object frames, int messageBytes, long behindBytes) {
+        boolean counted = shared.containsKey(frames);
+        if (!(counted && behindBytes <= MODEST_BYTES) && !admits(messageBytes, behindBytes)) {
+            return false;
+        }
+        shared.merge(frames, 1, Integer::sum);
+        bytes += counted ? 0 : messageBytes;
+        return true;
+    }
+
+    void unshare(Object frames, int messageBytes) {
+        if (shared.computeIfPresent(frames, (same, holders) -> holders == 1 ? null : holders - 1) == null) {
+            bytes -= messageBytes;
+        }
     }
 }

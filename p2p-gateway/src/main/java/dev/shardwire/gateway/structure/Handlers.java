@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The prefixes that one peer has handlers for. */
 public final class Handlers {
-    private static final String EVERY_PREFIX = "*";
+    static final String EVERY_PREFIX = "*";
 
     private final Set<String> prefixes = new HashSet<>();
     private final int maxPrefixes;

@@ -39,7 +39,7 @@ public final class StructureLayer {
         if (table.isEmpty() || table.get(0)[0] != '"') {
             throw new Refusal(400, "malformed", "The message's table needs a UTF-8 string, the prefix, at key 1.");
         }
-        String prefix = limits.name("prefix", new RawJson(table.get(0)).as(String.class));
+        String prefix = Structure.prefixOf(new RawJson(table.get(0)).as(String.class), limits);
         return new Structure(prefix, table.size() > 1 ? new RawJson(table.get(1)) : RawJson.NULL);
     }
 }

@@ -14,6 +14,7 @@ import dev.shardwire.wire.json.Frame;
 import dev.shardwire.wire.json.Frames;
 import dev.shardwire.wire.json.Json;
 import dev.shardwire.wire.json.RawJson;
+import java.io.ByteArrayOutputStream;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -75,8 +76,9 @@ class ContentsTest {
     @Test
     void namesStayTextInFramesAndAnswers() {
         String name = "É\"\\🦉\n";
-        Frame frame = Frames.trusted(Arrival.frame(name, name, new Structure(name, RawJson.NULL), name))
-                .single();
+        var text = new ByteArrayOutputStream();
+        Arrival.frame(name, name, new Structure(name, RawJson.NULL), name).forEach(text::writeBytes);
+        Frame frame = Frames.trusted(text.toByteArray()).single();
         assertThat(List.of("id", "sender", "prefix", "group")).map(frame::text).containsOnly(name);
         var status = new MessageStatus(name, State.DELIVERED, 3, 2, 700, null, null, null);
         assertThat(new String(status.toJson(), UTF_8)).isEqualTo(new String(Json.bytes(status), UTF_8));

@@ -78,13 +78,63 @@ class DispatcherTest {
     }
 
     @Test
-    void aFullGatewayRefusesHeavySendersAndSparesModestOnes() {
+    void aFullGatewayMakesRoomAtTheCostOfWhoeverHoldsTheMost() {
         world.moveTo(world.first);
-        IntStream.range(0, 48).forEach(i -> send("hog" + i / 8, MIB, null, Rate.WOW));
-        assertThatThrownBy(() -> send(MIB, Rate.WOW)).hasMessageContaining("queues are full");
-        Transfer modest = send(100, Rate.WOW);
+        List<Transfer> hogs = IntStream.range(0, 47)
+                .mapToObj(i -> send("hog" + i / 8, MIB, null, Rate.WOW))
+                .toList();
+        Transfer passing = send("bea", MIB, null, UNLIMITED);
+        assertThat(world.failures).isEmpty();
+
+        Transfer queued = send(MIB, Rate.WOW);
         world.settle();
-        assertThat(modest.status().state()).isEqualTo(State.DELIVERED);
+
+        assertThat(passing.status().state()).isEqualTo(State.DELIVERED);
+        assertThat(queued.status().state()).isEqualTo(State.SENDING);
+        assertThat(hogs.stream().filter(Transfer::hasFailed)).containsExactly(hogs.get(7));
+        assertThat(hogs.get(7).status().code()).isEqualTo("queue-full");
+        assertThat(world.dispatcher.queuedBytes(Priority.BULK)).isEqualTo(47L * MIB);
+    }
+
+    @Test
+    void aSenderHasOnlySoManyKeysInFiveMinutes() {
+        world.moveTo(world.first);
+        IntStream.range(0, 300).forEach(i -> send(i < 200 ? "alice" : "dora", 10, "k" + i, UNLIMITED));
+        assertThatThrownBy(() -> send("dora", 10, "new", UNLIMITED)).hasMessageContaining("max-total-keys");
+        world.now += Duration.ofMinutes(5).toNanos() - 1;
+        world.dispatcher.forgetIdleSenders();
+        assertThatThrownBy(() -> send("alice", 10, "new", UNLIMITED)).hasMessageContaining("max-keys");
+        List<Transfer> allowed = new ArrayList<>(
+                List.of(send("alice", 10, "k0", UNLIMITED), send(10, UNLIMITED), send("carol", 10, "new", UNLIMITED)));
+        world.now++;
+        allowed.add(send("alice", 10, "new", UNLIMITED));
+        IntStream.range(0, 4).forEach(i -> world.settle());
+        assertThat(allowed).allMatch(transfer -> transfer.status().state() == State.DELIVERED);
+    }
+
+    @Test
+    void printedPacketsAreAnsweredButNotRemembered() {
+        Envelope envelope = new Envelope("alice", "alice", Priority.BULK, null);
+        Contents contents = new Contents.AsBytes(new Message(new byte[500]), Message.PIECE_BYTES, LAYER);
+        Transfer printed = world.dispatcher.send(envelope, contents, Interface.PRINT, UNLIMITED);
+        Recent recent = new Recent(Duration.ofMinutes(1), 10, () -> 0);
+        recent.put("it", printed);
+        assertThat(printed.outcome().join().printed()).hasSize(3);
+        assertThat(recent.get("it").outcome().join()).isEqualTo(printed.status());
+        assertThat(printed.status().printed()).isNull();
+    }
+
+    @Test
+    void aMessageThatComesBackIsNotOvertakenByAnotherSenders() {
+        world.moveTo(world.first);
+        world.learn();
+        Transfer early = send(10, UNLIMITED);
+        Transfer other = send("carol", 10, null, UNLIMITED);
+        world.moveTo(null);
+        world.step(0);
+        world.moveTo(world.first);
+        world.settle();
+        assertThat(List.of(early, other)).allMatch(transfer -> transfer.status().state() == State.DELIVERED);
     }
 
     @Test
@@ -163,7 +213,7 @@ class DispatcherTest {
         final List<String> failures = new ArrayList<>();
         long now;
         final Dispatcher dispatcher =
-                new Dispatcher("g", new Dispatcher.Caps(8 * MIB, 48 * MIB, 100), this, () -> now, this);
+                new Dispatcher("g", new Dispatcher.Caps(8 * MIB, 48 * MIB, 100, 200, 300), this, () -> now, this);
         private Remote truth;
         private Remote view;
 

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.shardwire.system.gateway.Peers.Hosted;
 import dev.shardwire.system.gateway.Peers.ObjectPeer;
 import dev.shardwire.system.gateway.Peers.Peer;
+import dev.shardwire.testkit.Http;
 import dev.shardwire.testkit.Service;
 import dev.shardwire.testkit.Suite;
 import dev.shardwire.testkit.TestJson;
@@ -43,6 +44,9 @@ abstract class DeliveryScenarios extends TwoGateways {
                 assertThat(arrived.get("sender").asString()).isEqualTo(sender.id());
                 assertThat(arrived.get("prefix").asString()).isEqualTo("NOTE");
                 assertThat(arrived.get("data")).isEqualTo(PROFILE);
+                // This one is serialized only if its route needs packets.
+                assertThat(sender.send(target.id(), PROFILE.get("story"))).isEqualTo("delivered");
+                assertThat(target.receive().get("data")).isEqualTo(PROFILE.get("story"));
             }
             assertThat(senderKind.apply(first).send("nobody", 1)).isEqualTo("peer-offline");
         }
@@ -165,26 +169,57 @@ abstract class DeliveryScenarios extends TwoGateways {
     }
 
     @Test
-    void aPeerThatNeverReadsHurtsNeitherItsSenderNorTheLink() {
+    void aPeerThatDoesNotReadHurtsNeitherItsSenderNorTheLinkAndCannotBePushedOut() {
         ObjectPeer sender = peers.object(first);
         ObjectPeer stalled = peers.object(second);
         ObjectPeer healthy = peers.object(second);
         stalled.socket().stopReading();
+        double closedBefore = second.metric("shardwire_socket_closes_total", "reason", "slow-consumer");
         String large = "x".repeat(1_000_000);
         int sent = 0;
-        while (second.metric("shardwire_socket_closes_total", "reason", "slow-consumer") == 0) {
-            assertThat(sent).isLessThan(60);
+        while (sent < 28) {
             for (int i = 0; i < 4; i++) {
                 sender.socket().send(sendFrame(stalled.id(), large, "ref", sent++));
             }
             assertThat(sender.send(healthy.id(), sent)).isEqualTo("delivered");
             assertThat(healthy.receive().get("data").asInt()).isEqualTo(sent);
         }
+        assertThat(second.metric("shardwire_socket_closes_total", "reason", "slow-consumer"))
+                .isEqualTo(closedBefore);
+
+        stalled.socket().abort();
         List<String> outcomes = IntStream.range(0, sent)
                 .mapToObj(ref -> outcome(sender.socket().awaitRef(ref)))
                 .toList();
-        assertThat(outcomes).contains("link-lost").isSubsetOf("delivered", "link-lost", "peer-offline");
+        assertThat(outcomes).contains("queue-full").isSubsetOf("delivered", "queue-full", "link-lost", "peer-offline");
         assertThat(sender.socket().drain()).isEmpty();
+    }
+
+    @Test
+    void neitherALateDialNorAReturningClientReplacesTheHolder() {
+        String id = Peers.newId();
+        ObjectPeer holder = peers.object(first.http(), id, "&listen=*&session=a&attempt=2");
+        for (String late : List.of("&session=a&attempt=1", "&session=b&attempt=9&resume=true")) {
+            assertThat(second.http()
+                            .socket("/v1/ws?peer=" + Http.escape(id) + late)
+                            .awaitClose()
+                            .code())
+                    .isEqualTo(4003);
+            assertThat(peers.object(second).send(id, late)).isEqualTo("delivered");
+            assertThat(holder.receive().get("data").asString()).isEqualTo(late);
+        }
+        peers.object(second.http(), id, "&session=a&attempt=3&resume=true");
+        assertThat(holder.socket().awaitClose().code()).isEqualTo(4003);
+    }
+
+    @Test
+    void noMessageHasThePrefixThatStandsForAll() {
+        ObjectPeer peer = peers.object(first);
+        assertThat(outcome(peer.socket().request(sendFrame(peer.id(), 1, "prefix", "*"))))
+                .isEqualTo("bad-request");
+        Peers.PacketPeer lua = peers.packet(first);
+        lua.write(peer.id(), Peers.PacketPeer.packet(1, true, "^1^T^N1^S*^t^^"));
+        assertThat(lua.nextOutcome()).isEqualTo("bad-request");
     }
 
     @Test

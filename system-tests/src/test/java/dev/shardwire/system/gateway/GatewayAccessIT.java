@@ -98,6 +98,28 @@ class GatewayAccessIT {
     }
 
     @Test
+    void aMemberLosesAGroupThatMovesOutsideItsClaim() {
+        Http router = suite.bus(0).http().token(suite.tokens().admin());
+        String bus = router.post("/v1/buses", Map.of("path", "/camp/tent"))
+                .json()
+                .get("id")
+                .asString();
+        router.post("/v1/buses", Map.of("path", "/staff")).expect(201);
+        ObjectPeer player = peers.object(as(0, "player", "/camp"), "player", "&listen=*");
+        ObjectPeer warden = peers.object(as(0, "warden", "/camp", "/staff"), "warden", "&listen=*");
+        List.of(player, warden).forEach(peer -> peer.socket().ok(Map.of("type", "join", "bus", "/camp/tent")));
+
+        router.post("/v1/detach", Map.of("bus", bus)).expect(200);
+        router.post("/v1/attach", Map.of("parent", "/staff", "child", bus)).expect(200);
+        assertThat(warden.send("/staff", "secret")).isEqualTo("delivered");
+
+        assertThat(warden.receive().get("data").asString()).isEqualTo("secret");
+        assertThat(outcome(player.socket().await("error"))).isEqualTo("forbidden");
+        player.socket().request(Map.of("type", "ping"));
+        assertThat(player.socket().drain()).isEmpty();
+    }
+
+    @Test
     void whatOneSocketHoldsIsCapped() {
         ObjectPeer peer = peers.object(as(0, "greedy", "/realm"), "greedy", "&listen=A");
         peer.socket().ok(Map.of("type", "listen", "prefix", "B"));

@@ -11,6 +11,7 @@ import dev.shardwire.system.gateway.Peers.ObjectPeer;
 import dev.shardwire.system.gateway.Peers.PacketPeer;
 import dev.shardwire.system.gateway.Peers.Peer;
 import dev.shardwire.testkit.FaultyProxy;
+import dev.shardwire.testkit.Http;
 import dev.shardwire.testkit.Service;
 import dev.shardwire.testkit.Suite;
 import java.time.Duration;
@@ -95,8 +96,64 @@ class GatewayFaultsIT {
         assertThat(victim.socket().drain()).hasSize(1);
         assertThat(survivor.socket().drain())
                 .allMatch(frame -> frame.get("type").asString().equals("object"));
+        // A hosted player's home moves back while a slow message is under way, and its socket goes on.
+        ObjectPeer player = peers.object(first.http(), hosted.id(), "");
+        Hosted store = peers.hosted(first);
+        player.socket().send(sendFrame(store.id(), large));
+        player.socket().request(Map.of("type", "ping"));
         second.start();
         suite.awaitRegistered();
+        await().until(() -> {
+            player.socket().ok(sendFrame(store.id(), "passes", "priority", "ALERT"));
+            return second.metric("shardwire_gateway_deliveries_total") > 0;
+        });
+        first.http().delete(store.path("")).expect(204);
+    }
+
+    @Test
+    void aFullRedisRefusesWhatWouldGrowItAndLetsInboxesBeEmptied() {
+        Hosted peer = peers.hosted(first);
+        ObjectPeer sender = peers.object(first);
+        sender.send(peer.id(), "before");
+        suite.redis().fill();
+        try {
+            assertThat(sender.send(peer.id(), "refused")).isEqualTo("unavailable");
+            assertThat(outcome(sender.socket().request(sendFrame(sender.id(), "keyed", "key", "k"))))
+                    .isEqualTo("unavailable");
+            assertThat(sender.send(sender.id(), "needs no Redis")).isEqualTo("delivered");
+            assertThat(peer.receive().get("data").asString()).isEqualTo("before");
+        } finally {
+            suite.redis().makeRoom();
+        }
+        sendUntilDelivered(sender, sendFrame(sender.id(), "keyed", "key", "k"));
+        assertThat(sender.socket().await("object", 2))
+                .map(frame -> frame.get("data").asString())
+                .containsExactly("needs no Redis", "keyed");
+        assertThat(peer.inbox("").get("messages")).isEmpty();
+        awaitWhole();
+    }
+
+    @Test
+    void withTheRouterDownOnlyGroupsFailAndMembersStayMembers() {
+        await().until(() ->
+                suite.bus(0).http().post("/v1/buses", Map.of("path", "/camp")).status() < 300);
+        ObjectPeer member = peers.object(first);
+        ObjectPeer sender = peers.object(second);
+        Map<String, String> join = Map.of("type", "join", "bus", "/camp");
+        await().until(() -> !member.socket().request(join).has("code"));
+
+        suite.bus(0).kill();
+        sender.socket().send(sendFrame("/camp", "once", "key", "k", "ref", "group"));
+        assertThat(outcome(peers.object(second).socket().request(join))).isEqualTo("unavailable");
+        assertThat(outcome(sender.socket().awaitRef("group"))).isEqualTo("unavailable");
+        assertThat(sender.send(member.id(), "direct")).isEqualTo("delivered");
+
+        suite.bus(0).start();
+        sendUntilDelivered(sender, sendFrame("/camp", "once", "key", "k"));
+        assertThat(sender.send("/camp", "last")).isEqualTo("delivered");
+        assertThat(member.socket().await("object", 3))
+                .map(frame -> frame.get("data").asString())
+                .containsExactly("direct", "once", "last");
     }
 
     @Test
@@ -146,6 +203,8 @@ class GatewayFaultsIT {
         Hosted hosted = peers.hosted(first);
         await().until(() -> first.http().get("/v1/peers").body().contains(there.id()));
         suite.naming(0).kill();
+        // A second login cannot become ready now, so it must not end the first.
+        var secondLogin = first.http().socket("/v1/ws?peer=" + Http.escape(here.id()));
         List<Peer> all = List.of(here, there, hosted);
         for (Peer sender : all) {
             for (Peer target : all) {
@@ -154,6 +213,7 @@ class GatewayFaultsIT {
             }
         }
         assertThat(here.send("a stranger", 1)).isEqualTo("unavailable");
+        secondLogin.close(1000);
 
         suite.naming(0).start();
         await().until(() -> here.send("a stranger", 1).equals("peer-offline"));

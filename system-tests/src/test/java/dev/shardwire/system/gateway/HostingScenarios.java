@@ -114,6 +114,27 @@ abstract class HostingScenarios extends TwoGateways {
     }
 
     @Test
+    void theCursorOfReadyNoticesThatTheInboxWasRemoved() {
+        Hosted peer = peers.hosted(first);
+        var socket = first.http().socket("/v1/ws?peer=" + Http.escape(peer.id()));
+        String cursor = socket.await("ready").get("cursor").asString();
+        socket.abort();
+        assertThat(peer.inbox("?after=" + cursor).get("missed").asBoolean()).isFalse();
+        first.http().delete(peer.path("")).expect(204);
+        first.http().put(peer.path(""), Map.of()).expect(201);
+        assertThat(peer.inbox("?after=" + cursor).get("missed").asBoolean()).isTrue();
+    }
+
+    @Test
+    void ignoringOnASocketKeepsTheThrottle() {
+        Hosted peer = peers.hosted(first, Map.of("throttle", "wow"));
+        peers.object(second.http(), peer.id(), "").socket().ok(Map.of("type", "ignore", "peers", List.of("pest")));
+        JsonNode shown = first.http().get(peer.path("")).json();
+        assertThat(shown.get("throttle").asString()).isEqualTo("wow");
+        assertThat(shown.at("/ignore/0").asString()).isEqualTo("pest");
+    }
+
+    @Test
     void aConnectedPeerThatIsHostedGoesOverToItsInbox() {
         ObjectPeer peer = peers.object(first.http(), Peers.newId(), "");
         second.http().put("/v1/peers/" + Http.escape(peer.id()), Map.of()).expect(201);

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.util.Base64;
 import java.util.HexFormat;
+import java.util.regex.Pattern;
 
 /** Lua strings: AceSerializer's escapes on one side, JSON's on the other. */
 final class AceText {
@@ -11,7 +12,7 @@ final class AceText {
     private static final byte[] TILDES = new byte[256];
 
     private static final byte[] SPELLINGS = new byte[256];
-    private static final int REPLACEMENT_CHARACTER = 0xFFFD;
+    private static final Pattern HALF_A_PAIR = Pattern.compile("\\p{Cs}");
 
     static {
         for (int b = 0; b < 256; b++) {
@@ -33,7 +34,7 @@ final class AceText {
         escape(text, 0, text.length, out);
     }
 
-    private static void escape(byte[] text, int from, int to, Bytes out) {
+    static void escape(byte[] text, int from, int to, Bytes out) {
         byte[] bytes = out.reserve((to - from) * 2);
         int at = out.size;
         // Without a branch, since no processor can predict where the spaces of a text fall.
@@ -46,24 +47,23 @@ final class AceText {
         out.size = at;
     }
 
-    /** Returns false if it is half a surrogate pair, which UTF-8 lacks, and was replaced. */
-    static boolean escape(int character, Bytes out) {
-        boolean exact = character < Character.MIN_SURROGATE || character > Character.MAX_SURROGATE;
-        escape(Character.toString(exact ? character : REPLACEMENT_CHARACTER).getBytes(UTF_8), out);
+    /** Returns false if half a surrogate pair, which UTF-8 lacks, was replaced. */
+    static boolean escape(String text, Bytes out) {
+        byte[] encoded = text.getBytes(UTF_8);
+        boolean exact = new String(encoded, UTF_8).equals(text);
+        escape(exact ? encoded : HALF_A_PAIR.matcher(text).replaceAll("\uFFFD").getBytes(UTF_8), out);
         return exact;
     }
 
-    /** Escapes the inside of a JSON string up to its next quote or backslash, and returns where that is. */
-    static int escapeJsonRun(byte[] json, int from, Bytes out) {
-        int end = from;
+    static int nextQuoteOrBackslash(byte[] json, int from) {
+        int at = from;
         long stops;
         do {
-            long word = Words.at(json, end, '"');
+            long word = Words.at(json, at, '"');
             stops = Words.equalTo(word, '"') | Words.equalTo(word, '\\');
-            end += Words.first(stops);
+            at += Words.first(stops);
         } while (stops == 0);
-        escape(json, from, end, out);
-        return end;
+        return at;
     }
 
     /** Marks the bytes of a {@linkplain Words word} that take a tilde. */

@@ -7,6 +7,7 @@ import dev.shardwire.wire.Refusal;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JsonParser;
 
 /**
  * Writes one message straight from the bytes of valid JSON. Each method that writes a value returns null if a reader will get
@@ -87,15 +88,18 @@ final class AceWriter {
     /** Returns false if half a surrogate pair, which UTF-8 lacks, was replaced. */
     private boolean text() {
         out.addCode('S');
-        boolean exact = true;
-        at = AceText.escapeJsonRun(json, at + 1, out);
-        while (json[at] == '\\') {
-            int character = JsonText.escapedAt(json, at);
-            exact &= AceText.escape(character, out);
-            at = AceText.escapeJsonRun(json, at + JsonText.escapeLength(json, at, character), out);
+        int end = AceText.nextQuoteOrBackslash(json, at + 1);
+        if (json[end] == '"') {
+            AceText.escape(json, at + 1, end, out);
+            at = end + 1;
+            return true;
         }
-        at++;
-        return exact;
+        try (JsonParser parser = JsonText.parser(json, at)) {
+            parser.nextToken();
+            String text = parser.getString();
+            at += JsonText.position(parser);
+            return AceText.escape(text, out);
+        }
     }
 
     private byte @Nullable [] number() {
@@ -160,7 +164,10 @@ final class AceWriter {
     }
 
     private byte @Nullable [] tagged(int start, int depth) {
-        at = JsonText.objectEnd(json, start);
+        try (JsonParser parser = JsonText.parser(json, start)) {
+            parser.nextToken();
+            at = start + JsonText.position(parser.skipChildren());
+        }
         byte[] text = Arrays.copyOfRange(json, start, at);
         return new TaggedWriter(limits, out).write(text, depth) ? null : text;
     }

@@ -102,7 +102,7 @@ final class TaggedWriter {
 
     private void text(String text) {
         out.add("^S");
-        text.codePoints().forEach(character -> AceText.escape(character, out));
+        AceText.escape(text, out);
     }
 
     private static JsonNode tag(JsonNode node, String name) {

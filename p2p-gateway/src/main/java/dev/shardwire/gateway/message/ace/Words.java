@@ -8,7 +8,7 @@ import java.nio.ByteOrder;
 final class Words {
     private static final VarHandle LONGS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
     private static final long ONES = 0x0101010101010101L;
-    private static final long TOP_BITS = ONES * 0x80;
+    private static final long TOP_BITS = ONES << 7;
 
     private Words() {}
 
