@@ -5,6 +5,13 @@ import { fakeNetwork, heard, outcome } from './network.js';
 
 const note = (data) => ({ bus: '/A', topic: 'note', data });
 
+/** Grants the claim that a socket makes before its first publish, and returns the producer's id. */
+function grantClaim(socket) {
+  const [claim] = socket.take('producer');
+  socket.ok(claim);
+  return claim.id;
+}
+
 test('a subscription that is cut off during its replay resumes from its own cursor, by the id of its bus', async (t) => {
   const network = fakeNetwork(t);
   const bus = new BusClient(network.options);
@@ -42,32 +49,100 @@ test('a gap is announced, and a failing handler costs no later message', async (
   assert.equal((await subscribed).cursor, 'c4');
 });
 
-test('publishes with unknown outcomes go to the next router in order under their keys, the oldest alone first', async (t) => {
+test('publishes with unknown outcomes go to the next router in order, under their numbers and no key', async (t) => {
   const network = fakeNetwork(t);
   const bus = new BusClient(network.options);
   const cutOff = await network.accept();
-  const ids = [bus.publish(note(1)), bus.publish(note(2))];
+  assert.deepEqual(cutOff.sent, []);
+  const ids = [bus.publish(note(1)), bus.publish(note(2)), bus.publish({ ...note(3), key: 'mine' })];
+  const producer = grantClaim(cutOff);
   const attempts = cutOff.take('publish');
-  cutOff.refuse(attempts[0], 503, 'unavailable');
-  ids.push(bus.publish(note(3)));
+  cutOff.ok(attempts[0], { id: 'm1' });
+  cutOff.refuse(attempts[1], 503, 'unavailable');
+  ids.push(bus.publish(note(4)));
 
   const socket = await network.accept();
-  await network.pass(1_000);
-  const alone = socket.take('publish');
-  socket.ok(alone[0], { id: 'm1' });
-  const rest = socket.take('publish');
-  rest.forEach((attempt) => socket.ok(attempt, { id: `m${attempt.data}` }));
+  assert.deepEqual(socket.take('publish'), []);
+  assert.equal(grantClaim(socket), producer);
+  const repeats = socket.take('publish');
+  repeats.forEach((attempt) => socket.ok(attempt, { id: `m${attempt.data}` }));
 
   assert.deepEqual(
-    [alone, rest].map((round) => round.map(({ data }) => data)),
-    [[1], [2, 3]],
+    repeats.map(({ data, seq, settled, key }) => [data, seq, settled, key]),
+    [
+      [2, 2, 1, undefined],
+      [3, 3, undefined, 'mine'],
+      [4, 4, undefined, undefined],
+    ],
   );
-  assert.deepEqual(
-    [alone[0].key, rest[0].key],
-    attempts.map(({ key }) => key),
-  );
-  assert.equal(new Set([...alone, ...rest].map(({ key }) => key)).size, 3);
-  assert.deepEqual(await Promise.all(ids), ['m1', 'm2', 'm3']);
+  assert.deepEqual(await Promise.all(ids), ['m1', 'm2', 'm3', 'm4']);
+});
+
+test('the router may forget what is answered, but never a publish that could be repeated', async (t) => {
+  const network = fakeNetwork(t);
+  const bus = new BusClient(network.options);
+  const socket = await network.accept();
+  bus.publish(note(1));
+  grantClaim(socket);
+
+  const settled = [];
+  for (let next = 2; next <= 100; next++) {
+    const [attempt] = socket.take('publish');
+    settled.push(attempt.settled);
+    if (attempt.seq !== 50) {
+      socket.ok(attempt, { id: 'm' });
+    }
+    bus.publish(note(next));
+  }
+
+  assert.deepEqual(settled.filter(Number.isInteger), [0, 31, 49, 49]);
+});
+
+test('a refused claim fails what waited for it, and the next publish claims again', async (t) => {
+  const network = fakeNetwork(t);
+  const bus = new BusClient(network.options);
+  const socket = await network.accept();
+  const refused = outcome(bus.publish(note(1)));
+  socket.refuse(socket.take('producer')[0], 429, 'too-many');
+
+  const id = bus.publish(note(2));
+  grantClaim(socket);
+  socket.ok(socket.take('publish')[0], { id: 'm2' });
+
+  assert.deepEqual([(await refused).code, (await refused).uncertain, await id], ['too-many', false, 'm2']);
+});
+
+test('a publish that was long under way still waits out a whole outage', async (t) => {
+  const network = fakeNetwork(t);
+  const bus = new BusClient({ ...network.options, silenceMs: 1e7 });
+  const id = bus.publish(note(1));
+  const first = await network.accept();
+  grantClaim(first);
+  await network.pass(100_000);
+
+  first.drop();
+  const second = await network.accept();
+  await network.pass(59_000);
+  grantClaim(second);
+  second.ok(second.take('publish')[0], { id: 'm1' });
+
+  assert.equal(await id, 'm1');
+});
+
+test('a publish is not repeated once the router may have forgotten it', async (t) => {
+  const network = fakeNetwork(t);
+  const bus = new BusClient(network.options);
+  const old = outcome(bus.publish(note(1)));
+  const first = await network.accept();
+  grantClaim(first);
+
+  network.clock.setSystemTime(Date.now() + 240_000);
+  first.drop();
+  const second = await network.accept();
+  grantClaim(second);
+
+  assert.deepEqual(second.take('publish'), []);
+  assert.deepEqual([(await old).code, (await old).uncertain], ['unavailable', true]);
 });
 
 test('after a minute of outage a publish fails, and says whether it may have taken effect', async (t) => {
@@ -77,6 +152,7 @@ test('after a minute of outage a publish fails, and says whether it may have tak
   const socket = await network.accept();
   const failures = [];
   bus.publish(note('sent')).catch((error) => failures.push([error.code, error.uncertain]));
+  grantClaim(socket);
   network.isDown = true;
   socket.drop();
   bus.publish(note('never sent')).catch((error) => failures.push([error.code, error.uncertain]));

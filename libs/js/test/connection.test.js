@@ -122,6 +122,40 @@ test('a token function that fails costs one attempt, not the client', async (t) 
   );
 });
 
+test('a token function that hangs is reported and asked again', async (t) => {
+  const network = fakeNetwork(t);
+  const token = t.mock.fn(
+    () => 'good',
+    () => new Promise(() => {}),
+    { times: 1 },
+  );
+  const errors = heard(new BusClient({ ...network.options, token }), 'error');
+
+  assert.equal((await network.accept()).url.searchParams.get('access_token'), 'good');
+  assert.deepEqual(
+    errors.map((error) => error.message),
+    ['The token function failed: Error: no answer within 10000 ms'],
+  );
+});
+
+test('a token function that is always late still lets the client in', async (t) => {
+  const network = fakeNetwork(t);
+  const token = () => new Promise((resolve) => setTimeout(resolve, 15_000, 'late'));
+  heard(new BusClient({ ...network.options, token }), 'error');
+
+  assert.equal((await network.accept()).url.searchParams.get('access_token'), 'late');
+});
+
+test('closing does not wait for a token function', async (t) => {
+  const network = fakeNetwork(t);
+  const bus = new BusClient({ ...network.options, token: () => new Promise(() => {}) });
+  await network.pass(1);
+
+  bus.close();
+
+  assert.equal(network.clock.countTimers(), 0);
+});
+
 test('closing rejects what is unanswered and leaves no timer behind', async (t) => {
   const network = fakeNetwork(t);
   const bus = new BusClient({ ...network.options, token: () => 'token' });
@@ -129,6 +163,7 @@ test('closing rejects what is unanswered and leaves no timer behind', async (t) 
   const waiting = [bus.publish({ bus: '/A', topic: 't', data: 1 }), bus.subscribe({ bus: '/A' }, () => {})].map(
     outcome,
   );
+  socket.ok(socket.take('producer')[0]);
 
   bus.close();
 

@@ -78,3 +78,16 @@ test('a refused change leaves the earlier registration standing', async (t) => {
   assert.deepEqual(socket.take('register')[0].addresses, zone.addresses);
   assert.deepEqual(socket.take('unregister'), []);
 });
+
+test('a service that turns the client away rejects a waiting unregistration', async (t) => {
+  const network = fakeNetwork(t);
+  const naming = new NamingClient(network.options);
+  heard(naming, 'error');
+  (await greet(network)).drop();
+  const unregistered = naming.unregister('zone', '1');
+
+  const socket = await network.accept();
+  socket.refuse(socket.take('hello')[0], 403, 'forbidden');
+
+  await assert.rejects(unregistered, { code: 'forbidden' });
+});

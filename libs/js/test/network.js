@@ -88,3 +88,10 @@ export function heard(client, name) {
 export function outcome(promise) {
   return promise.catch((error) => error);
 }
+
+/** Lets a peer's next dial in, and makes it ready. */
+export async function admit(network) {
+  const socket = await network.accept();
+  socket.push({ type: 'ready', peer: 'Éowyn', hosted: true });
+  return socket;
+}

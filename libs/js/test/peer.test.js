@@ -1,16 +1,10 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { Peer } from '../src/index.js';
-import { fakeNetwork, heard, outcome } from './network.js';
+import { admit, fakeNetwork } from './network.js';
 
 const letter = (prefix, cursor) => ({ type: 'object', id: cursor, sender: 'Faramir', prefix, data: cursor, cursor });
 const acknowledged = (socket) => socket.take('ack').map(({ prefix, upTo }) => `${prefix} ${upTo}`);
-
-async function admit(network) {
-  const socket = await network.accept();
-  socket.push({ type: 'ready', peer: 'Éowyn', hosted: true });
-  return socket;
-}
 
 test('a message is acknowledged only when its handler and those of all earlier ones have finished', async (t) => {
   const network = fakeNetwork(t);
@@ -56,52 +50,6 @@ test('what waited for a handler is handled before what comes next', async (t) =>
   await network.pass(10);
 
   assert.deepEqual(seen, ['c1', 'c2']);
-});
-
-test('a lost link to one target holds up no other, and its own only for a few seconds', async (t) => {
-  const network = fakeNetwork(t);
-  const peer = new Peer(network.options);
-  const socket = await admit(network);
-  const lost = outcome(peer.sendObject({ target: 'A', prefix: 'P', data: 'lost' }));
-  socket.refuse(socket.take('send')[0], 503, 'link-lost');
-  peer.sendObject({ target: 'A', prefix: 'P', data: 'behind it' });
-  peer.sendObject({ target: 'B', prefix: 'P', data: 'elsewhere' });
-
-  const others = [];
-  for (let ms = 0; ms < 6_000; ms += 250) {
-    for (const send of socket.take('send')) {
-      if (send.data === 'lost') {
-        socket.refuse(send, 503, 'link-lost');
-      } else {
-        others.push([send.data, ms]);
-      }
-    }
-    await network.pass(250);
-  }
-
-  assert.deepEqual(others, [
-    ['elsewhere', 0],
-    ['behind it', 5_000],
-  ]);
-  assert.deepEqual([(await lost).code, (await lost).uncertain], ['link-lost', true]);
-});
-
-test('a group is joined again as soon as the router is back, and only then reports its gap', async (t) => {
-  const network = fakeNetwork(t);
-  const peer = new Peer(network.options);
-  const gaps = heard(peer, 'gap');
-  peer.join('/guild');
-  const first = await admit(network);
-  first.ok(first.take('join')[0]);
-  first.drop();
-
-  const second = await admit(network);
-  second.refuse(second.take('join')[0], 503, 'unavailable');
-  await network.pass(500);
-  assert.deepEqual(gaps, []);
-  second.ok(second.take('join')[0]);
-
-  assert.deepEqual(gaps, [{ group: '/guild' }]);
 });
 
 test('removing the handler for every prefix keeps the others listening', async (t) => {

@@ -1,11 +1,11 @@
 import { ShardwireError, closed } from '../errors.js';
 import { Events } from '../events.js';
-import { Outbox } from '../socket/outbox.js';
 import { ReconnectingSocket } from '../socket/socket.js';
+import { Producer } from './producer.js';
 import { Resumable } from './subscription.js';
 
+/** @import { BacklogOptions } from '../socket/backlog.js' */
 /** @import { Answer, Frame } from '../socket/connection.js' */
-/** @import { OutboxOptions } from '../socket/outbox.js' */
 /** @import { ConnectionOptions } from '../socket/socket.js' */
 /** @import { Message, SubscribeOptions, Subscription } from './subscription.js' */
 
@@ -36,10 +36,10 @@ export class BusClient {
   #subscriptions = new Map();
   #lastLabel = 0;
   #socket;
-  #outbox;
+  #producer;
   #closed = false;
 
-  /** @param {ConnectionOptions & OutboxOptions} options */
+  /** @param {ConnectionOptions & BacklogOptions} options */
   constructor(options) {
     this.#socket = new ReconnectingSocket(options, {
       open: () => this.#onOpen(),
@@ -48,7 +48,7 @@ export class BusClient {
       refused: (error) => this.#failWaiting(error),
       trouble: (error) => this.#events.warn('error', error),
     });
-    this.#outbox = new Outbox({ request: (frame, answer) => this.#request(frame, answer) }, options);
+    this.#producer = new Producer({ request: (frame, answer) => this.#request(frame, answer) }, options);
   }
 
   get isConnected() {
@@ -92,7 +92,7 @@ export class BusClient {
    * @returns {Promise<string>} its id, once it is in the log
    */
   async publish(message) {
-    return (await this.#outbox.send({ ...message, type: 'publish' })).id;
+    return (await this.#producer.publish({ ...message, type: 'publish' })).id;
   }
 
   /** Rejects whatever is still unanswered, so await your publishes first. */
@@ -100,18 +100,18 @@ export class BusClient {
     this.#closed = true;
     this.#failWaiting(closed());
     this.#subscriptions.clear();
-    this.#outbox.close();
+    this.#producer.close();
     this.#socket.close();
   }
 
   #onOpen() {
     this.#subscriptions.forEach((resumable, label) => this.#subscribe(label, resumable));
-    this.#outbox.onUsable();
+    this.#producer.onOpen();
     this.#events.emit('connected', true);
   }
 
   #onClose() {
-    this.#outbox.onUnusable();
+    this.#producer.onClose();
     this.#events.emit('connected', false);
   }
 
@@ -170,9 +170,8 @@ export class BusClient {
 
   /** @param {string} label */
   #unsubscribe(label) {
-    // If this is lost, so is the socket, and the subscription with it.
     if (this.#subscriptions.delete(label)) {
-      this.#socket.request({ type: 'unsubscribe', sub: label }, { ok: () => {}, fail: () => {} });
+      this.#socket.tell({ type: 'unsubscribe', sub: label });
     }
   }
 
@@ -192,7 +191,7 @@ export class BusClient {
 
   /** @param {ShardwireError} error */
   #failWaiting(error) {
-    this.#outbox.failAll(error);
+    this.#producer.failAll(error);
     for (const [label, resumable] of this.#subscriptions) {
       if (!resumable.isEstablished) {
         this.#end(label, error);

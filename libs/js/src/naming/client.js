@@ -185,7 +185,7 @@ export class NamingClient {
   /** @param {ShardwireError} error */
   #onRefused(error) {
     this.#firstSync.reject(error);
-    this.#registrar.failNewClaims(error);
+    this.#registrar.failWaiting(error);
   }
 
   /** @param {any} frame */

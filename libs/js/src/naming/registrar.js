@@ -121,8 +121,11 @@ export class Registrar {
   }
 
   /** @param {ShardwireError} error why the service turns this client away */
-  failNewClaims(error) {
+  failWaiting(error) {
     [...this.#claims.values()].filter((claim) => claim.isNew).forEach((claim) => this.#onRefused(claim, error));
+    // They still take effect, by the list of the next connection that is let in.
+    this.#unregistrations.forEach((done) => done.reject(error));
+    this.#unregistrations.clear();
   }
 
   close() {

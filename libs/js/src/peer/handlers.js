@@ -12,7 +12,7 @@ import { guarded } from '../events.js';
 
 /** @typedef {(data: any, sender: string, message: Incoming) => unknown} Handler */
 
-const EVERY_PREFIX = '*';
+export const EVERY_PREFIX = '*';
 
 /** A peer's handlers by prefix. */
 export class Handlers {

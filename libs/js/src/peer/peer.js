@@ -1,18 +1,21 @@
 import { Deferred } from '../deferred.js';
-import { ShardwireError, cancelled, closed } from '../errors.js';
+import { ShardwireError, closed } from '../errors.js';
 import { Events } from '../events.js';
 import { normalName } from '../ids.js';
-import { Outbox } from '../socket/outbox.js';
 import { ReconnectingSocket } from '../socket/socket.js';
+import { Groups } from './groups.js';
 import { Handlers } from './handlers.js';
 import { Inbox } from './inbox.js';
+import { Listening } from './listening.js';
+import { Outbox } from './outbox.js';
 import { StandingRequests } from './standing.js';
 
+/** @import { BacklogOptions } from '../socket/backlog.js' */
 /** @import { CloseReason, Frame } from '../socket/connection.js' */
 /** @import { Query } from '../socket/endpoint.js' */
-/** @import { OutboxOptions } from '../socket/outbox.js' */
 /** @import { ConnectionOptions } from '../socket/socket.js' */
 /** @import { Handler } from './handlers.js' */
+/** @import { Outgoing } from './outbox.js' */
 
 const SUPERSEDED = 4003;
 
@@ -21,16 +24,6 @@ const SUPERSEDED = 4003;
  * @property {string} [id] by default the token's `sub`
  * @property {boolean} [hosted] gives the peer an inbox if it has none, so that it loses nothing while away
  * @property {'default' | 'wow'} [throttle]
- */
-
-/**
- * @typedef {object} Outgoing
- * @property {string} [target] a peer's id, or a bus's path for a group; only the `network` interface needs one
- * @property {string} prefix
- * @property {unknown} data any JSON value
- * @property {'ALERT' | 'NORMAL' | 'BULK'} [priority]
- * @property {'network' | 'relay' | 'print'} [interface]
- * @property {string} [key] for repeating it yourself; the client's own repeats need none
  */
 
 /**
@@ -55,6 +48,8 @@ export class Peer {
   #outbox;
   #inbox;
   #standing;
+  #groups;
+  #listening;
   #id;
   /** @type {Set<string>} */
   #ignored = new Set();
@@ -63,7 +58,7 @@ export class Peer {
   #connected = false;
   #closed = false;
 
-  /** @param {ConnectionOptions & OutboxOptions & PeerOptions} options */
+  /** @param {ConnectionOptions & BacklogOptions & PeerOptions} options */
   constructor(options) {
     this.#options = options;
     this.#id = options.id;
@@ -78,6 +73,8 @@ export class Peer {
     this.#outbox = new Outbox(this.#socket, options);
     this.#inbox = new Inbox(this.#socket, this.#handlers);
     this.#standing = new StandingRequests(this.#socket);
+    this.#groups = new Groups(this.#socket, this.#standing, this.#events);
+    this.#listening = new Listening(this.#socket, this.#handlers, (error) => this.#events.warn('error', error));
   }
 
   /** Resolves once every gateway can reach this peer. Rejects if the gateway turns it away first. */
@@ -109,19 +106,9 @@ export class Peer {
    */
   handle(prefix, handler) {
     const name = normalName('prefix', prefix);
-    if (this.#handlers.add(name, handler) && this.#ready) {
-      this.#listen(name);
-    }
+    this.#listening.add(name, handler);
     this.#inbox.onNewHandler();
-    return () => {
-      if (this.#handlers.remove(name, handler)) {
-        this.#tell({ type: 'unlisten', prefix: name });
-        // The gateway takes this one to mean every prefix.
-        if (name === '*') {
-          this.#listenToAll();
-        }
-      }
-    };
+    return () => this.#listening.remove(name, handler);
   }
 
   /**
@@ -131,8 +118,7 @@ export class Peer {
    * @returns {Promise<{id: string, packets: number, bytes: number, printed?: string[]}>}
    */
   async sendObject(message) {
-    const lane = `${message.priority ?? 'BULK'} ${message.target}`;
-    const { id, packets, bytes, printed } = await this.#outbox.send({ ...message, type: 'send' }, lane);
+    const { id, packets, bytes, printed } = await this.#outbox.send(message);
     return { id, packets, bytes, ...(printed && { printed }) };
   }
 
@@ -143,23 +129,12 @@ export class Peer {
    */
   async join(bus) {
     this.#requireOpen();
-    const group = groupName(bus);
-    await this.#standing.add(
-      group,
-      { type: 'join', bus },
-      {
-        // Nothing keeps a group's messages for a member that is away.
-        restored: () => this.#events.warn('gap', { group }),
-        lost: (error) => this.#events.warn('ended', { group, error }),
-      },
-    );
+    await this.#groups.join(bus);
   }
 
   /** @param {string} bus */
   leave(bus) {
-    if (this.#standing.remove(groupName(bus), cancelled('The group was left before it was joined.'))) {
-      this.#tell({ type: 'leave', bus });
-    }
+    this.#groups.leave(bus);
   }
 
   /**
@@ -170,8 +145,8 @@ export class Peer {
   async ignore(peers) {
     this.#requireOpen();
     const names = peers.map((peer) => normalName('peers', peer));
-    await this.#standing.add('ignore', { type: 'ignore', peers: names });
-    this.#ignored = new Set(names);
+    const held = () => (this.#ignored = new Set(names));
+    await this.#standing.add('ignore', { type: 'ignore', peers: names }, { held });
   }
 
   /** Rejects whatever is still unanswered, so await your sends first. */
@@ -196,13 +171,10 @@ export class Peer {
     }
   }
 
-  /** Names the prefixes in the handshake, so that no sender finds the peer there without its handlers. */
   #query() {
     const single = { peer: this.#options.id, throttle: this.#options.throttle, after: this.#inbox.cursor };
-    // In a query a comma separates prefixes. One that holds a comma is named after `ready`.
-    const prefixes = this.#handlers.prefixes().filter((prefix) => !prefix.includes(','));
-    const pairs = [...Object.entries(single), ...prefixes.map((prefix) => ['listen', prefix])];
-    return /** @type {Query} */ (pairs.filter(([, value]) => value !== undefined));
+    const given = /** @type {Query} */ (Object.entries(single).filter(([, value]) => value !== undefined));
+    return [...given, ...this.#listening.query()];
   }
 
   /** @param {Frame} frame */
@@ -230,7 +202,7 @@ export class Peer {
       return;
     }
     this.#connected = true;
-    this.#listenToAll();
+    this.#listening.onUsable();
     this.#standing.onUsable();
     this.#outbox.onUsable();
     this.#firstReady.resolve();
@@ -277,8 +249,7 @@ export class Peer {
    */
   #onError(error, group) {
     if (group) {
-      this.#standing.remove(group, error);
-      this.#events.warn('ended', { group, error });
+      this.#groups.onEnded(group, error);
     } else if (error.status !== 503) {
       this.#events.warn('error', error);
     }
@@ -287,6 +258,7 @@ export class Peer {
   /** @param {CloseReason} reason */
   #onClose({ code }) {
     this.#ready = undefined;
+    this.#listening.onUnusable();
     this.#standing.onUnusable();
     this.#outbox.onUnusable();
     if (this.#connected) {
@@ -307,36 +279,4 @@ export class Peer {
     this.#standing.failNew(error);
     this.#outbox.failAll(error);
   }
-
-  #listenToAll() {
-    this.#handlers.prefixes().forEach((prefix) => this.#listen(prefix));
-  }
-
-  /** @param {string} prefix */
-  #listen(prefix) {
-    this.#tell({ type: 'listen', prefix }, (error) => {
-      // Kept, it would spoil the next handshake.
-      this.#handlers.removeAll(prefix);
-      this.#events.warn('error', error);
-    });
-  }
-
-  /**
-   * For a frame that, if it is lost, the next socket makes up for.
-   *
-   * @param {Frame} frame
-   * @param {(error: ShardwireError) => void} onRefused
-   */
-  #tell(frame, onRefused = () => {}) {
-    this.#socket.request(frame, { ok: () => {}, fail: (error) => error.status !== 503 && onRefused(error) });
-  }
-}
-
-/**
- * A path as the gateway writes it in `gap` and `error` frames.
- *
- * @param {string} bus
- */
-function groupName(bus) {
-  return normalName('bus', bus).replace(/(.)\/$/, '$1');
 }

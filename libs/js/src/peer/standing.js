@@ -7,8 +7,15 @@ const RETRY_MS = 500;
 
 /**
  * @typedef {object} Watcher
+ * @property {() => void} [held] the gateway has granted it
  * @property {() => void} [restored] it holds again, after a time in which it did not
  * @property {(error: ShardwireError) => void} [lost] it held once, and has now been refused
+ */
+
+/**
+ * @typedef {object} Hold what the requests with one key have achieved; each hands it on to the next
+ * @property {StandingRequest} [by] the last that was granted
+ * @property {boolean} interrupted whether a socket has closed since
  */
 
 /**
@@ -16,7 +23,7 @@ const RETRY_MS = 500;
  * @property {Frame} frame
  * @property {Watcher} watcher
  * @property {Deferred<void>} granted
- * @property {boolean} hasHeld
+ * @property {Hold} hold
  * @property {ReturnType<typeof setTimeout>} [retry]
  */
 
@@ -33,14 +40,14 @@ export class StandingRequests {
   }
 
   /**
-   * @param {string} key a later request with the same key takes this one's place
+   * @param {string} key a later request with the same key takes this one's place, unless that is refused
    * @param {Frame} frame
    * @param {Watcher} watcher
    */
   add(key, frame, watcher = {}) {
     const earlier = this.#requests.get(key);
     /** @type {StandingRequest} */
-    const request = { frame, watcher, granted: new Deferred(), hasHeld: false };
+    const request = { frame, watcher, granted: new Deferred(), hold: earlier?.hold ?? { interrupted: false } };
     clearTimeout(earlier?.retry);
     request.granted.promise.then(earlier?.granted.resolve, earlier?.granted.reject ?? (() => {}));
     this.#requests.set(key, request);
@@ -66,11 +73,16 @@ export class StandingRequests {
 
   onUnusable() {
     this.#usable = false;
+    this.#requests.forEach(({ hold }) => (hold.interrupted = hold.by !== undefined));
   }
 
   /** @param {ShardwireError} error */
   failNew(error) {
-    this.#requests.forEach((request, key) => request.hasHeld || this.remove(key, error));
+    for (const [key, request] of [...this.#requests]) {
+      if (request.hold.by !== request) {
+        this.#onRefused(key, request, error);
+      }
+    }
   }
 
   /** @param {ShardwireError} error */
@@ -90,20 +102,48 @@ export class StandingRequests {
     }
     const isWanted = () => this.#requests.get(key) === request;
     this.#socket.request(request.frame, {
-      ok: () => {
-        if (request.hasHeld && isWanted()) {
-          request.watcher.restored?.();
-        }
-        request.hasHeld = true;
-        request.granted.resolve();
-      },
+      ok: () => this.#onGranted(key, request),
       fail: (error) => {
         if (isWanted() && error.status === 503) {
           request.retry = setTimeout(() => this.#send(key, request), RETRY_MS);
-        } else if (isWanted() && this.remove(key, error) && request.hasHeld) {
-          request.watcher.lost?.(error);
+        } else if (isWanted()) {
+          this.#onRefused(key, request, error);
         }
       },
     });
+  }
+
+  /**
+   * @param {string} key
+   * @param {StandingRequest} request
+   */
+  #onGranted(key, request) {
+    const { hold, watcher, granted } = request;
+    granted.resolve();
+    if (this.#requests.get(key)?.hold !== hold) {
+      return;
+    }
+    hold.by = request;
+    watcher.held?.();
+    if (hold.interrupted) {
+      hold.interrupted = false;
+      watcher.restored?.();
+    }
+  }
+
+  /**
+   * @param {string} key
+   * @param {StandingRequest} request
+   * @param {ShardwireError} error
+   */
+  #onRefused(key, request, error) {
+    const { by } = request.hold;
+    this.remove(key, error);
+    if (by === request) {
+      request.watcher.lost?.(error);
+    } else if (by) {
+      this.#requests.set(key, by);
+      this.#send(key, by);
+    }
   }
 }

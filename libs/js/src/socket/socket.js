@@ -66,7 +66,7 @@ export class ReconnectingSocket {
           "or pass a class such as the ws package's as the 'WebSocket' option.",
       );
     }
-    this.#tokens = new TokenCache(token);
+    this.#tokens = new TokenCache(token, silenceMs);
     this.#WebSocket = WebSocket;
     this.#silenceMs = silenceMs;
     this.#listener = listener;
@@ -88,6 +88,16 @@ export class ReconnectingSocket {
     } else {
       answer.fail(unavailable('Not connected.'));
     }
+  }
+
+  /**
+   * For a frame that, if it is lost, the next socket makes up for.
+   *
+   * @param {Frame} frame
+   * @param {(error: ShardwireError) => void} onRefused
+   */
+  tell(frame, onRefused = () => {}) {
+    this.request(frame, { ok: () => {}, fail: (error) => error.status !== 503 && onRefused(error) });
   }
 
   /**
@@ -119,6 +129,7 @@ export class ReconnectingSocket {
   close() {
     this.#closed = true;
     clearTimeout(this.#timer);
+    this.#tokens.close();
     this.#connection?.close(Close.NORMAL);
   }
 

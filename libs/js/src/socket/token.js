@@ -9,13 +9,20 @@ const BLIND_RENEWAL_MS = 30_000;
 /** Keeps the user's token for half of its remaining life, so that an outage does not flood their login service. */
 export class TokenCache {
   #source;
+  #patienceMs;
+  /** @type {Set<ReturnType<typeof setTimeout>>} */
+  #deadlines = new Set();
   /** @type {string | undefined} */
   #token;
   #dueAtMs = 0;
 
-  /** @param {TokenSource | undefined} source */
-  constructor(source) {
+  /**
+   * @param {TokenSource | undefined} source
+   * @param {number} patienceMs after which a function that has not answered counts as failed
+   */
+  constructor(source, patienceMs) {
     this.#source = source;
+    this.#patienceMs = patienceMs;
   }
 
   get isRenewable() {
@@ -28,15 +35,35 @@ export class TokenCache {
 
   async get() {
     if (Date.now() >= this.#dueAtMs) {
-      const token = typeof this.#source === 'function' ? await this.#source() : this.#source;
-      this.#token = token?.trim() || undefined;
-      this.#dueAtMs = Date.now() + renewalDelayMs(this.#token);
+      await new Promise((resolve, reject) => {
+        const end = () => {
+          clearTimeout(deadline);
+          this.#deadlines.delete(deadline);
+        };
+        const deadline = setTimeout(() => {
+          end();
+          reject(new Error(`no answer within ${this.#patienceMs} ms`));
+        }, this.#patienceMs);
+        this.#deadlines.add(deadline);
+        this.#fetch().finally(end).then(resolve, reject);
+      });
     }
     return this.#token;
   }
 
   forget() {
     this.#dueAtMs = 0;
+  }
+
+  close() {
+    this.#deadlines.forEach((deadline) => clearTimeout(deadline));
+  }
+
+  /** A token that comes late is kept too, so that a slow login service still lets the client in. */
+  async #fetch() {
+    const token = typeof this.#source === 'function' ? await this.#source() : this.#source;
+    this.#token = token?.trim() || undefined;
+    this.#dueAtMs = Date.now() + renewalDelayMs(this.#token);
   }
 }
 

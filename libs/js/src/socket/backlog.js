@@ -1,0 +1,136 @@
+import { ShardwireError, closed, unavailable } from '../errors.js';
+
+/** @import { Frame } from './connection.js' */
+
+const MAX_QUEUED_BYTES = 16 * 1024 * 1024;
+
+/** The most that `ref`, `seq` and `settled` add to a frame. */
+const HEAD_BYTES = 80;
+
+/** A service remembers a key or a producer for five minutes. A later repeat could take effect twice. */
+const MAX_REPEAT_AGE_MS = 240_000;
+
+/**
+ * @typedef {object} BacklogOptions
+ * @property {number} [retryMs] how long a message waits out an outage; 60,000 by default
+ * @property {number} [maxMessageBytes] the service's limit, if it is not 1 MiB
+ */
+
+/** Bounds a client's unanswered messages, in bytes and in time. */
+export class Backlog {
+  #retryMs;
+  #maxMessageBytes;
+  #queuedBytes = 0;
+  #closed = false;
+
+  /** @param {BacklogOptions} options */
+  constructor({ retryMs = 60_000, maxMessageBytes = 1024 * 1024 }) {
+    this.#retryMs = retryMs;
+    this.#maxMessageBytes = maxMessageBytes;
+  }
+
+  /**
+   * @param {Frame} frame
+   * @param {(pending: Pending) => void} send takes the message over, if there is room for it
+   * @returns {Promise<Frame>} its `ok`
+   */
+  async hold(frame, send) {
+    const text = JSON.stringify(frame);
+    const bytes = new TextEncoder().encode(text).length + HEAD_BYTES;
+    this.#admit(bytes);
+    this.#queuedBytes += bytes;
+    try {
+      return await new Promise((resolve, reject) => send(new Pending(text, this.#retryMs, resolve, reject)));
+    } finally {
+      this.#queuedBytes -= bytes;
+    }
+  }
+
+  close() {
+    this.#closed = true;
+  }
+
+  /** @param {number} bytes */
+  #admit(bytes) {
+    if (this.#closed) {
+      throw closed();
+    }
+    // Far enough past its limit a service closes the socket, and repeating the message would close the next one too.
+    if (bytes > this.#maxMessageBytes) {
+      const detail = `The message needs ${bytes} bytes, and the limit is ${this.#maxMessageBytes}.`;
+      throw new ShardwireError({ code: 'too-large', detail, status: 413 });
+    }
+    if (this.#queuedBytes > 0 && this.#queuedBytes + bytes > MAX_QUEUED_BYTES) {
+      const detail = '16 MiB of messages are unanswered. Await earlier ones before sending more.';
+      throw new ShardwireError({ code: 'queue-full', detail, status: 429 });
+    }
+  }
+}
+
+/** One unanswered message. Its times are on the wall clock, which runs on while a laptop sleeps. */
+export class Pending {
+  inFlight = false;
+
+  #retryMs;
+  #reject;
+  #firstSentAtMs = Infinity;
+  #stalledAtMs = Infinity;
+  /** @type {ShardwireError | undefined} why an earlier attempt's outcome is unknown */
+  #unknown;
+
+  /**
+   * @param {string} text its frame
+   * @param {number} retryMs
+   * @param {(ok: Frame) => void} resolve
+   * @param {(error: ShardwireError) => void} reject
+   */
+  constructor(text, retryMs, resolve, reject) {
+    this.text = text;
+    this.resolve = resolve;
+    this.#retryMs = retryMs;
+    this.#reject = reject;
+  }
+
+  /** Whether it may have taken effect. */
+  get isUncertain() {
+    return this.inFlight || this.#unknown !== undefined;
+  }
+
+  get hasWaitedTooLong() {
+    return Date.now() - this.#stalledAtMs >= this.#retryMs;
+  }
+
+  get isTooOldToRepeat() {
+    return Date.now() - this.#firstSentAtMs >= MAX_REPEAT_AGE_MS;
+  }
+
+  onSent() {
+    this.inFlight = true;
+    this.#firstSentAtMs = Math.min(this.#firstSentAtMs, Date.now());
+  }
+
+  /** @param {ShardwireError} error the answer to an attempt, which settles nothing if it is a 503 */
+  onError(error) {
+    this.inFlight = false;
+    if (error.status === 503) {
+      this.#unknown = error;
+    }
+  }
+
+  /** An outage holds it up, from now on if not already. */
+  stall() {
+    this.#stalledAtMs = Math.min(this.#stalledAtMs, Date.now());
+  }
+
+  /** @param {number} ms of its wait that were no outage; without it, the outage is over */
+  excuse(ms = Infinity) {
+    this.#stalledAtMs += ms;
+  }
+
+  /** @param {ShardwireError} cause by default, whatever held it up */
+  fail(cause = this.#unknown ?? unavailable('The service was out of reach for too long.')) {
+    const error = new ShardwireError({ code: cause.code, detail: cause.message, status: cause.status });
+    error.uncertain = this.isUncertain;
+    this.#reject(error);
+  }
+}
