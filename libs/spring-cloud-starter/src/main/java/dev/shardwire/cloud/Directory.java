@@ -1,5 +1,6 @@
 package dev.shardwire.cloud;
 
+import dev.shardwire.naming.client.Change;
 import dev.shardwire.naming.client.NamingClient;
 import dev.shardwire.naming.client.NamingListener;
 import dev.shardwire.naming.client.View;
@@ -8,12 +9,10 @@ import dev.shardwire.naming.protocol.Services;
 import dev.shardwire.wire.Refusal;
 import java.time.Duration;
 import java.util.List;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.cloud.client.ServiceInstance;
 import reactor.core.publisher.Mono;
 import reactor.core.publisher.Sinks;
-import reactor.core.scheduler.Schedulers;
 
 /**
  * What both discovery clients answer from. Whatever the view holds is served at once, also during an outage. That it
@@ -27,6 +26,8 @@ final class Directory {
     private final View view;
     private final @Nullable List<String> watch;
     private final Duration timeout;
+    private final Instances instances = new Instances();
+    private final ReadChecks readChecks;
     private final Sinks.Many<Boolean> currency = Sinks.many().replay().latestOrDefault(false);
 
     Directory(NamingClient naming, ShardwireSettings.Discovery settings) {
@@ -36,35 +37,30 @@ final class Directory {
                 ? null
                 : settings.watch().stream().map(InstanceId::normal).toList();
         timeout = settings.timeout();
+        // The view silently lacks what the token may not read, whereas asking for any instance of it is refused.
+        readChecks = new ReadChecks(service -> naming.lookup(service, "any"), System::nanoTime);
         naming.addListener(new NamingListener() {
             @Override
+            public void onChanges(List<Change> changes) {
+                changes.forEach(change -> instances.forget(change.entry().service()));
+            }
+
+            @Override
             public void onCurrent(boolean current) {
+                readChecks.forget();
                 currency.emitNext(current, Sinks.EmitFailureHandler.FAIL_FAST);
             }
         });
     }
 
-    Mono<List<ServiceInstance>> instances(String service) {
-        return lookUp(() -> Instances.takingWork(view.instances(service)), () -> confirmAbsence(service));
+    Lookup<ServiceInstance> instances(String service) {
+        return new Lookup<>(
+                naming, timeout, () -> instances.takingWork(view.instances(service)), () -> confirmAbsence(service));
     }
 
-    Mono<List<String>> services() {
-        return lookUp(() -> view.services().stream().sorted().toList(), this::whenCurrent);
-    }
-
-    private <T> Mono<List<T>> lookUp(Supplier<List<T>> read, Supplier<Mono<?>> confirmation) {
-        return Mono.defer(() -> {
-            List<T> known = read.get();
-            if (!known.isEmpty()) {
-                return Mono.just(known);
-            }
-            return confirmation
-                    .get()
-                    .timeout(timeout, Mono.error(this::unreachable))
-                    // A subscriber's work must not hold up the naming client's only thread.
-                    .publishOn(Schedulers.parallel())
-                    .then(Mono.fromSupplier(read));
-        });
+    Lookup<String> services() {
+        return new Lookup<>(
+                naming, timeout, () -> view.services().stream().sorted().toList(), this::whenCurrent);
     }
 
     private Mono<?> confirmAbsence(String service) {
@@ -72,17 +68,10 @@ final class Directory {
             return Mono.error(Refusal.badRequest(
                     "%s is not watched. Add it to shardwire.discovery.watch.".formatted(Refusal.quote(service))));
         }
-        // The view silently lacks what the token may not read, whereas asking for any instance of it is refused.
-        return whenCurrent().then(Mono.fromFuture(() -> naming.lookup(service, "any")));
+        return whenCurrent().then(Mono.fromFuture(() -> readChecks.check(service)));
     }
 
     private Mono<?> whenCurrent() {
         return currency.asFlux().filter(news -> view.isCurrent()).next();
-    }
-
-    private Refusal unreachable() {
-        return Refusal.unavailable(
-                "The naming service has not answered within %d ms. Check shardwire.naming.urls and the token."
-                        .formatted(timeout.toMillis()));
     }
 }

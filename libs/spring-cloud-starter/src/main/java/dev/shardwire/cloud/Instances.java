@@ -5,22 +5,45 @@ import dev.shardwire.naming.protocol.Status;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.springframework.cloud.client.DefaultServiceInstance;
 import org.springframework.cloud.client.ServiceInstance;
 
-/** Turns the registry's entries into Spring Cloud's instances. */
+/** Turns the registry's entries into Spring Cloud's instances, once for each change of a service. */
 final class Instances {
     /** Not {@link java.net.URI}, which finds no host in {@code zone_1:7000}. */
     private static final Pattern ADDRESS = Pattern.compile(
             "(?:(?<scheme>[^:/]+)://(?:[^/@]*@)?)?(?<host>\\[[^]]+]|[^:/?#]+)(?::(?<port>\\d{1,5}))?(?:[/?#].*)?");
 
-    private Instances() {}
+    private final Map<String, Converted> byService = new ConcurrentHashMap<>();
 
-    /** Those that want new work, and have a host and port to send it to. */
-    static List<ServiceInstance> takingWork(List<Entry> entries) {
+    private record Converted(List<Entry> entries, List<ServiceInstance> instances) {}
+
+    /** Those of one service that want new work, and have a host and port to send it to. */
+    List<ServiceInstance> takingWork(List<Entry> entries) {
+        if (entries.isEmpty()) {
+            return List.of();
+        }
+        String service = entries.get(0).service();
+        Converted last = byService.get(service);
+        // The view hands out the same list until the service changes, so this seldom compares entries.
+        if (last == null || !last.entries.equals(entries)) {
+            last = new Converted(entries, convert(entries));
+            byService.put(service, last);
+        }
+        return last.instances;
+    }
+
+    /** Frees the memory of a service that may be gone. */
+    void forget(String service) {
+        byService.remove(service);
+    }
+
+    private static List<ServiceInstance> convert(List<Entry> entries) {
         return entries.stream()
                 .filter(entry -> entry.status() == Status.UP)
                 .flatMap(entry -> of(entry).stream())

@@ -20,12 +20,12 @@ final class ShardwireReactiveDiscoveryClient implements ReactiveDiscoveryClient 
 
     @Override
     public Flux<ServiceInstance> getInstances(String serviceId) {
-        return directory.instances(serviceId).flatMapIterable(instances -> instances);
+        return directory.instances(serviceId).mono().flatMapIterable(instances -> instances);
     }
 
     @Override
     public Flux<String> getServices() {
-        return directory.services().flatMapIterable(services -> services);
+        return directory.services().mono().flatMapIterable(services -> services);
     }
 
     @Override

@@ -7,7 +7,10 @@ import dev.shardwire.naming.client.NamingClient;
 import dev.shardwire.testkit.Ports;
 import dev.shardwire.wire.Refusal;
 import java.net.URI;
+import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -33,6 +36,7 @@ import org.springframework.cloud.loadbalancer.support.ServiceInstanceListSupplie
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.util.ClassUtils;
+import reactor.core.scheduler.Schedulers;
 
 /** The wiring, beside Spring Cloud's own and with no naming service to reach. */
 class AutoConfigurationTest {
@@ -57,6 +61,22 @@ class AutoConfigurationTest {
                     "shardwire.naming.urls", () -> reactive.getInstances("zone").blockLast());
             assertRefused("shardwire.naming.urls", () -> reactive.getServices().blockLast());
             assertRefused("shardwire.naming.urls", () -> choose(context));
+        });
+    }
+
+    @Test
+    void theBlockingClientNeverWaitsOnAThreadThatMustNotBlock() {
+        runner.withPropertyValues("shardwire.discovery.timeout=1h").run(context -> {
+            DiscoveryClient blocking = context.getBean(DiscoveryClient.class);
+            Executor parallel = Schedulers.parallel()::schedule;
+            Executor namingLoop = context.getBean(NamingClient.class).loop();
+
+            for (Executor thread : List.of(parallel, namingLoop)) {
+                assertThat(CompletableFuture.supplyAsync(() -> blocking.getInstances("zone"), thread))
+                        .failsWithin(Duration.ofSeconds(20))
+                        .withThrowableThat()
+                        .withMessageContaining("must not wait");
+            }
         });
     }
 

@@ -12,6 +12,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.springframework.cloud.client.ServiceInstance;
 
 class InstancesTest {
+    private final Instances instances = new Instances();
+
     @ParameterizedTest
     @CsvSource({
         "10.0.0.7:7000,                     10.0.0.7, 7000, false",
@@ -24,7 +26,7 @@ class InstancesTest {
         "unix:///run/zone udp://zone:9 a:1, zone,     9,    false"
     })
     void anInstanceGetsItsHttpAddressOrElseItsFirst(String addresses, String host, int port, boolean secure) {
-        assertThat(Instances.takingWork(List.of(entry("a", Status.UP, addresses.split(" ", -1)))))
+        assertThat(instances.takingWork(List.of(entry("a", Status.UP, addresses.split(" ", -1)))))
                 .singleElement()
                 .returns(host, ServiceInstance::getHost)
                 .returns(port, ServiceInstance::getPort)
@@ -40,9 +42,20 @@ class InstancesTest {
                 entry("up", Status.UP, "b:1"),
                 entry("portless", Status.UP, "steam://lobby"));
 
-        assertThat(Instances.takingWork(entries))
+        assertThat(instances.takingWork(entries))
                 .extracting(ServiceInstance::getInstanceId)
                 .containsExactly("up");
+    }
+
+    @Test
+    void aServiceIsConvertedAgainOnlyWhenItHasChanged() {
+        List<Entry> entries = List.of(entry("a", Status.UP, "a:1"));
+        List<ServiceInstance> first = instances.takingWork(entries);
+
+        assertThat(instances.takingWork(entries)).isSameAs(first);
+        assertThat(instances.takingWork(List.of(entry("a", Status.UP, "a:2"))))
+                .extracting(ServiceInstance::getPort)
+                .containsExactly(2);
     }
 
     private static Entry entry(String id, Status status, String... addresses) {
