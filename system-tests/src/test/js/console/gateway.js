@@ -39,6 +39,14 @@ test('the gateway console', async (t) => {
     await fitsAPhone(page);
   });
 
+  await t.test('does not call a message failed that may have arrived', async () => {
+    const json = { status: 503, code: 'link-lost', detail: 'The link went down.' };
+    await page.route(/\/messages\?/, (route) => route.fulfill({ status: 503, json }), { times: 1 });
+    await submit(page, '#send', {}, 'Send');
+
+    await sees(page, '#outcome', 'unknown', 'link-lost');
+  });
+
   await t.test('says why a message failed, and removes a peer', async () => {
     await submit(page, '#send', { target: '<i>nobody' }, 'Send');
     await sees(page, '#outcome', 'failed', '<i>nobody', 'neither hosted nor connected');

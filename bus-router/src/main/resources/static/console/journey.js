@@ -6,7 +6,15 @@ import { describe } from './page.js';
 /** @import { Drawing, Mark } from './drawing.js' */
 
 /** @typedef {{bus: string, from?: string, at?: string, afterMs?: number, reason?: string}} Visit */
-/** @typedef {{topic: string, size: number, reached: Visit[], pending: Visit[], dropped: Visit[]}} Trace */
+/**
+ * @typedef {object} Trace
+ * @property {string} topic
+ * @property {number} size
+ * @property {Visit[]} reached
+ * @property {Visit[]} pending
+ * @property {Visit[]} dropped
+ * @property {boolean} partial
+ */
 
 /** Real data arrives everywhere at once, so the picture is slowed to this. The times shown are the true ones. */
 const HOP_MS = 400;
@@ -88,8 +96,13 @@ function marksOf({ reached, pending, dropped }) {
  * @param {Trace} trace
  * @param {Map<string, Mark>} marks
  */
-function list({ topic, size }, marks) {
-  show(byId('journey-title'), h('bdi', {}, topic), size > 0 ? ` · size ${number(size)}` : ' · real data, shown slowed');
+function list({ topic, size, partial }, marks) {
+  show(
+    byId('journey-title'),
+    h('bdi', {}, topic),
+    size > 0 ? ` · size ${number(size)}` : ' · real data, shown slowed',
+    partial && ' · partial, as buses may have moved since',
+  );
   show(
     byId('journey'),
     [...marks].slice(0, MAX_ROWS).map(([bus, { from, state, label }]) => {

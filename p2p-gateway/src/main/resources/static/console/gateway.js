@@ -1,4 +1,4 @@
-import { call, withData } from './api.js';
+import { call, isRefusal, withData } from './api.js';
 import { badge, byId, field, h, show } from './dom.js';
 import { number } from './format.js';
 import { showLayers, showProgress } from './layers.js';
@@ -9,6 +9,7 @@ import { connectAs } from './receiver.js';
 
 const MAX_PEERS = 200;
 const PROGRESS_MS = 200;
+const MAY_HAVE_ARRIVED = ['link-lost', 'unavailable'];
 const SAMPLE = { sender: 'Éowyn-Sample', target: 'Faramir-Sample' };
 
 /** Long enough to outlast the wow throttle's burst by a few seconds. */
@@ -75,11 +76,11 @@ onSubmit('empty', async () => {
  * @param {string} body
  */
 async function track(mine, sender, body) {
-  let status = { id: '', state: 'sending', packetsSent: 0 };
+  let status = { id: '', state: 'sending', packetsSent: 0, code: '' };
   try {
     status = await call('POST', `${pathOf(sender)}/messages?wait=0`, body);
     while (mine === shown) {
-      showProgress(status);
+      showProgress(MAY_HAVE_ARRIVED.includes(status.code) ? { ...status, state: 'unknown' } : status);
       if (status.state !== 'sending') {
         return;
       }
@@ -88,7 +89,8 @@ async function track(mine, sender, body) {
     }
   } catch (error) {
     if (mine === shown) {
-      showProgress({ ...status, state: status.id ? 'unknown' : 'failed', detail: describe(error) });
+      const state = !status.id && isRefusal(error) ? 'failed' : 'unknown';
+      showProgress({ ...status, state, detail: describe(error) });
     }
   }
 }

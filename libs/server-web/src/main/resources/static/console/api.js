@@ -50,6 +50,15 @@ export async function call(method, path, body) {
 }
 
 /**
+ * Whether a failed call certainly changed nothing. After a 503 or no answer at all, it may have.
+ *
+ * @param {unknown} error
+ */
+export function isRefusal(error) {
+  return error instanceof ShardwireError && error.status !== undefined && error.status < 500;
+}
+
+/**
  * A body whose `data` is the user's own JSON text. Parsing and writing it again would round a 64-bit number.
  *
  * @param {object} fields at least one
