@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { Peer } from '../src/index.js';
-import { admit, fakeNetwork } from './network.js';
+import { admit, fakeNetwork, heard } from './network.js';
 
 const letter = (prefix, cursor) => ({ type: 'object', id: cursor, sender: 'Faramir', prefix, data: cursor, cursor });
 const acknowledged = (socket) => socket.take('ack').map(({ prefix, upTo }) => `${prefix} ${upTo}`);
@@ -66,4 +66,19 @@ test('removing the handler for every prefix keeps the others listening', async (
     socket.sent.map(({ type, prefix }) => `${type} ${prefix}`),
     ['unlisten *', 'listen NOTE'],
   );
+});
+
+test('each dial is a later attempt of one session, and resumes once the peer has had its id', async (t) => {
+  const network = fakeNetwork(t);
+  const superseded = heard(new Peer(network.options), 'superseded');
+  (await network.accept()).drop(1013);
+  (await admit(network)).drop();
+
+  (await network.accept()).drop(4003);
+
+  const asked = (name) => network.sockets.map(({ url }) => url.searchParams.get(name));
+  assert.deepEqual(asked('attempt'), ['1', '2', '3']);
+  assert.deepEqual(asked('resume'), [null, null, 'true']);
+  assert.match([...new Set(asked('session'))].join(), /^\w+$/);
+  assert.deepEqual([superseded.length, network.clock.countTimers()], [1, 0]);
 });

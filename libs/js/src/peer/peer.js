@@ -1,7 +1,7 @@
 import { Deferred } from '../deferred.js';
 import { ShardwireError, closed } from '../errors.js';
 import { Events } from '../events.js';
-import { normalName } from '../ids.js';
+import { normalName, randomId } from '../ids.js';
 import { ReconnectingSocket } from '../socket/socket.js';
 import { Groups } from './groups.js';
 import { Handlers } from './handlers.js';
@@ -51,6 +51,9 @@ export class Peer {
   #groups;
   #listening;
   #id;
+  #session = randomId();
+  #attempt = 0;
+  #hadId = false;
   /** @type {Set<string>} */
   #ignored = new Set();
   /** @type {Frame | undefined} the open socket's `ready` */
@@ -172,7 +175,15 @@ export class Peer {
   }
 
   #query() {
-    const single = { peer: this.#options.id, throttle: this.#options.throttle, after: this.#inbox.cursor };
+    const single = {
+      peer: this.#options.id,
+      throttle: this.#options.throttle,
+      after: this.#inbox.cursor,
+      // With these, neither an abandoned dial nor a peer that comes back throws out the id's present owner.
+      session: this.#session,
+      attempt: String(++this.#attempt),
+      resume: this.#hadId ? 'true' : undefined,
+    };
     const given = /** @type {Query} */ (Object.entries(single).filter(([, value]) => value !== undefined));
     return [...given, ...this.#listening.query()];
   }
@@ -195,6 +206,7 @@ export class Peer {
   #onReady(ready) {
     this.#ready = ready;
     this.#id = ready.peer;
+    this.#hadId = true;
     this.#inbox.cursor ??= ready.cursor;
     // Only if it has no inbox, since hosting a peer again would reset its settings.
     if (this.#options.hosted && !ready.hosted) {
