@@ -1,15 +1,21 @@
 package dev.shardwire.server.web.replica;
 
+import static java.util.Comparator.comparing;
+import static java.util.Comparator.comparingInt;
+
+import io.netty.util.NetUtil;
 import java.io.UncheckedIOException;
+import java.net.Inet6Address;
 import java.net.InetAddress;
+import java.net.NetworkInterface;
+import java.net.SocketException;
 import java.net.URI;
-import java.net.UnknownHostException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.web.server.context.WebServerInitializedEvent;
 import org.springframework.context.ApplicationListener;
-import org.springframework.web.util.UriComponentsBuilder;
 
 /** Where this replica is reached, and where it finds the naming service. */
 public final class Addresses implements ApplicationListener<WebServerInitializedEvent> {
@@ -45,17 +51,29 @@ public final class Addresses implements ApplicationListener<WebServerInitialized
     }
 
     private URI ownUrl(int port) {
+        InetAddress own = bound == null || bound.isAnyLocalAddress() ? networkAddress() : bound;
+        String host = NetUtil.toAddressString(own);
+        return URI.create("http://" + (host.contains(":") ? "[" + host + "]" : host) + ":" + port);
+    }
+
+    /** Not the address of the host's name: Debian and Ubuntu map that to 127.0.1.1, which every replica would advertise. */
+    private static InetAddress networkAddress() {
         try {
-            String host =
-                    (bound == null || bound.isAnyLocalAddress() ? InetAddress.getLocalHost() : bound).getHostAddress();
-            return UriComponentsBuilder.newInstance()
-                    .scheme("http")
-                    .host(host.contains(":") ? "[" + host + "]" : host)
-                    .port(port)
-                    .build()
-                    .toUri();
-        } catch (UnknownHostException e) {
-            throw new UncheckedIOException("This host's name has no address. Set shardwire.advertised-url.", e);
+            List<InetAddress> addresses = new ArrayList<>();
+            for (NetworkInterface card : NetworkInterface.networkInterfaces()
+                    .sorted(comparingInt(NetworkInterface::getIndex))
+                    .toList()) {
+                if (card.isUp() && !card.isLoopback()) {
+                    card.inetAddresses()
+                            .filter(address -> !address.isLinkLocalAddress())
+                            .forEach(addresses::add);
+                }
+            }
+            return addresses.stream()
+                    .min(comparing(Inet6Address.class::isInstance))
+                    .orElseGet(InetAddress::getLoopbackAddress);
+        } catch (SocketException e) {
+            throw new UncheckedIOException("This host's addresses cannot be listed. Set shardwire.advertised-url.", e);
         }
     }
 }
