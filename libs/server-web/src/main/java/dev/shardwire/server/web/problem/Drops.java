@@ -1,15 +1,34 @@
 package dev.shardwire.server.web.problem;
 
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.MINUTES;
+
 import dev.shardwire.wire.Refusal;
 import io.micrometer.core.instrument.MeterRegistry;
+import io.netty.util.concurrent.DefaultThreadFactory;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.atomic.AtomicLong;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Whatever is dropped is logged with its id, and counted in {@code shardwire_dropped_total}. */
-public final class Drops {
+public final class Drops implements AutoCloseable {
     private static final Logger log = LoggerFactory.getLogger(Drops.class);
+    private static final int MAX_WAITING_LINES = 10_000;
 
     private final MeterRegistry meters;
+    private final AtomicLong unlogged = new AtomicLong();
+    /** Drops come in bursts on the state loop, which must not wait for whoever reads the log. */
+    private final ExecutorService writer = new ThreadPoolExecutor(
+            0,
+            1,
+            1,
+            MINUTES,
+            new LinkedBlockingQueue<>(MAX_WAITING_LINES),
+            new DefaultThreadFactory("drops", true),
+            (line, full) -> unlogged.incrementAndGet());
 
     public Drops(MeterRegistry meters) {
         this.meters = meters;
@@ -28,6 +47,19 @@ public final class Drops {
      */
     public void record(String reason, String id) {
         meters.counter("shardwire.dropped", "reason", reason).increment();
-        log.info("Dropped {}: {}", Refusal.quote(id), reason);
+        String quoted = Refusal.quote(id);
+        writer.execute(() -> {
+            log.info("Dropped {}: {}", quoted, reason);
+            long more = unlogged.getAndSet(0);
+            if (more > 0) {
+                log.warn("Dropped {} more, faster than their ids could be logged", more);
+            }
+        });
+    }
+
+    @Override
+    public void close() throws InterruptedException {
+        writer.shutdown();
+        writer.awaitTermination(200, MILLISECONDS);
     }
 }
