@@ -1,8 +1,10 @@
 package dev.shardwire.server.web;
 
 import dev.shardwire.server.web.access.CallerResolver;
+import dev.shardwire.server.web.replica.LimitSettings;
 import dev.shardwire.server.web.request.BodyDecoder;
 import dev.shardwire.server.web.request.BodyFilter;
+import dev.shardwire.server.web.request.Uploads;
 import dev.shardwire.server.web.request.UrlEscaper;
 import dev.shardwire.wire.Limits;
 import dev.shardwire.wire.json.Json;
@@ -37,6 +39,16 @@ class RequestConfiguration implements WebFluxConfigurer {
         UrlEscaper escaper = new UrlEscaper();
         return server -> server.doOnChannelInit((observer, channel, address) ->
                 channel.pipeline().addBefore(NettyPipeline.HttpTrafficHandler, "urlEscaper", escaper));
+    }
+
+    @Bean
+    static NettyServerCustomizer uploads(LimitSettings limits) {
+        // Never less than what one largest frame needs.
+        Uploads uploads = new Uploads(Math.max(
+                Runtime.getRuntime().maxMemory() / 8,
+                8 * limits.maxMessageSize().toBytes()));
+        return server -> server.doOnChannelInit(
+                (observer, channel, address) -> uploads.watch(channel.pipeline(), NettyPipeline.HttpTrafficHandler));
     }
 
     @Bean

@@ -90,6 +90,19 @@ class SocketConventionsTest {
     }
 
     @Test
+    void aSenderThatReadsNoAnswersIsSlowedAndLosesNone() {
+        socket.stopReading();
+        var sending = CompletableFuture.runAsync(() -> {
+            for (int ref = 0; ref < 80; ref++) {
+                socket.send(Map.of("type", "echo", "ref", ref, "data", "x".repeat(500_000)));
+            }
+        });
+        await().during(Duration.ofSeconds(1)).until(() -> !sending.isDone());
+        socket.resumeReading();
+        assertThat(socket.await("ok", 80)).hasSize(80);
+    }
+
+    @Test
     void aReaderThatStaysBehindIsClosedAsSlowConsumer() {
         socket.stopReading();
         socket.send(Map.of("type", "flood", "count", 400, "bytes", 100_000));

@@ -249,7 +249,13 @@ public final class ReconnectingSocket {
         }
 
         private void renewToken() {
-            String latest = target.token.get();
+            String latest;
+            try {
+                latest = target.token.get();
+            } catch (RuntimeException e) {
+                // Thrown, it would end these checks. If it lasts, the next dial reports it.
+                return;
+            }
             if (latest != null && !latest.equals(token)) {
                 token = latest;
                 // A token that this socket may not renew with can still open a new one.

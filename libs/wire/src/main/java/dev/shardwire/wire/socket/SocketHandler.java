@@ -4,11 +4,14 @@ import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import dev.shardwire.wire.Refusal;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelDuplexHandler;
 import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelOutboundBuffer;
 import io.netty.channel.ChannelPromise;
+import io.netty.handler.codec.PrematureChannelClosureException;
 import io.netty.handler.codec.TooLongFrameException;
 import io.netty.handler.codec.http.websocketx.BinaryWebSocketFrame;
 import io.netty.handler.codec.http.websocketx.CloseWebSocketFrame;
@@ -39,6 +42,7 @@ final class SocketHandler extends ChannelDuplexHandler {
     private @Nullable ChannelHandlerContext context;
     private WireSocket.@Nullable Listener listener;
     private @Nullable Future<?> timer;
+    private long lastProgress;
     private boolean closeSent;
     private boolean closeReceived;
 
@@ -100,7 +104,9 @@ final class SocketHandler extends ChannelDuplexHandler {
             // Netty's decoder has sent the close frame itself.
             closeSent = true;
             socket.abandon(new CloseReason(corrupt.closeStatus().code(), "bad-frame"));
-        } else if (cause instanceof IOException) {
+        } else if (cause instanceof Refusal) {
+            socket.close(CloseReason.UNAVAILABLE);
+        } else if (cause instanceof IOException || cause instanceof PrematureChannelClosureException) {
             ctx.close();
         } else {
             log.error("Closing a socket after an unexpected failure", cause);
@@ -168,6 +174,13 @@ final class SocketHandler extends ChannelDuplexHandler {
     }
 
     private void tick(Channel channel) {
+        // A channel turns writable only at the end of a large frame, which on a slow link is many ticks away.
+        ChannelOutboundBuffer unsent = channel.unsafe().outboundBuffer();
+        long progress = unsent == null ? 0 : unsent.currentProgress();
+        if (progress != lastProgress) {
+            lastProgress = progress;
+            heartbeat.unblocked();
+        }
         switch (heartbeat.tick(channel.config().isAutoRead(), !channel.isWritable())) {
             case PING -> channel.writeAndFlush(new PingWebSocketFrame());
             case SILENT -> socket.abandon(CloseReason.SILENT);

@@ -26,7 +26,6 @@ import reactor.core.Disposables;
 /** One client's socket: parses on its event loop, and hands what arrives to its {@link SocketEndpoint} in order. */
 public final class ClientSocket {
     private static final int ANSWER_DEADLINE_MILLIS = 900;
-    private static final int OVERHEAD_BYTES = 64;
 
     private final WireSocket socket;
     private final Sockets sockets;
@@ -95,10 +94,6 @@ public final class ClientSocket {
         return Json.bytes(new ErrorFrame("error", ref, refusal.code(), refusal.detail(), refusal.status()));
     }
 
-    ReadWindow window() {
-        return window;
-    }
-
     WireSocket.Listener open(Function<ClientSocket, SocketEndpoint> endpoints) {
         adopt(caller);
         executor.execute(() -> {
@@ -135,14 +130,14 @@ public final class ClientSocket {
 
     /** Queues work that has no request of its own, counting it in the read window until it is done. */
     private void enqueue(int bytes, Runnable work) {
-        window.take(bytes + OVERHEAD_BYTES);
+        ReadWindow.Share share = window.take(bytes, 1);
         enqueue(() -> {
             try {
                 work.run();
             } catch (RuntimeException e) {
                 socket.send(errorFrame(null, e));
             }
-            window.release(bytes + OVERHEAD_BYTES);
+            share.done();
             return false;
         });
     }
@@ -209,21 +204,19 @@ public final class ClientSocket {
                 enqueue(0, () -> socket.send(errorFrame(null, malformed)));
                 return;
             }
+            if (frames.isEmpty()) {
+                return;
+            }
+            ReadWindow.Share share = window.take(text.length, frames.size());
             List<Request> requests = new ArrayList<>(frames.size());
-            int bytes = 0;
             for (Frame frame : frames) {
-                Request request = new Request(ClientSocket.this, frame);
-                requests.add(request);
-                bytes += request.heldBytes();
+                requests.add(new Request(ClientSocket.this, frame, share));
             }
-            if (!requests.isEmpty()) {
-                window.take(bytes);
-                Iterator<Request> next = requests.iterator();
-                enqueue(() -> {
-                    handle(next.next());
-                    return next.hasNext();
-                });
-            }
+            Iterator<Request> next = requests.iterator();
+            enqueue(() -> {
+                handle(next.next());
+                return next.hasNext();
+            });
         }
 
         @Override

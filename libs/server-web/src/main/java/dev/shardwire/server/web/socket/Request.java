@@ -1,6 +1,7 @@
 package dev.shardwire.server.web.socket;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import dev.shardwire.server.web.access.Caller;
 import dev.shardwire.wire.Refusal;
@@ -19,29 +20,28 @@ public final class Request {
     private static final byte[] OK = "{\"type\":\"ok\",\"ref\":".getBytes(UTF_8);
     private static final byte[] NO_FIELDS = "{}".getBytes(UTF_8);
     private static final int MAX_REF_BYTES = 130;
-    /** Roughly what the objects behind a frame weigh. */
-    private static final int OVERHEAD_BYTES = 256;
 
     private final ClientSocket client;
-    private final Frame frame;
     private final @Nullable RawJson ref;
-    private int heldBytes;
+    private @Nullable Frame frame;
+    private ReadWindow.@Nullable Share share;
     private boolean holdsLater;
     private boolean answered;
 
-    Request(ClientSocket client, Frame frame) {
+    Request(ClientSocket client, Frame frame, ReadWindow.Share share) {
         this.client = client;
         this.frame = frame;
         this.ref = usableRef(frame);
-        this.heldBytes = frame.sizeBytes() + OVERHEAD_BYTES;
+        this.share = share;
     }
 
+    /** Until {@link #accepted}. */
     public Frame frame() {
-        return frame;
+        return requireNonNull(frame);
     }
 
     public String type() {
-        return frame.type();
+        return frame().type();
     }
 
     public Caller caller() {
@@ -64,7 +64,7 @@ public final class Request {
 
     /** Keeps the socket's later requests back until this one is answered or {@link #accepted}. Call it in {@code onRequest}. */
     public void holdLaterRequests() {
-        if (!holdsLater && heldBytes > 0) {
+        if (!holdsLater && share != null) {
             holdsLater = true;
             client.hold();
         }
@@ -72,14 +72,9 @@ public final class Request {
 
     /** Takes a request whose answer is far off out of the read window, once a bound of the service's own covers it. */
     public void accepted() {
-        if (heldBytes > 0) {
-            client.window().release(heldBytes);
-            heldBytes = 0;
-        }
-        if (holdsLater) {
-            holdsLater = false;
-            client.release();
-        }
+        // A frame keeps the whole text that it came in, which from now on is counted nowhere.
+        frame = null;
+        leaveWindow();
     }
 
     public void ok() {
@@ -105,17 +100,13 @@ public final class Request {
         answer(Json.merge(client.errorFrame(ref, failure), Json.bytes(fields)));
     }
 
-    int heldBytes() {
-        return heldBytes;
-    }
-
     /** Refuses a frame that breaks the conventions, before the service sees it. */
     void check() {
-        Refusal defect = frame.defect();
+        Refusal defect = frame().defect();
         if (defect != null) {
             throw defect;
         }
-        if (ref == null && frame.has("ref")) {
+        if (ref == null && frame().has("ref")) {
             throw Refusal.badRequest("'ref' must be a number, or a string of at most 128 bytes.");
         }
     }
@@ -130,7 +121,18 @@ public final class Request {
             if (reply != null) {
                 client.socket().send(reply);
             }
-            accepted();
+            leaveWindow();
+        }
+    }
+
+    private void leaveWindow() {
+        if (share != null) {
+            share.done();
+            share = null;
+        }
+        if (holdsLater) {
+            holdsLater = false;
+            client.release();
         }
     }
 
