@@ -18,6 +18,7 @@ WORKDIR /app
 COPY --from=extract /work/extracted/lib lib
 COPY --from=extract /work/extracted/service.jar service.jar
 COPY scripts/image/healthcheck.sh healthcheck.sh
+RUN chmod a+r healthcheck.sh
 COPY scripts/image/archive-classes.sh archive-classes.sh
 # A class-data archive holds only for the JVM and the very jars that it was made with, so it is made in this stage.
 RUN bash archive-classes.sh

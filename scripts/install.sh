@@ -25,16 +25,30 @@ need() {
   done
 }
 
+# Debian 12 and Ubuntu 24.04 have Node 18, which the browser driver and the linters refuse.
+need_node() {
+  PATH=$PWD/.dev/node/bin:$PATH
+  if ! have node-20 && have micromamba; then
+    say "Installing Node 22 from conda-forge into .dev/node, because Node 20.19 or later is missing."
+    micromamba create --yes --quiet --prefix "$PWD/.dev/node" --override-channels --channel conda-forge nodejs=22 >&2
+  fi
+  need node npm
+  have node-20 || fail "the tests need Node 20.19 or later, and this is $(node --version). Install a newer one, or micromamba, and try again."
+}
+
 have() {
   case $1 in
     jdk-17) javac -version 2>&1 | grep -Eq '^javac (1[7-9]|[2-9][0-9])' ;;
+    chromium) command -v "${CHROMIUM:-chromium}" >/dev/null ;;
+    node-20) node -e 'const [a, b] = process.versions.node.split("."); process.exit(a * 100 + +b < 2019 ? 1 : 0)' 2>/dev/null ;;
     *) command -v "$1" >/dev/null ;;
   esac
 }
 
 # Maven obeys JAVA_HOME, so the jars must run on that JDK too. Homebrew keeps its own off the PATH.
 prefer_chosen_jdk() {
-  local brewed=${HOMEBREW_PREFIX:-/usr/local}/opt/openjdk@17/libexec/openjdk.jdk/Contents/Home
+  local brewed
+  brewed=$(brew --prefix 2>/dev/null || true)/opt/openjdk@17/libexec/openjdk.jdk/Contents/Home
   if [ -z "${JAVA_HOME:-}" ] && [ -d "$brewed" ]; then
     export JAVA_HOME=$brewed
   fi

@@ -3,7 +3,8 @@
 source scripts/common.sh
 source scripts/install.sh
 
-need jdk-17 mvn redis-server curl jq shasum shellcheck chromium prometheus node npm
+need jdk-17 mvn redis-server curl jq shasum shellcheck chromium prometheus
+need_node
 
 say "== ShellCheck"
 find . \( -name .git -o -name .dev -o -name node_modules -o -name target \) -prune -o \
@@ -12,11 +13,9 @@ find . \( -name .git -o -name .dev -o -name node_modules -o -name target \) -pru
 say "== Dockerfile and compose linters"
 (cd scripts/linters && npm ci --no-audit --no-fund && npm run --silent check)
 
-if [ -f package.json ]; then
-  say "== JavaScript"
-  npm ci --no-audit --no-fund
-  npm run check
-fi
+say "== JavaScript"
+npm ci --no-audit --no-fund
+npm run check
 
 say "== Maven"
-exec mvn -B --no-transfer-progress verify "$@"
+exec mvn -B --no-transfer-progress --threads 2 verify "$@"

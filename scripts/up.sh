@@ -43,7 +43,7 @@ start() {
 start_service() {
   # A copy, because a later build would replace the jar under the running JVM.
   cp "$1/target/$1.jar" .dev/
-  start "$1" java -jar ".dev/$1.jar" --server.port="$2" \
+  start "$1" java -jar ".dev/$1.jar" --server.address=127.0.0.1 --server.port="$2" \
     --spring.data.redis.host=127.0.0.1 --spring.data.redis.port="$DEV_REDIS_PORT" \
     --shardwire.naming.urls="http://127.0.0.1:$NAMING_PORT"
 }
