@@ -13,13 +13,13 @@ Usage: SHARDWIRE_AUTH_SECRET=... ./dev token [option...]
   --scopes LIST      separated by commas or spaces (default: all but service)
                      $USER_SCOPES service
   --service NAME     narrows the token to this service; repeat it for more
-  --bus PATH         narrows the token to this subtree; repeat it for more
+  --bus PATH         narrows the token to this subtree, and lets a peer use its groups; repeat it for more
   --lifetime TIME    such as 90s, 15m, 12h or 30d (default: 1h)
 USAGE
 }
 
 seconds() {
-  [[ $1 =~ ^([1-9][0-9]{0,8})([smhd]?)$ ]] || fail "--lifetime is \"$1\", but must be a time such as 90s, 15m, 12h or 30d."
+  [[ $1 =~ ^([1-9][0-9]{0,8})([smhd])$ ]] || fail "--lifetime is \"$1\", but must be a time such as 90s, 15m, 12h or 30d."
   case ${BASH_REMATCH[2]} in
     d) echo $((BASH_REMATCH[1] * 86400)) ;;
     h) echo $((BASH_REMATCH[1] * 3600)) ;;
@@ -70,6 +70,7 @@ while [ $# -gt 0 ]; do
   shift 2
 done
 [ -n "${SHARDWIRE_AUTH_SECRET:-}" ] || fail "set SHARDWIRE_AUTH_SECRET to the secret that the services run with."
+[ "$(printf %s "$SHARDWIRE_AUTH_SECRET" | wc -c)" -ge 32 ] || fail "SHARDWIRE_AUTH_SECRET must be at least 32 bytes, or no service starts with it."
 
 header=$(printf '{"alg":"HS256","typ":"JWT"}' | base64url)
 payload=$(jq -jc --argjson lifetime "$lifetime" '.iat = (now | floor) | .exp = .iat + $lifetime' <<<"$claims" | base64url)

@@ -87,7 +87,7 @@ await() {
 check_ports
 need jdk-17 mvn redis-server curl jq
 
-say "Building..."
+say "Building. The first time, Maven also downloads its libraries, which can take a few minutes."
 mvn -B -q -Dquick -Dmaven.test.skip=true -pl "$(IFS=, && echo "${MODULES[*]}")" -am package
 
 say "Starting..."
@@ -105,10 +105,14 @@ for i in "${!MODULES[@]}"; do
   await "${MODULES[i]}" healthy "${PORTS[i]}"
 done
 
-printf '\nShardwire is up.\n\n'
+printf '\nShardwire is up.\n\n  %-15s %-23s %s\n' '' Console 'Swagger UI'
 for i in "${!MODULES[@]}"; do
-  printf '  %-15s http://localhost:%s/swagger-ui.html\n' "${MODULES[i]}" "${PORTS[i]}"
+  url=http://localhost:${PORTS[i]}/
+  printf '  %-15s %-23s %sswagger-ui.html\n' "${MODULES[i]}" "$url" "$url"
 done
+if [ -n "${SHARDWIRE_AUTH_SECRET:-}" ]; then
+  printf '\nSHARDWIRE_AUTH_SECRET is set, so every call needs a token. ./dev token mints one.\n'
+fi
 printf '\nTry ./dev demo in another terminal. Logs are in .dev/. Ctrl-C stops everything.\n'
 
 while sleep 1; do

@@ -34,6 +34,7 @@ class DevIT {
         "token, set SHARDWIRE_AUTH_SECRET",
         "token --scopes bus:write, no scope \"bus:write\"",
         "token --lifetime soon, must be a time such as",
+        "token --lifetime 15, must be a time such as",
         "token --subject, --subject needs a value",
         "upp, no command \"upp\""
     })
