@@ -81,7 +81,7 @@ public final class NamingClient implements AutoCloseable {
     /** Gives an entry up, also a superseded one. It never removes another owner's entry. */
     public CompletableFuture<Void> unregister(String service, String id) {
         InstanceId instance = new InstanceId(service, id);
-        return onLoop(done -> Registrar.relay(session.registrar.unregister(instance), done));
+        return onLoop(done -> session.registrar.unregister(instance, done));
     }
 
     /**
@@ -117,7 +117,7 @@ public final class NamingClient implements AutoCloseable {
         CompletableFuture<Void> gone = new CompletableFuture<>();
         loop.execute(() -> {
             closed = true;
-            Registrar.relay(session.close(), gone);
+            session.close().whenComplete((nothing, failure) -> gone.complete(null));
         });
         return gone;
     }

@@ -41,8 +41,8 @@ final class Registrar {
     private final Map<InstanceId, Claim> claims = new LinkedHashMap<>();
     private final Queue<Runnable> unsent = new ArrayDeque<>();
 
-    /** Stands for every unregistration that the next connection's list will carry out. */
-    private CompletableFuture<Void> nextList = new CompletableFuture<>();
+    /** The unregistrations that the next connection's list will carry out. */
+    private final Callers<Void> nextList = new Callers<>();
 
     private boolean usable;
     private int inFlight;
@@ -54,25 +54,26 @@ final class Registrar {
 
     void register(Registration registration, CompletableFuture<Cursor> acknowledged) {
         InstanceId id = registration.instanceId();
-        Claim claim = new Claim(registration, acknowledged);
-        Claim earlier = claims.put(id, claim);
+        Claim earlier = claims.get(id);
+        Claim claim = new Claim(registration, earlier != null && earlier.isNew() ? earlier.callers : new Callers<>());
         if (earlier != null) {
             claim.replaced = earlier.isNew() ? earlier.replaced : earlier;
-            if (earlier.isNew()) {
-                relay(acknowledged, earlier.acknowledged);
-            }
         }
+        claims.put(id, claim);
+        claim.callers.add(acknowledged);
         enqueue(() -> send(claim));
     }
 
-    CompletableFuture<Void> unregister(InstanceId id) {
+    void unregister(InstanceId id, CompletableFuture<Void> done) {
         Claim claim = claims.remove(id);
-        CompletableFuture<Void> done = usable ? new CompletableFuture<>() : nextList;
-        enqueue(() -> release(id, done));
-        if (claim != null) {
-            claim.acknowledged.cancel(false);
+        if (usable) {
+            enqueue(() -> release(id, done));
+        } else {
+            nextList.add(done);
         }
-        return done;
+        if (claim != null) {
+            claim.cancel();
+        }
     }
 
     void onOpen() {
@@ -111,8 +112,8 @@ final class Registrar {
         onUnusable();
         List<Claim> abandoned = new ArrayList<>(claims.values());
         claims.clear();
-        abandoned.forEach(claim -> claim.acknowledged.cancel(false));
-        nextList.cancel(false);
+        abandoned.forEach(Claim::cancel);
+        nextList.answerUpTo(nextList.last(), caller -> caller.cancel(false));
     }
 
     private void send(Claim claim) {
@@ -137,7 +138,7 @@ final class Registrar {
             claim.superseded = false;
             listeners.tell(listener -> listener.onReclaimed(claim.registration.instanceId()));
         }
-        claim.acknowledged.complete(version);
+        claim.answer(caller -> caller.complete(version));
     }
 
     private void onRefused(Claim claim, Refusal refusal) {
@@ -153,13 +154,13 @@ final class Registrar {
         }
         if (claim.isNew()) {
             Claim replaced = claim.replaced;
-            claim.acknowledged.completeExceptionally(refusal);
+            claim.answer(caller -> caller.completeExceptionally(refusal));
             if (!isWanted(claim)) {
                 return;
             }
             if (replaced == null) {
                 // An earlier claim that this one overtook may have been written.
-                unregister(id);
+                unregister(id, new CompletableFuture<>());
             } else {
                 claims.put(id, replaced);
                 enqueue(() -> send(replaced));
@@ -197,14 +198,20 @@ final class Registrar {
 
     private void endList() {
         if (usable) {
-            CompletableFuture<Void> list = nextList;
-            nextList = new CompletableFuture<>();
-            request(Json.frame("listed", Map.of()), ok -> list.complete(null), refusal -> leaveToNextList(list));
+            long last = nextList.last();
+            request(
+                    Json.frame("listed", Map.of()),
+                    ok -> nextList.answerUpTo(last, caller -> caller.complete(null)),
+                    refusal -> leave());
         }
     }
 
     private void leaveToNextList(CompletableFuture<Void> done) {
-        relay(nextList, done);
+        nextList.add(done);
+        leave();
+    }
+
+    private void leave() {
         if (usable) {
             connection.leave();
         }
@@ -244,21 +251,15 @@ final class Registrar {
         return claim.equals(claims.get(claim.registration.instanceId()));
     }
 
-    static <T> void relay(CompletableFuture<T> from, CompletableFuture<T> to) {
-        from.whenComplete((value, failure) -> {
-            if (failure == null) {
-                to.complete(value);
-            } else {
-                to.completeExceptionally(failure);
-            }
-        });
-    }
-
     private record Reclaim(boolean reclaim, @Nullable Cursor claimed) {}
 
     private static final class Claim {
         final Registration registration;
-        final CompletableFuture<Cursor> acknowledged;
+
+        /** Shared with the unanswered claims that this one overtook. */
+        final Callers<Cursor> callers;
+
+        final long number;
 
         /** When the registry granted it. After a loss of history, this decides between two returning owners. */
         @Nullable
@@ -272,9 +273,18 @@ final class Registrar {
         boolean superseded;
         boolean retryDue;
 
-        Claim(Registration registration, CompletableFuture<Cursor> acknowledged) {
+        Claim(Registration registration, Callers<Cursor> callers) {
             this.registration = registration;
-            this.acknowledged = acknowledged;
+            this.callers = callers;
+            this.number = callers.last() + 1;
+        }
+
+        void answer(Consumer<CompletableFuture<Cursor>> answer) {
+            callers.answerUpTo(number, answer);
+        }
+
+        void cancel() {
+            answer(caller -> caller.cancel(false));
         }
 
         boolean isNew() {
