@@ -93,6 +93,11 @@ class RestConventionsTest {
     }
 
     @Test
+    void noOtherPageMayFrameOurs() {
+        assertThat(http.get("/swagger-ui/index.html").header("X-Frame-Options")).isEqualTo("DENY");
+    }
+
+    @Test
     void aFeedIsPolledOrStreamedFromOneUrl() {
         assertThat(http.get("/v1/count?after=1").json().get("n").asInt()).isEqualTo(2);
         assertThat(http.get("/v1/count?after=3&wait=0.05").expect(200).body()).isEqualTo("{}");

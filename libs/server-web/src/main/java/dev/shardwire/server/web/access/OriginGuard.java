@@ -46,6 +46,10 @@ public final class OriginGuard implements WebFilter {
                             "Host " + Refusal.quote(host)
                                     + " is not served in local mode. Use localhost, or list it in shardwire.auth.allowed-hosts."));
         }
+        if (!exchange.getRequest().getPath().value().startsWith("/v1/")) {
+            // In a frame, a console would take a visitor's clicks under its own origin.
+            exchange.getResponse().getHeaders().set("X-Frame-Options", "DENY");
+        }
         String origin = request.getOrigin();
         // The scheme is left out, because a proxy may have ended TLS.
         if (origin == null || origin.replaceFirst("^https?://", "").equalsIgnoreCase(host)) {
