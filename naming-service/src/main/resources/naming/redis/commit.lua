@@ -5,7 +5,23 @@
 -- ARGV[4]: its steps, each a line of verb, name and value, separated by tabs
 -- Reply: {'committed', the revision before it}, {'conflict'} or {'epoch-over'}
 local decided_in, seen, reads, steps = ARGV[1], tonumber(ARGV[2]), ARGV[3], ARGV[4]
-local STEP = '(%l+)\t([^\t]*)\t([^\n]*)\n'
+
+-- Yields each step's verb and name, and where its value starts and ends. Plain searches are many
+-- times faster than a pattern.
+local find, sub = string.find, string.sub
+local function each_step(text)
+  local line_end = 0
+  return function()
+    local start = line_end + 1
+    local first_tab = find(text, '\t', start, true)
+    if first_tab then
+      local second_tab = find(text, '\t', first_tab + 1, true)
+      line_end = find(text, '\n', second_tab, true)
+      return sub(text, start, first_tab - 1), sub(text, first_tab + 1, second_tab - 1), second_tab + 1, line_end - 1
+    end
+  end
+end
+
 -- A replica that is further behind should catch up, rather than make Redis read for it.
 local MAX_MISSED = 64
 
@@ -24,7 +40,7 @@ local function conflicts()
   for _, entry in ipairs(missed) do
     local fields = entry[2]
     local payload = fields[#fields]
-    for _, name in string.gmatch(payload, STEP) do
+    for _, name in each_step(payload) do
       if was_read[name] then
         return true
       end
@@ -44,21 +60,41 @@ if steps == '' then
   return {'committed', revision_before}
 end
 
-local entries, tombstones = key('entries'), key('tombstones')
-local stamp = epoch .. '\t'
+local entries, tombstones, leases = key('entries'), key('tombstones'), key('leases')
 
-local function replace(name, value, into, out_of)
+-- Puts in a row are stored together, as far as unpack allows.
+local MAX_ROW = 1024
+local names, fields, row = {}, {}, 0
+local function store_row()
+  if row > 0 then
+    redis.call('HSET', entries, unpack(fields, 1, 2 * row))
+    redis.call('HDEL', tombstones, unpack(names, 1, row))
+    row = 0
+  end
+end
+
+local stamp = epoch .. '\t'
+local function stamped(value)
   revision = revision + 1
-  redis.call('HSET', into, name, stamp .. string.format('%d\t', revision) .. value)
-  redis.call('HDEL', out_of, name)
+  return stamp .. string.format('%d\t', revision) .. value
 end
 
 -- 'renew' and 'mark' live only in the log.
-for verb, name, value in string.gmatch(steps, STEP) do
+for verb, name, from, to in each_step(steps) do
+  local value = sub(steps, from, to)
   if verb == 'put' then
-    replace(name, value, entries, tombstones)
+    row = row + 1
+    names[row], fields[2 * row - 1], fields[2 * row] = name, name, stamped(value)
+    if row == MAX_ROW then
+      store_row()
+    end
   elseif verb == 'bury' then
-    replace(name, value, tombstones, entries)
+    store_row()
+    redis.call('HSET', tombstones, name, stamped(value))
+    redis.call('HDEL', entries, name)
+    redis.call('HDEL', leases, name)
+  elseif verb == 'date' then
+    redis.call('HSET', leases, name, value)
   elseif verb == 'forget' then
     redis.call('HDEL', tombstones, name)
     horizon = math.max(horizon, tonumber(value))
@@ -72,6 +108,7 @@ for verb, name, value in string.gmatch(steps, STEP) do
     redis.call('ZREM', key('replicas'), name)
   end
 end
+store_row()
 redis.call('HSET', key('state'), 'epoch', epoch, 'revision', revision, 'horizon', horizon)
 append(steps)
 return {'committed', revision_before}

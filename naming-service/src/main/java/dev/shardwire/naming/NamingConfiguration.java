@@ -51,14 +51,15 @@ class NamingConfiguration {
         AtomicReference<String> url = new AtomicReference<>("");
         addresses.advertised().thenAccept(advertised -> url.set(advertised.toASCIIString()));
         NamingMeters observer = new NamingMeters(meters);
+        RedisLedger ledger = new RedisLedger(log);
         Replica replica = new Replica(
                 new Identity(UUID.randomUUID().toString(), url::get),
                 settings.rules(),
                 new Clocks(() -> NANOSECONDS.toMillis(System.nanoTime()), InstantSource.system()),
-                new RedisLedger(log),
+                ledger,
                 loop,
                 observer);
-        log.follow(new LogReader(store, loop, replica));
+        log.follow(new LogReader(store, loop, ledger, replica));
         loop.every(TICK, () -> {
             try {
                 replica.onTick();

@@ -34,6 +34,9 @@ import reactor.core.publisher.MonoSink;
 /** The feed: what a socket's {@code sync} frames say, one whole sync at a time. */
 @RestController
 class ChangesController {
+    /** How long a stale replica holds a poll. With no wait at all, pollers would spin. */
+    private static final long STALE_WAIT_MS = 1_000;
+
     private final Replica replica;
     private final Inputs inputs;
     private final Answers answers;
@@ -124,7 +127,9 @@ class ChangesController {
             Runnable answer = () -> Answers.guarded(
                     sink, () -> sink.success(page(Catchup.since(catchup.cursor(), replica.registry(), watch))));
             Runnable stopWaiting = replica.watchers().awaitNews(watch, answer);
-            Future<?> deadline = loop.eventLoop().schedule(answer, wait.toMillis(), MILLISECONDS);
+            boolean mustSayStale = replica.isStale() && toldStale == null;
+            long waitMs = mustSayStale ? Math.min(wait.toMillis(), STALE_WAIT_MS) : wait.toMillis();
+            Future<?> deadline = loop.eventLoop().schedule(answer, waitMs, MILLISECONDS);
             sink.onDispose(() -> loop.execute(() -> {
                 deadline.cancel(false);
                 stopWaiting.run();

@@ -1,11 +1,11 @@
 package dev.shardwire.naming.api;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.shardwire.naming.NamingSettings;
 import dev.shardwire.naming.protocol.Cursor;
 import dev.shardwire.naming.protocol.InstanceId;
-import dev.shardwire.naming.protocol.Registration;
 import dev.shardwire.naming.protocol.Status;
 import dev.shardwire.naming.registry.Details;
 import dev.shardwire.naming.sync.Watch;
@@ -13,9 +13,10 @@ import dev.shardwire.server.web.access.Caller;
 import dev.shardwire.wire.Limits;
 import dev.shardwire.wire.Refusal;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -104,14 +105,13 @@ final class Inputs {
     }
 
     private Details details(InstanceId id, InstanceBody body, int ttlSeconds) {
-        Registration registration = new Registration(
-                id.service(),
-                id.id(),
+        Details details = Details.of(
+                id,
                 addresses(body.addresses()),
                 metadata(requireNonNullElse(body.metadata(), Map.of())),
                 requireNonNullElse(body.status(), Status.UP),
+                ttlSeconds,
                 Boolean.TRUE.equals(body.unique()));
-        Details details = Details.of(registration, ttlSeconds);
         if (details.json().length > maxEntryBytes) {
             throw Refusal.tooLarge(
                     "The entry is over %d bytes, the shardwire.naming.max-entry-size. Trim its 'metadata'."
@@ -136,8 +136,8 @@ final class Inputs {
         return addresses;
     }
 
-    private Map<String, String> metadata(Map<String, String> given) {
-        Map<String, String> metadata = new HashMap<>();
+    private SortedMap<String, String> metadata(Map<String, String> given) {
+        SortedMap<String, String> metadata = new TreeMap<>();
         given.forEach((key, value) -> {
             String name = limits.name("metadata key", key);
             if (!isWellFormed(value)) {
@@ -152,6 +152,11 @@ final class Inputs {
     }
 
     private static boolean isWellFormed(String text) {
-        return text.codePoints().noneMatch(point -> Character.getType(point) == Character.SURROGATE);
+        for (int i = 0; i < text.length(); i++) {
+            if (Character.isSurrogate(text.charAt(i))) {
+                return UTF_8.newEncoder().canEncode(text);
+            }
+        }
+        return true;
     }
 }

@@ -34,8 +34,10 @@ import org.springframework.web.server.ServerWebExchange;
 import reactor.core.publisher.Mono;
 
 @RestController
-@RequestMapping("/v1/services/{service}/instances/{id}")
+@RequestMapping(InstanceController.PATH)
 class InstanceController {
+    static final String PATH = "/v1/services/{service}/instances/{id}";
+
     private static final String EXAMPLE = """
             {"addresses": ["10.0.0.7:7000"], "metadata": {"region": "eu"}, "ttlSeconds": 600}""";
     private static final byte[] STALE = "{\"stale\":true}".getBytes(UTF_8);

@@ -58,6 +58,8 @@ class ListingController {
 
     private record Standing(String epoch, long revision, boolean stale) {}
 
+    private record Copy(Standing standing, List<Instance> instances) {}
+
     @GetMapping("/v1/services")
     @Operation(tags = ApiDocument.LOOK_UP, summary = "List the services and count their instances")
     @ApiResponse(responseCode = "200", description = "In order of name")
@@ -96,14 +98,13 @@ class ListingController {
         List<String> pairs =
                 metadata == null ? null : exchange.getRequest().getQueryParams().get("metadata");
         Predicate<Instance> filter = Filters.of(status, requireNonNullElse(pairs, List.of()));
-        return answers.listing(exchange, allowance -> {
-            Registry registry = replica.registry();
-            List<Instance> instances = registry.instancesOf(name).stream()
+        return answers.listing(exchange, () -> copyOf(name), (copy, allowance) -> {
+            List<Instance> instances = copy.instances().stream()
                     .filter(filter)
                     .sorted(Comparator.comparing(instance -> instance.id().id()))
                     .toList();
             allowance.take(JsonList.length(instances));
-            byte[] standing = Json.bytes(new Standing(registry.epoch(), registry.revision(), replica.isStale()));
+            byte[] standing = Json.bytes(copy.standing());
             return JsonList.between(
                     Json.merge(standing, "{\"instances\":[".getBytes(UTF_8)), instances, "]}".getBytes(UTF_8));
         });
@@ -140,5 +141,12 @@ class ListingController {
                 replica.registry().revision(),
                 replica.isStale(),
                 replica.liveReplicas().size()));
+    }
+
+    private Copy copyOf(String service) {
+        Registry registry = replica.registry();
+        return new Copy(
+                new Standing(registry.epoch(), registry.revision(), replica.isStale()),
+                List.copyOf(registry.instancesOf(service)));
     }
 }

@@ -182,7 +182,7 @@ final class NamingSocket implements SocketEndpoint, Owner, Outlet {
     }
 
     private Claim claim(Caller caller, RegisterFrame frame, boolean reconnecting) {
-        InstanceId id = inputs.instanceId(frame.service(), frame.id());
+        InstanceId id = context.replica().shared(inputs.instanceId(frame.service(), frame.id()));
         Access.requireWrite(caller, id.service());
         var body = new InstanceBody(
                 frame.addresses(), frame.metadata(), frame.status(), frame.ttlSeconds(), frame.unique());

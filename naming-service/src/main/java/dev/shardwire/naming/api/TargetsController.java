@@ -50,6 +50,8 @@ class TargetsController {
 
     record TargetGroup(List<String> targets, Map<String, String> labels) {}
 
+    private record Copy(List<Op.Beat> replicas, List<Instance> instances) {}
+
     @GetMapping("/v1/prometheus/targets")
     @Operation(
             tags = ApiDocument.OPERATE,
@@ -65,17 +67,20 @@ class TargetsController {
                     List<String> service,
             ServerWebExchange exchange) {
         Watch watch = inputs.watchOfQuery(caller, service);
-        return answers.listing(exchange, allowance -> {
-            List<Instance> instances = watch.instancesIn(replica.registry()).toList();
-            allowance.take(2L * JsonList.length(instances));
+        return answers.listing(exchange, () -> copyOf(watch), (copy, allowance) -> {
+            allowance.take(2L * JsonList.length(copy.instances()));
             Stream<Entry> entries = Stream.concat(
-                    watch.covers(NAMING_SERVICE)
-                            ? replica.liveReplicas().stream().map(TargetsController::asEntry)
-                            : Stream.empty(),
-                    instances.stream().map(Instance::toEntry));
+                    copy.replicas().stream().map(TargetsController::asEntry),
+                    copy.instances().stream().map(Instance::toEntry));
             // One at a time, so that a large registry is never held as objects.
             return Json.bytes(entries.flatMap(entry -> groupOf(entry).stream()).iterator());
         });
+    }
+
+    private Copy copyOf(Watch watch) {
+        return new Copy(
+                watch.covers(NAMING_SERVICE) ? replica.liveReplicas() : List.of(),
+                watch.instancesIn(replica.registry()).toList());
     }
 
     private static Entry asEntry(Op.Beat beat) {

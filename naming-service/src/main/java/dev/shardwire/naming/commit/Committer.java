@@ -70,7 +70,7 @@ public final class Committer {
 
     /** Whether an entry would be refused whatever it says. */
     public boolean refusesEntries() {
-        return outage != null || noRoom != null;
+        return outage != null || (noRoom != null && !owner.awaitsOwners());
     }
 
     /** Refuses a client's request that would only fail or pile up. */
@@ -116,7 +116,11 @@ public final class Committer {
         if (flight != null) {
             waitedMs += elapsedMs;
             if (waitedMs >= PATIENCE_MS) {
-                giveUp(Refusal.unavailable("Redis is not answering. Try again shortly."));
+                // Either way no beat got through, so the other replicas will soon take this one for dead.
+                giveUp(Refusal.unavailable(
+                        waitedMs - flight.sentAtWaitedMs < PATIENCE_MS / 2
+                                ? "Other replicas keep changing the same entries first. Try again shortly."
+                                : "Redis is not answering. Try again shortly."));
             }
         }
         flush();
@@ -154,11 +158,11 @@ public final class Committer {
         if (flight != null || registry == null || (queue.isEmpty() && !beatDue)) {
             return;
         }
-        Flight next = new Flight(owner.draftOn(registry), beatDue);
+        Flight next = new Flight(owner.draftOn(registry), beatDue, waitedMs);
         if (noRoom != null) {
-            next.draft.withoutRoom(noRoom);
+            next.draft.withoutRoom(noRoom, owner.awaitsOwners());
         }
-        if (probeDue || owner.awaitsOwners()) {
+        if (probeDue) {
             probeDue = false;
             next.draft.probeForRoom();
         }
@@ -181,9 +185,6 @@ public final class Committer {
         }
         if (verdict instanceof Ledger.Failed failed) {
             giveUp(failed.refusal());
-        } else if (verdict instanceof Ledger.Full full && owner.awaitsOwners()) {
-            // Owners cannot put back what the epoch lost, so the grace must stand still, here and in every client.
-            giveUp(full.refusal());
         } else if (verdict instanceof Ledger.Full full) {
             noRoom = full.refusal();
             probeDue = false;
@@ -239,13 +240,15 @@ public final class Committer {
     private static final class Flight {
         final Draft draft;
         final boolean beats;
+        final long sentAtWaitedMs;
         final List<Command> commands = new ArrayList<>();
         final List<Runnable> effects = new ArrayList<>();
         Ledger.@Nullable Verdict verdict;
 
-        Flight(Draft draft, boolean beats) {
+        Flight(Draft draft, boolean beats, long sentAtWaitedMs) {
             this.draft = draft;
             this.beats = beats;
+            this.sentAtWaitedMs = sentAtWaitedMs;
         }
 
         void add(Command command) {

@@ -70,7 +70,7 @@ public final class Sweeper {
         this.hasOpenSocket = hasOpenSocket;
     }
 
-    /** Nothing says how long the loaded entries have had, so their owners get the grace or their whole lease. */
+    /** Nothing says how long most of the loaded entries have had, so their owners get the grace or their whole lease. */
     public void onLoaded() {
         Registry loaded = registry.get();
         carriedOverUntilMs = clock.nowMs() + timing.graceMs();
@@ -80,14 +80,16 @@ public final class Sweeper {
         for (String service : loaded.services()) {
             for (Instance instance : loaded.instancesOf(service)) {
                 if (instance.hasLease()) {
-                    leases.extend(instance.id(), Math.max(carriedOverUntilMs, leaseEnd(instance)));
+                    leases.extend(instance.id(), Math.max(carriedOverUntilMs, leaseEnd(instance) - usedMs(instance)));
                 }
             }
         }
     }
 
     public void onApplied(Op op) {
-        if (op instanceof Op.OnInstance step) {
+        if (op instanceof Op.Put put && put.details().ttlSeconds() == 0) {
+            leases.end(put.id());
+        } else if (op instanceof Op.OnInstance step) {
             Instance instance = registry.get().find(step.id());
             if (instance != null && instance.hasLease()) {
                 leases.extend(step.id(), leaseEnd(instance));
@@ -229,6 +231,13 @@ public final class Sweeper {
 
     private boolean isHeldHere(@Nullable Holder holder) {
         return holder != null && holder.replica().equals(replica);
+    }
+
+    /** How much of a dated lease has gone. An hour always remains, since an outage must not count against the owner. */
+    private long usedMs(Instance instance) {
+        Instant granted = registry.get().leaseDate(instance.id());
+        long mostMs = (instance.details().ttlSeconds() - Op.Date.SHORT_LEASE_SECONDS) * 1000L;
+        return granted == null ? 0 : Math.max(0, Math.min(wall.millis() - granted.toEpochMilli(), mostMs));
     }
 
     private long leaseEnd(Instance instance) {

@@ -24,7 +24,7 @@ final class Format {
     private Format() {}
 
     static byte[] encode(List<Op> ops) {
-        StringBuilder out = new StringBuilder(ops.size() * 128);
+        StringBuilder out = new StringBuilder(ops.size() * 320);
         for (Op op : ops) {
             encode(op, out);
             out.append('\n');
@@ -57,6 +57,10 @@ final class Format {
         return new Tombstone(bury.id().service(), bury.id().id(), epoch, revision, bury.reason(), bury.at());
     }
 
+    static Op.Date date(String name, String value) {
+        return new Op.Date(idOf(name), Instant.ofEpochMilli(Long.parseLong(value)));
+    }
+
     static Op.Attach attach(String name, String value) {
         return attach(name, new Fields(value));
     }
@@ -77,6 +81,8 @@ final class Format {
                     .append(bury.at().toEpochMilli());
         } else if (op instanceof Op.Renew) {
             step(out, "renew", op);
+        } else if (op instanceof Op.Date date) {
+            step(out, "date", op).append(date.at().toEpochMilli());
         } else if (op instanceof Op.Forget forget) {
             step(out, "forget", op).append(forget.horizon());
         } else if (op instanceof Op.Attach attach) {
@@ -101,6 +107,7 @@ final class Format {
         return switch (verb) {
             case "put" -> put(name, value);
             case "bury" -> bury(name, value);
+            case "date" -> date(name, value.next());
             case "forget" -> new Op.Forget(idOf(name), value.number());
             case "attach" -> attach(name, value);
             case "beat" -> new Op.Beat(name, value.next());

@@ -10,6 +10,7 @@ import dev.shardwire.server.redis.Position;
 import dev.shardwire.server.redis.Reply;
 import dev.shardwire.server.redis.StateLoop;
 import dev.shardwire.server.redis.Store;
+import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiConsumer;
@@ -21,12 +22,14 @@ import org.jspecify.annotations.Nullable;
  */
 public final class LogReader implements Log.Listener {
     private final Store store;
+    private final RedisLedger ledger;
     private final Replica replica;
     private final Launch launch;
     private @Nullable Registry loading;
 
-    public LogReader(Store store, StateLoop loop, Replica replica) {
+    public LogReader(Store store, StateLoop loop, RedisLedger ledger, Replica replica) {
         this.store = store;
+        this.ledger = ledger;
         this.replica = replica;
         this.launch = new Launch(store, loop);
     }
@@ -50,7 +53,7 @@ public final class LogReader implements Log.Listener {
 
     @Override
     public void entry(Entry entry) {
-        List<Op> ops = Format.decode(entry.payload());
+        List<Op> ops = ledger.stepsOf(entry.payload());
         if (loading == null) {
             replica.onLogEntry(entry.sequence(), ops);
         } else {
@@ -77,8 +80,16 @@ public final class LogReader implements Log.Listener {
         return scan("sessions", "0", (name, value) -> registry.apply(Format.attach(name, value)))
                 .thenCompose(done ->
                         scan("entries", "0", (name, value) -> registry.store(reuse(Format.instance(name, value)))))
+                .thenCompose(
+                        done -> scan("tombstones", "0", (name, value) -> registry.store(Format.tombstone(name, value))))
                 .thenCompose(done ->
-                        scan("tombstones", "0", (name, value) -> registry.store(Format.tombstone(name, value))));
+                        scan("leases", "0", (name, value) -> registry.apply(inThisEpoch(Format.date(name, value)))));
+    }
+
+    /** A new epoch grants each lease afresh. */
+    private Op.Date inThisEpoch(Op.Date stored) {
+        Instant start = Instant.ofEpochMilli(store.epoch().startMillis());
+        return stored.at().isBefore(start) ? new Op.Date(stored.id(), start) : stored;
     }
 
     private CompletableFuture<Boolean> scan(String hash, String cursor, BiConsumer<String, String> onField) {

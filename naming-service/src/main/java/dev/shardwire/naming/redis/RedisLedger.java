@@ -2,10 +2,12 @@ package dev.shardwire.naming.redis;
 
 import dev.shardwire.naming.commit.Ledger;
 import dev.shardwire.naming.registry.Draft;
+import dev.shardwire.naming.registry.Op;
 import dev.shardwire.server.redis.Log;
 import dev.shardwire.server.redis.Result;
 import dev.shardwire.server.redis.Store;
 import dev.shardwire.wire.Refusal;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
 import org.slf4j.Logger;
@@ -16,6 +18,8 @@ public final class RedisLedger implements Ledger {
     private static final Logger logger = LoggerFactory.getLogger(RedisLedger.class);
 
     private final Log log;
+    private byte[] lastPayload = {};
+    private List<Op> lastSteps = List.of();
 
     public RedisLedger(Log log) {
         this.log = log;
@@ -23,8 +27,10 @@ public final class RedisLedger implements Ledger {
 
     @Override
     public void commit(Draft draft, Consumer<Verdict> onVerdict) {
+        lastSteps = draft.ops();
+        lastPayload = Format.encode(lastSteps);
         List<Object> arguments =
-                List.of(draft.epoch(), draft.position(), String.join("\n", draft.reads()), Format.encode(draft.ops()));
+                List.of(draft.epoch(), draft.position(), String.join("\n", draft.reads()), lastPayload);
         log.write(draft.needsRoom() ? Scripts.COMMIT : Scripts.COMMIT_EVEN_IF_FULL, arguments)
                 .handle((result, failure) -> failure == null ? verdictOf(result) : failed(failure))
                 .thenAccept(onVerdict)
@@ -32,6 +38,11 @@ public final class RedisLedger implements Ledger {
                     logger.error("Could not finish a batch", bug);
                     return null;
                 });
+    }
+
+    /** The steps of a log entry. Those of this replica's own batch need no decoding, and share their bytes with the claims. */
+    List<Op> stepsOf(byte[] payload) {
+        return Arrays.equals(payload, lastPayload) ? lastSteps : Format.decode(payload);
     }
 
     private static Verdict verdictOf(Result result) {

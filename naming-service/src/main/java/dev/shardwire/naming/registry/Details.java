@@ -8,6 +8,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import tools.jackson.databind.ObjectWriter;
 
 /**
  * What an owner says about an instance, encoded once.
@@ -16,15 +17,28 @@ import java.util.TreeMap;
  */
 public record Details(InstanceId id, byte[] json, int ttlSeconds, boolean unique) {
 
+    private static final ObjectWriter WRITER = Json.MAPPER.writerFor(Fields.class);
+
     public static Details of(Registration registration, int ttlSeconds) {
-        Fields fields = new Fields(
-                registration.service(),
-                registration.id(),
+        return of(
+                registration.instanceId(),
                 registration.addresses(),
                 new TreeMap<>(registration.metadata()),
                 registration.status(),
-                ttlSeconds);
-        return new Details(registration.instanceId(), Json.bytes(fields), ttlSeconds, registration.unique());
+                ttlSeconds,
+                registration.unique());
+    }
+
+    public static Details of(
+            InstanceId id,
+            List<String> addresses,
+            SortedMap<String, String> metadata,
+            Status status,
+            int ttlSeconds,
+            boolean unique) {
+        byte[] json =
+                WRITER.writeValueAsBytes(new Fields(id.service(), id.id(), addresses, metadata, status, ttlSeconds));
+        return new Details(id, json, ttlSeconds, unique);
     }
 
     public boolean saysTheSameAs(Details other) {

@@ -11,6 +11,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -31,7 +32,9 @@ public final class Draft {
     private final long position;
     private final long baseRevision;
     private final List<Op> ops = new ArrayList<>();
-    private final Set<String> reads = new HashSet<>();
+    /** What was read beside the instances. */
+    private final Set<String> facts = new HashSet<>();
+
     private final Set<String> marks = new HashSet<>();
     private final Map<InstanceId, Optional<Instance>> instances = new HashMap<>();
     private final Map<String, Optional<Holder>> holders = new HashMap<>();
@@ -44,11 +47,13 @@ public final class Draft {
     private long batchBytes;
     private boolean needsRoom;
     private @Nullable Refusal noRoom;
+    private boolean ownersMayReturn;
 
     public Draft(Registry registry, Capacity capacity, Instant now) {
         this.registry = registry;
         this.capacity = capacity;
-        this.now = now;
+        // As Redis stores it.
+        this.now = Instant.ofEpochMilli(now.toEpochMilli());
         this.position = registry.position();
         this.baseRevision = registry.revision();
         this.revision = baseRevision;
@@ -59,15 +64,23 @@ public final class Draft {
     public @Nullable Instance find(InstanceId id) {
         Optional<Instance> known = instances.get(id);
         if (known == null) {
-            reads.add(Op.nameOf(id));
+
             known = Optional.ofNullable(registry.find(id));
             instances.put(id, known);
         }
         return known.orElse(null);
     }
 
-    /** Writes an entry, or throws a {@link Refusal} and changes nothing. */
-    public Instance put(Details details, @Nullable String session, @Nullable Cursor firstClaimed) {
+    /**
+     * Writes an entry, or throws a {@link Refusal} and changes nothing.
+     *
+     * @param mayBeReturning whether its owner may have held it before a fault
+     */
+    public Instance put(
+            Details details, @Nullable String session, @Nullable Cursor firstClaimed, boolean mayBeReturning) {
+        if (noRoom != null && !(mayBeReturning && ownersMayReturn)) {
+            throw noRoom;
+        }
         InstanceId id = details.id();
         Instance before = find(id);
         requireRoom(details, before);
@@ -76,12 +89,13 @@ public final class Draft {
         }
         Instance after = new Instance(details, session, new Cursor(epoch(), ++revision), firstClaimed);
         replace(id, before, after);
-        if (session != null) {
+        if (session != null && (before == null || !before.belongsTo(session))) {
             mark(OWNED_BY + session);
         }
         batchBytes += details.json().length;
-        needsRoom = true;
+        needsRoom |= noRoom == null;
         ops.add(new Op.Put(details, session, firstClaimed));
+        dateIfLong(after);
         return after;
     }
 
@@ -97,6 +111,7 @@ public final class Draft {
 
     public void renew(Instance instance) {
         ops.add(new Op.Renew(instance.id()));
+        dateIfLong(instance);
     }
 
     /** Whether an earlier command of this batch has looked at, and perhaps renewed, the instance. */
@@ -113,10 +128,12 @@ public final class Draft {
     }
 
     public @Nullable Holder holder(String session) {
-        reads.add(session);
-        return holders.computeIfAbsent(
-                        session, name -> Optional.ofNullable(registry.holders().get(name)))
-                .orElse(null);
+        Optional<Holder> known = holders.get(session);
+        if (known == null) {
+            known = Optional.ofNullable(registry.holders().get(session));
+            holders.put(session, known);
+        }
+        return known.orElse(null);
     }
 
     public void attach(String session, Holder holder) {
@@ -126,7 +143,7 @@ public final class Draft {
 
     /** Forgets a session, unless it still owns an entry. */
     public void detach(String session) {
-        reads.add(OWNED_BY + session);
+        facts.add(OWNED_BY + session);
         if (registry.ownedBy(session).size() + ownedGrowth.getOrDefault(session, 0) == 0) {
             holders.put(session, Optional.empty());
             ops.add(new Op.Detach(session));
@@ -138,9 +155,14 @@ public final class Draft {
         ops.add(op);
     }
 
-    /** Redis is full, so entries are refused. Renewals, reconnects and removals go on, as they add little or nothing. */
-    public void withoutRoom(Refusal refusal) {
+    /**
+     * Redis is full, so entries are refused. Renewals, reconnects and removals go on, as they add little or nothing.
+     *
+     * @param inGrace lets owners put back what the epoch lost, which views would otherwise drop; the capacity bounds it
+     */
+    public void withoutRoom(Refusal refusal, boolean inGrace) {
         noRoom = refusal;
+        ownersMayReturn = inGrace;
     }
 
     /** Makes the batch find out whether Redis is full, although it may add nothing. */
@@ -178,7 +200,10 @@ public final class Draft {
         return position;
     }
 
-    public Set<String> reads() {
+    public List<String> reads() {
+        List<String> reads = new ArrayList<>(facts);
+        reads.addAll(holders.keySet());
+        instances.keySet().forEach(id -> reads.add(Op.nameOf(id)));
         return reads;
     }
 
@@ -190,13 +215,19 @@ public final class Draft {
         return batchBytes;
     }
 
+    private void dateIfLong(Instance instance) {
+        if (instance.details().ttlSeconds() > Op.Date.SHORT_LEASE_SECONDS) {
+            ops.add(new Op.Date(instance.id(), now));
+        }
+    }
+
     private void join(Details details, boolean isNew) {
         String name = details.id().service();
         Members service = membersOf(name);
         int others = isNew ? service.count : service.count - 1;
-        reads.add(UNIQUE_IN + name);
+        facts.add(UNIQUE_IN + name);
         if (details.unique() || service.hasUnique) {
-            reads.add(MEMBERS_OF + name);
+            facts.add(MEMBERS_OF + name);
             if (others > 0) {
                 throw new Refusal(
                         409,
@@ -212,9 +243,6 @@ public final class Draft {
     }
 
     private void requireRoom(Details details, @Nullable Instance before) {
-        if (noRoom != null) {
-            throw noRoom;
-        }
         if (before == null && size >= capacity.maxEntries()) {
             throw Refusal.tooMany("The registry has %d entries, its shardwire.naming.max-entries.".formatted(size));
         }
@@ -228,15 +256,16 @@ public final class Draft {
 
     private void replace(InstanceId id, @Nullable Instance before, @Nullable Instance after) {
         instances.put(id, Optional.ofNullable(after));
-        count(before, -1);
-        count(after, 1);
+        boolean sameOwner = before != null && after != null && Objects.equals(before.session(), after.session());
+        count(before, -1, sameOwner);
+        count(after, 1, sameOwner);
     }
 
-    private void count(@Nullable Instance instance, int sign) {
+    private void count(@Nullable Instance instance, int sign, boolean sameOwner) {
         if (instance != null) {
             size += sign;
             bytes += (long) sign * instance.details().json().length;
-            if (instance.session() != null) {
+            if (!sameOwner && instance.session() != null) {
                 ownedGrowth.merge(instance.session(), sign, Integer::sum);
             }
         }

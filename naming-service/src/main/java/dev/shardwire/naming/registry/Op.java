@@ -43,6 +43,12 @@ public sealed interface Op {
 
     record Renew(InstanceId id) implements OnInstance {}
 
+    /** Stores when a long lease was last granted, so that it still ends although every replica is replaced meanwhile. */
+    record Date(InstanceId id, Instant at) implements OnInstance {
+        /** A lease up to this long is not dated: a replica that loads it grants it afresh. */
+        public static final int SHORT_LEASE_SECONDS = 3_600;
+    }
+
     /**
      * Trims a tombstone.
      *

@@ -23,7 +23,7 @@ public final class Ownership {
         if (held == null
                 || !Objects.equals(held.session(), session)
                 || !held.details().saysTheSameAs(details)) {
-            return draft.put(details, session, null);
+            return draft.put(details, session, null, details.ttlSeconds() > 0);
         }
         if (held.hasLease()) {
             draft.renew(held);
@@ -41,7 +41,7 @@ public final class Ownership {
         Cursor inEarlierEpoch = claimed != null && claimed.epoch().compareTo(draft.epoch()) < 0 ? claimed : null;
         Instance held = draft.find(details.id());
         if (held == null || (inEarlierEpoch != null && !held.belongsTo(session) && isOlder(held, inEarlierEpoch))) {
-            return draft.put(details, session, inEarlierEpoch);
+            return draft.put(details, session, inEarlierEpoch, true);
         }
         if (!held.belongsTo(session)) {
             throw new Refusal(
@@ -50,7 +50,7 @@ public final class Ownership {
                     Refusal.quote(details.id().toString())
                             + " has another owner. Wait for 'vacant', or claim it anew.");
         }
-        return held.details().saysTheSameAs(details) ? held : draft.put(details, session, inEarlierEpoch);
+        return held.details().saysTheSameAs(details) ? held : draft.put(details, session, inEarlierEpoch, true);
     }
 
     /** Removes an entry only if it is the session's own. */

@@ -3,16 +3,15 @@ package dev.shardwire.naming.registry;
 import dev.shardwire.naming.protocol.Cursor;
 import dev.shardwire.naming.protocol.InstanceId;
 import dev.shardwire.naming.protocol.Tombstone;
+import java.time.Instant;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.Map;
-import java.util.NavigableMap;
 import java.util.NavigableSet;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
@@ -28,8 +27,8 @@ public final class Registry {
     private final Map<String, Holder> holders = new LinkedHashMap<>();
     private final Map<String, Set<InstanceId>> owned = new HashMap<>();
 
-    /** Each instance at its latest change in this epoch, so that a delta costs only what it holds. */
-    private final NavigableMap<Long, InstanceId> changes = new TreeMap<>();
+    private final Map<InstanceId, Instant> leaseDates = new HashMap<>();
+    private final Changes changes = new Changes();
 
     private long position;
     private long revision;
@@ -53,8 +52,12 @@ public final class Registry {
             store(new Instance(put.details(), put.session(), new Cursor(epoch, ++revision), put.firstClaimed()));
         } else if (op instanceof Op.Bury bury) {
             store(new Tombstone(bury.id().service(), bury.id().id(), epoch, ++revision, bury.reason(), bury.at()));
+        } else if (op instanceof Op.Date date) {
+            leaseDates.put(date.id(), date.at());
         } else if (op instanceof Op.Forget forget) {
-            removeTombstone(forget.id());
+            if (removeTombstone(forget.id())) {
+                changes.remove(forget.id());
+            }
             horizon = Math.max(horizon, forget.horizon());
         } else if (op instanceof Op.Attach attach) {
             holders.put(attach.name(), attach.holder());
@@ -69,18 +72,17 @@ public final class Registry {
 
     public void store(Instance instance) {
         InstanceId id = instance.id();
-        removeInstance(id);
-        removeTombstone(id);
-        services.computeIfAbsent(id.service(), service -> new LinkedHashMap<>()).put(id.id(), instance);
-        size++;
+        Instance before = services.computeIfAbsent(id.service(), service -> new LinkedHashMap<>())
+                .put(id.id(), instance);
+        if (before == null) {
+            removeTombstone(id);
+            size++;
+        } else {
+            bytes -= before.details().json().length;
+        }
         bytes += instance.details().json().length;
-        if (instance.session() != null) {
-            owned.computeIfAbsent(instance.session(), session -> new LinkedHashSet<>())
-                    .add(id);
-        }
-        if (instance.version().epoch().equals(epoch)) {
-            changes.put(instance.version().revision(), id);
-        }
+        changeOwner(id, before == null ? null : before.session(), instance.session());
+        noteChange(id, instance.version().epoch(), instance.version().revision());
     }
 
     public void store(Tombstone tombstone) {
@@ -89,9 +91,7 @@ public final class Registry {
         removeTombstone(id);
         tombstones.put(id, tombstone);
         tombstonesByAge.add(tombstone);
-        if (tombstone.epoch().equals(epoch)) {
-            changes.put(tombstone.revision(), id);
-        }
+        noteChange(id, tombstone.epoch(), tombstone.revision());
     }
 
     public String epoch() {
@@ -122,11 +122,16 @@ public final class Registry {
 
     /** The instances whose entry or tombstone is newer than this revision, oldest change first. */
     public Collection<InstanceId> changedSince(long earlier) {
-        return changes.tailMap(earlier, false).values();
+        return changes.since(earlier);
     }
 
     public @Nullable Instance find(InstanceId id) {
         return services.getOrDefault(id.service(), Map.of()).get(id.id());
+    }
+
+    /** When a {@linkplain Op.Date long lease} was last granted. */
+    public @Nullable Instant leaseDate(InstanceId id) {
+        return leaseDates.get(id);
     }
 
     public Set<String> services() {
@@ -174,24 +179,32 @@ public final class Registry {
         });
         size--;
         bytes -= instance.details().json().length;
-        if (instance.session() != null) {
-            owned.computeIfPresent(instance.session(), (session, ids) -> {
+        changeOwner(id, instance.session(), null);
+        leaseDates.remove(id);
+    }
+
+    private boolean removeTombstone(InstanceId id) {
+        Tombstone tombstone = tombstones.remove(id);
+        return tombstone != null && tombstonesByAge.remove(tombstone);
+    }
+
+    private void changeOwner(InstanceId id, @Nullable String from, @Nullable String to) {
+        if (from != null && !from.equals(to)) {
+            owned.computeIfPresent(from, (session, ids) -> {
                 ids.remove(id);
                 return ids.isEmpty() ? null : ids;
             });
         }
-        if (instance.version().epoch().equals(epoch)) {
-            changes.remove(instance.version().revision());
+        if (to != null && !to.equals(from)) {
+            owned.computeIfAbsent(to, session -> new LinkedHashSet<>()).add(id);
         }
     }
 
-    private void removeTombstone(InstanceId id) {
-        Tombstone tombstone = tombstones.remove(id);
-        if (tombstone != null) {
-            tombstonesByAge.remove(tombstone);
-            if (tombstone.epoch().equals(epoch)) {
-                changes.remove(tombstone.revision());
-            }
+    private void noteChange(InstanceId id, String inEpoch, long atRevision) {
+        if (inEpoch.equals(epoch)) {
+            changes.put(id, atRevision);
+        } else {
+            changes.remove(id);
         }
     }
 }

@@ -132,6 +132,12 @@ public final class Replica implements Committer.Owner {
         });
     }
 
+    /** The registry's own copy of an id, if it has one. Every index then finds it without comparing text. */
+    public InstanceId shared(InstanceId id) {
+        Instance known = registry == null ? null : registry.find(id);
+        return known == null ? id : known.id();
+    }
+
     public void leave(Runnable onDone) {
         committer.leave(onDone);
     }

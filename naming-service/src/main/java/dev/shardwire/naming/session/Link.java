@@ -73,6 +73,11 @@ public final class Link {
      */
     public void attach(boolean listFollows, Runnable onDone, Consumer<Refusal> onFailure) {
         missedAClaim = false;
+        if (listFollows) {
+            // What an earlier list of this socket claimed stays only if the new one names it.
+            claims.clear();
+            sessions.stopAwaitingAll(this);
+        }
         inheritance = listFollows ? Inheritance.TOLERATED : Inheritance.TO_ADOPT;
         reconcile(onDone, onFailure);
     }
@@ -87,7 +92,7 @@ public final class Link {
         }
         sessions.stopAwaiting(this, claim.details().id());
         claims.put(claim.details().id(), claim);
-        press(claim, onHeld, onFailure);
+        press(claim, true, onHeld, onFailure);
     }
 
     public void unregister(InstanceId id, Runnable onDone, Consumer<Refusal> onFailure) {
@@ -164,7 +169,7 @@ public final class Link {
             }
         } else if (!committer.refusesEntries()
                 && (ours == null || claim.isNew() || !ours.saysTheSameAs(claim.details()))) {
-            press(claim, instance -> {}, refusal -> onClaimLost(id, refusal));
+            press(claim, claim.isNew(), instance -> {}, refusal -> onClaimLost(id, refusal));
         }
     }
 
@@ -183,7 +188,8 @@ public final class Link {
         ids.forEach(this::compare);
     }
 
-    private void press(Claim claim, Consumer<Instance> onHeld, Consumer<Refusal> onFailure) {
+    /** @param untried whether this socket has yet to be granted the claim */
+    private void press(Claim claim, boolean untried, Consumer<Instance> onHeld, Consumer<Refusal> onFailure) {
         InstanceId id = claim.details().id();
         submit(
                 id,
@@ -198,7 +204,7 @@ public final class Link {
                 refusal -> {
                     // A write whose outcome is unknown stays wanted. Nothing was written without room, and claims that
                     // piled up meanwhile would have no bound.
-                    boolean wasRefused = !refusal.isUnavailable() || (claim.isNew() && !committer.isStale());
+                    boolean wasRefused = !refusal.isUnavailable() || (untried && !committer.isStale());
                     boolean dropped = wasRefused && claims.remove(id, claim);
                     onFailure.accept(refusal);
                     if (dropped) {

@@ -15,6 +15,7 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -90,7 +91,9 @@ public final class Sessions {
     /** @param before the entry that the step replaced, if any */
     public void onApplied(Op op, @Nullable Instance before) {
         if (op instanceof Op.Put put) {
-            compare(before == null ? null : before.session(), put.id());
+            if (before != null && !Objects.equals(before.session(), put.session())) {
+                compare(before.session(), put.id());
+            }
             compare(put.session(), put.id());
         } else if (op instanceof Op.Bury bury) {
             onBuried(bury, before == null ? null : before.session());
@@ -117,6 +120,10 @@ public final class Sessions {
 
     void forget(Link link) {
         links.remove(link.session, link);
+        stopAwaitingAll(link);
+    }
+
+    void stopAwaitingAll(Link link) {
         List.copyOf(awaited.getOrDefault(link, Set.of())).forEach(id -> stopAwaiting(link, id));
     }
 

@@ -23,6 +23,7 @@ public final class Watcher {
     }
 
     private final Watchers watchers;
+    private final Turns turns;
     private final Outlet outlet;
     private State state = State.IDLE;
     private Watch watch = Watch.DEFAULT;
@@ -32,8 +33,9 @@ public final class Watcher {
 
     private boolean restarted;
 
-    Watcher(Watchers watchers, Outlet outlet) {
+    Watcher(Watchers watchers, Turns turns, Outlet outlet) {
         this.watchers = watchers;
+        this.turns = turns;
         this.outlet = outlet;
     }
 
@@ -58,6 +60,7 @@ public final class Watcher {
         watchers.leaveGroup(this, watch);
         watchers.forget(this);
         state = State.CLOSED;
+        turns.end(this);
     }
 
     /** @param published where the live watchers are */
@@ -70,7 +73,7 @@ public final class Watcher {
     }
 
     void onStale() {
-        if (state == State.LIVE) {
+        if (state == State.LIVE || turns.isWaiting(this)) {
             outlet.send(STALE);
         }
     }
@@ -90,18 +93,20 @@ public final class Watcher {
         outlet.whenWritten(this::catchUp);
     }
 
-    private void catchUp() {
+    void catchUp() {
         if (state == State.CLOSED) {
             return;
         }
         restarted = false;
-        SyncFrames frames = watchers.framesSince(cursor, watch);
-        if (frames == null) {
+        Catchup catchup = watchers.catchupSince(cursor, watch);
+        if (catchup == null) {
             state = State.IDLE;
             outlet.send(STALE);
         } else {
             state = State.CATCHING_UP;
-            sendPart(frames);
+            if (turns.take(this, catchup.entries().size() + catchup.tombstones().size())) {
+                sendPart(watchers.framesOf(catchup));
+            }
         }
     }
 
@@ -114,6 +119,7 @@ public final class Watcher {
             outlet.whenWritten(() -> sendPart(frames));
             return;
         }
+        turns.end(this);
         if (!restarted) {
             cursor = frames.cursor();
         }

@@ -27,6 +27,7 @@ public final class Watchers {
     private final long graceMs;
     private final BooleanSupplier stale;
     private final Consumer<Sync.Mode> onSync;
+    private final Turns turns = new Turns();
     private final Set<Watcher> all = new LinkedHashSet<>();
     private final Map<Watch, Group> groups = new LinkedHashMap<>();
     private final Map<String, Set<Group>> groupsNaming = new HashMap<>();
@@ -46,7 +47,7 @@ public final class Watchers {
     }
 
     public Watcher watcher(Outlet outlet) {
-        return new Watcher(this, outlet);
+        return new Watcher(this, turns, outlet);
     }
 
     /**
@@ -90,16 +91,18 @@ public final class Watchers {
             return;
         }
         published = current.cursor();
-        deltasSince(from, current).forEach((group, delta) -> deliver(group, delta, from));
+        if (!groupsNaming.isEmpty() || groups.containsKey(Watch.DEFAULT)) {
+            deltasSince(from, current).forEach((group, delta) -> deliver(group, delta, from));
+        }
     }
 
     /** Null if this replica may be behind the cursor and cannot find out, since a view must never go back. */
     @Nullable
-    SyncFrames framesSince(@Nullable Cursor cursor, Watch watch) {
+    Catchup catchupSince(@Nullable Cursor cursor, Watch watch) {
         if (registry == null || (stale.getAsBoolean() && cursor != null && !registry.hasReached(cursor))) {
             return null;
         }
-        return framesOf(Catchup.since(cursor, registry, watch));
+        return Catchup.since(cursor, registry, watch);
     }
 
     boolean isLatest(SyncFrames frames) {

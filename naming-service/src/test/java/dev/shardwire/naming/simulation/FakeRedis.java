@@ -3,6 +3,7 @@ package dev.shardwire.naming.simulation;
 import dev.shardwire.naming.commit.Ledger;
 import dev.shardwire.naming.protocol.Cursor;
 import dev.shardwire.naming.registry.Draft;
+import dev.shardwire.naming.registry.Instance;
 import dev.shardwire.naming.registry.Op;
 import dev.shardwire.naming.registry.Registry;
 import dev.shardwire.wire.Refusal;
@@ -72,9 +73,10 @@ final class FakeRedis {
         if (!draft.epoch().equals(epoch())) {
             return new Ledger.EpochOver();
         }
+        List<String> reads = draft.reads();
         for (long missed = draft.position() + 1; missed <= head(); missed++) {
             for (Op op : entry(missed)) {
-                if (draft.reads().contains(op.name())) {
+                if (reads.contains(op.name())) {
                     return new Ledger.Conflict(head());
                 }
             }
@@ -92,7 +94,7 @@ final class FakeRedis {
         state.apply(op);
         if (op instanceof Op.Forget forget) {
             horizon = Math.max(horizon, forget.horizon());
-        } else if (op instanceof Op.OnInstance step && !(op instanceof Op.Renew)) {
+        } else if (op instanceof Op.OnInstance step && (op instanceof Op.Put || op instanceof Op.Bury)) {
             Map<String, Long> entries = new HashMap<>(history.get(before));
             entries.compute(step.id().id(), (id, old) -> op instanceof Op.Put ? before.revision() + 1 : null);
             history.put(state.cursor(), entries);
@@ -100,7 +102,12 @@ final class FakeRedis {
     }
 
     private static Registry copy(Registry from, Registry to) {
-        from.instancesOf(World.SERVICE).forEach(to::store);
+        for (Instance instance : from.instancesOf(World.SERVICE)) {
+            to.store(instance);
+            if (from.leaseDate(instance.id()) != null) {
+                to.apply(new Op.Date(instance.id(), from.leaseDate(instance.id())));
+            }
+        }
         from.tombstones().forEach(to::store);
         to.holders().putAll(from.holders());
         return to;

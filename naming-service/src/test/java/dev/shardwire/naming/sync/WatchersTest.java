@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Queue;
 import java.util.Set;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -67,6 +68,28 @@ class WatchersTest {
         assertThat(reader.view().instances("zone")).extracting(Entry::revision).containsExactly(499L, 500L);
     }
 
+    @Test
+    void largeSnapshotsTakeTurnsWhileSmallOnesGoAtOnce() {
+        int entries = 10_000;
+        IntStream.range(0, entries).forEach(i -> put("zone", "z" + i));
+        List<Reader> reading = Stream.generate(() -> watch("zone"))
+                .limit(Turns.MAX_HELD / entries)
+                .toList();
+        Reader next = watch("zone");
+        Reader last = watch("zone");
+        assertThat(reading).allMatch(reader -> reader.frames.size() == 1);
+        assertThat(next.frames).isEmpty();
+        assertThat(watch("chat").frames).hasSize(1);
+
+        reading.get(0).readAll();
+        assertThat(next.frames).hasSize(1);
+        assertThat(last.frames).isEmpty();
+
+        next.watcher.close();
+        last.readAll();
+        assertThat(last.view().instances("zone")).hasSize(entries);
+    }
+
     private void put(String service, String id) {
         registry.apply(new Op.Put(Details.of(Registration.of(service, id, "a:1"), 0), null, null));
         watchers.publish();
@@ -74,13 +97,15 @@ class WatchersTest {
 
     private Reader watch(String service) {
         Reader reader = new Reader();
-        watchers.watcher(reader).start(new Watch(Set.of(service)), null);
+        reader.watcher = watchers.watcher(reader);
+        reader.watcher.start(new Watch(Set.of(service)), null);
         return reader;
     }
 
     private static final class Reader implements Outlet {
         final List<byte[]> frames = new ArrayList<>();
         final Queue<Runnable> waiting = new ArrayDeque<>();
+        Watcher watcher;
         long unsentBytes;
 
         @Override

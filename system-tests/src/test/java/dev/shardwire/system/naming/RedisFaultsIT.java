@@ -251,6 +251,9 @@ class RedisFaultsIT {
                 assertThat(http.get(path("cut", "mover")).json().get("stale").asBoolean())
                         .isTrue();
                 http.get(path("cut", "new")).expect(503);
+                Cursor known = cursor(status(first));
+                String poll = "/v1/changes?wait=60&epoch=" + known.epoch() + "&revision=" + known.revision();
+                assertThat(http.get(poll).json().get("stale").asBoolean()).isTrue();
                 http.get("/v1/changes?epoch=" + ahead.epoch() + "&revision=" + ahead.revision())
                         .expect(503);
                 eventually(() -> assertThat(mover.sees("cut")).containsExactly("mover", "new"));

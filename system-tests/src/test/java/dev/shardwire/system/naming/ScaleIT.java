@@ -40,7 +40,9 @@ class ScaleIT {
         try (Witness witness = Witness.watching("zone", naming.url())) {
             List<CompletableFuture<Cursor>> registrations = new ArrayList<>();
             for (int i = 0; i < CLIENTS; i++) {
-                NamingClient client = Witness.to(naming.url()).watch().start();
+                // A view for each would not fit this process.
+                List<String> watched = i % 10 == 0 ? List.of("zone") : List.of();
+                NamingClient client = Witness.to(naming.url()).watch(watched).start();
                 clients.add(client);
                 registrations.add(client.register(Registration.of("zone", "z" + i, ADDRESS)));
             }

@@ -78,6 +78,8 @@ class MakeDumps {
                  "status":"draining","ttlSeconds":0}""").expect(201);
         naming.put("/v1/services/leader/instances/one", """
                 {"addresses":["10.0.0.2:7000"],"ttlSeconds":3600,"unique":true}""").expect(201);
+        naming.put(zone + "long-lease", "{\"addresses\":[\"h:1\"],\"ttlSeconds\":86400}")
+                .expect(201);
         naming.put(zone + "unregistered", "{\"addresses\":[\"h:1\"]}").expect(201);
         naming.delete(zone + "unregistered").expect(204);
         naming.put(zone + "expired", "{\"addresses\":[\"h:1\"],\"ttlSeconds\":1}")

@@ -95,6 +95,8 @@ class StoredDataIT {
                         .code())
                 .isEqualTo("not-unique");
 
+        naming.get("/v1/services/zone/instances/long-lease").expect(200);
+
         String bySocket = "/v1/services/zone/instances/by-socket";
         assertHas(naming.get(bySocket).expect(200).json(), "{\"addresses\":[\"10.0.0.3:7000\"]}");
         JsonNode tombstones = naming.get("/v1/tombstones?service=zone").json().path("tombstones");

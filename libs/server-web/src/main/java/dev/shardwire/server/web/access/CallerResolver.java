@@ -39,7 +39,7 @@ public final class CallerResolver implements SyncHandlerMethodArgumentResolver {
 
     @Override
     public Object resolveArgumentValue(MethodParameter parameter, BindingContext context, ServerWebExchange exchange) {
-        Caller caller = exchange.getRequiredAttribute(TokenFilter.CALLER);
+        Caller caller = TokenFilter.callerOf(exchange);
         caller.require(
                 requireNonNull(parameter.getParameterAnnotation(Needs.class)).value());
         queryCheck.check(parameter.getExecutable(), exchange.getRequest());

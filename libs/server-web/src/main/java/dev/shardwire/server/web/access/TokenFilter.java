@@ -21,7 +21,7 @@ import reactor.core.publisher.Mono;
  * whose sessions, CSRF tokens and request cache have no use here and cost a large share of a write.
  */
 public final class TokenFilter implements WebFilter {
-    static final String CALLER = Caller.class.getName();
+    private static final String CALLER = Caller.class.getName();
     private static final PathPattern ACTUATOR = PathPatternParser.defaultInstance.parse("/actuator/**");
     private static final List<PathPattern> OPEN = Stream.of(
                     "/actuator/health/**",
@@ -44,6 +44,11 @@ public final class TokenFilter implements WebFilter {
     public TokenFilter(Tokens tokens) {
         this.tokens = tokens;
         fromHeaderOrQuery.setAllowUriQueryParameter(true);
+    }
+
+    /** For a later filter; a handler takes a {@link Needs} parameter instead. */
+public static Caller callerOf(ServerWebExchange exchange) {
+        return exchange.getRequiredAttribute(CALLER);
     }
 
     @Override

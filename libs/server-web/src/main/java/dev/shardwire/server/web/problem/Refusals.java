@@ -30,6 +30,10 @@ public final class Refusals {
         meters.counter("shardwire.refused", "code", INTERNAL_ERROR);
     }
 
+    public static Refusal noBody() {
+        return Refusal.badRequest("The request has no body. Send a JSON object.");
+    }
+
     public Refusal of(Throwable failure) {
         Refusal refusal = translate(failure);
         if (refusal == null) {
@@ -65,7 +69,7 @@ public final class Refusals {
         if (e instanceof ServerWebInputException input && input.getMethodParameter() != null) {
             MethodParameter parameter = input.getMethodParameter();
             return parameter.hasParameterAnnotation(RequestBody.class)
-                    ? Refusal.badRequest("The request has no body. Send a JSON object.")
+                    ? noBody()
                     : Binding.mustBe(parameter.getParameter().getName(), parameter.getParameterType());
         }
         if (e instanceof MethodNotAllowedException wrong) {
