@@ -1,3 +1,5 @@
+import { requireKnown } from './options.js';
+
 /**
  * Listeners by event name.
  *
@@ -6,6 +8,12 @@
 export class Events {
   /** @type {Map<keyof Values, Set<(value: any) => unknown>>} */
   #listeners = new Map();
+  #names;
+
+  /** @param {(keyof Values)[]} names */
+  constructor(names) {
+    this.#names = names;
+  }
 
   /**
    * @template {keyof Values} Name
@@ -14,6 +22,7 @@ export class Events {
    * @returns {() => void} removes the listener
    */
   on(name, listener) {
+    requireKnown('event', name, this.#names);
     const listeners = this.#listeners.get(name) ?? new Set();
     this.#listeners.set(name, listeners.add(listener));
     return () => void listeners.delete(listener);
@@ -36,9 +45,10 @@ export class Events {
    * @template {keyof Values} Name
    * @param {Name} name
    * @param {Values[Name]} value
+   * @param {boolean} isKnown whether the user has had it another way
    */
-  warn(name, value) {
-    if (this.#listeners.get(name)?.size) {
+  warn(name, value, isKnown = false) {
+    if (isKnown || this.#listeners.get(name)?.size) {
       this.emit(name, value);
     } else {
       console.warn(`shardwire: nothing listens to '${String(name)}':`, value);

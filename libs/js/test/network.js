@@ -59,6 +59,7 @@ export function fakeNetwork(t) {
     sockets,
     isDown: false,
     options: { url: 'http://localhost:1', WebSocket },
+    peerOptions: { url: 'http://localhost:1', WebSocket, id: 'Éowyn' },
     pass: (ms) => clock.tickAsync(ms),
 
     /** Waits for the client's next dial, and lets it in. */

@@ -9,7 +9,7 @@ const acknowledged = (socket) => socket.take('ack').map(({ prefix, upTo }) => `$
 test('a message is acknowledged only when its handler and those of all earlier ones have finished', async (t) => {
   const network = fakeNetwork(t);
   const finish = {};
-  new Peer(network.options).handle('SAVE', (data) => new Promise((resolve) => (finish[data] = resolve)));
+  new Peer(network.peerOptions).handle('SAVE', (data) => new Promise((resolve) => (finish[data] = resolve)));
   const socket = await admit(network);
   socket.push(letter('SAVE', 'c1'), letter('SAVE', 'c2'));
 
@@ -24,7 +24,7 @@ test('a message is acknowledged only when its handler and those of all earlier o
 
 test('a new socket goes on after the last message, and repeats a lost acknowledgement', async (t) => {
   const network = fakeNetwork(t);
-  new Peer(network.options).handle('NOTE', () => {});
+  new Peer(network.peerOptions).handle('NOTE', () => {});
   const first = await admit(network);
   first.push(letter('NOTE', 'c1'), letter('UNKNOWN', 'c2'));
   await network.pass(10);
@@ -40,7 +40,7 @@ test('a new socket goes on after the last message, and repeats a lost acknowledg
 
 test('what waited for a handler is handled before what comes next', async (t) => {
   const network = fakeNetwork(t);
-  const peer = new Peer(network.options);
+  const peer = new Peer(network.peerOptions);
   const socket = await admit(network);
   const seen = [];
   socket.push(letter('NOTE', 'c1'));
@@ -54,7 +54,7 @@ test('what waited for a handler is handled before what comes next', async (t) =>
 
 test('removing the handler for every prefix keeps the others listening', async (t) => {
   const network = fakeNetwork(t);
-  const peer = new Peer(network.options);
+  const peer = new Peer(network.peerOptions);
   peer.handle('NOTE', () => {});
   const remove = peer.handle('*', () => {});
   const socket = await admit(network);
@@ -70,7 +70,7 @@ test('removing the handler for every prefix keeps the others listening', async (
 
 test('each dial is a later attempt of one session, and resumes once the peer has had its id', async (t) => {
   const network = fakeNetwork(t);
-  const superseded = heard(new Peer(network.options), 'superseded');
+  const superseded = heard(new Peer(network.peerOptions), 'superseded');
   (await network.accept()).drop(1013);
   (await admit(network)).drop();
 

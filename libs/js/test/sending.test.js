@@ -8,7 +8,7 @@ const dataOf = (sends) => sends.map(({ data }) => data);
 
 test('a lost link to one target holds up no other, and its own only for a few seconds', async (t) => {
   const network = fakeNetwork(t);
-  const peer = new Peer(network.options);
+  const peer = new Peer(network.peerOptions);
   const socket = await admit(network);
   const lost = outcome(peer.sendObject({ target: 'A', prefix: 'P', data: 'lost' }));
   socket.refuse(socket.take('send')[0], 503, 'link-lost');
@@ -36,7 +36,7 @@ test('a lost link to one target holds up no other, and its own only for a few se
 
 test('sends with unknown outcomes are repeated under their keys, the oldest alone first', async (t) => {
   const network = fakeNetwork(t);
-  const peer = new Peer(network.options);
+  const peer = new Peer(network.peerOptions);
   const first = await admit(network);
   peer.sendObject(note(1, { target: '/Éowyn' }));
   peer.sendObject(note(2, { target: '/Éowyn/'.normalize('NFD'), priority: 'bulk' }));
@@ -55,7 +55,7 @@ test('sends with unknown outcomes are repeated under their keys, the oldest alon
 
 test('a send that is not to be repeated has no key, and fails as uncertain at once', async (t) => {
   const network = fakeNetwork(t);
-  const peer = new Peer(network.options);
+  const peer = new Peer(network.peerOptions);
   const first = await admit(network);
   const once = outcome(peer.sendObject(note('once', { repeat: false })));
   const [attempt] = first.take('send');
@@ -71,7 +71,7 @@ test('a send that is not to be repeated has no key, and fails as uncertain at on
 for (const when of ['before', 'after']) {
   test(`a long transfer begun ${when} ready, and what is behind it, outlast a restart`, async (t) => {
     const network = fakeNetwork(t);
-    const peer = new Peer({ ...network.options, silenceMs: 1e7 });
+    const peer = new Peer({ ...network.peerOptions, silenceMs: 1e7 });
     const send = () => [peer.sendObject(note('long')), peer.sendObject(note('behind'))];
     const early = when === 'before' && send();
     const first = await admit(network);
@@ -96,7 +96,7 @@ for (const when of ['before', 'after']) {
 
 test('a gateway that keeps answering 503 fails a whole lane after a minute', async (t) => {
   const network = fakeNetwork(t);
-  const peer = new Peer({ ...network.options, silenceMs: 1e7 });
+  const peer = new Peer({ ...network.peerOptions, silenceMs: 1e7 });
   const failures = [];
   [1, 2].forEach((data) => peer.sendObject(note(data)).catch((error) => failures.push(error.uncertain)));
   const socket = await admit(network);
@@ -116,7 +116,7 @@ test('a gateway that keeps answering 503 fails a whole lane after a minute', asy
 
 test('a send is not repeated once its key may have expired', async (t) => {
   const network = fakeNetwork(t);
-  const peer = new Peer(network.options);
+  const peer = new Peer(network.peerOptions);
   const first = await admit(network);
   peer.sendObject(note('first'));
   const old = outcome(peer.sendObject(note('old')));

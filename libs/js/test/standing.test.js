@@ -7,7 +7,7 @@ const grant = (socket, type) => socket.take(type).forEach((request) => socket.ok
 
 test('a group is joined again as soon as the router is back, and only then reports its gap', async (t) => {
   const network = fakeNetwork(t);
-  const peer = new Peer(network.options);
+  const peer = new Peer(network.peerOptions);
   const gaps = heard(peer, 'gap');
   peer.join('/guild');
   const first = await admit(network);
@@ -26,7 +26,7 @@ test('a group is joined again as soon as the router is back, and only then repor
 for (const [when, isUp] of Object.entries({ 'on every reconnect': true, 'during the outage': false })) {
   test(`joining again ${when} still reports the gap, once`, async (t) => {
     const network = fakeNetwork(t);
-    const peer = new Peer(network.options);
+    const peer = new Peer(network.peerOptions);
     const gaps = heard(peer, 'gap');
     peer.on('connected', (up) => up === isUp && peer.join('/guild'));
     peer.join('/guild');
@@ -43,7 +43,7 @@ for (const [when, isUp] of Object.entries({ 'on every reconnect': true, 'during 
 
 test('a group that was left and joined anew has no gap', async (t) => {
   const network = fakeNetwork(t);
-  const peer = new Peer(network.options);
+  const peer = new Peer(network.peerOptions);
   const gaps = heard(peer, 'gap');
   peer.join('/guild');
   const first = await admit(network);
@@ -60,7 +60,7 @@ test('a group that was left and joined anew has no gap', async (t) => {
 
 test('a group that is refused after a reconnect ends, also if it was just joined again', async (t) => {
   const network = fakeNetwork(t);
-  const peer = new Peer(network.options);
+  const peer = new Peer(network.peerOptions);
   const ended = heard(peer, 'ended');
   peer.join('/guild');
   const first = await admit(network);
@@ -78,7 +78,7 @@ test('a group that is refused after a reconnect ends, also if it was just joined
 for (const spelling of ['realm/Éored', '/realm/Éored/', 'realm/Éored/'.normalize('NFD')]) {
   test(`${encodeURI(spelling)} names the group that the gateway calls /realm/Éored`, async (t) => {
     const network = fakeNetwork(t);
-    const peer = new Peer(network.options);
+    const peer = new Peer(network.peerOptions);
     const ended = heard(peer, 'ended');
     const socket = await admit(network);
     peer.join(spelling);
@@ -97,7 +97,7 @@ for (const spelling of ['realm/Éored', '/realm/Éored/', 'realm/Éored/'.normal
 
 test('a refused list of ignored senders leaves the earlier one standing', async (t) => {
   const network = fakeNetwork(t);
-  const peer = new Peer(network.options);
+  const peer = new Peer(network.peerOptions);
   const first = await admit(network);
   peer.ignore(['Gríma']);
   grant(first, 'ignore');
@@ -112,7 +112,7 @@ test('a refused list of ignored senders leaves the earlier one standing', async 
 
 test('of two lists given during an outage, the later counts', async (t) => {
   const network = fakeNetwork(t);
-  const peer = new Peer(network.options);
+  const peer = new Peer(network.peerOptions);
   const senders = [];
   peer.handle('NOTE', (_, sender) => senders.push(sender));
   const lists = [peer.ignore(['Faramir']), peer.ignore(['Gríma'])];

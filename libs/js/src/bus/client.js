@@ -1,5 +1,6 @@
 import { ShardwireError, closed } from '../errors.js';
 import { Events } from '../events.js';
+import { BACKLOG_OPTIONS, CONNECTION_OPTIONS, checkOptions } from '../options.js';
 import { ReconnectingSocket } from '../socket/socket.js';
 import { Producer } from './producer.js';
 import { Resumable } from './subscription.js';
@@ -31,7 +32,7 @@ import { Resumable } from './subscription.js';
 /** Subscriptions that resume, and publishes that take effect once, over whichever router answers. */
 export class BusClient {
   /** @type {Events<BusEvents>} */
-  #events = new Events();
+  #events = new Events(['connected', 'gap', 'ended', 'error']);
   /** @type {Map<string, Resumable>} by the label that the router knows them by */
   #subscriptions = new Map();
   #lastLabel = 0;
@@ -41,6 +42,7 @@ export class BusClient {
 
   /** @param {ConnectionOptions & BacklogOptions} options */
   constructor(options) {
+    checkOptions(options, [...CONNECTION_OPTIONS, ...BACKLOG_OPTIONS]);
     this.#socket = new ReconnectingSocket(options, {
       open: () => this.#onOpen(),
       frame: (frame) => this.#onFrame(frame),
@@ -75,6 +77,7 @@ export class BusClient {
     if (typeof handler !== 'function') {
       throw new TypeError('Call it as subscribe({ bus, pattern }, (message) => { … }).');
     }
+    checkOptions(options, ['bus', 'pattern', 'after']);
     if (this.#closed) {
       throw closed();
     }

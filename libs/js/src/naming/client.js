@@ -1,7 +1,8 @@
-import { Deferred } from '../deferred.js';
 import { ShardwireError, closed } from '../errors.js';
 import { Events } from '../events.js';
 import { normalName, randomId } from '../ids.js';
+import { CONNECTION_OPTIONS, checkOptions } from '../options.js';
+import { Readiness } from '../readiness.js';
 import { ReconnectingSocket } from '../socket/socket.js';
 import { Registrar } from './registrar.js';
 import { RegistryView } from './view.js';
@@ -32,9 +33,8 @@ const MAX_STEP_MS = 1_000;
 /** A local view of the registry, and this process's own entries in it. Both outlast any outage. */
 export class NamingClient {
   /** @type {Events<NamingEvents>} */
-  #events = new Events();
-  /** @type {Deferred<void>} */
-  #firstSync = new Deferred();
+  #events = new Events(['changes', 'sync', 'current', 'superseded', 'reclaimed', 'error']);
+  #firstSync = new Readiness();
   #view = new RegistryView();
   #session = randomId();
   #attempt = 0;
@@ -51,13 +51,14 @@ export class NamingClient {
 
   /** @param {ConnectionOptions & {watch?: string[]}} options without `watch`, every service but `p2p-peer` */
   constructor(options) {
+    checkOptions(options, [...CONNECTION_OPTIONS, 'watch']);
     this.#watch = options.watch && [options.watch].flat();
     this.#socket = new ReconnectingSocket(options, {
       open: () => this.#hello(),
       frame: (frame) => this.#onFrame(frame),
       close: () => this.#onClose(),
       refused: (error) => this.#onRefused(error),
-      trouble: (error) => this.#events.warn('error', error),
+      trouble: (error) => this.#events.warn('error', error, this.#firstSync.hasTold(error)),
     });
     this.#registrar = new Registrar({
       request: (frame, answer) => this.#socket.request(frame, answer),
@@ -178,7 +179,7 @@ export class NamingClient {
     this.#onRefused(error);
     if (!this.#refusalReported) {
       this.#refusalReported = true;
-      this.#events.warn('error', error);
+      this.#events.warn('error', error, this.#firstSync.hasTold(error));
     }
   }
 

@@ -1,7 +1,8 @@
-import { Deferred } from '../deferred.js';
 import { ShardwireError, closed } from '../errors.js';
 import { Events } from '../events.js';
 import { normalName, randomId } from '../ids.js';
+import { BACKLOG_OPTIONS, CONNECTION_OPTIONS, checkOptions } from '../options.js';
+import { Readiness } from '../readiness.js';
 import { ReconnectingSocket } from '../socket/socket.js';
 import { Groups } from './groups.js';
 import { Handlers } from './handlers.js';
@@ -39,9 +40,8 @@ const SUPERSEDED = 4003;
 /** A player or a server that exchanges values with others through whichever gateway answers. */
 export class Peer {
   /** @type {Events<PeerEvents>} */
-  #events = new Events();
-  /** @type {Deferred<void>} */
-  #firstReady = new Deferred();
+  #events = new Events(['connected', 'gap', 'ended', 'superseded', 'error']);
+  #firstReady = new Readiness();
   #handlers = new Handlers();
   #options;
   #socket;
@@ -63,6 +63,10 @@ export class Peer {
 
   /** @param {ConnectionOptions & BacklogOptions & PeerOptions} options */
   constructor(options) {
+    checkOptions(options, [...CONNECTION_OPTIONS, ...BACKLOG_OPTIONS, 'id', 'hosted', 'throttle']);
+    if (options.id === undefined && !options.token) {
+      throw new TypeError("'id' is missing. Only a peer with a 'token' can do without.");
+    }
     this.#options = options;
     this.#id = options.id;
     this.#socket = new ReconnectingSocket(options, {
@@ -71,7 +75,7 @@ export class Peer {
       frame: (frame) => this.#onFrame(frame),
       close: (reason) => this.#onClose(reason),
       refused: (error) => this.#onRefused(error),
-      trouble: (error) => this.#events.warn('error', error),
+      trouble: (error) => this.#events.warn('error', error, this.#firstReady.hasTold(error)),
     });
     this.#outbox = new Outbox(this.#socket, options);
     this.#inbox = new Inbox(this.#socket, this.#handlers);
@@ -228,7 +232,7 @@ export class Peer {
     } catch (error) {
       if (error instanceof ShardwireError && error.status !== 503) {
         this.#onRefused(error);
-        this.#events.warn('error', error);
+        this.#events.warn('error', error, this.#firstReady.hasTold(error));
       }
     }
     // The next `ready` brings a cursor, without which a loss of the new inbox would go untold.

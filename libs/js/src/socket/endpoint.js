@@ -46,6 +46,9 @@ export async function whyRefused(replica, query, token, signal) {
   try {
     const response = await fetch(`${replica}/v1/ws?${new URLSearchParams(query)}`, { headers: bearer(token), signal });
     const problem = await response.json();
+    if (problem.code === 'unknown-field') {
+      problem.detail = `${replica} is not the service that this client is for. Check the port in 'url'.`;
+    }
     // A replica that would have taken the handshake says only that this request is none.
     const isRefusal = response.status < 429 && problem.code && problem.code !== 'upgrade-required';
     return isRefusal ? new ShardwireError(problem) : undefined;
