@@ -18,7 +18,7 @@ public final class Json {
     static final int PARSER_MAX_DEPTH = 5_000;
 
     /** Leaves out null fields, unless a field says {@code @JsonInclude(ALWAYS)}. */
-    public static final JsonMapper MAPPER = JsonMapper.builder(JsonFactory.builder()
+    public static final JsonMapper MAPPER = JsonMapper.builder(new ForgetfulFactory(JsonFactory.builder()
                     // The size of the whole text is the only limit on a payload's keys and numbers.
                     .streamReadConstraints(StreamReadConstraints.builder()
                             .maxNestingDepth(PARSER_MAX_DEPTH)
@@ -26,7 +26,7 @@ public final class Json {
                             .maxNumberLength(Integer.MAX_VALUE)
                             .build())
                     .enable(JsonWriteFeature.COMBINE_UNICODE_SURROGATES_IN_UTF8)
-                    .build())
+                    .build()))
             .changeDefaultPropertyInclusion(inclusion -> inclusion.withValueInclusion(JsonInclude.Include.NON_NULL))
             .changeDefaultNullHandling(nulls -> JsonSetter.Value.forContentNulls(Nulls.FAIL))
             .enable(MapperFeature.ACCEPT_CASE_INSENSITIVE_ENUMS)

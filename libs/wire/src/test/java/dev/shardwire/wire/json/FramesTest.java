@@ -13,10 +13,12 @@ import dev.shardwire.wire.Refusal;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import tools.jackson.databind.JsonNode;
 
 class FramesTest {
     enum Mood {
@@ -124,6 +126,15 @@ class FramesTest {
                 .extracting(frame -> frame.text("a") + " " + frame.raw("b"))
                 .containsExactly("x \"y\"", "x \"y\\\"z\"", "1 \"x\"", "12 \"x\"", "null \"x\"", "null \"\"");
         assertThat(frames.get(4).defect()).hasMessageContaining("given twice");
+    }
+
+    @Test
+    void keysOfPayloadsAreNotKept() {
+        byte[] text = ("{\"" + "k".repeat(1_000_000) + "\":1}").getBytes(UTF_8);
+        Supplier<String> key = () ->
+                new RawJson(text).as(JsonNode.class).propertyNames().iterator().next();
+        // A key that was kept comes back as the very same string.
+        assertThat(key.get()).isNotSameAs(key.get());
     }
 
     @Test
