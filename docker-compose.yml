@@ -67,7 +67,8 @@ services:
     image: redis:7.4-alpine
     volumes:
       - redis-data:/data
-    command: [redis-server, --appendonly, 'yes', --save, '', --maxmemory, 1gb, --maxmemory-policy, noeviction]
+    # Redis's own defaults would have it rewrite and compress a busy log without pause.
+    command: [redis-server, --appendonly, 'yes', --auto-aof-rewrite-percentage, '300', --rdbcompression, 'no', --save, '', --maxmemory, 1gb, --maxmemory-policy, noeviction]
     restart: unless-stopped
     healthcheck:
       test: [CMD, redis-cli, -e, ping]

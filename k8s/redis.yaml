@@ -33,6 +33,11 @@ spec:
             - $(REDISCLI_AUTH)
             - --appendonly
             - "yes"
+            # Redis's own defaults would have it rewrite and compress a busy log without pause.
+            - --auto-aof-rewrite-percentage
+            - "300"
+            - --rdbcompression
+            - "no"
             - --save
             - ""
             # Half of the limit below: rewriting the append-only file can take as much again.
