@@ -1,8 +1,8 @@
 -- Hands a producer to a new socket. From here on, batches of its earlier socket are refused.
--- ARGV: the producer's name, the new socket's token, the limit on keys
--- Reply: its stored runs, or nil if it is new and there are too many keys
+-- ARGV: the producer's name, the new socket's token, the limit on new producers
+-- Reply: its stored runs, or nil if it is new and there are too many
 local producer = key('producer:' .. ARGV[1])
-if redis.call('EXISTS', producer) == 0 and not spend_keys(1, tonumber(ARGV[3])) then
+if redis.call('EXISTS', producer) == 0 and not spend('producers-spent', 1, tonumber(ARGV[3])) then
   return false
 end
 redis.call('HSET', producer, 'token', ARGV[2])

@@ -4,8 +4,8 @@
 --   the replica's name, and lists of: marks relied on; marks to set; keys (key, index of its message or 0);
 --   producers (name, token, runs); buses (id, state, 1 if its path is new); removed buses (id); simulated
 --   messages that start (index, launch, data); and those that progress (id, steps, 1 if they are its last)
--- Reply: {'committed'}, or with nothing stored {'stale'}, {'known-keys', key, id, ...}, {'too-many-keys'}
---   or {'fenced', token}
+-- Reply: {'committed'}, or with nothing stored {'stale'}, {'known-keys', key, id, ...}, {'too-many-keys'},
+--   {'not-our-turn'} or {'fenced', token}
 local planned_on, entry, max_keys, max_trace_bytes = tonumber(ARGV[1]), ARGV[2], tonumber(ARGV[3]), tonumber(ARGV[4])
 local replica = ARGV[5]
 local TRACE_MILLIS, TURN_MILLIS = 3600000, 200
@@ -26,7 +26,7 @@ local buses, removed, starts, progress = list(3), list(1), list(3), list(3)
 -- A replica that lost a race gets the next turn. The winner learns its own entry first, so it would win for good.
 local turn = redis.call('GET', key('turn'))
 if turn and turn ~= replica and #marks > 0 then
-  return {'stale'}
+  return {'not-our-turn'}
 end
 for _, mark in ipairs(relied_on) do
   if tonumber(redis.call('HGET', key('marks'), mark[1]) or 0) > planned_on then
@@ -55,7 +55,7 @@ end
 if #known > 1 then
   return known
 end
-if not spend_keys(new_keys, max_keys) then
+if not spend('keys-spent', new_keys, max_keys) then
   return {'too-many-keys'}
 end
 

@@ -1,2 +1,12 @@
 -- Part of minting an epoch: notes where it begins in the log.
 redis.call('HSET', key('marks'), 'epoch-first', head + 1)
+
+-- After the meta hash alone was lost, entries count from an earlier number. A mark beyond it would refuse every write.
+for _, mark in ipairs({'SHAPED', 'MOVED', 'SIMULATED'}) do
+  if tonumber(redis.call('HGET', key('marks'), mark) or 0) > head then
+    redis.call('HSET', key('marks'), mark, head)
+    if mark == 'SHAPED' then
+      redis.call('UNLINK', key('placed'))
+    end
+  end
+end

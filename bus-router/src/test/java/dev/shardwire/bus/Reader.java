@@ -13,7 +13,9 @@ import dev.shardwire.wire.Refusal;
 import dev.shardwire.wire.json.Frames;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 
 /** A subscriber that records what it gets, and takes only as many messages as the test lets it. */
 final class Reader implements Outlet {
@@ -23,6 +25,7 @@ final class Reader implements Outlet {
     private final Scenario scenario;
     private final Subscriber subscriber;
     private final List<Heard> heard = new ArrayList<>();
+    private final Map<String, Cursor> freshCursors = new HashMap<>();
     private long room = Long.MAX_VALUE;
     private Runnable resume;
 
@@ -63,6 +66,10 @@ final class Reader implements Outlet {
         return heard;
     }
 
+    Map<String, Cursor> freshCursors() {
+        return freshCursors;
+    }
+
     List<String> what() {
         return heard.stream().map(Heard::what).toList();
     }
@@ -97,7 +104,9 @@ final class Reader implements Outlet {
     }
 
     @Override
-    public void cursor(String sub, Cursor cursor) {}
+    public void cursor(String sub, Cursor cursor) {
+        freshCursors.put(sub, cursor);
+    }
 
     @Override
     public void ended(String sub, Refusal why) {

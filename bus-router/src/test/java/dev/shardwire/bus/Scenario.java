@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.shardwire.bus.commit.Committer;
 import dev.shardwire.bus.commit.Dropped;
 import dev.shardwire.bus.commit.Ledger;
+import dev.shardwire.bus.commit.Line;
 import dev.shardwire.bus.commit.Publish;
 import dev.shardwire.bus.commit.Submission;
 import dev.shardwire.bus.commit.Verdict;
@@ -13,6 +14,7 @@ import dev.shardwire.bus.commit.Write;
 import dev.shardwire.bus.delivery.History;
 import dev.shardwire.bus.delivery.Hub;
 import dev.shardwire.bus.delivery.Page;
+import dev.shardwire.bus.delivery.Unsent;
 import dev.shardwire.bus.log.Decoder;
 import dev.shardwire.bus.log.Encoder;
 import dev.shardwire.bus.log.State;
@@ -29,6 +31,7 @@ import dev.shardwire.wire.Limits;
 import dev.shardwire.wire.Refusal;
 import dev.shardwire.wire.json.RawJson;
 import java.time.Duration;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -51,12 +54,13 @@ final class Scenario implements Ledger, History.Source {
     private final List<byte[]> log = new ArrayList<>();
     private final List<Dropped> drops = new ArrayList<>();
     // Little fits in memory, so that replays read both from there and from the log.
-    private final Hub hub = new Hub(new History(this, Duration.ofHours(1), 4096), 1000, 1 << 20);
+    private final Hub hub = new Hub(new History(this, Duration.ofHours(1), 4096), new Unsent(1 << 24), 20_000, 1 << 20);
     private final Committer committer = new Committer(
             this,
             hub::state,
-            new Committer.Bounds(64, 1000, new Advance.Bounds(Duration.ofMinutes(10), 1 << 24)),
+            new Committer.Bounds(64, 2000, new Advance.Bounds(Duration.ofMinutes(10), 1 << 24)),
             drops::add);
+    private final Queue<Verdict> verdicts = new ArrayDeque<>();
     private long nowMicros;
     private long timersSet;
     private int trimmed;
@@ -113,10 +117,19 @@ final class Scenario implements Ledger, History.Source {
     }
 
     String publish(String bus, String within, String topic, double size) {
-        CompletableFuture<String> id = new CompletableFuture<>();
         Publish.Address address = new Publish.Address(ref(bus), within == null ? null : ref(within), topic);
-        List<Publish> publish = List.of(new Publish(address, RawJson.NULL.bytes(), size, null));
-        committer.submit(new Submission(publish, ANYONE, null, 0, new Submission.Answer() {
+        return await(submit(new Line(), List.of(new Publish(address, RawJson.NULL.bytes(), size, null))));
+    }
+
+    /** The next commits get these verdicts, and append nothing. */
+    void turnDown(Verdict... next) {
+        verdicts.addAll(List.of(next));
+    }
+
+    /** Takes effect once the clock is advanced. */
+    CompletableFuture<String> submit(Line line, List<Publish> publishes) {
+        CompletableFuture<String> id = new CompletableFuture<>();
+        committer.submit(new Submission(publishes, ANYONE, line, null, 0, new Submission.Answer() {
             @Override
             public void accepted(List<String> ids) {
                 id.complete(ids.get(0));
@@ -127,7 +140,7 @@ final class Scenario implements Ledger, History.Source {
                 id.completeExceptionally(refusal);
             }
         }));
-        return await(id);
+        return id;
     }
 
     void advance(Duration time) {
@@ -159,6 +172,10 @@ final class Scenario implements Ledger, History.Source {
         CompletableFuture<Verdict> verdict = new CompletableFuture<>();
         byte[] entry = Encoder.entry(write.entry());
         after(Duration.ZERO, () -> {
+            if (!verdicts.isEmpty()) {
+                verdict.complete(verdicts.remove());
+                return;
+            }
             if (!write.entry().isEmpty()) {
                 log.add(entry);
                 hub.apply(page(log.size()), entry.length);

@@ -15,6 +15,7 @@ import dev.shardwire.bus.topology.BusPath;
 import dev.shardwire.bus.topology.BusRef;
 import dev.shardwire.bus.topology.BusState;
 import dev.shardwire.bus.topology.Creations;
+import dev.shardwire.bus.topology.Forest;
 import dev.shardwire.bus.topology.Grant;
 import dev.shardwire.bus.topology.Reshaper;
 import dev.shardwire.server.redis.StateLoop;
@@ -30,6 +31,7 @@ import io.swagger.v3.oas.annotations.media.ExampleObject;
 import io.swagger.v3.oas.annotations.media.Schema;
 import io.swagger.v3.oas.annotations.responses.ApiResponse;
 import java.net.URI;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -83,7 +85,11 @@ class BusController {
             @Schema(description = "Its name as a root, if its own is taken") @Nullable
             String name) {}
 
-    record Buses(List<BusView> buses) {}
+    record Buses(
+            List<BusView> buses,
+
+            @Schema(description = "How many there are without the limit")
+            int total) {}
 
     record Attached(BusView parent, BusView child) {}
 
@@ -100,17 +106,24 @@ class BusController {
             @Parameter(description = "A path or an id: only that bus and those below it")
                     @RequestParam(required = false)
                     @Nullable
-                    String under) {
+                    String under,
+            @Parameter(description = "Only the first so many") @RequestParam(required = false) @Nullable
+                    Integer limit) {
+        int most = limit == null ? Integer.MAX_VALUE : limit;
+        if (most < 1) {
+            throw Refusal.badRequest("'limit' must be at least 1.");
+        }
         BusRef top = Fields.optionalBus("under", under, limits);
         Grant grant = Grants.of(caller);
         return read(state -> {
-                    List<Bus> buses = top == null
-                            ? state.forest().all()
-                            : state.forest().require(top, grant).subtree();
-                    return new Buses(buses.stream()
-                            .filter(bus -> grant.covers(bus.path()))
-                            .map(this::view)
-                            .toList());
+                    Forest forest = state.forest();
+                    List<BusView> buses = new ArrayList<>();
+                    int total = 0;
+                    for (Bus bus : top == null ? forest.tops(grant) : List.of(forest.require(top, grant))) {
+                        bus.subtree(most - buses.size()).forEach(listed -> buses.add(view(listed)));
+                        total += bus.subtreeSize();
+                    }
+                    return new Buses(buses, total);
                 })
                 // Writing a long list must not hold up deliveries.
                 .publishOn(Schedulers.parallel());

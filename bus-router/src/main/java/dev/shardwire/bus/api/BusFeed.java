@@ -14,6 +14,7 @@ import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Mono;
@@ -23,6 +24,7 @@ final class BusFeed implements Feed {
     private final StateLoop loop;
     private final Replica replica;
     private final Query query;
+    private final AtomicReference<@Nullable FeedPage> latest = new AtomicReference<>();
     private @Nullable String busId;
 
     record Query(BusRef bus, String pattern, int limit, Grant grant) {}
@@ -39,13 +41,25 @@ final class BusFeed implements Feed {
                 cursor == null || cursor.isEmpty() ? (bus, state) -> Start.oldest(bus) : Fields.after(cursor);
         return Mono.defer(() -> {
                     FeedPage page = new FeedPage(replica.hub(), query.grant, query.limit);
+                    close(latest.getAndSet(page));
                     return loop.<FeedPage.Read>call(() -> replica.current().thenCompose(state -> {
                                 Bus bus = bus(state);
                                 return await(page, bus, start.apply(bus, state), wait);
                             }))
-                            .doOnCancel(() -> loop.execute(page::stopWaiting));
+                            .doOnCancel(() -> close(page));
                 })
                 .map(read -> new Page(read.json(), read.cursor().toString(), read.isEmpty()));
+    }
+
+    /** Call when the response has ended. */
+    void close() {
+        close(latest.getAndSet(null));
+    }
+
+    private void close(@Nullable FeedPage page) {
+        if (page != null) {
+            loop.execute(page::close);
+        }
     }
 
     private CompletableFuture<FeedPage.Read> await(FeedPage page, Bus bus, Start start, Duration wait) {

@@ -75,6 +75,7 @@ class FeedController {
         }
         BusFeed.Query query = new BusFeed.Query(
                 Fields.bus("bus", bus, limits), Topics.pattern(pattern, limits), limit, Grants.of(caller));
-        return feeds.serve(exchange, caller, after, wait, new BusFeed(loop, replica, query));
+        BusFeed feed = new BusFeed(loop, replica, query);
+        return feeds.serve(exchange, caller, after, wait, feed).doFinally(ended -> feed.close());
     }
 }

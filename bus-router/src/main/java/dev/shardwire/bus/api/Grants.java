@@ -21,7 +21,14 @@ final class Grants {
                 .filter(path -> !path.isBlank())
                 .map(path -> new BusPath((path.startsWith("/") ? path : "/" + path).replaceFirst("/$", "")))
                 .toList();
-        return path -> subtrees.stream().anyMatch(subtree -> subtree.isPrefixOf(path));
+        return path -> {
+            for (BusPath subtree : subtrees) {
+                if (subtree.isPrefixOf(path)) {
+                    return true;
+                }
+            }
+            return false;
+        };
     }
 
     static Submission.Author author(Caller caller) {

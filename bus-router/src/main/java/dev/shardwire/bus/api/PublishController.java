@@ -1,5 +1,6 @@
 package dev.shardwire.bus.api;
 
+import dev.shardwire.bus.commit.Line;
 import dev.shardwire.bus.commit.Publish;
 import dev.shardwire.bus.commit.Submission;
 import dev.shardwire.bus.store.Replica;
@@ -113,17 +114,18 @@ class PublishController {
 
     private CompletableFuture<List<String>> submit(List<Publish> publishes, Caller caller) {
         CompletableFuture<List<String>> result = new CompletableFuture<>();
-        replica.committer().submit(new Submission(publishes, Grants.author(caller), null, 0, new Submission.Answer() {
-            @Override
-            public void accepted(List<String> ids) {
-                result.complete(ids);
-            }
+        replica.committer()
+                .submit(new Submission(publishes, Grants.author(caller), new Line(), null, 0, new Submission.Answer() {
+                    @Override
+                    public void accepted(List<String> ids) {
+                        result.complete(ids);
+                    }
 
-            @Override
-            public void refused(Refusal refusal) {
-                result.completeExceptionally(refusal);
-            }
-        }));
+                    @Override
+                    public void refused(Refusal refusal) {
+                        result.completeExceptionally(refusal);
+                    }
+                }));
         return result;
     }
 }

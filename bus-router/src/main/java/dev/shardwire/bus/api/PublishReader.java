@@ -36,7 +36,7 @@ final class PublishReader {
         return new Publish(
                 address,
                 data.bytes(),
-                Fields.size(frame.get("size", Double.class, 0.0)),
+                frame.has("size") ? Fields.size(frame.get("size", Double.class, 0.0)) : 0,
                 key == null ? null : limits.name("key", key));
     }
 

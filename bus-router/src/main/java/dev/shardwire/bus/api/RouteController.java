@@ -78,7 +78,9 @@ class RouteController {
         return loop.<Hops>call(() -> replica.current().thenApply(state -> {
                     Forest forest = state.forest();
                     Bus sender = forest.require(senderRef, grant);
-                    Bus top = Route.top(sender, withinRef == null ? null : forest.require(withinRef, Grant.EVERYTHING));
+                    Bus top = Route.top(
+                            sender,
+                            withinRef == null ? null : forest.require(withinRef, grant.withAncestorsOf(sender.path())));
                     Route route = Route.of(sender, top);
                     return hops(route, Timing.onIdleBuses(route, size, forest), grant);
                 }))

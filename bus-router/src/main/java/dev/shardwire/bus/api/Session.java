@@ -2,6 +2,7 @@ package dev.shardwire.bus.api;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import dev.shardwire.bus.commit.Line;
 import dev.shardwire.bus.commit.Producer;
 import dev.shardwire.bus.commit.Publish;
 import dev.shardwire.bus.commit.Submission;
@@ -48,6 +49,7 @@ final class Session implements SocketEndpoint {
     private final Subscriber subscriber;
     private final PublishReader publishes;
     private final Queue<Request> waiting = new ArrayDeque<>(0);
+    private final Line line = new Line();
     private String runningType = "";
     private int running;
     private boolean starting;
@@ -128,7 +130,8 @@ final class Session implements SocketEndpoint {
         if (frame.has("settled")) {
             producer().settle(frame.integer("settled", 0));
         }
-        replica.committer().submit(new Submission(List.of(publish), author(), numberedBy, seq, new Published(request)));
+        replica.committer()
+                .submit(new Submission(List.of(publish), author(), line, numberedBy, seq, new Published(request)));
     }
 
     private void subscribe(Request request) {

@@ -40,6 +40,7 @@ class SocketController {
                 exchange,
                 caller,
                 loop,
-                client -> new Session(client, new SocketOutlet(client, loop, fullAtBytes), replica, limits));
+                client -> new Session(
+                        client, new SocketOutlet(client, loop, replica.hub().unsent(), fullAtBytes), replica, limits));
     }
 }

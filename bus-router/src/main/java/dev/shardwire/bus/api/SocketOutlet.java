@@ -1,6 +1,7 @@
 package dev.shardwire.bus.api;
 
 import dev.shardwire.bus.delivery.Outlet;
+import dev.shardwire.bus.delivery.Unsent;
 import dev.shardwire.bus.log.Cursor;
 import dev.shardwire.bus.topology.BusPath;
 import dev.shardwire.server.web.socket.ClientSocket;
@@ -12,6 +13,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicLong;
 
 /** Deliveries to a socket. They are handed over a log entry at a time, so its event loop writes them together. */
 final class SocketOutlet implements Outlet {
@@ -21,19 +23,20 @@ final class SocketOutlet implements Outlet {
     private final WireSocket socket;
     private final Executor loop;
     private final long fullAtBytes;
+    private final Unsent unsent;
+    private final AtomicLong unwrittenBytes = new AtomicLong();
     private List<byte[]> staged = new ArrayList<>();
     private long stagedBytes;
-    /** Never less than the socket really holds, so that the socket is asked only when it might be full. */
-    private long unsentBytes;
 
     private record Head(String sub, String bus) {}
 
     private record Mark(String sub, String cursor) {}
 
-    SocketOutlet(ClientSocket client, Executor loop, long fullAtBytes) {
+    SocketOutlet(ClientSocket client, Executor loop, Unsent unsent, long fullAtBytes) {
         this.client = client;
         this.socket = client.socket();
         this.loop = loop;
+        this.unsent = unsent;
         this.fullAtBytes = fullAtBytes;
     }
 
@@ -46,11 +49,8 @@ final class SocketOutlet implements Outlet {
 
     @Override
     public boolean isFull() {
-        if (stagedBytes + unsentBytes < fullAtBytes) {
-            return false;
-        }
-        unsentBytes = socket.unsentBytes();
-        return stagedBytes + unsentBytes >= fullAtBytes;
+        long held = stagedBytes + unwrittenBytes.get();
+        return held >= fullAtBytes || !unsent.allowsMore(held);
     }
 
     @Override
@@ -58,6 +58,7 @@ final class SocketOutlet implements Outlet {
         staged.add(head);
         staged.add(tail);
         stagedBytes += head.length + tail.length;
+        unsent.add(head.length + tail.length);
     }
 
     @Override
@@ -86,14 +87,14 @@ final class SocketOutlet implements Outlet {
         if (staged.isEmpty()) {
             return;
         }
-        // Holding the socket's own lock keeps its event loop from writing the first few on their own.
-        synchronized (socket) {
-            for (int i = 0; i < staged.size(); i += 2) {
-                socket.send(staged.get(i), staged.get(i + 1));
-            }
-        }
+        long bytes = stagedBytes;
+        unwrittenBytes.addAndGet(bytes);
+        socket.sendEach(staged.toArray(byte[][]::new), 2);
+        socket.whenWritten(written -> {
+            unwrittenBytes.addAndGet(-bytes);
+            unsent.remove(bytes);
+        });
         staged = new ArrayList<>();
-        unsentBytes += stagedBytes;
         stagedBytes = 0;
     }
 

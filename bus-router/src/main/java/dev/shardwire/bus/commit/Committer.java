@@ -1,5 +1,6 @@
 package dev.shardwire.bus.commit;
 
+import dev.shardwire.bus.commit.PublishQueue.Lane;
 import dev.shardwire.bus.log.Cursor;
 import dev.shardwire.bus.log.State;
 import dev.shardwire.bus.simulation.Advance;
@@ -29,7 +30,7 @@ public final class Committer {
 
     private static final Logger log = LoggerFactory.getLogger(Committer.class);
     private static final int MAX_CREATIONS = 1000;
-    private static final long MAX_QUEUED_BYTES = 32 << 20;
+    private static final Duration WAIT_FOR_TURN = Duration.ofMillis(1);
     private static final long CONTENTION_MICROS = 1_500_000;
     private static final long PAUSE_AFTER_FAILURE_MICROS = 250_000;
 
@@ -37,10 +38,10 @@ public final class Committer {
     private final Supplier<State> states;
     private final Bounds bounds;
     private final Consumer<Dropped> drops;
-    private final Deque<Submission> submissions = new ArrayDeque<>();
+    private final PublishQueue submissions = new PublishQueue();
     private final Deque<EditJob.Edit<?>> edits = new ArrayDeque<>();
-    private final List<Supplier<@Nullable Job>> sources = List.of(this::dueSteps, this::nextEdits, this::nextPublishes);
-    private long queuedBytes;
+    private final List<Supplier<@Nullable Job>> sources = List.of(
+            this::dueSteps, this::nextEdits, () -> nextPublishes(Lane.REAL), () -> nextPublishes(Lane.SIMULATED));
     private int turn;
     private boolean busy;
     private long nextDueMicros = Long.MAX_VALUE;
@@ -57,11 +58,10 @@ public final class Committer {
     }
 
     public void submit(Submission submission) {
-        if (queuedBytes > MAX_QUEUED_BYTES) {
+        if (submissions.isFull()) {
             submission.fail(Refusal.unavailable("The router has more publishes waiting than it can hold. Try again."));
             return;
         }
-        queuedBytes += submission.bytes();
         submissions.add(submission);
         startSoon();
     }
@@ -120,33 +120,39 @@ public final class Committer {
                         if (verdict instanceof Verdict.Committed committed) {
                             job.committed(Cursor.idPrefix(state.epoch(), committed.entry()));
                             startNext();
+                        } else if (verdict instanceof Verdict.Full full) {
+                            fail(job, full.refusal());
                         } else if (ledger.nowMicros() > deadlineMicros) {
                             fail(job, Refusal.unavailable("Other routers keep changing the buses. Try again."));
+                        } else if (verdict instanceof Verdict.NotOurTurn) {
+                            ledger.after(WAIT_FOR_TURN, () -> attempt(job, deadlineMicros));
                         } else {
                             job.learn(verdict);
                             attempt(job, deadlineMicros);
                         }
                     })
                     .exceptionally(failure -> {
-                        fail(job, failure);
+                        failAll(job, failure);
                         return null;
                     });
         } catch (RuntimeException e) {
-            fail(job, e);
+            failAll(job, e);
         }
     }
 
-    /** What is waiting fails too, rather than each batch in turn taking its own timeout to find Redis away. */
-    private void fail(Job job, Throwable failure) {
-        Refusal refusal = asRefusal(failure);
-        Job waitingEdits = new EditJob(List.copyOf(edits), bounds);
-        List<Submission> waiting = List.copyOf(submissions);
-        edits.clear();
-        submissions.clear();
-        queuedBytes = 0;
+    private void fail(Job job, Refusal refusal) {
         stepsPausedUntilMicros = ledger.nowMicros() + PAUSE_AFTER_FAILURE_MICROS;
         ledger.after(Duration.ZERO, this::startNext);
         job.fail(refusal);
+    }
+
+    /** What is waiting fails too, rather than each batch in turn taking its own timeout to find Redis away. */
+    private void failAll(Job job, Throwable failure) {
+        Refusal refusal = asRefusal(failure);
+        Job waitingEdits = new EditJob(List.copyOf(edits), bounds);
+        List<Submission> waiting = submissions.clear();
+        edits.clear();
+        fail(job, refusal);
         waitingEdits.fail(refusal);
         waiting.forEach(submission -> submission.fail(refusal));
     }
@@ -161,7 +167,7 @@ public final class Committer {
     }
 
     private @Nullable Job dueSteps() {
-        return stepsDueMicros() <= ledger.nowMicros() ? publishJob(new ArrayList<>()) : null;
+        return stepsDueMicros() <= ledger.nowMicros() ? publishJob(Lane.SIMULATED, new ArrayList<>()) : null;
     }
 
     private @Nullable Job nextEdits() {
@@ -178,25 +184,13 @@ public final class Committer {
         return new EditJob(batch, bounds);
     }
 
-    private @Nullable Job nextPublishes() {
-        List<Submission> batch = new ArrayList<>();
-        long floor = queuedBytes - BATCH_BYTES;
-        while (queuedBytes > floor && !submissions.isEmpty()) {
-            queuedBytes -= submissions.element().bytes();
-            batch.add(submissions.remove());
-        }
-        return batch.isEmpty() ? null : publishJob(batch);
+    private @Nullable Job nextPublishes(Lane lane) {
+        List<Submission> batch = submissions.take(lane);
+        return batch.isEmpty() ? null : publishJob(lane, batch);
     }
 
-    private Job publishJob(List<Submission> batch) {
-        return new PublishJob(batch, bounds.simulation(), this::putBack, drops);
-    }
-
-    private void putBack(List<Submission> left) {
-        for (int i = left.size() - 1; i >= 0; i--) {
-            queuedBytes += left.get(i).bytes();
-            submissions.addFirst(left.get(i));
-        }
+    private Job publishJob(Lane lane, List<Submission> batch) {
+        return new PublishJob(submissions, lane, batch, bounds.simulation(), drops);
     }
 
     private long stepsDueMicros() {

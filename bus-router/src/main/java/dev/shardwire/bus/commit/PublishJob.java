@@ -12,9 +12,10 @@ import org.jspecify.annotations.Nullable;
 
 /** A batch of submissions or, with none, the simulated steps that are due. */
 final class PublishJob implements Job {
+    private final PublishQueue queue;
+    private final PublishQueue.Lane lane;
     private final List<Submission> submissions;
     private final Advance.Bounds bounds;
-    private final Consumer<List<Submission>> putBack;
     private final Consumer<Dropped> drops;
     private final PublishPlan.Keys keys = new PublishPlan.Keys();
     private final List<Outcome> outcomes = new ArrayList<>();
@@ -22,15 +23,17 @@ final class PublishJob implements Job {
 
     private record Outcome(List<MessageId> ids, @Nullable Refusal refusal) {}
 
-    /** @param putBack takes the last submissions, if they turn out not to fit */
+    /** The last submissions go back to their lane if they turn out not to fit. */
     PublishJob(
+            PublishQueue queue,
+            PublishQueue.Lane lane,
             List<Submission> submissions,
             Advance.Bounds bounds,
-            Consumer<List<Submission>> putBack,
             Consumer<Dropped> drops) {
+        this.queue = queue;
+        this.lane = lane;
         this.submissions = submissions;
         this.bounds = bounds;
-        this.putBack = putBack;
         this.drops = drops;
     }
 
@@ -43,7 +46,7 @@ final class PublishJob implements Job {
             attempt.simulate();
         }
         for (Submission submission : submissions) {
-            if (isSimulated(submission) && !attempt.simulate()) {
+            if (attempt.isFull() || (submission.isSimulated() && !attempt.simulate())) {
                 break;
             }
             try {
@@ -53,7 +56,7 @@ final class PublishJob implements Job {
             }
         }
         List<Submission> left = submissions.subList(outcomes.size(), submissions.size());
-        putBack.accept(left);
+        queue.putBack(lane, left);
         left.clear();
         return attempt.finish();
     }
@@ -71,34 +74,27 @@ final class PublishJob implements Job {
 
     @Override
     public void committed(String idPrefix) {
-
+        queue.answered(lane, submissions);
         requireNonNull(plan).committed(idPrefix).forEach(drops);
-
         for (int i = 0; i < submissions.size(); i++) {
             Outcome outcome = outcomes.get(i);
             if (outcome.refusal != null) {
                 submissions.get(i).answer().refused(outcome.refusal);
                 continue;
             }
-            List<String> ids = new ArrayList<>(outcome.ids.size());
-            for (MessageId id : outcome.ids) {
-                ids.add(id.in(idPrefix).toString());
-            }
-            submissions.get(i).answer().accepted(ids);
+            submissions.get(i).answer().accepted(texts(outcome.ids, idPrefix));
         }
     }
 
     @Override
     public void fail(Refusal refusal) {
+        queue.answered(lane, submissions);
         submissions.forEach(submission -> submission.fail(refusal));
     }
 
-    private static boolean isSimulated(Submission submission) {
-        for (Publish publish : submission.publishes()) {
-            if (publish.size() > 0) {
-                return true;
-            }
-        }
-        return false;
+    private static List<String> texts(List<MessageId> ids, String idPrefix) {
+        return ids.size() == 1
+                ? List.of(ids.get(0).in(idPrefix).toString())
+                : ids.stream().map(id -> id.in(idPrefix).toString()).toList();
     }
 }

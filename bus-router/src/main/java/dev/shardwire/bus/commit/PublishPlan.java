@@ -24,6 +24,8 @@ import org.jspecify.annotations.Nullable;
 /** One attempt to turn publishes, and the simulated steps that are due, into a log entry. */
 final class PublishPlan {
     private static final Audience NOBODY_YET = new Audience.Buses(List.of());
+    /** A short id can stand for a long path, which the entry and every delivery then spell out. */
+    private static final int MAX_PATH_CHARS = 4 << 20;
 
     private final State state;
     private final Advance.Bounds bounds;
@@ -33,6 +35,8 @@ final class PublishPlan {
     private final Map<Publish.Address, Target> targets = new HashMap<>();
     private final Map<Producer, Producer.Draft> drafts = new HashMap<>();
     private @Nullable Advance advance;
+    private @Nullable Target lastTarget;
+    private long pathChars;
 
     /** What Redis has said of the keys in earlier attempts. */
     static final class Keys {
@@ -40,7 +44,7 @@ final class PublishPlan {
         boolean full;
     }
 
-    private record Target(Bus sender, Bus top, Envelope real) {}
+    private record Target(Publish.Address address, Bus sender, Bus top, Envelope real) {}
 
     private record Resolved(
             Publish publish, Target target, @Nullable String key, boolean isRepeat) {}
@@ -58,6 +62,10 @@ final class PublishPlan {
     boolean simulate() {
         write.reliesOn().addAll(Set.of(Mark.SHAPED, Mark.SIMULATED));
         return advance().takeDueSteps(arrivals) && advance().launchedBytes() < Committer.BATCH_BYTES;
+    }
+
+    boolean isFull() {
+        return pathChars > Committer.BATCH_BYTES;
     }
 
     /** Adds all of the submission, or throws its refusal and adds none. */
@@ -100,6 +108,15 @@ final class PublishPlan {
     }
 
     private List<MessageId> addNew(Submission submission) {
+        if (submission.publishes().size() == 1) {
+            Publish only = submission.publishes().get(0);
+            if (only.size() == 0 && only.key() == null) {
+                // Nearly all traffic: with nothing to refuse after its address, it needs no separate check.
+                Envelope envelope = target(only.address(), submission.author().grant()).real;
+                int index = write.entry().add(new Message(envelope, only.data(), null));
+                return List.of(new MessageId(MessageId.THIS_ENTRY, index));
+            }
+        }
         List<Resolved> resolved = resolve(submission);
         Iterator<Launch> launches = launch(resolved).iterator();
         List<MessageId> ids = new ArrayList<>(resolved.size());
@@ -177,25 +194,38 @@ final class PublishPlan {
     }
 
     private Target target(Publish.Address address, Grant grant) {
-        Target target = targets.get(address);
-        if (target != null) {
-            grant.require("bus", target.sender.path());
-            return target;
+        Target target = lastTarget != null && lastTarget.address.equals(address) ? lastTarget : targets.get(address);
+        if (target == null) {
+            target = find(address, grant);
+            targets.put(address, target);
+            pathChars += target.top.path().text().length();
         }
+        grant.require("bus", target.sender.path());
+        lastTarget = target;
+        pathChars += target.sender.path().text().length();
+        if (pathChars > MAX_PATH_CHARS) {
+            throw Refusal.tooLarge(
+                    "With the paths of their buses, these messages are too large. Send fewer at a time.");
+        }
+        return target;
+    }
+
+    private Target find(Publish.Address address, Grant grant) {
         try {
             Forest forest = state.forest();
             Bus sender = forest.require(address.bus(), grant);
             Bus top = Route.top(
-                    sender, address.within() == null ? null : forest.require(address.within(), Grant.EVERYTHING));
-            target = new Target(
-                    sender, top, new Envelope(address.topic(), sender.path(), 0, new Audience.Subtree(top.path())));
+                    sender,
+                    address.within() == null
+                            ? null
+                            : forest.require(address.within(), grant.withAncestorsOf(sender.path())));
+            Envelope real = new Envelope(address.topic(), sender.path(), 0, new Audience.Subtree(top.path()));
+            return new Target(address, sender, top, real);
         } catch (Refusal refusal) {
             // The bus may be one that another replica has just created.
             write.reliesOn().add(Mark.SHAPED);
             throw refusal;
         }
-        targets.put(address, target);
-        return target;
     }
 
     private Advance advance() {

@@ -11,7 +11,12 @@ import org.jspecify.annotations.Nullable;
  * @param seq the number that {@code producer}, if there is one, gave to the one publish
  */
 public record Submission(
-        List<Publish> publishes, Author author, @Nullable Producer producer, long seq, Answer answer) {
+        List<Publish> publishes,
+        Author author,
+        Line line,
+        @Nullable Producer producer,
+        long seq,
+        Answer answer) {
     private static final int OVERHEAD_BYTES = 32;
 
     /** @param subject whose keys these are */
@@ -26,10 +31,19 @@ public record Submission(
 
     int bytes() {
         int bytes = 0;
-        for (Publish publish : publishes) {
-            bytes += OVERHEAD_BYTES + publish.data().length;
+        for (int i = 0; i < publishes.size(); i++) {
+            bytes += OVERHEAD_BYTES + publishes.get(i).data().length;
         }
         return bytes;
+    }
+
+    boolean isSimulated() {
+        for (int i = 0; i < publishes.size(); i++) {
+            if (publishes.get(i).size() > 0) {
+                return true;
+            }
+        }
+        return false;
     }
 
     void fail(Refusal refusal) {

@@ -1,5 +1,6 @@
 package dev.shardwire.bus.commit;
 
+import dev.shardwire.wire.Refusal;
 import java.util.Map;
 
 /** What Redis made of a {@link Write}. Only {@link Committed} changed anything. */
@@ -8,6 +9,12 @@ public sealed interface Verdict {
     record Committed(long entry) implements Verdict {}
 
     record Stale() implements Verdict {}
+
+    /** Another replica lost a race, and goes first. */
+    record NotOurTurn() implements Verdict {}
+
+    /** Redis has no room. A write that frees some would still pass. */
+    record Full(Refusal refusal) implements Verdict {}
 
     record KnownKeys(Map<String, String> messageIds) implements Verdict {}
 

@@ -8,7 +8,8 @@ import dev.shardwire.bus.topology.BusPath;
 import dev.shardwire.bus.topology.Grant;
 import dev.shardwire.wire.Refusal;
 import dev.shardwire.wire.json.Json;
-import java.io.ByteArrayOutputStream;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 
@@ -16,25 +17,30 @@ import java.util.concurrent.CompletableFuture;
 public final class FeedPage implements Outlet {
     private static final String LABEL = "feed";
     private static final int MAX_BYTES = 1 << 20;
+    private static final byte[] OPENING = "{\"messages\":[".getBytes(UTF_8);
+    private static final byte[] COMMA = {','};
 
     private final CompletableFuture<Read> result = new CompletableFuture<>();
-    private final ByteArrayOutputStream json = new ByteArrayOutputStream();
+    /** Never joined, since all the feeds that wait for a message share its bytes. */
+    private final List<byte[]> json = new ArrayList<>(List.of(OPENING));
+
     private final Subscriber subscriber;
     private final int limit;
     private int count;
+    private long bytes;
+    private boolean full;
     private boolean subscribed;
     private boolean missed;
     private boolean waiting = true;
     private final Hub hub;
 
-    /** @param json {@code {messages, cursor, missed}} */
-    public record Read(byte[] json, Cursor cursor, boolean isEmpty) {}
+    /** @param json {@code {messages, cursor, missed}}, in parts */
+    public record Read(List<byte[]> json, Cursor cursor, boolean isEmpty) {}
 
     public FeedPage(Hub hub, Grant grant, int limit) {
         this.hub = hub;
         this.limit = limit;
         subscriber = new Subscriber(hub, this, grant);
-        json.writeBytes("{\"messages\":[".getBytes(UTF_8));
     }
 
     /** Completes with what there is, once there is any or after {@link #stopWaiting}. */
@@ -51,6 +57,13 @@ public final class FeedPage implements Outlet {
         flush();
     }
 
+    /** Call once the page has been written, or is no longer wanted. */
+    public void close() {
+        result.cancel(false);
+        hub.unsent().remove(bytes);
+        bytes = 0;
+    }
+
     @Override
     public byte[] head(String sub, BusPath bus) {
         byte[] head = Json.bytes(Map.of("bus", bus.text()));
@@ -60,16 +73,19 @@ public final class FeedPage implements Outlet {
 
     @Override
     public boolean isFull() {
-        return count >= limit || json.size() >= MAX_BYTES;
+        return full;
     }
 
     @Override
     public void message(byte[] head, byte[] tail) {
         if (count++ > 0) {
-            json.write(',');
+            json.add(COMMA);
         }
-        json.writeBytes(head);
-        json.writeBytes(tail);
+        json.add(head);
+        json.add(tail);
+        bytes += head.length + tail.length;
+        hub.unsent().add(head.length + tail.length);
+        full = count >= limit || bytes >= MAX_BYTES || !hub.unsent().allowsMore(bytes);
     }
 
     @Override
@@ -116,7 +132,7 @@ public final class FeedPage implements Outlet {
     }
 
     private void complete(Cursor cursor) {
-        json.writeBytes(("],\"cursor\":\"" + cursor + "\",\"missed\":" + missed + "}").getBytes(UTF_8));
-        result.complete(new Read(json.toByteArray(), cursor, count == 0 && !missed));
+        json.add(("],\"cursor\":\"" + cursor + "\",\"missed\":" + missed + "}").getBytes(UTF_8));
+        result.complete(new Read(List.copyOf(json), cursor, count == 0 && !missed));
     }
 }

@@ -14,7 +14,9 @@ import java.util.concurrent.TimeUnit;
 
 /** The applied part of the log: its newest entries from memory, the rest from Redis. */
 public final class History {
-    private static final long MAX_RECENT_BYTES = 24 << 20;
+    /** Under load every garbage collection copies all of this. */
+    private static final long MAX_RECENT_BYTES = 6 << 20;
+
     private static final long STRETCH_BYTES = 2 << 20;
 
     private final Source source;

@@ -1,5 +1,6 @@
 package dev.shardwire.bus.delivery;
 
+import dev.shardwire.bus.log.Cursor;
 import dev.shardwire.bus.log.State;
 import dev.shardwire.bus.routing.Envelope;
 import dev.shardwire.bus.routing.Interests;
@@ -17,10 +18,17 @@ import org.jspecify.annotations.Nullable;
 /** This replica's state and subscriptions: applies each log entry and hands out its messages. On the state loop. */
 public final class Hub {
     private static final int CURSORS_A_ROUND = 2000;
+    private static final int ROUNDS_IN_A_LOG = 32;
+    /** Each subscription holds copies of its bus's path, its pattern and its label, so a count alone bounds no memory. */
+    private static final long CHARS_EACH = 80;
+
+    private static final long MIN_CHARS_IN_ALL = 16_000_000;
 
     private final History history;
     private final int maxSubscriptions;
-    private final long bytesBetweenCursors;
+    private final long maxChars;
+    private final long maxLogBytes;
+    private final Unsent unsent;
     private final Interests<Subscription> interests = new Interests<>();
     private final Map<String, Set<Subscription>> byBus = new HashMap<>();
     /** In the order in which they are next offered a fresh cursor. */
@@ -31,11 +39,14 @@ public final class Hub {
     private long cursorsSentAtEntry;
     private long bytesSinceCursors;
     private long deliveries;
+    private long chars;
 
-    public Hub(History history, int maxSubscriptions, long maxLogBytes) {
+    public Hub(History history, Unsent unsent, int maxSubscriptions, long maxLogBytes) {
         this.history = history;
         this.maxSubscriptions = maxSubscriptions;
-        bytesBetweenCursors = maxLogBytes / 4;
+        this.unsent = unsent;
+        this.maxLogBytes = maxLogBytes;
+        maxChars = Math.max(MIN_CHARS_IN_ALL, CHARS_EACH * maxSubscriptions);
     }
 
     public State state() {
@@ -47,6 +58,10 @@ public final class Hub {
 
     public History history() {
         return history;
+    }
+
+    public Unsent unsent() {
+        return unsent;
     }
 
     public int subscriptions() {
@@ -86,7 +101,7 @@ public final class Hub {
         }
         fanOut(page);
         bytesSinceCursors += storedBytes;
-        if (bytesSinceCursors > bytesBetweenCursors) {
+        if (bytesSinceCursors > maxLogBytes / ROUNDS_IN_A_LOG) {
             refreshCursors();
         }
         flush();
@@ -111,8 +126,8 @@ public final class Hub {
             throw Refusal.tooMany(
                     "This replica has " + maxSubscriptions + " subscriptions, its shardwire.bus.max-subscriptions.");
         }
-        all.add(subscription);
         list(subscription);
+        all.add(subscription);
     }
 
     void remove(Subscription subscription) {
@@ -120,7 +135,13 @@ public final class Hub {
         unlist(subscription);
     }
 
+    /** Throws a refusal if there is no room for it. */
     void list(Subscription subscription) {
+        if (chars + subscription.chars() > maxChars) {
+            throw Refusal.tooMany("The paths, patterns and labels of this replica's subscriptions may have " + maxChars
+                    + " characters in all. Use shorter ones, or another replica.");
+        }
+        chars += subscription.chars();
         subscription.key = interests.add(subscription.pattern, subscription.path, subscription);
         byBus.computeIfAbsent(subscription.busId, first -> new HashSet<>(2)).add(subscription);
     }
@@ -129,6 +150,7 @@ public final class Hub {
         if (subscription.key != null) {
             interests.remove(subscription.key);
             subscription.key = null;
+            chars -= subscription.chars();
             byBus.computeIfPresent(
                     subscription.busId,
                     (id, others) -> others.remove(subscription) && others.isEmpty() ? null : others);
@@ -161,17 +183,20 @@ public final class Hub {
         }
     }
 
-    /** Quiet subscriptions get a fresh cursor, in turns, so that a round costs the same however many there are. */
+    /** Quiet subscriptions get a fresh cursor in turns, sized so that all have had one before half the log is new. */
     private void refreshCursors() {
         State current = state();
-        List<Subscription> round = all.stream().limit(CURSORS_A_ROUND).toList();
+        Cursor head = current.head();
+        long share = (long) Math.ceil(2.0 * bytesSinceCursors / maxLogBytes * all.size());
+        List<Subscription> round =
+                all.stream().limit(Math.max(CURSORS_A_ROUND, share)).toList();
         for (Subscription subscription : round) {
             all.remove(subscription);
             all.add(subscription);
             boolean quiet =
                     subscription.toldEntry <= cursorsSentAtEntry && subscription.toldEntry < current.lastEntry();
             if (quiet && subscription.isLive() && !subscription.owner.outlet.isFull()) {
-                subscription.owner.outlet.cursor(subscription.label, current.head());
+                subscription.owner.outlet.cursor(subscription.label, head);
                 subscription.toldEntry = current.lastEntry();
                 flushLater(subscription.owner);
             }

@@ -1,6 +1,7 @@
 package dev.shardwire.bus.delivery;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.shardwire.bus.log.Cursor;
 import dev.shardwire.bus.log.Entry;
@@ -10,23 +11,24 @@ import dev.shardwire.bus.routing.Envelope;
 import dev.shardwire.wire.Epoch;
 import dev.shardwire.wire.json.Json;
 import java.math.BigDecimal;
-import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
 /** A log entry on its way to subscribers. Each message is encoded once, when the first of them needs it. */
 public final class Page {
     private static final int MESSAGE_OVERHEAD_BYTES = 256;
-    private static final byte[] DATA = ",\"data\":".getBytes(ISO_8859_1);
+    private static final String ID = "\"id\":\"";
+    private static final String CURSOR = "\",\"cursor\":\"";
 
     private final Epoch epoch;
     private final long number;
     private final Entry entry;
     private final String idPrefix;
-    private final String cursorPrefix;
+    private final byte[] beforeIdIndex;
+    private final byte[] beforeCursorIndex;
     private final byte[] @Nullable [] tails;
     private final long weight;
     private @Nullable Envelope lastEnvelope;
-    private byte[] lastEnvelopeJson = {};
+    private byte[] beforeData = {};
 
     private record EnvelopeFields(String topic, String sender, BigDecimal size) {}
 
@@ -39,9 +41,14 @@ public final class Page {
         this.number = number;
         this.entry = entry;
         idPrefix = Cursor.idPrefix(writtenIn, number);
-        cursorPrefix = Cursor.idPrefix(epoch, number);
+        beforeIdIndex = ascii(ID + idPrefix);
+        beforeCursorIndex = ascii(CURSOR + Cursor.idPrefix(epoch, number));
         tails = new byte[size() + 1][];
-        weight = 2L * storedBytes + (size() + 2L) * MESSAGE_OVERHEAD_BYTES;
+        long senderChars = 0;
+        for (Message message : entry.messages()) {
+            senderChars += message.envelope().sender().text().length();
+        }
+        weight = 2L * storedBytes + senderChars + (size() + 2L) * MESSAGE_OVERHEAD_BYTES;
     }
 
     /** A size or bandwidth as people write it: 500 rather than 500.0. */
@@ -91,19 +98,36 @@ public final class Page {
         Envelope envelope = message.envelope();
         if (!envelope.equals(lastEnvelope)) {
             lastEnvelope = envelope;
-            lastEnvelopeJson = Json.bytes(
+            String fields = Json.MAPPER.writeValueAsString(
                     new EnvelopeFields(envelope.topic(), envelope.sender().text(), plain(envelope.size())));
+            beforeData = ("\"," + fields.substring(1, fields.length() - 1) + ",\"data\":").getBytes(UTF_8);
+        }
+        if (index < size() && message.publishedAs() == null) {
+            byte[] digits = ascii(Integer.toString(index));
+            return closed(beforeIdIndex, digits, beforeCursorIndex, digits, beforeData, message.data());
         }
         // The last message's cursor covers the whole entry, so that trimming the entry leaves no doubt about it.
-        String cursor = index == size() ? new Cursor(epoch, Position.endOf(number)).toString() : cursorPrefix + index;
-        byte[] start = ("\"id\":\"" + id(index) + "\",\"cursor\":\"" + cursor + "\",").getBytes(ISO_8859_1);
-        int envelopeBytes = lastEnvelopeJson.length - 2;
-        return ByteBuffer.allocate(start.length + envelopeBytes + DATA.length + message.data().length + 1)
-                .put(start)
-                .put(lastEnvelopeJson, 1, envelopeBytes)
-                .put(DATA)
-                .put(message.data())
-                .put((byte) '}')
-                .array();
+        Cursor cursor = new Cursor(epoch, index == size() ? Position.endOf(number) : Position.of(number, index));
+        return closed(ascii(ID + id(index) + CURSOR + cursor), beforeData, message.data());
+    }
+
+    /** The parts, and a closing brace. */
+    private static byte[] closed(byte[]... parts) {
+        int length = 0;
+        for (byte[] part : parts) {
+            length += part.length;
+        }
+        byte[] joined = new byte[length + 1];
+        int at = 0;
+        for (byte[] part : parts) {
+            System.arraycopy(part, 0, joined, at, part.length);
+            at += part.length;
+        }
+        joined[at] = '}';
+        return joined;
+    }
+
+    private static byte[] ascii(String text) {
+        return text.getBytes(ISO_8859_1);
     }
 }

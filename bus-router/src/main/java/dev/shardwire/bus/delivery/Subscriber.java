@@ -152,8 +152,13 @@ public final class Subscriber {
             return null;
         }
         subscription.moveTo(bus.path());
-        hub.list(subscription);
-        return bus;
+        try {
+            hub.list(subscription);
+            return bus;
+        } catch (Refusal noRoom) {
+            subscription.ending = noRoom;
+            return null;
+        }
     }
 
     private void endIfDue(Subscription subscription) {

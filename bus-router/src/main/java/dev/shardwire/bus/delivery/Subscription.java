@@ -41,6 +41,10 @@ final class Subscription {
         return legs.isEmpty();
     }
 
+    int chars() {
+        return label.length() + pattern.length() + path.text().length();
+    }
+
     void moveTo(BusPath newPath) {
         path = newPath;
         head = null;

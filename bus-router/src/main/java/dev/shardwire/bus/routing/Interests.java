@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Who listens for which pattern on which bus: the plan that lets a message skip every bus without a subscriber.
@@ -24,6 +25,8 @@ public final class Interests<T> {
     private Map<Envelope, List<T>> remembered = new HashMap<>();
     private int rememberedWeight;
     private long serial;
+    private @Nullable Envelope lastEnvelope;
+    private List<T> lastFound = List.of();
 
     /** Returns the key that removes the listener again. */
     public String add(String pattern, BusPath bus, T listener) {
@@ -44,6 +47,9 @@ public final class Interests<T> {
 
     /** The listeners that get a message, each once. Later changes leave the returned list as it is. */
     public List<T> matching(Envelope envelope) {
+        if (envelope.equals(lastEnvelope)) {
+            return lastFound;
+        }
         List<T> found = remembered.get(envelope);
         if (found == null) {
             found = new ArrayList<>();
@@ -52,6 +58,8 @@ public final class Interests<T> {
                 remember(envelope, found);
             }
         }
+        lastEnvelope = envelope;
+        lastFound = found;
         return found;
     }
 
@@ -87,10 +95,12 @@ public final class Interests<T> {
             forget();
         }
         remembered.put(envelope, found);
-        rememberedWeight += ENVELOPE_WEIGHT + found.size();
+        rememberedWeight += ENVELOPE_WEIGHT + envelope.sender().text().length() / 16 + found.size();
     }
 
     private void forget() {
+        lastEnvelope = null;
+        lastFound = List.of();
         if (rememberedWeight > 0) {
             // Clearing would cost by the size that the map once had.
             remembered = new HashMap<>();

@@ -34,6 +34,7 @@ public final class Advance {
     private final PriorityQueue<Due> planned = new PriorityQueue<>(Due.ORDER);
     private final Map<String, Long> busyUntilMicros = new HashMap<>();
     private final Map<Flight, List<Step>> steps = new LinkedHashMap<>();
+    private final Map<Bus, Long> routeWeights = new HashMap<>();
     private @Nullable Due nextLogged;
     private long launches;
     private long launchedWeight;
@@ -82,7 +83,7 @@ public final class Advance {
     /** Queues all the messages on their first buses, or refuses and queues none. Due steps must be taken first. */
     public List<Launch> launch(List<Departure> departures) {
         Map<String, Long> busyUntil = new HashMap<>();
-        List<Launch> accepted = new ArrayList<>();
+        List<Long> dueMicros = new ArrayList<>();
         long weight = launchedWeight;
         for (Departure departure : departures) {
             Bus first = departure.sender();
@@ -91,18 +92,28 @@ public final class Advance {
             if (isCongested(start - nowMicros, carry)) {
                 throw congested(first, start - nowMicros, carry);
             }
-            Route route = Route.of(first, departure.top());
-            weight += Launch.weight(route, departure.dataBytes());
+            weight += routeWeights.computeIfAbsent(departure.top(), Advance::routeWeight) + departure.dataBytes();
             if (traffic.weight() + weight > bounds.maxInTransitBytes()) {
                 throw Refusal.tooMany("Simulated messages and their routes may take " + bounds.maxInTransitBytes()
                         + " bytes (shardwire.bus.max-in-transit-size). Wait for some to arrive, or use 'within'.");
             }
             busyUntil.put(first.id(), start + carry);
-            long serial = traffic.lastSerial() + launches + accepted.size() + 1;
-            accepted.add(new Launch(serial, departure.topic(), departure.size(), route, nowMicros, start + carry));
+            dueMicros.add(start + carry);
+        }
+        // Routes are built only now, or each refusal would cost as much as the tree is large.
+        List<Launch> accepted = new ArrayList<>();
+        for (Departure departure : departures) {
+            launches++;
+            Route route = Route.of(departure.sender(), departure.top());
+            accepted.add(new Launch(
+                    traffic.lastSerial() + launches,
+                    departure.topic(),
+                    departure.size(),
+                    route,
+                    nowMicros,
+                    dueMicros.get(accepted.size())));
         }
         busyUntilMicros.putAll(busyUntil);
-        launches += accepted.size();
         launchedWeight = weight;
         return accepted;
     }
@@ -115,6 +126,10 @@ public final class Advance {
         List<Progress> progress = new ArrayList<>();
         steps.forEach((flight, taken) -> progress.add(new Progress(flight.id(), taken, lands(flight, taken))));
         return progress;
+    }
+
+    private static long routeWeight(Bus top) {
+        return Launch.weight(top.subtree().stream().map(Bus::path));
     }
 
     private static boolean lands(Flight flight, List<Step> taken) {

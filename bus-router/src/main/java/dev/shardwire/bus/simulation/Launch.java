@@ -1,6 +1,8 @@
 package dev.shardwire.bus.simulation;
 
 import dev.shardwire.bus.routing.Route;
+import dev.shardwire.bus.topology.BusPath;
+import java.util.stream.Stream;
 
 /**
  * A simulated message as published, with the route that it keeps whatever happens to the tree.
@@ -13,9 +15,11 @@ public record Launch(long serial, String topic, double size, Route route, long p
 
     /** About what a message takes in memory while in transit. */
     static long weight(Route route, int dataBytes) {
-        return dataBytes
-                + route.stops().stream()
-                        .mapToLong(stop -> STOP_BYTES + stop.path().text().length())
-                        .sum();
+        return dataBytes + weight(route.stops().stream().map(Route.Stop::path));
+    }
+
+    /** The same for a route over these buses, without the data. */
+    static long weight(Stream<BusPath> buses) {
+        return buses.mapToLong(path -> STOP_BYTES + path.text().length()).sum();
     }
 }

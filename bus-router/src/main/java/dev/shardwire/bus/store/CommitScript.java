@@ -74,6 +74,7 @@ final class CommitScript {
         return switch (reply.get(0).text()) {
             case "committed" -> new Verdict.Committed(result.position().sequence());
             case "stale" -> new Verdict.Stale();
+            case "not-our-turn" -> new Verdict.NotOurTurn();
             case "too-many-keys" -> new Verdict.TooManyKeys();
             case "fenced" -> new Verdict.Fenced(reply.get(1).text());
             case "known-keys" -> {

@@ -67,10 +67,14 @@ final class RedisLedger implements Ledger, History.Source {
     public CompletableFuture<Verdict> commit(Write write, long plannedOnEntry) {
         List<Object> arguments = CommitScript.arguments(write, plannedOnEntry, settings, replicaName);
         long sentAt = RedisClock.localMicros();
-        return log.write(CommitScript.scriptFor(write), arguments).thenApply(result -> {
-            clock.correct(sentAt, result.millis());
-            return CommitScript.verdict(result);
-        });
+        return log.write(CommitScript.scriptFor(write), arguments)
+                .thenApply(result -> {
+                    clock.correct(sentAt, result.millis());
+                    return CommitScript.verdict(result);
+                })
+                .exceptionallyCompose(failure -> failure.getCause() instanceof Refusal refusal && Store.isFull(refusal)
+                        ? CompletableFuture.completedFuture(new Verdict.Full(refusal))
+                        : CompletableFuture.failedFuture(failure));
     }
 
     @Override
@@ -104,7 +108,7 @@ final class RedisLedger implements Ledger, History.Source {
         String token = UUID.randomUUID().toString();
         return store.run(CLAIM, List.of(producer, token, settings.maxKeys())).thenApply(result -> {
             if (result.reply().isNil()) {
-                throw Refusal.tooMany("Too many keys and producers are in use (shardwire.bus.max-keys).");
+                throw Refusal.tooMany("Too many producers were new in the last minutes (shardwire.bus.max-keys).");
             }
             return new Producer(producer, token, result.reply().text());
         });

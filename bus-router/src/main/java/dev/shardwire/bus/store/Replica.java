@@ -7,6 +7,7 @@ import dev.shardwire.bus.commit.Producer;
 import dev.shardwire.bus.delivery.History;
 import dev.shardwire.bus.delivery.Hub;
 import dev.shardwire.bus.delivery.Page;
+import dev.shardwire.bus.delivery.Unsent;
 import dev.shardwire.bus.log.State;
 import dev.shardwire.bus.simulation.Advance;
 import dev.shardwire.bus.simulation.Flight;
@@ -43,7 +44,11 @@ public final class Replica {
         this.log = log;
         ledger = new RedisLedger(store, log, loop, settings);
         long maxLogBytes = settings.maxLogSize().toBytes();
-        hub = new Hub(new History(ledger, settings.maxLogAge(), maxLogBytes), settings.maxSubscriptions(), maxLogBytes);
+        hub = new Hub(
+                new History(ledger, settings.maxLogAge(), maxLogBytes),
+                new Unsent(Runtime.getRuntime().maxMemory() / 4),
+                settings.maxSubscriptions(),
+                maxLogBytes);
         Advance.Bounds simulation = new Advance.Bounds(
                 settings.maxBacklog(), settings.maxInTransitSize().toBytes());
         committer = new Committer(

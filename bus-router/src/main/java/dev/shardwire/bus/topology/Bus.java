@@ -3,6 +3,7 @@ package dev.shardwire.bus.topology;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.Iterator;
 import java.util.List;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -71,14 +72,27 @@ public final class Bus {
 
     /** This bus and all below it, parents first. */
     public List<Bus> subtree() {
-        List<Bus> buses = new ArrayList<>(descendants + 1);
-        collect(buses);
+        return subtree(subtreeSize());
+    }
+
+    /** The first of {@link #subtree()}. */
+    public List<Bus> subtree(int limit) {
+        List<Bus> buses = new ArrayList<>(Math.min(limit, subtreeSize()));
+        collect(buses, limit);
         return buses;
     }
 
-    private void collect(List<Bus> buses) {
-        buses.add(this);
-        childrenByRank.values().forEach(child -> child.collect(buses));
+    public int subtreeSize() {
+        return descendants + 1;
+    }
+
+    private void collect(List<Bus> buses, int limit) {
+        if (buses.size() < limit) {
+            buses.add(this);
+        }
+        for (Iterator<Bus> next = childrenByRank.values().iterator(); buses.size() < limit && next.hasNext(); ) {
+            next.next().collect(buses, limit);
+        }
     }
 
     int depth() {

@@ -73,6 +73,23 @@ public final class Forest {
                 .toList();
     }
 
+    /** The tops of the subtrees that make up all that a grant covers. */
+    public List<Bus> tops(Grant grant) {
+        List<Bus> tops = new ArrayList<>();
+        findTops(rootsByRank.values(), grant, tops);
+        return tops;
+    }
+
+    private static void findTops(Collection<Bus> buses, Grant grant, List<Bus> tops) {
+        for (Bus bus : buses) {
+            if (grant.covers(bus.path)) {
+                tops.add(bus);
+            } else {
+                findTops(bus.children(), grant, tops);
+            }
+        }
+    }
+
     public int size() {
         return byId.size();
     }

@@ -14,6 +14,11 @@ public interface Grant {
         }
     }
 
+    /** What {@code within} may name for this sender. */
+    default Grant withAncestorsOf(BusPath sender) {
+        return path -> path.isPrefixOf(sender) || covers(path);
+    }
+
     static Refusal refusal(String field) {
         return Refusal.forbidden("'" + field + "' lies outside the token's 'buses' claim.");
     }

@@ -4,10 +4,15 @@ import static dev.shardwire.system.bus.Ship.plus;
 import static dev.shardwire.system.bus.Ship.texts;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.shardwire.bus.client.BusClient;
+import dev.shardwire.testkit.FaultyProxy;
 import dev.shardwire.testkit.Http;
 import dev.shardwire.testkit.Reply;
+import dev.shardwire.testkit.Service;
 import dev.shardwire.testkit.Suite;
 import dev.shardwire.testkit.TestSocket;
+import dev.shardwire.wire.json.RawJson;
+import java.net.URI;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -15,6 +20,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import tools.jackson.databind.JsonNode;
 
 /** Scopes, the {@code buses} claim and the caps, on a router in token mode. */
 class BusAccessIT {
@@ -79,6 +85,8 @@ class BusAccessIT {
             crew.post("/v1/messages", Map.of("bus", bus, "topic", "a", "data", 1))
                     .expect(403);
             crew.get("/v1/messages?bus=" + bus).expect(403);
+            int within = bus.equals(ship.path("")) ? 200 : 403;
+            crew.get("/v1/routes?from=" + ship.path("/B") + "&within=" + bus).expect(within);
             crew.get("/v1/routes?from=" + bus).expect(403);
             crew.delete("/v1/buses/" + Http.escape(bus)).expect(403);
             crew.post("/v1/attach", Map.of("a", ship.path("/B"), "b", bus)).expect(403);
@@ -90,6 +98,9 @@ class BusAccessIT {
 
         List<String> mine = List.of(ship.path("/B"), ship.path("/B/C"));
         assertThat(texts(crew.get("/v1/buses").json().path("buses"), "path")).isEqualTo(mine);
+        JsonNode limited = crew.get("/v1/buses?limit=1").json();
+        assertThat(texts(limited.path("buses"), "path")).containsExactly(ship.path("/B"));
+        assertThat(limited.path("total").asInt()).isEqualTo(2);
         String id = crew.post("/v1/messages", ship.message("/B", "a", 1))
                 .expect(202)
                 .json()
@@ -121,6 +132,33 @@ class BusAccessIT {
         assertThat(admin.post("/v1/messages", keyed.apply(5)).expect(429).body())
                 .contains("max-keys");
         assertThat(ship.publish(keyed.apply(1))).isEqualTo(first);
+        try (TestSocket socket = admin.socket("/v1/ws")) {
+            socket.ok(Map.of("type", "producer", "id", "has a budget of its own"));
+        }
+    }
+
+    @Test
+    void clientWaitsForRoomToResumeASubscription() {
+        Ship ship = Ship.with(admin, "/B");
+        Service router = suite.bus(0);
+        String token = suite.tokens().mint("reader", ALL, Map.of());
+        try (FaultyProxy link = FaultyProxy.to(router.port());
+                BusClient client =
+                        BusClient.to(URI.create(link.url())).token(() -> token).start();
+                TestSocket others = admin.socket("/v1/ws")) {
+            Counting.Listener listener = Counting.listen(client, ship.path("/B"));
+            link.refuse();
+            Await.until("the subscription to go", () -> router.metric("shardwire_bus_subscriptions") == 0);
+            IntStream.range(0, 5).forEach(n -> others.ok(plus(ship.subscription("/B", "a"), "sub", n)));
+            link.heal();
+            // A socket's requests take effect in order, so the subscription has been refused by the time of this
+            // answer.
+            client.publish(ship.path("/B"), "count", RawJson.of(0)).join();
+            IntStream.range(0, 5).forEach(n -> others.ok(Map.of("type", "unsubscribe", "sub", n)));
+
+            listener.awaitExactly(1);
+        }
+        Await.until("the subscription to go", () -> router.metric("shardwire_bus_subscriptions") == 0);
     }
 
     @Test

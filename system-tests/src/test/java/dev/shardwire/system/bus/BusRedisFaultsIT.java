@@ -6,6 +6,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.shardwire.bus.client.BusClient;
+import dev.shardwire.testkit.EventStream;
 import dev.shardwire.testkit.FaultyProxy;
 import dev.shardwire.testkit.Http;
 import dev.shardwire.testkit.Reply;
@@ -147,6 +148,51 @@ class BusRedisFaultsIT {
             socket.await("stale");
             proxy.heal();
             assertThat(next(socket, 1)).containsExactly("meanwhile");
+        }
+    }
+
+    @Test
+    void eventStreamThatResumesDuringAnOutageStaysOpen() {
+        Ship ship = Ship.with(direct, "/B");
+        String cursor = ship.feed("/B", "&after=now").path("cursor").asString();
+        proxy.refuse();
+        ship.publish("/B", "n", "meanwhile");
+        try (EventStream stream = proxied.header("Last-Event-ID", cursor).events(ship.feedUrl("/B", ""))) {
+            assertThat(stream.next().name()).isEqualTo("problem");
+            proxy.heal();
+            assertThat(stream.await(event -> !event.name().equals("problem")).data())
+                    .contains("meanwhile");
+        }
+    }
+
+    @Test
+    void losingTheLogsCounterAloneStopsNoPublish() {
+        Ship ship = Ship.with(direct, "/B", "/E");
+        direct.delete(ship.url("/E")).expect(204);
+        suite.redis().command("DEL", "shardwire:{bus}:v1:meta");
+
+        Await.until(
+                "a publish to pass",
+                () -> direct.post("/v1/messages", ship.message("/B", "n", "after"))
+                                .status()
+                        == 202);
+        assertThat(texts(ship.feed("/B", "").path("messages"), "data")).contains("after");
+    }
+
+    @Test
+    void clientThatSubscribedFromNowMissesNothingWhileAway() {
+        Ship ship = Ship.with(direct, "/B");
+        try (FaultyProxy link = FaultyProxy.to(suite.bus(0).port());
+                BusClient client = BusClient.to(URI.create(link.url())).start()) {
+            Counting.Listener listener = new Counting.Listener();
+            client.subscribe(ship.path("/B"), "count", " Now", listener)
+                    .ready()
+                    .orTimeout(20, SECONDS)
+                    .join();
+            link.refuse();
+            ship.publish("/B", "count", 0);
+            link.heal();
+            listener.awaitExactly(1);
         }
     }
 

@@ -4,6 +4,7 @@ import static dev.shardwire.system.bus.Ship.plus;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.shardwire.bus.client.BusClient;
+import dev.shardwire.testkit.EventStream;
 import dev.shardwire.testkit.Service;
 import dev.shardwire.testkit.Suite;
 import dev.shardwire.testkit.TestSocket;
@@ -76,6 +77,32 @@ class BusSlowReadersIT {
             listeners.forEach(listener -> listener.awaitExactly(100_000));
             assertThat(router.metric("shardwire_socket_closes_total", "reason", "slow-consumer"))
                     .isEqualTo(closes);
+        }
+    }
+
+    /** A copy for each would be more than the heap. */
+    @Test
+    void oneLargeMessageReachesManyWaitingFeeds() {
+        Ship ship = Ship.with(router.http(), "/B");
+        Await.until("earlier subscriptions to go", () -> router.metric("shardwire_bus_subscriptions") == 0);
+        List<CompletableFuture<Boolean>> polls = new ArrayList<>();
+        String cargo = "x".repeat(999_999) + "é";
+        for (int n = 0; n < 80; n++) {
+            polls.add(router.http()
+                    .sendAsync("GET", ship.feedUrl("/B", "&after=now&wait=30"), null)
+                    .thenApply(reply ->
+                            reply.json().at("/messages/0/data").asString().equals(cargo)));
+        }
+        try (EventStream stream = router.http().events(ship.feedUrl("/B", "&after=now"))) {
+            Await.until("the feeds to wait", () -> router.metric("shardwire_bus_subscriptions") == polls.size() + 1);
+            ship.publish("", "cargo", cargo);
+
+            assertThat(polls).allMatch(CompletableFuture::join);
+            assertThat(stream.await(event -> event.data().contains("cargo"))
+                            .json()
+                            .at("/messages/0/data")
+                            .asString())
+                    .isEqualTo(cargo);
         }
     }
 

@@ -42,7 +42,8 @@ public final class Subscription implements AutoCloseable {
         this.label = label;
         this.bus = bus;
         this.pattern = pattern;
-        this.cursor = after;
+        // Sent again after a lost socket, "now" would skip what was published meanwhile.
+        this.cursor = after == null || after.strip().equalsIgnoreCase("now") ? null : after;
         this.listener = listener;
         this.onClose = onClose;
     }
@@ -68,6 +69,10 @@ public final class Subscription implements AutoCloseable {
 
     String label() {
         return label;
+    }
+
+    boolean wasAccepted() {
+        return accepted.isDone();
     }
 
     byte[] request() {

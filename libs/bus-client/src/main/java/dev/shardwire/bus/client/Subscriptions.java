@@ -4,12 +4,16 @@ import dev.shardwire.wire.Refusal;
 import dev.shardwire.wire.json.Frame;
 import dev.shardwire.wire.json.Json;
 import dev.shardwire.wire.socket.ReconnectingSocket;
+import dev.shardwire.wire.socket.WireSocket;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.TimeUnit;
 
 /** A client's subscriptions, made again from their cursors on each new socket. On the client's event loop. */
 final class Subscriptions {
+    private static final int RETRY_MILLIS = 500;
+
     private final ReconnectingSocket socket;
     private final Map<String, Subscription> byLabel = new LinkedHashMap<>();
 
@@ -57,12 +61,27 @@ final class Subscriptions {
         socket.request(subscription.request()).whenComplete((ok, failure) -> {
             if (failure == null) {
                 subscription.onAccepted(ok);
+            } else if (failure instanceof Refusal refusal && refusal.status() == 429 && subscription.wasAccepted()) {
+                retryLater(subscription);
             } else if (failure instanceof Refusal refusal && !refusal.isUnavailable()) {
                 end(subscription, refusal);
             } else {
                 socket.reconnect();
             }
         });
+    }
+
+    /** A router may be full for a moment when another's clients move to it. A new socket asks again by itself. */
+    private void retryLater(Subscription subscription) {
+        WireSocket refusing = socket.socket();
+        if (refusing != null) {
+            Runnable retry = () -> {
+                if (refusing.equals(socket.socket()) && byLabel.containsKey(subscription.label())) {
+                    request(subscription);
+                }
+            };
+            refusing.loop().schedule(retry, RETRY_MILLIS, TimeUnit.MILLISECONDS);
+        }
     }
 
     private void end(Subscription subscription, Refusal why) {

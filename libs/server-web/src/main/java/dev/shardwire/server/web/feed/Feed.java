@@ -1,6 +1,7 @@
 package dev.shardwire.server.web.feed;
 
 import java.time.Duration;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Mono;
 
@@ -13,9 +14,13 @@ public interface Feed {
     Mono<Page> read(@Nullable String cursor, Duration wait);
 
     /**
-     * @param json the long poll's body, and the data of one event
+     * @param json the long poll's body, and the data of one event, in parts that other pages may share
      * @param cursor where the next read starts, and the event's id; one line of text
      * @param isEmpty true if it holds nothing but a cursor
      */
-    record Page(byte[] json, String cursor, boolean isEmpty) {}
+    record Page(List<byte[]> json, String cursor, boolean isEmpty) {
+        public Page(byte[] json, String cursor, boolean isEmpty) {
+            this(List.of(json), cursor, isEmpty);
+        }
+    }
 }

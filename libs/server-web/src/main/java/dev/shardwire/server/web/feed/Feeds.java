@@ -50,7 +50,12 @@ public final class Feeds {
             ServerWebExchange exchange, Caller caller, @Nullable String cursor, double waitSeconds, Feed feed) {
         Duration wait = waitOf(waitSeconds);
         if (open.get() >= maxOpen) {
-            throw Refusal.tooMany("This replica serves " + maxOpen + " feeds, its shardwire.limits.max-sockets.");
+            Refusal full =
+                    Refusal.tooMany("This replica serves " + maxOpen + " feeds, its shardwire.limits.max-sockets.");
+            if (wantsEventStream(exchange.getRequest()) && lastEventId(exchange) != null) {
+                return new EventStream(exchange.getResponse(), feed, refusals, cursor).putOff(full);
+            }
+            throw full;
         }
         Mono<Void> answer = wantsEventStream(exchange.getRequest())
                 ? stream(exchange, caller, cursor, feed)
@@ -68,11 +73,16 @@ public final class Feeds {
     }
 
     private Mono<Void> stream(ServerWebExchange exchange, Caller caller, @Nullable String cursor, Feed feed) {
-        String resumed = exchange.getRequest().getHeaders().getFirst("Last-Event-ID");
+        String resumed = lastEventId(exchange);
         Mono<?> end = Mono.firstWithSignal(draining.started(), caller.expiry());
-        var stream = new EventStream(
-                exchange.getResponse(), feed, refusals, resumed == null || resumed.isEmpty() ? cursor : resumed);
+        var stream = new EventStream(exchange.getResponse(), feed, refusals, resumed == null ? cursor : resumed);
         // Deferred, so that nothing here refers to the first page once it is written.
-        return Mono.defer(stream::begin).then(stream.follow().takeUntilOther(end));
+        return Mono.defer(() -> stream.begin(resumed != null))
+                .then(stream.follow().takeUntilOther(end));
+    }
+
+    private static @Nullable String lastEventId(ServerWebExchange exchange) {
+        String id = exchange.getRequest().getHeaders().getFirst("Last-Event-ID");
+        return id == null || id.isEmpty() ? null : id;
     }
 }
