@@ -20,8 +20,23 @@ import tools.jackson.databind.exc.UnrecognizedPropertyException;
 
 /** Binds JSON to records, and words what does not fit for the person who sent it. */
 public final class Binding {
-    private static final ObjectReader LENIENT = Json.MAPPER.reader();
-    private static final ObjectReader STRICT = LENIENT.with(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES);
+    private static final Readers LENIENT = new Readers(Json.MAPPER.reader());
+    private static final Readers STRICT =
+            new Readers(Json.MAPPER.reader().with(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES));
+
+    /** Making a type's reader costs more than reading a small frame. */
+    private static final class Readers extends ClassValue<ObjectReader> {
+        private final ObjectReader untyped;
+
+        Readers(ObjectReader untyped) {
+            this.untyped = untyped;
+        }
+
+        @Override
+        protected ObjectReader computeValue(Class<?> type) {
+            return untyped.forType(type);
+        }
+    }
 
     private Binding() {}
 
@@ -49,9 +64,10 @@ public final class Binding {
         return value;
     }
 
-    private static <T> T read(ObjectReader reader, byte[] json, Class<T> type) {
+    private static <T> T read(Readers readers, byte[] json, Class<T> type) {
+        ObjectReader reader = readers.get(type);
         try (JsonParser parser = new WholeNumbers(reader.createParser(json))) {
-            return reader.forType(type).withAttribute(RawJson.class, json).readValue(parser);
+            return reader.withAttribute(RawJson.class, json).readValue(parser);
         }
     }
 

@@ -5,7 +5,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The fields of one object, in the order in which they were written. */
 final class Fields {
-    /** @param value a String or Long; for anything else, its first token */
+    /** @param value a String; for anything else, its first token */
     record Field(String name, Object value, int start, int end) {}
 
     private Field[] fields = new Field[6];

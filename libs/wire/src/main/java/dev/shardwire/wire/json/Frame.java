@@ -16,6 +16,8 @@ import tools.jackson.core.JsonToken;
  * method throws a {@link Refusal} that names the field at fault.
  */
 public final class Frame {
+    private static final int MAX_LONG_CHARS = 18;
+
     private final byte[] source;
     private final int start;
     private final int end;
@@ -50,7 +52,8 @@ public final class Frame {
     }
 
     public boolean has(String name) {
-        return valueOf(name) != null;
+        Field field = fields.find(name);
+        return field != null && field.value() != JsonToken.VALUE_NULL;
     }
 
     /** A whole number counts as its digits, as it does in {@link #as}. */
@@ -151,6 +154,12 @@ public final class Frame {
 
     private @Nullable Object valueOf(String name) {
         Field field = fields.find(name);
-        return field == null || field.value() == JsonToken.VALUE_NULL ? null : field.value();
+        if (field == null || field.value() == JsonToken.VALUE_NULL) {
+            return null;
+        }
+        int chars = field.end() - field.start();
+        return field.value() == JsonToken.VALUE_NUMBER_INT && chars <= MAX_LONG_CHARS
+                ? Long.valueOf(new String(source, field.start(), chars, UTF_8))
+                : field.value();
     }
 }

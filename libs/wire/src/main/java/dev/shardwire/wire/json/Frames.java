@@ -27,7 +27,6 @@ public record Frames(List<Frame> list, boolean isArray) {
     private static final Limits TRUSTED = new Limits(Integer.MAX_VALUE, Integer.MAX_VALUE, Integer.MAX_VALUE);
     private static final int MAX_FIELDS = 64;
     private static final int MAX_FRAMES = 50_000;
-    private static final int MAX_LONG_CHARS = 18;
     /** The decoder is far quicker on a stretch that is all ASCII, and short stretches mostly are. */
     private static final int DECODED_AT_A_TIME = 128;
 
@@ -141,7 +140,7 @@ public record Frames(List<Frame> list, boolean isArray) {
             Field field =
                     token == JsonToken.VALUE_STRING ? previous.repeated(fields.size(), name, text, valueStart) : null;
             if (field == null) {
-                Object value = scalar(parser, token);
+                Object value = token == JsonToken.VALUE_STRING ? parser.getString() : token;
                 if (token.isStructStart() && skipValue(parser) > limits.maxNesting()) {
                     defect = limits.tooDeep(name);
                 }
@@ -157,16 +156,6 @@ public record Frames(List<Frame> list, boolean isArray) {
             }
         }
         return new Frame(text, start, position(parser), fields, enveloped, defect);
-    }
-
-    private static Object scalar(JsonParser parser, JsonToken token) {
-        if (token == JsonToken.VALUE_STRING) {
-            return parser.getString();
-        }
-        if (token == JsonToken.VALUE_NUMBER_INT && parser.getStringLength() <= MAX_LONG_CHARS) {
-            return parser.getLongValue();
-        }
-        return token;
     }
 
     /** Moves to the end of the current value, and returns how deep it nests. */
