@@ -41,12 +41,12 @@ final class BusFeed implements Feed {
                 cursor == null || cursor.isEmpty() ? (bus, state) -> Start.oldest(bus) : Fields.after(cursor);
         return Mono.defer(() -> {
                     FeedPage page = new FeedPage(replica.hub(), query.grant, query.limit);
-                    close(latest.getAndSet(page));
+                    // The last page has been written by now, or its read was cancelled.
+ close(latest.getAndSet(page));
                     return loop.<FeedPage.Read>call(() -> replica.current().thenCompose(state -> {
                                 Bus bus = bus(state);
                                 return await(page, bus, start.apply(bus, state), wait);
-                            }))
-                            .doOnCancel(() -> close(page));
+                            }));
                 })
                 .map(read -> new Page(read.json(), read.cursor().toString(), read.isEmpty()));
     }

@@ -59,7 +59,9 @@ public final class FeedPage implements Outlet {
 
     /** Call once the page has been written, or is no longer wanted. */
     public void close() {
-        result.cancel(false);
+        if (!result.isDone()) {
+            result.completeExceptionally(Refusal.unavailable("The read was given up."));
+        }
         hub.unsent().remove(bytes);
         bytes = 0;
     }
