@@ -42,11 +42,11 @@ final class BusFeed implements Feed {
         return Mono.defer(() -> {
                     FeedPage page = new FeedPage(replica.hub(), query.grant, query.limit);
                     // The last page has been written by now, or its read was cancelled.
- close(latest.getAndSet(page));
+                    close(latest.getAndSet(page));
                     return loop.<FeedPage.Read>call(() -> replica.current().thenCompose(state -> {
-                                Bus bus = bus(state);
-                                return await(page, bus, start.apply(bus, state), wait);
-                            }));
+                        Bus bus = bus(state);
+                        return await(page, bus, start.apply(bus, state), wait);
+                    }));
                 })
                 .map(read -> new Page(read.json(), read.cursor().toString(), read.isEmpty()));
     }

@@ -2,6 +2,18 @@ package dev.shardwire.bus.commit;
 
 /** The submissions of one socket or request, which keep their order. */
 public final class Line {
-    /** How many of them are unanswered in each lane of the {@link PublishQueue}. */
-    final int[] unanswered = new int[PublishQueue.Lane.values().length];
+    private int unansweredReal;
+    private int unansweredSimulated;
+
+    void count(PublishQueue.Lane lane, int change) {
+        if (lane == PublishQueue.Lane.REAL) {
+            unansweredReal += change;
+        } else {
+            unansweredSimulated += change;
+        }
+    }
+
+    boolean hasUnansweredIn(PublishQueue.Lane lane) {
+        return (lane == PublishQueue.Lane.REAL ? unansweredReal : unansweredSimulated) > 0;
+    }
 }

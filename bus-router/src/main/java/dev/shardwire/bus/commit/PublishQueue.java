@@ -26,8 +26,9 @@ final class PublishQueue {
     }
 
     void add(Submission submission) {
-        Lane lane = submission.isSimulated() || hasAny(submission.line(), Lane.SIMULATED) ? Lane.SIMULATED : Lane.REAL;
-        submission.line().unanswered[lane.ordinal()]++;
+        Line line = submission.line();
+        Lane lane = submission.isSimulated() || line.hasUnansweredIn(Lane.SIMULATED) ? Lane.SIMULATED : Lane.REAL;
+        line.count(lane, 1);
         bytes += submission.bytes();
         waiting(lane).add(submission);
     }
@@ -38,7 +39,7 @@ final class PublishQueue {
         List<Submission> batch = new ArrayList<>();
         long floor = bytes - Committer.BATCH_BYTES;
         while (bytes > floor && !waiting.isEmpty()) {
-            if (lane == Lane.SIMULATED && hasAny(waiting.element().line(), Lane.REAL)) {
+            if (lane == Lane.SIMULATED && waiting.element().line().hasUnansweredIn(Lane.REAL)) {
                 break;
             }
             bytes -= waiting.element().bytes();
@@ -56,7 +57,7 @@ final class PublishQueue {
 
     void answered(Lane lane, List<Submission> batch) {
         for (Submission submission : batch) {
-            submission.line().unanswered[lane.ordinal()]--;
+            submission.line().count(lane, -1);
         }
     }
 
@@ -74,9 +75,5 @@ final class PublishQueue {
 
     private Deque<Submission> waiting(Lane lane) {
         return lane == Lane.REAL ? real : simulated;
-    }
-
-    private static boolean hasAny(Line line, Lane lane) {
-        return line.unanswered[lane.ordinal()] > 0;
     }
 }
