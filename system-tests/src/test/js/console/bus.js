@@ -66,6 +66,18 @@ test('the bus console', async (t) => {
     assert.equal(await page.locator('.tree').count(), 1);
   });
 
+  await t.test('fetches only what it draws, under the path that is given', async () => {
+    const asked = page.waitForRequest(/v1\/buses\?limit=300&under=ship%2Fbridge$/);
+    await page.locator('#filter').fill(' ship/bridge ');
+    await asked;
+    await sees(page, '#bus-count', '3 buses');
+
+    await page.locator('#filter').fill('/ship/bri');
+    await sees(page, '#forest-note', 'No bus has that path');
+    await page.locator('#filter').fill('');
+    await sees(page, '#bus-count', '7 buses');
+  });
+
   await t.test('shows markup as text, and names a mistake in the data', async () => {
     await submit(page, '#create', { path: `/${HTML}/${HTML}`, bandwidth: '' }, 'Create');
     await sees(page, '.bus .name', HTML);

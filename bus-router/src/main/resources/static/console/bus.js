@@ -1,4 +1,4 @@
-import { call, withData } from './api.js';
+import { call, isRefusal, withData } from './api.js';
 import { Arrivals } from './arrivals.js';
 import { byId, field, h, show } from './dom.js';
 import { Drawing } from './drawing.js';
@@ -6,6 +6,7 @@ import { count } from './format.js';
 import { follow } from './journey.js';
 import { keepFresh, onSubmit, startPage } from './page.js';
 
+/** @import { ShardwireError } from './js/src/index.js' */
 /** @import { Bus } from './layout.js' */
 
 const MAX_DRAWN = 300;
@@ -22,28 +23,34 @@ const SAMPLE = {
 };
 
 const filter = /** @type {HTMLInputElement} */ (byId('filter'));
-const drawing = new Drawing(byId('forest'), select);
+const drawing = new Drawing(byId('forest'), (path) => select(drawnAt(path)));
 
-/** @type {Bus[]} */
+/** @type {Bus[]} the first of those under the filter */
 let buses = [];
-/** @type {string | undefined} */
-let selectedId;
+let total = 0;
+/** The filter that they were fetched with. */
+let shownUnder = '';
+/** @type {Bus | undefined} */
+let selected;
 /** @type {Arrivals | undefined} made once the service has let this page in */
 let arrivals;
 
 startPage('Bus router', 'bus:subscribe bus:publish bus:admin');
 const refresh = keepFresh(async () => {
-  buses = (await call('GET', 'v1/buses')).buses;
+  const under = filter.value.trim().replace(/^\/$/, '');
+  ({ buses, total } = await list(under, MAX_DRAWN));
+  shownUnder = under;
+  selected = buses.find((bus) => bus.id === selected?.id) ?? selected;
   draw();
 }, 500);
-filter.addEventListener('input', draw);
+filter.addEventListener('input', refresh);
 
 onSubmit('empty', async () => {
   for (const [path, bandwidth] of Object.entries(SAMPLE)) {
     await call('POST', 'v1/buses', { path, bandwidth });
   }
   await refresh();
-  await select('/ship/bridge/radar');
+  await select(drawnAt('/ship/bridge/radar'));
   field('publish', 'size').value = '1000';
 });
 
@@ -54,10 +61,10 @@ onSubmit('publish', async ({ bus, topic, data, size, within }) => {
 });
 
 onSubmit('create', async ({ path, bandwidth }) => {
-  const known = new Set(buses.map((bus) => bus.id));
+  const [known] = (await list(path, 1)).buses;
   const bus = await change('POST', 'v1/buses', { path, bandwidth: optionalNumber(bandwidth) });
-  await select(bus.path);
-  return known.has(bus.id) ? `${bus.path} exists already.` : `Created ${bus.path}.`;
+  await select(bus);
+  return known?.id === bus.id ? `${bus.path} exists already.` : `Created ${bus.path}.`;
 });
 
 onSubmit('attach', async ({ a, b }) => {
@@ -71,9 +78,10 @@ onSubmit('detach', async ({ bus, name }) => {
 });
 
 onSubmit('edit', async ({ bus, bandwidth }, button) => {
-  const id = buses.find(({ path }) => path === bus)?.id ?? bus;
+  const id = drawnAt(bus)?.id ?? bus;
   if (button === 'delete') {
     await change('DELETE', `v1/buses/${encodeURIComponent(id)}`);
+    selected = selected?.id === id ? undefined : selected;
     return `Deleted ${bus}.`;
   }
   await change('PATCH', `v1/buses/${encodeURIComponent(id)}`, { bandwidth: optionalNumber(bandwidth) ?? null });
@@ -87,45 +95,62 @@ async function change(method, path, body) {
   return answer;
 }
 
+/**
+ * @param {string} under a path, or empty for all
+ * @param {number} limit
+ * @returns {Promise<{buses: Bus[], total: number}>} none if the path names no bus that this token may see
+ */
+async function list(under, limit) {
+  const query = new URLSearchParams({ limit: String(limit), ...(under && { under }) });
+  try {
+    return await call('GET', `v1/buses?${query}`);
+  } catch (error) {
+    if (under && isRefusal(error) && /** @type {ShardwireError} */ (error).status !== 401) {
+      return { buses: [], total: 0 };
+    }
+    throw error;
+  }
+}
+
+/** @param {string} path */
+function drawnAt(path) {
+  return buses.find((bus) => bus.path === path);
+}
+
 function draw() {
-  const under = filter.value.trim().normalize().replace(/^\/?/, '/');
-  const matching = buses.filter((bus) => bus.path.startsWith(under));
-  const drawn = matching.slice(0, MAX_DRAWN).sort((a, b) => a.path.localeCompare(b.path));
-  const selected = buses.find((bus) => bus.id === selectedId);
-  const note = noteOn(matching.length);
-  show(byId('bus-count'), count(buses.length, 'bus', 'buses'));
+  const drawn = [...buses].sort((a, b) => a.path.localeCompare(b.path));
+  const note = noteOnDrawing();
+  show(byId('bus-count'), count(total, 'bus', 'buses'));
   show(byId('arrivals-title'), selected && `on ${selected.path}`);
   show(byId('forest-note'), note);
   show(
     byId('paths'),
     drawn.map((bus) => h('option', { value: bus.path })),
   );
-  byId('empty').hidden = buses.length > 0;
+  byId('empty').hidden = buses.length > 0 || shownUnder !== '';
   byId('forest').hidden = drawn.length === 0;
   byId('forest-note').hidden = !note;
-  drawing.draw(drawn, selectedId);
+  drawing.draw(drawn, selected?.id);
 }
 
-/** @param {number} matching */
-function noteOn(matching) {
-  if (matching > MAX_DRAWN) {
+function noteOnDrawing() {
+  if (total > buses.length) {
     return `Only the first ${MAX_DRAWN} buses are drawn. Give a path above to see others.`;
   }
-  return matching === 0 && buses.length > 0 ? 'No bus is under that path.' : '';
+  return buses.length === 0 && shownUnder ? 'No bus has that path.' : '';
 }
 
-/** @param {string} path */
-async function select(path) {
-  const bus = buses.find((candidate) => candidate.path === path);
+/** @param {Bus | undefined} bus */
+async function select(bus) {
   if (!bus) {
     return;
   }
   for (const [form, name] of Object.entries({ publish: 'bus', attach: 'a', detach: 'bus', edit: 'bus' })) {
-    field(form, name).value = path;
+    field(form, name).value = bus.path;
   }
   field('edit', 'bandwidth').value = String(bus.bandwidth ?? '');
-  if (selectedId !== bus.id) {
-    selectedId = bus.id;
+  if (selected?.id !== bus.id) {
+    selected = bus;
     draw();
     arrivals ??= new Arrivals((messageId) => follow(drawing, messageId));
     await arrivals.listenTo(bus.id);
