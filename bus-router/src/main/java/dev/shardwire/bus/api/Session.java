@@ -140,7 +140,7 @@ final class Session implements SocketEndpoint {
         frame.allowOnly(SUBSCRIBE_FIELDS);
         String label = label(frame);
         BusRef ref = Fields.bus("bus", frame.text("bus"), limits);
-        String pattern = Topics.pattern(Fields.required("pattern", frame.text("pattern")), limits);
+        String pattern = Topics.pattern(Objects.requireNonNullElse(frame.text("pattern"), ">"), limits);
         BiFunction<Bus, State, Start> start = Fields.after(Objects.requireNonNullElse(frame.text("after"), "now"));
         answerWith(request, replica.current(), state -> {
             Bus bus = state.forest().require(ref, author().grant());

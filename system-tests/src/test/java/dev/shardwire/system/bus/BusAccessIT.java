@@ -69,7 +69,7 @@ class BusAccessIT {
                             .path("code")
                             .asString())
                     .isEqualTo("forbidden");
-            ship.subscribe(gateway, "/B", "a");
+            gateway.ok(Map.of("type", "subscribe", "sub", "all topics", "bus", ship.path("/B")));
             assertThat(gateway.ok(publish).path("id"))
                     .isEqualTo(gateway.await("message").path("id"));
         }
