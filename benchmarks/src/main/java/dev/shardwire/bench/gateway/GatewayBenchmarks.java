@@ -1,7 +1,6 @@
 package dev.shardwire.bench.gateway;
 
 import static dev.shardwire.bench.measure.Benchmark.Rank.HEADLINE;
-import static dev.shardwire.bench.measure.Meter.JVM_WARM_UP_SECONDS;
 import static dev.shardwire.bench.measure.Meter.PEER_WARM_UP_SECONDS;
 
 import dev.shardwire.bench.load.Bytes;
@@ -29,6 +28,8 @@ import java.util.stream.IntStream;
 public final class GatewayBenchmarks {
     private static final int PAIRS = 100;
     private static final int BATCH = 16;
+    /** The compiler shares the cores with the load, and is still busy after the usual time. */
+    private static final int WARM_UP_SECONDS = 13;
     /** Each pair has its own range of numbers, so that a value which reaches the wrong peer fails the check. */
     private static final long NUMBERS_EACH = 100_000_000;
 
@@ -68,7 +69,7 @@ public final class GatewayBenchmarks {
             deployment.set("shardwire.gateway.throttle.bytes-per-second", 0).start();
             int port = deployment.service(Jar.GATEWAY).port();
             Flood flood = flood(32, pair -> ourPair(loop, port, pair));
-            return meter.measure("gateway-objects", deployment, JVM_WARM_UP_SECONDS, loop, flood);
+            return meter.measure("gateway-objects", deployment, WARM_UP_SECONDS, loop, flood);
         }
     }
 

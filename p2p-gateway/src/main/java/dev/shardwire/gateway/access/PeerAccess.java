@@ -43,8 +43,10 @@ public final class PeerAccess {
         }
         String bus = GroupPath.normal(field, text, limits);
         if (!covers(caller, bus)) {
-            throw Refusal.forbidden(
-                    "'%s' is %s, which is outside the token's 'buses' claim.".formatted(field, Refusal.quote(bus)));
+            String why = caller.narrowedTo("buses") == null
+                    ? "but the token has no 'buses' claim, and groups need one"
+                    : "which is outside the token's 'buses' claim";
+            throw Refusal.forbidden("'%s' is %s, %s.".formatted(field, Refusal.quote(bus), why));
         }
         return bus;
     }

@@ -42,8 +42,17 @@ public final class GroupPublisher implements Destination {
         router.publish(Publication.of(envelope.target(), Groups.TOPIC, RawJson.of(payload))
                         .within(envelope.target())
                         .withKey(key == null ? null : digest(key)))
-                .whenComplete((id, failure) ->
-                        outcome.accept(failure == null ? new Outcome.Delivered(parcel.id()) : Outcome.failed(failure)));
+                .whenComplete((id, failure) -> outcome.accept(
+                        failure == null ? new Outcome.Delivered(parcel.id()) : failureOf(envelope, failure)));
+    }
+
+    /** The router's own words for a missing bus name a field and a call that the gateway does not have. */
+    private static Outcome failureOf(Envelope envelope, Throwable failure) {
+        Outcome.Failed failed = Outcome.failed(failure);
+        return failed.refusal().status() != 404
+                ? failed
+                : new Outcome.Failed(Refusal.notFound("'target' names no bus: " + Refusal.quote(envelope.target())
+                        + ". Create it on the bus router, with POST /v1/buses."));
     }
 
     /** To the router all peers are one sender, and a peer's id and key together may be too long for it. */

@@ -113,7 +113,7 @@ public final class Groups {
             try {
                 parsed = new GroupMessage(message, limits);
             } catch (Refusal noPayload) {
-                drops.record(MALFORMED, message.id());
+                drops.record(MALFORMED, message.id() + " on " + TOPIC + ": " + noPayload.detail());
                 return;
             }
             seats.forEach(seat -> seat.membership.offer(seat.path, message.id(), parsed));

@@ -92,7 +92,9 @@ abstract class GroupScenarios extends TwoGateways {
 
         router.delete("/v1/buses/" + id).expect(204);
         assertThat(outcome(old.socket().await("error"))).isEqualTo("bus-gone");
-        assertThat(old.send(realm + "/done", 1)).isEqualTo("not-found");
+        JsonNode refused = old.socket().request(Peers.sendFrame(realm + "/done", 1));
+        assertThat(outcome(refused)).isEqualTo("not-found");
+        assertThat(refused.get("detail").asString()).startsWith("'target' names no bus");
         assertThat(outcome(old.socket().request(Map.of("type", "join", "bus", realm + "/done"))))
                 .isEqualTo("not-found");
     }
