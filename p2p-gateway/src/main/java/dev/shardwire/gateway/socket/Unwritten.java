@@ -3,7 +3,6 @@ package dev.shardwire.gateway.socket;
 import dev.shardwire.gateway.GatewaySettings;
 import dev.shardwire.server.web.replica.LimitSettings;
 import java.util.IdentityHashMap;
-import java.util.Map;
 import org.springframework.stereotype.Component;
 
 /** Bounds the messages that wait for all sockets together, refusing first those for sockets that are behind. */
@@ -14,7 +13,7 @@ final class Unwritten {
     private final long maxBytes;
     private final long maxSocketBytes;
     /** How many sockets have yet to write each group message. */
-    private final Map<Object, Integer> shared = new IdentityHashMap<>();
+    private final IdentityHashMap<Object, Integer> shared = new IdentityHashMap<>();
 
     private long bytes;
 
