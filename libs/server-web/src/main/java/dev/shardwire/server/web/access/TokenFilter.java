@@ -47,7 +47,7 @@ public final class TokenFilter implements WebFilter {
     }
 
     /** For a later filter; a handler takes a {@link Needs} parameter instead. */
-public static Caller callerOf(ServerWebExchange exchange) {
+    public static Caller callerOf(ServerWebExchange exchange) {
         return exchange.getRequiredAttribute(CALLER);
     }
 
