@@ -30,7 +30,7 @@ public final class BusBenchmarks {
 
     private static final int BATCH = 256;
     private static final int FAN_OUT_IN_FLIGHT = 2_048;
-    private static final int PAIR_IN_FLIGHT = 4_096;
+    private static final int PAIR_IN_FLIGHT = 8_192;
     private static final Unit DELIVERIES = Unit.perSecond("deliveries");
     private static final Unit MESSAGES = Unit.perSecond("messages");
     private static final Unit P99 = Unit.cost("ms p99");
