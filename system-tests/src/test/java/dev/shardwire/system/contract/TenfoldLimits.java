@@ -245,8 +245,8 @@ abstract class TenfoldLimits {
                 socket.send(largeSendTo("deaf"));
             }
             assertThat(socket.await("error", 100))
-                    .allMatch(error -> error.path("status").asInt() != 500);
-            assertThat(stage.service(Jar.GATEWAY).metric("shardwire_dropped_total", "reason", "slow-consumer"))
+                    .allMatch(error -> error.path("code").asString().equals("queue-full"));
+            assertThat(stage.service(Jar.GATEWAY).metric("shardwire_dropped_total", "reason", "queue-full"))
                     .isPositive();
         } finally {
             deaf.abort();
