@@ -34,7 +34,7 @@ class RestConventionsTest {
             GET    | /v1/count?wait=5s      |           | 400 | bad-request        | 'wait' must be a number
             GET    | /v1/ws                 |           | 400 | upgrade-required   | WebSocket
             DELETE | /v1/notes/a            |           | 405 | method-not-allowed | PUT
-            GET    | /v1/nothing            |           | 404 | not-found          | swagger-ui
+            GET    | /v1/nothing            |           | 404 | not-found          | sample has no such path
             """)
     void aProblemNamesItsCause(String method, String path, String body, int status, String code, String detail) {
         Reply reply = http.send(method, path, body).expect(status);

@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.core.MethodParameter;
+import org.springframework.core.env.Environment;
 import org.springframework.core.io.buffer.DataBufferLimitException;
 import org.springframework.web.bind.annotation.RequestBody;
 import org.springframework.web.server.MethodNotAllowedException;
@@ -21,10 +22,12 @@ public final class Refusals {
     private static final Logger log = LoggerFactory.getLogger(Refusals.class);
     private static final String INTERNAL_ERROR = "internal-error";
 
+    private final String service;
     private final Limits limits;
     private final MeterRegistry meters;
 
-    public Refusals(Limits limits, MeterRegistry meters) {
+    public Refusals(Limits limits, MeterRegistry meters, Environment environment) {
+        this.service = environment.getRequiredProperty("spring.application.name");
         this.limits = limits;
         this.meters = meters;
         meters.counter("shardwire.refused", "code", INTERNAL_ERROR);
@@ -62,7 +65,7 @@ public final class Refusals {
                 : null;
     }
 
-    private static Refusal fromSpring(ResponseStatusException e) {
+    private Refusal fromSpring(ResponseStatusException e) {
         if (e instanceof MissingRequestValueException missing) {
             return Refusal.missing(missing.getName());
         }
@@ -76,7 +79,7 @@ public final class Refusals {
             return new Refusal(405, "method-not-allowed", "This path takes " + wrong.getSupportedMethods() + ".");
         }
         return switch (e.getStatusCode().value()) {
-            case 404 -> Refusal.notFound("There is no such path. /swagger-ui.html lists them all.");
+            case 404 -> Refusal.notFound(service + " has no such path. /swagger-ui.html lists them all.");
             case 406 -> new Refusal(406, "not-acceptable", "The 'Accept' header must allow application/json.");
             default -> Refusal.badRequest(String.valueOf(e.getReason()));
         };
