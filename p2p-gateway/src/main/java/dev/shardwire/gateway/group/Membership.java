@@ -2,23 +2,19 @@ package dev.shardwire.gateway.group;
 
 import dev.shardwire.wire.Refusal;
 import java.util.HashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 
 /** The groups of one socket. */
 public final class Membership {
-    private static final int REMEMBERED_IDS = 256;
-
     private final Groups groups;
     private final Member member;
     private final int maxGroups;
     private final Map<String, Groups.Group> joined = new HashMap<>();
 
     /** A message to a bus above two of the joined ones comes through both. */
-    private final Set<String> recentIds = new LinkedHashSet<>();
+    private final Copies copies = new Copies();
 
     Membership(Groups groups, Member member, int maxGroups) {
         this.groups = groups;
@@ -57,16 +53,15 @@ public final class Membership {
     }
 
     void offer(String path, String routerId, GroupMessage message) {
-        if (recentIds.contains(routerId)) {
+        Copies.Verdict verdict = joined.size() > 1 ? copies.see(routerId) : Copies.Verdict.FIRST;
+        if (verdict == Copies.Verdict.COPY) {
             return;
         }
-        if (joined.size() > 1) {
-            recentIds.add(routerId);
-            if (recentIds.size() > REMEMBERED_IDS) {
-                recentIds.remove(recentIds.iterator().next());
-            }
-        }
-        if (!member.onGroupMessage(message)) {
+        // A gap is the honest answer where delivering might deliver twice.
+        boolean mayBeCopy = verdict == Copies.Verdict.UNKNOWN
+                && joined.keySet().stream()
+                        .anyMatch(other -> !other.equals(path) && GroupPath.covers(message.group(), other));
+        if (mayBeCopy || !member.onGroupMessage(message)) {
             member.onGap(path);
         }
     }

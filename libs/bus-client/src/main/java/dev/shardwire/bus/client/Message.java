@@ -2,6 +2,7 @@ package dev.shardwire.bus.client;
 
 import dev.shardwire.wire.json.Frame;
 import dev.shardwire.wire.json.RawJson;
+import java.util.Comparator;
 import java.util.Objects;
 
 /**
@@ -13,6 +14,12 @@ import java.util.Objects;
  * @param data byte for byte as it was sent
  */
 public record Message(String id, String cursor, String topic, String sender, String bus, double size, RawJson data) {
+    /** Sorts ids, which read {@code epoch.entry.index}, as their messages were published. */
+    public static final Comparator<String> PUBLISH_ORDER = Comparator.<String, String>comparing(
+                    id -> id.substring(0, id.indexOf('.')))
+            .thenComparingLong(id -> Long.parseLong(id, id.indexOf('.') + 1, id.lastIndexOf('.'), 10))
+            .thenComparingLong(id -> Long.parseLong(id, id.lastIndexOf('.') + 1, id.length(), 10));
+
     private static final RawJson ZERO = RawJson.of(0);
 
     /** Reads single fields, which is several times faster than binding the frame. */
