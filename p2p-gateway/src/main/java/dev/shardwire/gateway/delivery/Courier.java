@@ -115,8 +115,13 @@ public final class Courier implements Destination {
                 Job job = waiting.remove();
                 waitingBytes -= job.parcel.weightBytes();
                 underWay++;
-                (job.overtaken ? directory.nowhere() : destination)
-                        .deliver(job.parcel, outcome -> settle(job, outcome));
+                try {
+                    (job.overtaken ? directory.nowhere() : destination)
+                            .deliver(job.parcel, outcome -> settle(job, outcome));
+                } catch (RuntimeException e) {
+                    // A parcel is serialized only here, and one that fails must not hold up the target's others.
+                    settle(job, Outcome.failed(e));
+                }
             }
             busy = false;
             advance();

@@ -162,8 +162,8 @@ abstract class PeerSession implements SocketEndpoint, Member {
         try {
             writeShared(encode(message));
             return true;
-        } catch (Refusal refusal) {
-            parts.drops().record(refusal.code(), message.id());
+        } catch (RuntimeException e) {
+            parts.drops().record(Outcome.failed(e).refusal().code(), message.id());
             return false;
         }
     }
@@ -201,24 +201,30 @@ abstract class PeerSession implements SocketEndpoint, Member {
         List<byte[]> encoded;
         try {
             encoded = encode(parcel);
-        } catch (Refusal refusal) {
-            outcome.accept(new Outcome.Failed(refusal));
-            return;
-        }
-        if (!write(encoded)) {
-            outcome.accept(new Outcome.NotHere());
+        } catch (RuntimeException e) {
+            outcome.accept(Outcome.failed(e));
             return;
         }
         // The parcel stays in memory as well, in case it comes back.
         int bytes = parcel.weightBytes() + sizeOf(encoded);
-        unwrittenBytes += bytes;
-        parts.unwritten().take(bytes);
-        socket().whenWritten(written -> parts.loop().execute(() -> {
+        Consumer<Outcome> settle = result -> parts.loop().execute(() -> {
             unwrittenBytes -= bytes;
             parts.unwritten().release(bytes);
-            outcome.accept(
-                    written ? new Outcome.Delivered(parcel.id()) : Outcome.linkLost("The target's socket closed."));
-        }));
+            outcome.accept(result);
+        });
+        boolean queued;
+        synchronized (socket()) {
+            queued = write(encoded);
+            if (queued) {
+                socket().whenWritten(new Confirmation(parcel.id(), peer, settle));
+            }
+        }
+        if (queued) {
+            unwrittenBytes += bytes;
+            parts.unwritten().take(bytes);
+        } else {
+            outcome.accept(new Outcome.NotHere());
+        }
     }
 
     private void writeShared(List<byte[]> encoded) {

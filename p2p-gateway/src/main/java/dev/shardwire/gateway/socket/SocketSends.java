@@ -6,7 +6,6 @@ import dev.shardwire.gateway.delivery.Order;
 import dev.shardwire.gateway.delivery.Pace;
 import dev.shardwire.gateway.delivery.Transfer;
 import dev.shardwire.server.web.socket.Request;
-import dev.shardwire.wire.Refusal;
 import java.net.URI;
 import java.util.ArrayDeque;
 import java.util.HashMap;
@@ -62,8 +61,8 @@ final class SocketSends {
         CompletableFuture<MessageStatus> outcome;
         try {
             outcome = start(lane.home, request, order);
-        } catch (Refusal refusal) {
-            outcome = CompletableFuture.failedFuture(refusal);
+        } catch (RuntimeException e) {
+            outcome = CompletableFuture.failedFuture(e);
         }
         outcome.whenComplete((status, failure) -> {
             if (failure == null) {

@@ -111,6 +111,14 @@ class LayersTest {
         }
     }
 
+    @Test
+    void anEmptyKeySurvivesWhereverTheWritersBufferEnds() {
+        for (int ones = 0; ones < 200; ones++) {
+            assertSurvives("[" + "1,".repeat(ones) + "{\"\":1}]");
+            assertSurvives("[" + "1,".repeat(ones) + "{\"\":null}]");
+        }
+    }
+
     private Message assertSurvives(String json) {
         Message message = structures.wrap(new Structure("préfixe ^", RawJson.parse(json)));
         List<byte[]> received = message.cut(MessageIds.FIRST).toList().stream()

@@ -191,7 +191,10 @@ abstract class DeliveryScenarios extends TwoGateways {
         List<String> outcomes = IntStream.range(0, sent)
                 .mapToObj(ref -> outcome(sender.socket().awaitRef(ref)))
                 .toList();
-        assertThat(outcomes).contains("queue-full").isSubsetOf("delivered", "queue-full", "link-lost", "peer-offline");
+        // What was still queued certainly did not arrive; only what was in mid-write is in doubt.
+        assertThat(outcomes)
+                .contains("queue-full", "peer-offline")
+                .isSubsetOf("delivered", "queue-full", "link-lost", "peer-offline");
         assertThat(sender.socket().drain()).isEmpty();
     }
 

@@ -31,6 +31,14 @@ public final class WireSocket {
     public interface Written {
         /** @param written false if the socket closed first */
         void accept(boolean written);
+
+        /**
+         * Called instead if the socket closed with this callback still queued. The frame before it then certainly never
+         * left, provided that both were queued while holding the socket's monitor.
+         */
+        default void discarded() {
+            accept(false);
+        }
     }
 
     private final Channel channel;
@@ -149,7 +157,7 @@ public final class WireSocket {
     synchronized void abandon(CloseReason reason) {
         List<Written> markers = new ArrayList<>();
         outbox.discard(markers);
-        loop().execute(() -> markers.forEach(marker -> marker.accept(false)));
+        loop().execute(() -> markers.forEach(Written::discarded));
         close(reason);
     }
 

@@ -145,7 +145,7 @@ final class AceWriter {
                 throw new Refusal(400, "bad-json", "A key in 'data' holds half of a surrogate pair. Remove it.");
             }
             int value = out.size;
-            if (first && out.array[entry + 2] == '$' && TaggedWriter.isTag(name(entry, value))) {
+            if (first && value > entry + 2 && out.array[entry + 2] == '$' && TaggedWriter.isTag(name(entry, value))) {
                 out.size = table;
                 return tagged(start, depth);
             }
