@@ -47,7 +47,12 @@ export class Resumable {
     this.#bus = bus;
     this.#handler = handler;
     /** @type {Subscription} */
-    this.subscription = { bus, pattern, cursor: after?.trim().toLowerCase() === 'now' ? undefined : after, unsubscribe };
+    this.subscription = {
+      bus,
+      pattern,
+      cursor: after?.trim().toLowerCase() === 'now' ? undefined : after,
+      unsubscribe,
+    };
   }
 
   /** @param {string} sub */
