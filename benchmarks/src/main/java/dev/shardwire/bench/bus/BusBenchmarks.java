@@ -19,6 +19,7 @@ import dev.shardwire.bench.measure.Unit;
 import dev.shardwire.bench.nats.Nats;
 import dev.shardwire.bench.ours.Deployment;
 import dev.shardwire.testkit.Jar;
+import dev.shardwire.testkit.Ports;
 import dev.shardwire.testkit.Tokens;
 import java.util.List;
 import java.util.function.Function;
@@ -82,6 +83,7 @@ public final class BusBenchmarks {
                     var loop = new Loop()) {
                 if (tokens != null) {
                     deployment.set("shardwire.auth.secret", tokens.secret());
+                    deployment.set("server.address", Ports.HOST);
                 }
                 var scenes = new RouterScenes(loop, deployment.start().service(Jar.BUS), tokens);
                 return meter.measure(name, deployment, JVM_WARM_UP_SECONDS, loop, scene.apply(scenes));

@@ -105,7 +105,8 @@ public final class Service implements AutoCloseable {
 
     public Service tokenMode(Tokens tokens) {
         this.tokens = tokens;
-        return set("shardwire.auth.secret", tokens.secret());
+        // With a key it would listen on every address, and send the other services to a network card's.
+        return set("server.address", Ports.HOST).set("shardwire.auth.secret", tokens.secret());
     }
 
     /** Starts it and waits until it is healthy. */
