@@ -21,8 +21,8 @@ import org.springframework.util.unit.DataSize;
  *     {@code too-many}
  * @param maxTotalKeys that all senders use on this gateway in 5 minutes; past it those with 100 or more get
  *     {@code too-many}
- * @param maxUnwrittenSize of the messages that wait for this gateway's sockets; from half of it on, a message for a
- *     socket that is behind gets {@code queue-full}
+ * @param maxUnwrittenSize of the messages that wait for this gateway's sockets and inbox feeds; from half of it on, a
+ *     message for a socket that is behind gets {@code queue-full}
  */
 @ConfigurationProperties("shardwire.gateway")
 public record GatewaySettings(

@@ -10,20 +10,16 @@ import dev.shardwire.gateway.structure.Handlers;
 import dev.shardwire.server.redis.StateLoop;
 import dev.shardwire.server.web.access.Caller;
 import dev.shardwire.server.web.access.Needs;
-import dev.shardwire.server.web.feed.Feed;
 import dev.shardwire.server.web.feed.Feeds;
 import dev.shardwire.wire.Limits;
 import dev.shardwire.wire.Refusal;
-import dev.shardwire.wire.json.Json;
 import dev.shardwire.wire.json.RawJson;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.Parameter;
 import io.swagger.v3.oas.annotations.media.Content;
 import io.swagger.v3.oas.annotations.media.Schema;
 import io.swagger.v3.oas.annotations.responses.ApiResponse;
-import java.time.Duration;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpStatus;
 import org.springframework.web.bind.annotation.DeleteMapping;
@@ -37,6 +33,7 @@ import reactor.core.publisher.Mono;
 
 @RestController
 class InboxController {
+    /** Only describes the response, which {@link InboxFeed} puts together. */
     record InboxPage(
             @Schema(description = "Each `{id, sender, prefix, data, cursor}`")
             List<RawJson> messages,
@@ -51,13 +48,16 @@ class InboxController {
     private final Limits limits;
     private final PeerAccess access;
     private final Inboxes inboxes;
+    private final UnreadPages unread;
     private final Feeds feeds;
 
-    InboxController(StateLoop loop, Limits limits, PeerAccess access, Inboxes inboxes, Feeds feeds) {
+    InboxController(
+            StateLoop loop, Limits limits, PeerAccess access, Inboxes inboxes, UnreadPages unread, Feeds feeds) {
         this.loop = loop;
         this.limits = limits;
         this.access = access;
         this.inboxes = inboxes;
+        this.unread = unread;
         this.feeds = feeds;
     }
 
@@ -82,12 +82,13 @@ class InboxController {
             @RequestParam(defaultValue = "100") int limit,
             @Parameter(description = "Seconds to wait for a message, up to 60") @RequestParam(defaultValue = "0")
                     double wait) {
-        String peer = access.self(caller, "id", id);
-        String only = Handlers.filterOf(prefix, limits);
-        int size = Paging.limit(limit);
-        Feed feed = (cursor, patience) -> await(InboxCursor.forReading(cursor, peer, only), size, patience)
-                .map(InboxController::toFeedPage);
-        return feeds.serve(exchange, caller, after, wait, feed);
+        var query = new InboxFeed.Query(
+                access.self(caller, "id", id),
+                Handlers.filterOf(prefix, limits),
+                Paging.limit(limit),
+                Feeds.wantsEventStream(exchange.getRequest()));
+        InboxFeed feed = new InboxFeed(loop, inboxes, unread, query);
+        return feeds.serve(exchange, caller, after, wait, feed).doFinally(ended -> feed.close());
     }
 
     @Operation(tags = "Inbox", summary = "Acknowledge messages, which removes them")
@@ -107,36 +108,5 @@ class InboxController {
         InboxCursor cursor =
                 InboxCursor.parse("upTo", upTo, access.self(caller, "id", id), Handlers.filterOf(prefix, limits));
         return loop.call(() -> inboxes.acknowledge(cursor));
-    }
-
-    /** The first page that has something, or the last empty one. */
-    private Mono<Inboxes.Page> await(InboxCursor after, int limit, Duration patience) {
-        long deadline = System.nanoTime() + patience.toNanos();
-        return attempt(after, limit, deadline)
-                .expand(page -> page.isEmpty() && deadline - System.nanoTime() > 0
-                        ? attempt(page.cursor(), limit, deadline)
-                        : Mono.empty())
-                .last();
-    }
-
-    /** Reads once, and holds an empty page back until the inbox changes or the deadline comes. */
-    private Mono<Inboxes.Page> attempt(InboxCursor after, int limit, long deadline) {
-        return Mono.using(
-                        () -> inboxes.nextChange(after.peer()),
-                        change -> loop.call(() -> inboxes.read(after, limit))
-                                .delayUntil(page -> page.isEmpty() ? until(change, deadline) : Mono.empty()),
-                        change -> loop.execute(() -> change.complete(false)))
-                .subscribeOn(loop.scheduler());
-    }
-
-    private static Mono<Boolean> until(CompletableFuture<Boolean> change, long deadline) {
-        long left = deadline - System.nanoTime();
-        return left > 0 ? Mono.fromFuture(change, true).take(Duration.ofNanos(left)) : Mono.empty();
-    }
-
-    private static Feed.Page toFeedPage(Inboxes.Page page) {
-        String cursor = page.cursor().text();
-        List<RawJson> messages = page.messages().stream().map(RawJson::new).toList();
-        return new Feed.Page(Json.bytes(new InboxPage(messages, cursor, page.missed())), cursor, page.isEmpty());
     }
 }

@@ -35,6 +35,10 @@ public final class Inboxes {
         public boolean isEmpty() {
             return messages.isEmpty() && !missed;
         }
+
+        public int bytes() {
+            return messages.stream().mapToInt(message -> message.length).sum();
+        }
     }
 
     private final Store store;
@@ -58,10 +62,6 @@ public final class Inboxes {
     /** Ties a fresh cursor to the present epoch and inbox, so that its reader will be told if either is replaced. */
     public CompletableFuture<InboxCursor> anchor(InboxCursor fresh) {
         return read(fresh, 0, () -> 0).thenApply(Page::from);
-    }
-
-    public CompletableFuture<Page> read(InboxCursor after, int limit) {
-        return read(after, limit, () -> Integer.MAX_VALUE);
     }
 
     /** @param roomBytes asked when the read's turn comes; even a single message waits if it is larger */

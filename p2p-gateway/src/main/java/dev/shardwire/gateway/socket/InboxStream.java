@@ -63,7 +63,7 @@ final class InboxStream {
         }
         page.messages().forEach(message -> socket.send(Json.merge(OBJECT, message)));
         cursor = page.cursor();
-        int bytes = page.messages().stream().mapToInt(message -> message.length).sum();
+        int bytes = page.bytes();
         unwritten.take(bytes);
         socket.whenWritten(written -> loop.execute(() -> {
             unwritten.release(bytes);

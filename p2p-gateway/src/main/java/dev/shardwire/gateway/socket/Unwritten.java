@@ -5,9 +5,9 @@ import dev.shardwire.server.web.replica.LimitSettings;
 import java.util.IdentityHashMap;
 import org.springframework.stereotype.Component;
 
-/** Bounds the messages that wait for all sockets together, refusing first those for sockets that are behind. */
+/** Bounds the messages that wait for all sockets and feeds together, refusing first those for readers that are behind. */
 @Component
-final class Unwritten {
+public final class Unwritten {
     private static final int MODEST_BYTES = 16 * 1024;
 
     private final long maxBytes;
@@ -37,14 +37,19 @@ final class Unwritten {
 
     /** The most that an inbox's page may hold, for a socket that has written the one before. */
     int pageRoomBytes() {
-        return bytes < maxBytes ? Integer.MAX_VALUE : MODEST_BYTES;
+        return pageRoomBytes(0);
     }
 
-    void take(int messageBytes) {
+    /** The same, for a reader that has yet to take this much. */
+    public int pageRoomBytes(long behindBytes) {
+        return admits(Integer.MAX_VALUE, behindBytes) ? Integer.MAX_VALUE : MODEST_BYTES;
+    }
+
+    public void take(int messageBytes) {
         bytes += messageBytes;
     }
 
-    void release(int messageBytes) {
+    public void release(int messageBytes) {
         bytes -= messageBytes;
     }
 

@@ -20,6 +20,7 @@ class UnwrittenTest {
     void socketsThatAreBehindAreRefusedFirstAndSmallMessagesLast() {
         assertThat(admittedOf(MIB, MIB)).isEqualTo(20);
         assertThat(unwritten.pageRoomBytes()).isGreaterThan(4 * MIB);
+        assertThat(unwritten.pageRoomBytes(MIB)).isEqualTo(16 * 1024);
         assertThat(admittedOf(MIB, 0)).isEqualTo(20);
         assertThat(unwritten.pageRoomBytes()).isEqualTo(16 * 1024);
         assertThat(unwritten.admits(1000, 0)).isTrue();

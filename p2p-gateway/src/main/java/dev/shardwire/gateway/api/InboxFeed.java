@@ -1,0 +1,111 @@
+package dev.shardwire.gateway.api;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.shardwire.gateway.hosting.InboxCursor;
+import dev.shardwire.gateway.hosting.Inboxes;
+import dev.shardwire.server.redis.StateLoop;
+import dev.shardwire.server.web.feed.Feed;
+import dev.shardwire.wire.Refusal;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+import reactor.core.publisher.Mono;
+
+/** The feed of one request. Its page counts among the {@link UnreadPages} until the next read, or the end. */
+final class InboxFeed implements Feed {
+    private static final long ASK_FOR_ROOM_NANOS = Duration.ofSeconds(1).toNanos();
+    private static final byte[] OPENING = "{\"messages\":[".getBytes(UTF_8);
+    private static final byte[] COMMA = {','};
+
+    record Query(String peer, @Nullable String prefix, int limit, boolean isStream) {}
+
+    private final StateLoop loop;
+    private final Inboxes inboxes;
+    private final UnreadPages unread;
+    private final Query query;
+    private int heldBytes;
+    private boolean closed;
+
+    InboxFeed(StateLoop loop, Inboxes inboxes, UnreadPages unread, Query query) {
+        this.loop = loop;
+        this.inboxes = inboxes;
+        this.unread = unread;
+        this.query = query;
+    }
+
+    /** The first page that has something, or the last empty one. */
+    @Override
+    public Mono<Page> read(@Nullable String cursor, Duration wait) {
+        long deadline = System.nanoTime() + wait.toNanos();
+        return attempt(InboxCursor.forReading(cursor, query.peer, query.prefix), deadline)
+                .expand(page -> page.isEmpty() && deadline - System.nanoTime() > 0
+                        ? attempt(page.cursor(), deadline)
+                        : Mono.empty())
+                .last()
+                .map(this::answer);
+    }
+
+    /** Call when the response has ended. */
+    void close() {
+        loop.execute(() -> {
+            closed = true;
+            release();
+        });
+    }
+
+    /** Reads once, and holds an empty page back until another read may find more. */
+    private Mono<Inboxes.Page> attempt(InboxCursor after, long deadline) {
+        return Mono.using(
+                        () -> inboxes.nextChange(query.peer),
+                        change -> loop.call(() -> readCounted(after))
+                                .delayUntil(page -> page.isEmpty() ? pause(page, change, deadline) : Mono.empty()),
+                        change -> loop.execute(() -> change.complete(false)))
+                .subscribeOn(loop.scheduler());
+    }
+
+    private CompletableFuture<Inboxes.Page> readCounted(InboxCursor after) {
+        release();
+        return inboxes.read(after, query.limit, () -> unread.roomBytes(query.peer))
+                .thenApply(page -> {
+                    int bytes = page.bytes();
+                    if (bytes > 0 && !closed) {
+                        heldBytes += bytes;
+                        unread.take(query.peer, bytes);
+                    }
+                    return page;
+                });
+    }
+
+    private void release() {
+        unread.release(query.peer, heldBytes);
+        heldBytes = 0;
+    }
+
+    private static Mono<Boolean> pause(Inboxes.Page empty, CompletableFuture<Boolean> change, long deadline) {
+        long left = deadline - System.nanoTime();
+        long nanos = empty.more() ? Math.min(left, ASK_FOR_ROOM_NANOS) : left;
+        return nanos > 0 ? Mono.fromFuture(change, true).take(Duration.ofNanos(nanos)) : Mono.empty();
+    }
+
+    private Page answer(Inboxes.Page page) {
+        // A poller would take a page without messages for the end of its inbox. A stream reads on by itself.
+        if (page.messages().isEmpty() && page.more() && !query.isStream) {
+            throw Refusal.unavailable(
+                    "The next message is large, and too many large pages are still being read. Try again.");
+        }
+        // In parts, since a joined copy would double what has been counted.
+        List<byte[]> json = new ArrayList<>(List.of(OPENING));
+        for (byte[] message : page.messages()) {
+            if (json.size() > 1) {
+                json.add(COMMA);
+            }
+            json.add(message);
+        }
+        String cursor = page.cursor().text();
+        json.add(("],\"cursor\":\"" + cursor + "\",\"missed\":" + page.missed() + "}").getBytes(UTF_8));
+        return new Page(json, cursor, page.isEmpty());
+    }
+}
