@@ -28,6 +28,7 @@ class CrowdingTest {
     private static final String LONG_PATH = ("/" + "n".repeat(127)).repeat(60);
 
     private final Scenario scenario = new Scenario("/A/B");
+    private final FeedPage.LargeMessages large = new FeedPage.LargeMessages(300_000);
 
     private static Publish publish(String bus, double size, int dataBytes) {
         byte[] data = RawJson.of("x".repeat(dataBytes)).bytes();
@@ -136,7 +137,7 @@ class CrowdingTest {
         List<FeedPage> pages = new ArrayList<>();
         List<CompletableFuture<FeedPage.Read>> reads = new ArrayList<>();
         for (int n = 0; n < 200; n++) {
-            pages.add(new FeedPage(scenario.hub(), Grant.EVERYTHING, 100));
+            pages.add(newPage());
             reads.add(pages.get(n)
                     .read("t", scenario.bus("/A"), Start.now(scenario.hub().state())));
         }
@@ -157,5 +158,31 @@ class CrowdingTest {
         assertThat(scenario.hub().unsent().allowsMore(1 << 20)).isFalse();
         pages.forEach(FeedPage::close);
         assertThat(scenario.hub().unsent().allowsMore(1 << 20)).isTrue();
+    }
+
+    @Test
+    void feedsThatEachHoldTheirOwnCopyOfALargeMessageAreBounded() {
+        scenario.submit(new Line(), List.of(publish("/A", 0, 100_000)));
+        scenario.advance(Duration.ZERO);
+        scenario.publish("/A", null, "small", 0);
+        List<FeedPage> unwritten = Stream.generate(this::newPage).limit(3).toList();
+        unwritten.forEach(page -> assertThat(replay(page, "t")).isCompleted());
+
+        assertThatThrownBy(replay(newPage(), "t")::join).hasMessageContaining("large message");
+        assertThat(replay(newPage(), "small")).isCompleted();
+        unwritten.get(0).close();
+        assertThat(replay(newPage(), "t").join().json().get(2)).hasSizeGreaterThan(100_000);
+    }
+
+    private FeedPage newPage() {
+        return new FeedPage(scenario.hub(), large, Grant.EVERYTHING, 100);
+    }
+
+    private CompletableFuture<FeedPage.Read> replay(FeedPage page, String pattern) {
+        CompletableFuture<FeedPage.Read> read =
+                page.read(pattern, scenario.bus("/A"), Start.oldest(scenario.bus("/A")));
+        scenario.advance(Duration.ZERO);
+        assertThat(read).isDone();
+        return read;
     }
 }

@@ -9,6 +9,7 @@ import dev.shardwire.bus.topology.Grant;
 import dev.shardwire.wire.Refusal;
 import dev.shardwire.wire.json.Json;
 import java.util.ArrayList;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -33,12 +34,55 @@ public final class FeedPage implements Outlet {
     private boolean missed;
     private boolean waiting = true;
     private final Hub hub;
+    private final LargeMessages large;
+    private List<byte[]> held = List.of();
 
     /** @param json {@code {messages, cursor, missed}}, in parts */
     public record Read(List<byte[]> json, Cursor cursor, boolean isEmpty) {}
 
-    public FeedPage(Hub hub, Grant grant, int limit) {
+    /**
+     * Bounds the large messages on all unwritten pages. {@link Unsent} lets every page take one, and those that are read
+     * from Redis share no bytes. One that several pages do share counts once. On the state loop.
+     */
+    public static final class LargeMessages {
+        private static final int SMALL_BYTES = 16 * 1024;
+
+        private final long maxBytes;
+        private final IdentityHashMap<byte[], Integer> holders = new IdentityHashMap<>();
+        private long bytes;
+
+        public LargeMessages(long maxBytes) {
+            this.maxBytes = maxBytes;
+        }
+
+        private static List<byte[]> among(List<byte[]> parts) {
+            return parts.stream().filter(part -> part.length > SMALL_BYTES).toList();
+        }
+
+        private boolean take(List<byte[]> messages) {
+            if (bytes >= maxBytes && !messages.stream().allMatch(holders::containsKey)) {
+                return false;
+            }
+            for (byte[] message : messages) {
+                if (holders.merge(message, 1, Integer::sum) == 1) {
+                    bytes += message.length;
+                }
+            }
+            return true;
+        }
+
+        private void release(List<byte[]> messages) {
+            for (byte[] message : messages) {
+                if (holders.computeIfPresent(message, (same, pages) -> pages == 1 ? null : pages - 1) == null) {
+                    bytes -= message.length;
+                }
+            }
+        }
+    }
+
+    public FeedPage(Hub hub, LargeMessages large, Grant grant, int limit) {
         this.hub = hub;
+        this.large = large;
         this.limit = limit;
         subscriber = new Subscriber(hub, this, grant);
     }
@@ -64,6 +108,9 @@ public final class FeedPage implements Outlet {
         }
         hub.unsent().remove(bytes);
         bytes = 0;
+        large.release(held);
+        held = List.of();
+        json.clear();
     }
 
     @Override
@@ -134,6 +181,14 @@ public final class FeedPage implements Outlet {
     }
 
     private void complete(Cursor cursor) {
+        List<byte[]> wanted = LargeMessages.among(json);
+        if (!large.take(wanted)) {
+            result.completeExceptionally(Refusal.unavailable(
+                    "The next page holds a large message, and too many are still being read. Try again."));
+            close();
+            return;
+        }
+        held = wanted;
         json.add(("],\"cursor\":\"" + cursor + "\",\"missed\":" + missed + "}").getBytes(UTF_8));
         result.complete(new Read(List.copyOf(json), cursor, count == 0 && !missed));
     }
