@@ -10,6 +10,7 @@ import dev.shardwire.testkit.SentinelGroup;
 import dev.shardwire.testkit.TestRedis;
 import dev.shardwire.wire.Epoch;
 import java.time.Duration;
+import java.util.function.Consumer;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -131,22 +132,15 @@ class EpochTest {
 
     @Test
     void aFailoverThatLosesWritesIsFollowedUnderANewEpoch() {
-        try (var group = SentinelGroup.start();
-                var replica = Notes.start(group.settings())) {
-            replica.add("kept");
-            group.stopReplication();
-            replica.add("lost");
-            Epoch before = replica.store.epoch();
-
-            group.failover();
-
-            replica.awaitLiveWith("kept");
-            assertThat(replica.store.epoch()).isGreaterThan(before);
-        }
+        assertFollowsTheNewMasterAfter(SentinelGroup::failover);
     }
 
     @Test
     void aMasterThatWasReplacedBehindItsBackIsLeft() {
+        assertFollowsTheNewMasterAfter(SentinelGroup::depose);
+    }
+
+    private static void assertFollowsTheNewMasterAfter(Consumer<SentinelGroup> changeOfMaster) {
         try (var group = SentinelGroup.start();
                 var replica = Notes.start(group.settings())) {
             replica.add("kept");
@@ -154,7 +148,7 @@ class EpochTest {
             replica.add("lost");
             Epoch before = replica.store.epoch();
 
-            group.depose();
+            changeOfMaster.accept(group);
 
             replica.awaitLiveWith("kept");
             assertThat(replica.store.epoch()).isGreaterThan(before);
