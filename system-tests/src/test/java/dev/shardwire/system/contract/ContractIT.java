@@ -45,14 +45,22 @@ class ContractIT {
 
     @Nested
     @Order(3)
-    class Limits extends TenfoldLimits {
-        Limits() {
-            super(stage);
+    class Sizes extends TenfoldSizes {
+        Sizes() {
+            super(ContractIT.stage);
         }
     }
 
     @Nested
     @Order(4)
+    class Caps extends TenfoldCaps {
+        Caps() {
+            super(ContractIT.stage);
+        }
+    }
+
+    @Nested
+    @Order(5)
     class Logs {
         @Test
         void holdNoTokenWhateverBecomesOfItsRequest() {
@@ -100,7 +108,7 @@ class ContractIT {
 
     /** Last, as it checks what the others' sockets received, and takes Redis away. */
     @Nested
-    @Order(5)
+    @Order(6)
     class Frames extends RealFrames {
         Frames() {
             super(stage);
