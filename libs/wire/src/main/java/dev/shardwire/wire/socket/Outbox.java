@@ -4,6 +4,7 @@ import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufAllocator;
 import io.netty.buffer.Unpooled;
 import io.netty.handler.codec.http.websocketx.BinaryWebSocketFrame;
+import io.netty.handler.codec.http.websocketx.ContinuationWebSocketFrame;
 import io.netty.handler.codec.http.websocketx.TextWebSocketFrame;
 import io.netty.handler.codec.http.websocketx.WebSocketFrame;
 import java.util.ArrayDeque;
@@ -15,7 +16,9 @@ import org.jspecify.annotations.Nullable;
  * and nothing has to be released when a socket dies. Its socket guards it with one lock.
  */
 final class Outbox {
-    private static final int BATCH_BYTES = 64 * 1024;
+    /** The most text that is copied for a socket at once: an array of small frames, or a fragment of a large one. */
+    private static final int PIECE_BYTES = 64 * 1024;
+
     private static final int KEPT_CAPACITY = 1024;
     private static final byte[] WRITTEN = {};
 
@@ -34,6 +37,8 @@ final class Outbox {
         private final byte[][] parts;
         private final int partsEach;
         private int next;
+        /** How much of the next frame has left as fragments. */
+        private int fragmented;
 
         Texts(byte[][] parts, int partsEach) {
             this.parts = parts;
@@ -48,10 +53,28 @@ final class Outbox {
             return size;
         }
 
+        void writeNext(ByteBuf out) {
+            for (int i = next; i < next + partsEach; i++) {
+                out.writeBytes(parts[i]);
+            }
+        }
+
+        void writeFragment(int length, ByteBuf out) {
+            int from = fragmented;
+            fragmented += length;
+            for (int i = next, partStart = 0; partStart < fragmented; partStart += parts[i++].length) {
+                int start = Math.max(from - partStart, 0);
+                int end = Math.min(fragmented - partStart, parts[i].length);
+                if (start < end) {
+                    out.writeBytes(parts[i], start, end - start);
+                }
+            }
+        }
+
         /** Says whether that was the last. */
-        boolean writeNext(ByteBuf out) {
+        boolean dropNext() {
+            fragmented = 0;
             for (int end = next + partsEach; next < end; next++) {
-                out.writeBytes(parts[next]);
                 // What is written no longer counts as unsent, so it must not stay in memory.
                 parts[next] = WRITTEN;
             }
@@ -89,13 +112,16 @@ final class Outbox {
     /** Takes the next frame, and into {@code markers} all that wait for nothing later. Null if only markers were left. */
     @Nullable
     WebSocketFrame take(ByteBufAllocator allocator, List<WireSocket.Written> markers) {
+        grown |= parts.size() > KEPT_CAPACITY;
         WebSocketFrame frame = null;
         if (parts.peek() instanceof Binary binary) {
             parts.remove();
             bytes -= binary.bytes.length;
             frame = new BinaryWebSocketFrame(Unpooled.wrappedBuffer(binary.bytes));
         } else if (parts.peek() instanceof Texts texts) {
-            frame = new TextWebSocketFrame(takeText(texts, allocator, markers));
+            frame = texts.nextSize() > PIECE_BYTES
+                    ? takeFragment(texts, allocator, markers)
+                    : new TextWebSocketFrame(takeText(texts, allocator, markers));
         }
         takeMarkers(markers);
         if (grown && parts.isEmpty()) {
@@ -118,31 +144,46 @@ final class Outbox {
         textFrames = 0;
     }
 
+    /** A copy of all of a large frame for each of many slow sockets would exhaust the direct memory. */
+    private WebSocketFrame takeFragment(Texts texts, ByteBufAllocator allocator, List<WireSocket.Written> markers) {
+        int size = texts.nextSize();
+        boolean first = texts.fragmented == 0;
+        int length = Math.min(PIECE_BYTES, size - texts.fragmented);
+        ByteBuf fragment = allocator.buffer(length);
+        texts.writeFragment(length, fragment);
+        boolean last = texts.fragmented == size;
+        if (last) {
+            drop(texts, size, markers);
+        }
+        return first ? new TextWebSocketFrame(false, 0, fragment) : new ContinuationWebSocketFrame(last, 0, fragment);
+    }
+
     private ByteBuf takeText(Texts first, ByteBufAllocator allocator, List<WireSocket.Written> markers) {
-        grown |= parts.size() > KEPT_CAPACITY;
         int size = first.nextSize();
-        if (!batch || textFrames == 1 || size + 2 > BATCH_BYTES) {
+        if (!batch || textFrames == 1 || size + 2 > PIECE_BYTES) {
             ByteBuf single = allocator.buffer(size);
-            write(first, size, single, markers);
+            first.writeNext(single);
+            drop(first, size, markers);
             return single;
         }
-        ByteBuf array = allocator.buffer((int) Math.min(BATCH_BYTES, bytes + textFrames + 1));
+        ByteBuf array = allocator.buffer((int) Math.min(PIECE_BYTES, bytes + textFrames + 1));
         char separator = '[';
         while (parts.peek() instanceof Texts texts) {
             size = texts.nextSize();
-            if (array.writerIndex() + size + 2 > BATCH_BYTES) {
+            if (array.writerIndex() + size + 2 > PIECE_BYTES) {
                 break;
             }
-            write(texts, size, array.writeByte(separator), markers);
+            texts.writeNext(array.writeByte(separator));
+            drop(texts, size, markers);
             separator = ',';
         }
         return array.writeByte(']');
     }
 
-    private void write(Texts texts, int size, ByteBuf out, List<WireSocket.Written> markers) {
+    private void drop(Texts texts, int size, List<WireSocket.Written> markers) {
         bytes -= size;
         textFrames--;
-        if (texts.writeNext(out)) {
+        if (texts.dropNext()) {
             parts.remove();
             takeMarkers(markers);
         }

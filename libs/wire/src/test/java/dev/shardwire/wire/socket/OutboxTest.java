@@ -6,7 +6,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.shardwire.wire.json.Frames;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.UnpooledByteBufAllocator;
+import io.netty.handler.codec.http.websocketx.ContinuationWebSocketFrame;
 import io.netty.handler.codec.http.websocketx.WebSocketFrame;
+import java.io.ByteArrayOutputStream;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
@@ -24,8 +26,11 @@ class OutboxTest {
         for (int run = 0; run < 100; run++) {
             List<byte[]> parts = new ArrayList<>();
             for (int left = random.nextInt(5); left >= 0; left--) {
-                int padding = random.nextInt(10) == 0 ? 65_510 + random.nextInt(30) : random.nextInt(9_000);
-                List<String> frame = List.of("{\"n\":\"" + sent.size(), "x".repeat(padding), "\"}");
+                int padding = random.nextInt(10) == 0
+                        ? 65_536 * (1 + random.nextInt(3)) - random.nextInt(30)
+                        : random.nextInt(9_000);
+                List<String> frame = List.of(
+                        "{\"n\":\"" + sent.size(), "0123456789".repeat(20_000).substring(0, padding), "\"}");
                 frame.forEach(part -> parts.add(part.getBytes(UTF_8)));
                 sent.add(String.join("", frame));
             }
@@ -39,13 +44,20 @@ class OutboxTest {
 
         int markersCalled = 0;
         int arrays = 0;
+        ByteArrayOutputStream text = new ByteArrayOutputStream();
         while (!outbox.isEmpty()) {
             List<WireSocket.Written> markers = new ArrayList<>();
             WebSocketFrame frame = outbox.take(UnpooledByteBufAllocator.DEFAULT, markers);
-            Frames frames = Frames.trusted(ByteBufUtil.getBytes(frame.content()));
+            assertThat(frame.content().readableBytes()).isLessThanOrEqualTo(65_536);
+            assertThat(frame instanceof ContinuationWebSocketFrame).isEqualTo(text.size() > 0);
+            text.writeBytes(ByteBufUtil.getBytes(frame.content()));
             frame.release();
-            frames.list().forEach(one -> written.add(one.toString()));
-            arrays += frames.isArray() ? 1 : 0;
+            if (frame.isFinalFragment()) {
+                Frames frames = Frames.trusted(text.toByteArray());
+                text.reset();
+                frames.list().forEach(one -> written.add(one.toString()));
+                arrays += frames.isArray() ? 1 : 0;
+            }
             markers.forEach(marker -> marker.accept(true));
             markersCalled += markers.size();
         }
