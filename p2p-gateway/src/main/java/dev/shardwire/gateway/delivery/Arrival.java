@@ -1,6 +1,6 @@
 package dev.shardwire.gateway.delivery;
 
-import static dev.shardwire.gateway.structure.JsonStrings.quote;
+import static dev.shardwire.wire.json.JsonStrings.quote;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.shardwire.gateway.structure.Structure;

@@ -3,9 +3,9 @@ package dev.shardwire.gateway.delivery;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
-import dev.shardwire.gateway.structure.JsonStrings;
 import dev.shardwire.wire.Refusal;
 import dev.shardwire.wire.json.Json;
+import dev.shardwire.wire.json.JsonStrings;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

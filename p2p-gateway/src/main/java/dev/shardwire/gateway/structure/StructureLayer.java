@@ -6,6 +6,7 @@ import dev.shardwire.gateway.message.Message;
 import dev.shardwire.gateway.message.ace.AceSerializer;
 import dev.shardwire.wire.Limits;
 import dev.shardwire.wire.Refusal;
+import dev.shardwire.wire.json.JsonStrings;
 import dev.shardwire.wire.json.RawJson;
 import java.util.List;
 

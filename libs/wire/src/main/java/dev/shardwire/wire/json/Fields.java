@@ -1,62 +1,73 @@
 package dev.shardwire.wire.json;
 
-import java.util.Arrays;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The fields of one object, in the order in which they were written. */
+/**
+ * The names of an object's fields in the order in which they were written, and those values that are strings. The objects
+ * of an array tend to differ only in other values, and then share one of these.
+ */
 final class Fields {
     /** @param value a String; for anything else, its first token */
-    record Field(String name, Object value, int start, int end) {}
+    record Field(String name, Object value) {}
 
-    private Field[] fields = new Field[6];
-    private int size;
+    static final Fields NONE = new Fields(new Field[0]);
+    static final int ABSENT = -1;
+
+    private final Field[] fields;
     /** A bit for each name's hash, since most names that are looked for are absent. */
-    private long nameBits;
+    private final long nameBits;
+
+    private final int typeIndex;
+    private @Nullable List<String> lastAllowed;
+
+    Fields(Field[] fields) {
+        this.fields = fields;
+        long bits = 0;
+        for (Field field : fields) {
+            bits |= 1L << field.name.hashCode();
+        }
+        nameBits = bits;
+        typeIndex = indexOf("type");
+    }
 
     int size() {
-        return size;
+        return fields.length;
     }
 
     Field get(int index) {
         return fields[index];
     }
 
-    void add(Field field) {
-        if (size == fields.length) {
-            fields = Arrays.copyOf(fields, 2 * size);
-        }
-        fields[size++] = field;
-        nameBits |= 1L << field.name.hashCode();
+    int indexOf(String name) {
+        return (nameBits & (1L << name.hashCode())) == 0 ? ABSENT : indexOf(name, fields, fields.length);
     }
 
+    int typeIndex() {
+        return typeIndex;
+    }
+
+    /** The first name that is in neither list. The envelope must be the same in every call. */
     @Nullable
-    Field find(String name) {
-        int hash = name.hashCode();
-        if ((nameBits & (1L << hash)) != 0) {
-            for (int i = 0; i < size; i++) {
-                if (fields[i].name.hashCode() == hash && fields[i].name.equals(name)) {
-                    return fields[i];
+    String firstUnknown(List<String> known, List<String> envelope) {
+        if (!known.equals(lastAllowed)) {
+            for (Field field : fields) {
+                if (!envelope.contains(field.name) && !known.contains(field.name)) {
+                    return field.name;
                 }
             }
+            lastAllowed = known;
         }
         return null;
     }
 
-    /**
-     * The string field at this index, if the text has it again at {@code start}. The objects of an array tend to repeat
-     * their type and address, which are then decoded once.
-     */
-    @Nullable
-    Field repeated(int index, String name, byte[] text, int start) {
-        if (index >= size) {
-            return null;
+    static int indexOf(String name, Field[] fields, int count) {
+        int hash = name.hashCode();
+        for (int i = 0; i < count; i++) {
+            if (fields[i].name.hashCode() == hash && fields[i].name.equals(name)) {
+                return i;
+            }
         }
-        Field earlier = fields[index];
-        int end = start + earlier.end - earlier.start;
-        boolean same = earlier.value instanceof String
-                && earlier.name.equals(name)
-                && end <= text.length
-                && Arrays.equals(text, earlier.start, earlier.end, text, start, end);
-        return same ? new Field(name, earlier.value, start, end) : null;
+        return ABSENT;
     }
 }

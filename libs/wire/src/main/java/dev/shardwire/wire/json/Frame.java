@@ -3,7 +3,6 @@ package dev.shardwire.wire.json;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.shardwire.wire.Refusal;
-import dev.shardwire.wire.json.Fields.Field;
 import java.io.ByteArrayOutputStream;
 import java.util.Arrays;
 import java.util.List;
@@ -17,25 +16,30 @@ import tools.jackson.core.JsonToken;
  */
 public final class Frame {
     private static final int MAX_LONG_CHARS = 18;
+    private static final List<String> ENVELOPE = List.of("type", "ref");
 
     private final byte[] source;
     private final int start;
     private final int end;
     private final Fields fields;
+    /** Where each field's value starts and ends. */
+    private final int[] bounds;
+
     private final boolean enveloped;
     private final @Nullable Refusal defect;
 
-    Frame(byte[] source, int start, int end, Fields fields, boolean enveloped, @Nullable Refusal defect) {
+    Frame(byte[] source, int start, int end, Fields fields, int[] bounds, boolean enveloped, @Nullable Refusal defect) {
         this.source = source;
         this.start = start;
         this.end = end;
         this.fields = fields;
+        this.bounds = bounds;
         this.enveloped = enveloped;
         this.defect = defect;
     }
 
     public String type() {
-        String type = text("type");
+        String type = text(fields.typeIndex());
         if (type == null) {
             throw Refusal.missing("type");
         }
@@ -52,21 +56,16 @@ public final class Frame {
     }
 
     public boolean has(String name) {
-        Field field = fields.find(name);
-        return field != null && field.value() != JsonToken.VALUE_NULL;
+        return isGiven(fields.indexOf(name));
     }
 
     /** A whole number counts as its digits, as it does in {@link #as}. */
     public @Nullable String text(String name) {
-        Object value = valueOf(name);
-        if (value instanceof JsonToken) {
-            throw Binding.mustBe(name, String.class);
-        }
-        return value == null ? null : value.toString();
+        return text(fields.indexOf(name));
     }
 
     public long integer(String name, long ifAbsent) {
-        Object value = valueOf(name);
+        Object value = valueOf(fields.indexOf(name));
         if (value == null) {
             return ifAbsent;
         }
@@ -79,17 +78,15 @@ public final class Frame {
     }
 
     public @Nullable RawJson raw(String name) {
-        Field field = fields.find(name);
-        return field == null ? null : new RawJson(Arrays.copyOfRange(source, field.start(), field.end()));
+        int index = fields.indexOf(name);
+        return index == Fields.ABSENT ? null : new RawJson(Arrays.copyOfRange(source, startOf(index), endOf(index)));
     }
 
     /** Refuses any field but these and, on a socket, {@code type} and {@code ref}. */
     public void allowOnly(List<String> known) {
-        for (int i = 0; i < fields.size(); i++) {
-            Field field = fields.get(i);
-            if (!isEnvelope(field) && !known.contains(field.name())) {
-                throw Refusal.unknownField(field.name(), known);
-            }
+        String unknown = fields.firstUnknown(known, envelope());
+        if (unknown != null) {
+            throw Refusal.unknownField(unknown, known);
         }
     }
 
@@ -114,12 +111,8 @@ public final class Frame {
         return new String(source, start, sizeBytes(), UTF_8);
     }
 
-    Fields fields() {
-        return fields;
-    }
-
-    private boolean isEnvelope(Field field) {
-        return enveloped && (field.name().equals("type") || field.name().equals("ref"));
+    private List<String> envelope() {
+        return enveloped ? ENVELOPE : List.of();
     }
 
     private byte[] withoutEnvelope() {
@@ -127,8 +120,7 @@ public final class Frame {
         object.write('{');
         int previousEnd = start;
         for (int i = 0; i < fields.size(); i++) {
-            Field field = fields.get(i);
-            if (!isEnvelope(field)) {
+            if (!envelope().contains(fields.get(i).name())) {
                 int nameStart = previousEnd;
                 while (source[nameStart] != '"') {
                     nameStart++;
@@ -136,9 +128,9 @@ public final class Frame {
                 if (object.size() > 1) {
                     object.write(',');
                 }
-                object.write(source, nameStart, field.end() - nameStart);
+                object.write(source, nameStart, endOf(i) - nameStart);
             }
-            previousEnd = field.end();
+            previousEnd = endOf(i);
         }
         object.write('}');
         return object.toByteArray();
@@ -152,14 +144,33 @@ public final class Frame {
         return Binding.strictly(raw.bytes(), type, name);
     }
 
-    private @Nullable Object valueOf(String name) {
-        Field field = fields.find(name);
-        if (field == null || field.value() == JsonToken.VALUE_NULL) {
+    private @Nullable String text(int index) {
+        Object value = valueOf(index);
+        if (value instanceof JsonToken) {
+            throw Binding.mustBe(fields.get(index).name(), String.class);
+        }
+        return value == null ? null : value.toString();
+    }
+
+    private @Nullable Object valueOf(int index) {
+        if (!isGiven(index)) {
             return null;
         }
-        int chars = field.end() - field.start();
-        return field.value() == JsonToken.VALUE_NUMBER_INT && chars <= MAX_LONG_CHARS
-                ? Long.valueOf(new String(source, field.start(), chars, UTF_8))
-                : field.value();
+        Object value = fields.get(index).value();
+        return value == JsonToken.VALUE_NUMBER_INT && endOf(index) - startOf(index) <= MAX_LONG_CHARS
+                ? Long.valueOf(new String(source, startOf(index), endOf(index) - startOf(index), UTF_8))
+                : value;
+    }
+
+    private boolean isGiven(int index) {
+        return index != Fields.ABSENT && fields.get(index).value() != JsonToken.VALUE_NULL;
+    }
+
+    private int startOf(int index) {
+        return bounds[2 * index];
+    }
+
+    private int endOf(int index) {
+        return bounds[2 * index + 1];
     }
 }

@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.shardwire.wire.Limits;
 import dev.shardwire.wire.Refusal;
-import dev.shardwire.wire.json.Fields.Field;
 import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
 import java.nio.charset.CharsetDecoder;
@@ -12,7 +11,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.JsonParser;
 import tools.jackson.core.JsonToken;
@@ -25,7 +23,6 @@ import tools.jackson.core.exc.StreamConstraintsException;
  */
 public record Frames(List<Frame> list, boolean isArray) {
     private static final Limits TRUSTED = new Limits(Integer.MAX_VALUE, Integer.MAX_VALUE, Integer.MAX_VALUE);
-    private static final int MAX_FIELDS = 64;
     private static final int MAX_FRAMES = 50_000;
     /** The decoder is far quicker on a stretch that is all ASCII, and short stretches mostly are. */
     private static final int DECODED_AT_A_TIME = 128;
@@ -105,61 +102,22 @@ public record Frames(List<Frame> list, boolean isArray) {
     }
 
     private static Frames read(JsonParser parser, byte[] text, Limits limits, boolean enveloped) {
-        Refusal tooLarge = text.length > limits.maxMessageBytes() ? limits.tooLarge("The text") : null;
+        FrameReader objects = new FrameReader(parser, text, limits, enveloped);
         if (!parser.isExpectedStartArrayToken()) {
-            return new Frames(List.of(readObject(parser, text, limits, enveloped, tooLarge, new Fields())), false);
+            return new Frames(List.of(objects.read()), false);
         }
         List<Frame> frames = new ArrayList<>();
-        Fields previous = new Fields();
         while (parser.nextToken() != JsonToken.END_ARRAY) {
             if (frames.size() == MAX_FRAMES) {
                 throw Refusal.tooLarge("An array holds at most " + MAX_FRAMES + " objects. Send fewer at a time.");
             }
-            Frame frame = readObject(parser, text, limits, enveloped, tooLarge, previous);
-            frames.add(frame);
-            previous = frame.fields();
+            frames.add(objects.read());
         }
         return new Frames(frames, true);
     }
 
-    private static Frame readObject(
-            JsonParser parser,
-            byte[] text,
-            Limits limits,
-            boolean enveloped,
-            @Nullable Refusal defect,
-            Fields previous) {
-        if (!parser.isExpectedStartObjectToken()) {
-            throw Refusal.badRequest("Expected a JSON object, {…}.");
-        }
-        int start = position(parser) - 1;
-        Fields fields = new Fields();
-        for (String name = parser.nextName(); name != null; name = parser.nextName()) {
-            JsonToken token = parser.nextToken();
-            int valueStart = tokenStart(parser);
-            Field field =
-                    token == JsonToken.VALUE_STRING ? previous.repeated(fields.size(), name, text, valueStart) : null;
-            if (field == null) {
-                Object value = token == JsonToken.VALUE_STRING ? parser.getString() : token;
-                if (token.isStructStart() && skipValue(parser) > limits.maxNesting()) {
-                    defect = limits.tooDeep(name);
-                }
-                field = new Field(name, value, valueStart, position(parser));
-            }
-            if (fields.find(name) != null) {
-                defect = Refusal.badRequest(Refusal.quote(name) + " is given twice. Keep one.");
-            } else if (fields.size() == MAX_FIELDS) {
-                defect = Refusal.badRequest(
-                        "The object has over " + MAX_FIELDS + " fields, more than any request takes.");
-            } else {
-                fields.add(field);
-            }
-        }
-        return new Frame(text, start, position(parser), fields, enveloped, defect);
-    }
-
     /** Moves to the end of the current value, and returns how deep it nests. */
-    private static int skipValue(JsonParser parser) {
+    static int skipValue(JsonParser parser) {
         int depth = 0;
         int deepest = 0;
         for (JsonToken token = parser.currentToken(); ; token = parser.nextToken()) {

@@ -10,9 +10,12 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.shardwire.wire.Epoch;
 import dev.shardwire.wire.Limits;
 import dev.shardwire.wire.Refusal;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -128,6 +131,56 @@ class FramesTest {
         assertThat(frames.get(4).defect()).hasMessageContaining("given twice");
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"é🦉", "\\u0061", "\\\"", "\\ud83e", "\\udd89", "\\ud83e\\udd89", ""})
+    void anOddNameFaresTheSameWhenItIsRepeated(String name) {
+        String object = "{\"" + name + "\":1}";
+        Function<Integer, String> lastOf = count -> {
+            try {
+                byte[] text = Collections.nCopies(count, object).toString().getBytes(UTF_8);
+                Frames.fromSocket(text, Limits.DEFAULT).list().get(count - 1).allowOnly(List.of("a"));
+                return "allowed";
+            } catch (Refusal refusal) {
+                return refusal.getMessage();
+            }
+        };
+        assertThat(lastOf.apply(4)).isEqualTo(lastOf.apply(1));
+    }
+
+    @Test
+    void anObjectReadsTheSameInAnyArrayAsAlone() {
+        List<String> names = List.of("type", "ref", "a", "b");
+        List<String> values =
+                List.of("\"x\"", "\"x\\\"\"", "\"\"", "1", "12", "1.5", "null", "true", "[]", "{\"a\":\"x\"}");
+        Random random = new Random(1);
+        List<String> fields = new ArrayList<>();
+        List<String> objects = new ArrayList<>();
+        while (objects.size() < 3_000) {
+            // Each differs from the one before in at most one place.
+            int at = random.nextInt(fields.size() + 1);
+            if (at < fields.size() && random.nextInt(3) > 0) {
+                fields.remove(at);
+            }
+            if (fields.size() < 5 && random.nextBoolean()) {
+                fields.add(
+                        at,
+                        "\"%s\":%s"
+                                .formatted(
+                                        names.get(random.nextInt(names.size())),
+                                        values.get(random.nextInt(values.size()))));
+            }
+            objects.add("{" + String.join(",", fields) + "}");
+        }
+
+        List<Frame> together =
+                Frames.trusted(objects.toString().getBytes(UTF_8)).list();
+
+        for (int i = 0; i < objects.size(); i++) {
+            Frame alone = Frames.trusted(objects.get(i).getBytes(UTF_8)).single();
+            assertThat(readings(together.get(i), names)).as(objects.get(i)).isEqualTo(readings(alone, names));
+        }
+    }
+
     @Test
     void keysOfPayloadsAreNotKept() {
         byte[] text = ("{\"" + "k".repeat(1_000_000) + "\":1}").getBytes(UTF_8);
@@ -167,6 +220,27 @@ class FramesTest {
             }
         }
         assertThat(accepted).isBetween(100, 2_500);
+    }
+
+    private static List<String> readings(Frame frame, List<String> names) {
+        List<Supplier<Object>> calls = new ArrayList<>(List.of(frame::toString, frame::defect, frame::type));
+        for (String name : names) {
+            calls.add(() -> frame.raw(name));
+            calls.add(() -> frame.text(name));
+            calls.add(() -> {
+                frame.allowOnly(List.of(name));
+                return "allowed";
+            });
+        }
+        List<String> readings = new ArrayList<>();
+        for (Supplier<Object> call : calls) {
+            try {
+                readings.add(String.valueOf(call.get()));
+            } catch (Refusal refusal) {
+                readings.add(refusal.getMessage());
+            }
+        }
+        return readings;
     }
 
     private static Sample body(String text) {

@@ -1,4 +1,4 @@
-package dev.shardwire.gateway.structure;
+package dev.shardwire.wire.json;
 
 import tools.jackson.core.io.JsonStringEncoder;
 

@@ -1,0 +1,126 @@
+package dev.shardwire.wire.json;
+
+import static dev.shardwire.wire.json.Frames.position;
+import static dev.shardwire.wire.json.Frames.skipValue;
+import static dev.shardwire.wire.json.Frames.tokenStart;
+
+import dev.shardwire.wire.Limits;
+import dev.shardwire.wire.Refusal;
+import dev.shardwire.wire.json.Fields.Field;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JsonParser;
+import tools.jackson.core.JsonToken;
+import tools.jackson.core.io.SerializedString;
+
+/** Reads the objects of one text in turn. What an object repeats of the one before is neither decoded nor kept again. */
+final class FrameReader {
+    private static final int MAX_FIELDS = 64;
+
+    private final JsonParser parser;
+    private final byte[] text;
+    private final Limits limits;
+    private final boolean enveloped;
+    private final @Nullable Refusal tooLarge;
+
+    // These hold the last object, until the next overwrites them field by field.
+    private Fields last = Fields.NONE;
+    private Field[] fields = new Field[8];
+    private int[] bounds = new int[2 * fields.length];
+    private final List<SerializedString> expectedNames = new ArrayList<>();
+
+    private int count;
+    private boolean sameNames;
+    private boolean sameValues;
+    private @Nullable Refusal defect;
+
+    FrameReader(JsonParser parser, byte[] text, Limits limits, boolean enveloped) {
+        this.parser = parser;
+        this.text = text;
+        this.limits = limits;
+        this.enveloped = enveloped;
+        tooLarge = text.length > limits.maxMessageBytes() ? limits.tooLarge("The text") : null;
+    }
+
+    /** The object at whose first token the parser stands. */
+    Frame read() {
+        if (!parser.isExpectedStartObjectToken()) {
+            throw Refusal.badRequest("Expected a JSON object, {…}.");
+        }
+        int start = position(parser) - 1;
+        count = 0;
+        sameNames = true;
+        sameValues = true;
+        defect = tooLarge;
+        for (String name = nextName(); name != null; name = nextName()) {
+            readField(name);
+        }
+        if (!sameValues || count != last.size()) {
+            last = new Fields(Arrays.copyOf(fields, count));
+        }
+        if (!sameNames) {
+            expectedNames.clear();
+        } else if (expectedNames.isEmpty()) {
+            Stream.of(fields).limit(count).forEach(field -> expectedNames.add(new SerializedString(field.name())));
+        }
+        return new Frame(text, start, position(parser), last, Arrays.copyOf(bounds, 2 * count), enveloped, defect);
+    }
+
+    /** Comparing with the last object's name costs less than looking a name up. */
+    private @Nullable String nextName() {
+        if (!sameNames || count >= expectedNames.size()) {
+            return parser.nextName();
+        }
+        parser.nextName(expectedNames.get(count));
+        return parser.hasToken(JsonToken.PROPERTY_NAME) ? parser.currentName() : null;
+    }
+
+    private void readField(String name) {
+        JsonToken token = parser.nextToken();
+        int start = tokenStart(parser);
+        sameNames = sameNames && count < last.size() && fields[count].name().equals(name);
+        if (sameNames && fields[count].value() instanceof String && repeatsAt(start)) {
+            keep(start, start + bounds[2 * count + 1] - bounds[2 * count]);
+            return;
+        }
+        Object value = token == JsonToken.VALUE_STRING ? parser.getString() : token;
+        if (token.isStructStart() && skipValue(parser) > limits.maxNesting()) {
+            defect = limits.tooDeep(name);
+        }
+        if (sameNames && fields[count].value() == token) {
+            keep(start, position(parser));
+        } else if (!sameNames && Fields.indexOf(name, fields, count) != Fields.ABSENT) {
+            defect = Refusal.badRequest(Refusal.quote(name) + " is given twice. Keep one.");
+        } else if (count == MAX_FIELDS) {
+            defect = Refusal.badRequest("The object has over " + MAX_FIELDS + " fields, more than any request takes.");
+        } else {
+            replace(new Field(name, value));
+            keep(start, position(parser));
+        }
+    }
+
+    private boolean repeatsAt(int start) {
+        int from = bounds[2 * count];
+        int to = bounds[2 * count + 1];
+        int end = start + to - from;
+        return end <= text.length && Arrays.equals(text, from, to, text, start, end);
+    }
+
+    private void replace(Field field) {
+        if (count == fields.length) {
+            fields = Arrays.copyOf(fields, 2 * count);
+            bounds = Arrays.copyOf(bounds, 4 * count);
+        }
+        fields[count] = field;
+        sameValues = false;
+    }
+
+    private void keep(int start, int end) {
+        bounds[2 * count] = start;
+        bounds[2 * count + 1] = end;
+        count++;
+    }
+}
