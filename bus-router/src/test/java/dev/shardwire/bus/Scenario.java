@@ -6,6 +6,7 @@ import dev.shardwire.bus.commit.Committer;
 import dev.shardwire.bus.commit.Dropped;
 import dev.shardwire.bus.commit.Ledger;
 import dev.shardwire.bus.commit.Line;
+import dev.shardwire.bus.commit.MessageId;
 import dev.shardwire.bus.commit.Publish;
 import dev.shardwire.bus.commit.Submission;
 import dev.shardwire.bus.commit.Verdict;
@@ -131,8 +132,8 @@ final class Scenario implements Ledger, History.Source {
         CompletableFuture<String> id = new CompletableFuture<>();
         committer.submit(new Submission(publishes, ANYONE, line, null, 0, new Submission.Answer() {
             @Override
-            public void accepted(List<String> ids) {
-                id.complete(ids.get(0));
+            public void accepted(List<MessageId> ids) {
+                id.complete(ids.get(0).toString());
             }
 
             @Override

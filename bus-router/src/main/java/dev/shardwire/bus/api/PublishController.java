@@ -1,6 +1,7 @@
 package dev.shardwire.bus.api;
 
 import dev.shardwire.bus.commit.Line;
+import dev.shardwire.bus.commit.MessageId;
 import dev.shardwire.bus.commit.Publish;
 import dev.shardwire.bus.commit.Submission;
 import dev.shardwire.bus.store.Replica;
@@ -117,8 +118,8 @@ class PublishController {
         replica.committer()
                 .submit(new Submission(publishes, Grants.author(caller), new Line(), null, 0, new Submission.Answer() {
                     @Override
-                    public void accepted(List<String> ids) {
-                        result.complete(ids);
+                    public void accepted(List<MessageId> ids) {
+                        result.complete(ids.stream().map(MessageId::toString).toList());
                     }
 
                     @Override

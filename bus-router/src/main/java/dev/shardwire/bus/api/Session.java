@@ -3,6 +3,7 @@ package dev.shardwire.bus.api;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.shardwire.bus.commit.Line;
+import dev.shardwire.bus.commit.MessageId;
 import dev.shardwire.bus.commit.Producer;
 import dev.shardwire.bus.commit.Publish;
 import dev.shardwire.bus.commit.Submission;
@@ -212,9 +213,10 @@ final class Session implements SocketEndpoint {
         }
 
         @Override
-        public void accepted(List<String> ids) {
+        public void accepted(List<MessageId> ids) {
             if (request.hasRef()) {
-                request.ok(("{\"id\":\"" + ids.get(0) + "\"}").getBytes(ISO_8859_1));
+                MessageId id = ids.get(0);
+                request.ok(("{\"id\":\"" + id.prefix() + id.index() + "\"}").getBytes(ISO_8859_1));
             } else {
                 request.ok();
             }

@@ -1,7 +1,7 @@
 package dev.shardwire.bus.commit;
 
 /** An id in two parts, because a message is planned before its entry has a number. */
-record MessageId(String prefix, int index) {
+public record MessageId(String prefix, int index) {
     /** Stands for the prefix of the entry being planned; commit.lua fills it in. */
     static final String THIS_ENTRY = "@";
 

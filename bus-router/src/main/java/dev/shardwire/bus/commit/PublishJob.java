@@ -82,7 +82,7 @@ final class PublishJob implements Job {
                 submissions.get(i).answer().refused(outcome.refusal);
                 continue;
             }
-            submissions.get(i).answer().accepted(texts(outcome.ids, idPrefix));
+            submissions.get(i).answer().accepted(numbered(outcome.ids, idPrefix));
         }
     }
 
@@ -92,9 +92,9 @@ final class PublishJob implements Job {
         submissions.forEach(submission -> submission.fail(refusal));
     }
 
-    private static List<String> texts(List<MessageId> ids, String idPrefix) {
+    private static List<MessageId> numbered(List<MessageId> ids, String idPrefix) {
         return ids.size() == 1
-                ? List.of(ids.get(0).in(idPrefix).toString())
-                : ids.stream().map(id -> id.in(idPrefix).toString()).toList();
+                ? List.of(ids.get(0).in(idPrefix))
+                : ids.stream().map(id -> id.in(idPrefix)).toList();
     }
 }

@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
  * Publishes that are accepted or refused together.
  *
  * @param seq the number that {@code producer}, if there is one, gave to the one publish
+ * @param bytes about what they add to an entry
  */
 public record Submission(
         List<Publish> publishes,
@@ -16,7 +17,9 @@ public record Submission(
         Line line,
         @Nullable Producer producer,
         long seq,
-        Answer answer) {
+        Answer answer,
+        int bytes,
+        boolean isSimulated) {
     private static final int OVERHEAD_BYTES = 32;
 
     /** @param subject whose keys these are */
@@ -24,12 +27,17 @@ public record Submission(
 
     /** Called once, on the state loop. */
     public interface Answer {
-        void accepted(List<String> ids);
+        void accepted(List<MessageId> ids);
 
         void refused(Refusal refusal);
     }
 
-    int bytes() {
+    public Submission(
+            List<Publish> publishes, Author author, Line line, @Nullable Producer producer, long seq, Answer answer) {
+        this(publishes, author, line, producer, seq, answer, bytesOf(publishes), anySimulated(publishes));
+    }
+
+    private static int bytesOf(List<Publish> publishes) {
         int bytes = 0;
         for (int i = 0; i < publishes.size(); i++) {
             bytes += OVERHEAD_BYTES + publishes.get(i).data().length;
@@ -37,7 +45,7 @@ public record Submission(
         return bytes;
     }
 
-    boolean isSimulated() {
+    private static boolean anySimulated(List<Publish> publishes) {
         for (int i = 0; i < publishes.size(); i++) {
             if (publishes.get(i).size() > 0) {
                 return true;

@@ -1,5 +1,6 @@
 package dev.shardwire.bus.delivery;
 
+import static dev.shardwire.wire.json.JsonStrings.quote;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -9,7 +10,6 @@ import dev.shardwire.bus.log.Message;
 import dev.shardwire.bus.log.Position;
 import dev.shardwire.bus.routing.Envelope;
 import dev.shardwire.wire.Epoch;
-import dev.shardwire.wire.json.Json;
 import java.math.BigDecimal;
 import org.jspecify.annotations.Nullable;
 
@@ -29,8 +29,6 @@ public final class Page {
     private final long weight;
     private @Nullable Envelope lastEnvelope;
     private byte[] beforeData = {};
-
-    private record EnvelopeFields(String topic, String sender, BigDecimal size) {}
 
     /**
      * @param epoch the present one, to which all cursors belong
@@ -98,9 +96,10 @@ public final class Page {
         Envelope envelope = message.envelope();
         if (!envelope.equals(lastEnvelope)) {
             lastEnvelope = envelope;
-            String fields = Json.MAPPER.writeValueAsString(
-                    new EnvelopeFields(envelope.topic(), envelope.sender().text(), plain(envelope.size())));
-            beforeData = ("\"," + fields.substring(1, fields.length() - 1) + ",\"data\":").getBytes(UTF_8);
+            beforeData = ("\",\"topic\":" + quote(envelope.topic()) + ",\"sender\":"
+                            + quote(envelope.sender().text()) + ",\"size\":"
+                            + (envelope.size() == 0 ? "0" : plain(envelope.size())) + ",\"data\":")
+                    .getBytes(UTF_8);
         }
         if (index < size() && message.publishedAs() == null) {
             byte[] digits = ascii(Integer.toString(index));

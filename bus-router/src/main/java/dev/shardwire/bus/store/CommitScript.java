@@ -30,11 +30,12 @@ final class CommitScript {
         return !changes.isEmpty() && changes.get(0) instanceof Change.Removed ? FREEING : WRITING;
     }
 
-    static List<Object> arguments(Write write, long plannedOnEntry, BusSettings settings, String replica) {
+    static List<Object> arguments(
+            Write write, byte[] encodedEntry, long plannedOnEntry, BusSettings settings, String replica) {
         Entry entry = write.entry();
         List<Object> arguments = new ArrayList<>(List.of(
                 plannedOnEntry,
-                entry.isEmpty() ? "" : Encoder.entry(entry),
+                encodedEntry,
                 settings.maxKeys(),
                 settings.maxTraceSize().toBytes(),
                 replica));

@@ -10,6 +10,7 @@ import dev.shardwire.bus.commit.Write;
 import dev.shardwire.bus.delivery.History;
 import dev.shardwire.bus.delivery.Page;
 import dev.shardwire.bus.log.Decoder;
+import dev.shardwire.bus.log.Encoder;
 import dev.shardwire.bus.log.State;
 import dev.shardwire.bus.simulation.Flight;
 import dev.shardwire.bus.simulation.Traffic;
@@ -25,12 +26,14 @@ import dev.shardwire.server.redis.Store;
 import dev.shardwire.wire.Epoch;
 import dev.shardwire.wire.Refusal;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
 /** Every call that the router makes to Redis. */
 final class RedisLedger implements Ledger, History.Source {
@@ -45,6 +48,8 @@ final class RedisLedger implements Ledger, History.Source {
     private final BusSettings settings;
     private final String replicaName = UUID.randomUUID().toString();
     private final RedisClock clock = new RedisClock();
+    private @Nullable Write writing;
+    private byte[] writingAs = {};
 
     RedisLedger(Store store, Log log, StateLoop loop, BusSettings settings) {
         this.store = store;
@@ -53,9 +58,11 @@ final class RedisLedger implements Ledger, History.Source {
         this.settings = settings;
     }
 
-    static Page page(Epoch epoch, Entry stored) {
+    Page page(Epoch epoch, Entry stored) {
         byte[] payload = stored.payload();
-        return new Page(epoch, stored.epoch(), stored.sequence(), Decoder.entry(payload), payload.length);
+        // The entry that this replica is writing needs no decoding.
+        var entry = writing != null && Arrays.equals(payload, writingAs) ? writing.entry() : Decoder.entry(payload);
+        return new Page(epoch, stored.epoch(), stored.sequence(), entry, payload.length);
     }
 
     @Override
@@ -65,7 +72,9 @@ final class RedisLedger implements Ledger, History.Source {
 
     @Override
     public CompletableFuture<Verdict> commit(Write write, long plannedOnEntry) {
-        List<Object> arguments = CommitScript.arguments(write, plannedOnEntry, settings, replicaName);
+        writing = write;
+        writingAs = write.entry().isEmpty() ? new byte[0] : Encoder.entry(write.entry());
+        List<Object> arguments = CommitScript.arguments(write, writingAs, plannedOnEntry, settings, replicaName);
         long sentAt = RedisClock.localMicros();
         return log.write(CommitScript.scriptFor(write), arguments)
                 .thenApply(result -> {

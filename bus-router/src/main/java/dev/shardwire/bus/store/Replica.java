@@ -109,7 +109,7 @@ public final class Replica {
 
         @Override
         public void entry(Entry entry) {
-            Page page = RedisLedger.page(entry.epoch(), entry);
+            Page page = ledger.page(entry.epoch(), entry);
             hub.apply(page, entry.payload().length);
             meters.logged(page.size());
             if (page.size() > 0) {
