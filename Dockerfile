@@ -27,7 +27,8 @@ RUN bash archive-classes.sh
 ENV SERVER_ADDRESS=0.0.0.0
 ENV SERVER_PORT=8080
 # The rest of the memory is for socket buffers and the JVM itself. A heap that starts small collects far more often.
-ENV JDK_JAVA_OPTIONS="-XX:InitialRAMPercentage=50 -XX:MaxRAMPercentage=50"
+# On a heap of this size, Netty's default allocator would make and clear each large buffer afresh.
+ENV JDK_JAVA_OPTIONS="-XX:InitialRAMPercentage=50 -XX:MaxRAMPercentage=50 -Dio.netty.allocator.type=pooled"
 USER 10001:10001
 EXPOSE 8080
 HEALTHCHECK --interval=5s --timeout=3s --start-period=60s CMD ["bash", "/app/healthcheck.sh"]
