@@ -65,6 +65,11 @@ public final class Paced implements Workload {
     }
 
     @Override
+    public void resumeWarmUp() {
+        warm = false;
+    }
+
+    @Override
     public void beginWindow() {
         if (!warm) {
             warm = true;

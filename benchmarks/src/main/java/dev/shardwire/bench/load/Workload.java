@@ -11,8 +11,10 @@ public interface Workload {
     /** Whether all that was sent has arrived everywhere. */
     boolean isSettled();
 
-    /** Warming up ends with the first call. */
+    /** Also ends a warm-up. */
     void beginWindow();
 
     double endWindow();
+
+    default void resumeWarmUp() {}
 }

@@ -29,7 +29,7 @@ public final class Meter {
         Recording recording = options.jfr() && servers.profiled().isPresent()
                 ? Recording.start(servers.profiled().getAsLong(), name)
                 : null;
-        loop.run(workload, options.warmUp(warmUpSeconds));
+        warmUp(loop, workload, options.warmUp(warmUpSeconds));
         Instant warm = Instant.now();
         Measurement measurement = windows(loop, workload, servers);
         loop.await("the last messages: some are lost", workload::isSettled);
@@ -37,6 +37,18 @@ public final class Meter {
             System.out.println(recording.finish(warm));
         }
         return measurement;
+    }
+
+    /** A JVM throws away what it compiled for one rhythm when it meets another, so it meets them all early. */
+    private static void warmUp(Loop loop, Workload workload, Duration length) {
+        Duration part = length.dividedBy(8);
+        loop.run(workload, part);
+        loop.await("the first messages: some are lost", workload::isSettled);
+        workload.beginWindow();
+        loop.run(workload, part);
+        loop.await("the first messages: some are lost", workload::isSettled);
+        workload.resumeWarmUp();
+        loop.run(workload, length.minus(part.multipliedBy(2)));
     }
 
     private Measurement windows(Loop loop, Workload workload, Servers servers) {
