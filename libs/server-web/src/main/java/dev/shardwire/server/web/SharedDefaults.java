@@ -1,5 +1,6 @@
 package dev.shardwire.server.web;
 
+import reactor.netty.ReactorNetty;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import org.springframework.boot.EnvironmentPostProcessor;
@@ -11,6 +12,8 @@ import org.springframework.core.io.support.ResourcePropertySource;
 public final class SharedDefaults implements EnvironmentPostProcessor {
     @Override
     public void postProcessEnvironment(ConfigurableEnvironment environment, SpringApplication application) {
+        // Reactor Netty starts at least four event loops, which on fewer cores only take turns.
+        System.getProperties().putIfAbsent(ReactorNetty.IO_WORKER_COUNT, String.valueOf(Runtime.getRuntime().availableProcessors()));
         try {
             environment.getPropertySources().addLast(new ResourcePropertySource("classpath:shardwire-web.properties"));
         } catch (IOException e) {
