@@ -32,6 +32,10 @@ public final class BusBenchmarks {
     private static final int BATCH = 256;
     private static final int FAN_OUT_IN_FLIGHT = 2_048;
     private static final int PAIR_IN_FLIGHT = 8_192;
+    private static final int PAIR_WARM_UP_SECONDS = 12;
+    /** Code that runs once for each log entry is compiled only after thousands of them. */
+    private static final int LATENCY_WARM_UP_SECONDS = 20;
+
     private static final Unit DELIVERIES = Unit.perSecond("deliveries");
     private static final Unit MESSAGES = Unit.perSecond("messages");
     private static final Unit P99 = Unit.cost("ms p99");
@@ -45,12 +49,12 @@ public final class BusBenchmarks {
     }
 
     public List<Benchmark> all() {
-        var fanOut = router("bus-fanout", false, scenes -> flood(scenes.fanOut(true), FAN_OUT_IN_FLIGHT));
-        var unbatched = router("bus-fanout-unbatched", false, scenes -> flood(scenes.fanOut(false), FAN_OUT_IN_FLIGHT));
-        var withTokens = router("bus-fanout-token", true, scenes -> flood(scenes.fanOut(true), FAN_OUT_IN_FLIGHT));
-        var pair = router("bus-pair", false, scenes -> flood(scenes.pair(), PAIR_IN_FLIGHT));
-        var bigTree = router("bus-big-tree", false, scenes -> flood(scenes.pairInBigTree(), PAIR_IN_FLIGHT));
-        var latency = router("bus-latency", false, scenes -> pacedLoad(scenes.fanOut(true)));
+        var fanOut = router("bus-fanout", false, JVM_WARM_UP_SECONDS, scenes -> flood(scenes.fanOut(true), FAN_OUT_IN_FLIGHT));
+        var unbatched = router("bus-fanout-unbatched", false, JVM_WARM_UP_SECONDS, scenes -> flood(scenes.fanOut(false), FAN_OUT_IN_FLIGHT));
+        var withTokens = router("bus-fanout-token", true, JVM_WARM_UP_SECONDS, scenes -> flood(scenes.fanOut(true), FAN_OUT_IN_FLIGHT));
+        var pair = router("bus-pair", false, PAIR_WARM_UP_SECONDS, scenes -> flood(scenes.pair(), PAIR_IN_FLIGHT));
+        var bigTree = router("bus-big-tree", false, PAIR_WARM_UP_SECONDS, scenes -> flood(scenes.pairInBigTree(), PAIR_IN_FLIGHT));
+        var latency = router("bus-latency", false, LATENCY_WARM_UP_SECONDS, scenes -> pacedLoad(scenes.fanOut(true)));
 
         // Each has the window at which it was fastest.
         var natsFanOut = nats(scenes -> flood(scenes.core(SUBSCRIBERS), 32_768));
@@ -76,7 +80,7 @@ public final class BusBenchmarks {
         return Paced.everyDelivery(lane, 200);
     }
 
-    private Supplier<Measurement> router(String name, boolean tokenMode, Function<RouterScenes, Workload> scene) {
+    private Supplier<Measurement> router(String name, boolean tokenMode, int warmUpSeconds, Function<RouterScenes, Workload> scene) {
         return new Once<>(() -> {
             Tokens tokens = tokenMode ? Tokens.withRandomSecret() : null;
             try (var deployment = new Deployment(options, Jar.BUS);
@@ -86,7 +90,7 @@ public final class BusBenchmarks {
                     deployment.set("server.address", Ports.HOST);
                 }
                 var scenes = new RouterScenes(loop, deployment.start().service(Jar.BUS), tokens);
-                return meter.measure(name, deployment, JVM_WARM_UP_SECONDS, loop, scene.apply(scenes));
+                return meter.measure(name, deployment, warmUpSeconds, loop, scene.apply(scenes));
             }
         });
     }

@@ -1,5 +1,6 @@
 package dev.shardwire.bench.load;
 
+import java.util.function.DoubleSupplier;
 import java.util.List;
 
 /** Sends as fast as the slowest receiver of each lane allows. Its figure is arrivals a second. */
@@ -47,8 +48,9 @@ public final class Flood implements Workload {
     }
 
     @Override
-    public double endWindow() {
-        return (done() - doneBeforeWindow) * 1e9 / (System.nanoTime() - windowStartNanos);
+    public DoubleSupplier endWindow() {
+        double perSecond = (done() - doneBeforeWindow) * 1e9 / (System.nanoTime() - windowStartNanos);
+        return () -> perSecond;
     }
 
     private void sendUpTo(long total) {

@@ -1,5 +1,6 @@
 package dev.shardwire.bench.load;
 
+import java.util.function.DoubleSupplier;
 import java.time.Duration;
 import java.util.stream.LongStream;
 
@@ -79,10 +80,10 @@ public final class Paced implements Workload {
     }
 
     @Override
-    public double endWindow() {
-        long p99 = percentile99(delaysNanos.build());
+    public DoubleSupplier endWindow() {
+        LongStream.Builder ended = delaysNanos;
         delaysNanos = LongStream.builder();
-        return p99 / 1e6;
+        return () -> percentile99(ended.build()) / 1e6;
     }
 
     private boolean isDue() {

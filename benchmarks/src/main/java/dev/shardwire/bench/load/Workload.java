@@ -1,5 +1,6 @@
 package dev.shardwire.bench.load;
 
+import java.util.function.DoubleSupplier;
 /** Decides when to send, and makes one figure of each window. It does not know which server it drives. */
 public interface Workload {
     /** Sends whatever is due. */
@@ -14,7 +15,8 @@ public interface Workload {
     /** Also ends a warm-up. */
     void beginWindow();
 
-    double endWindow();
+    /** Gives the figure when asked, after the last window: working it out in between would delay messages. */
+    DoubleSupplier endWindow();
 
     default void resumeWarmUp() {}
 }

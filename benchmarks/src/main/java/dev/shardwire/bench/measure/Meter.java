@@ -1,5 +1,6 @@
 package dev.shardwire.bench.measure;
 
+import java.util.function.DoubleSupplier;
 import dev.shardwire.bench.load.Loop;
 import dev.shardwire.bench.load.Paced;
 import dev.shardwire.bench.load.Workload;
@@ -62,11 +63,11 @@ public final class Meter {
         long compiledBefore = compilerMicros(servers);
         long startNanos = System.nanoTime();
         long doneBefore = workload.done();
-        List<Double> samples = new ArrayList<>();
+        List<DoubleSupplier> figures = new ArrayList<>();
         for (int i = 0; i < options.windows(); i++) {
             workload.beginWindow();
             loop.run(workload, window);
-            samples.add(workload.endWindow());
+            figures.add(workload.endWindow());
         }
         long done = workload.done() - doneBefore;
         double elapsedMicros = (System.nanoTime() - startNanos) / 1e3;
@@ -81,6 +82,7 @@ public final class Meter {
         Map<String, Long> residentMib = new LinkedHashMap<>();
         servers.pids().forEach((name, pid) -> residentMib.put(name, Processes.residentMib(pid)));
         double compilingCores = Math.max(0, compilerMicros(servers) - compiledBefore) / elapsedMicros;
+        List<Double> samples = figures.stream().map(DoubleSupplier::getAsDouble).toList();
         return new Measurement(samples, cpuMicros, residentMib, busyCores, compilingCores);
     }
 

@@ -47,11 +47,11 @@ class WorkloadsTest {
         paced.beginWindow();
         paced.send();
         fast.arrived(0);
-        assertThatIllegalStateException().isThrownBy(paced::endWindow);
+        assertThatIllegalStateException().isThrownBy(paced.endWindow()::getAsDouble);
 
         paced.beginWindow();
         slow.arrived(0);
-        assertThat(paced.endWindow()).isPositive();
+        assertThat(paced.endWindow().getAsDouble()).isPositive();
         paced.send();
         assertThat(lane.sent()).isOne();
     }
