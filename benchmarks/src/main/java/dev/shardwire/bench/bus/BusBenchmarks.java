@@ -49,11 +49,18 @@ public final class BusBenchmarks {
     }
 
     public List<Benchmark> all() {
-        var fanOut = router("bus-fanout", false, JVM_WARM_UP_SECONDS, scenes -> flood(scenes.fanOut(true), FAN_OUT_IN_FLIGHT));
-        var unbatched = router("bus-fanout-unbatched", false, JVM_WARM_UP_SECONDS, scenes -> flood(scenes.fanOut(false), FAN_OUT_IN_FLIGHT));
-        var withTokens = router("bus-fanout-token", true, JVM_WARM_UP_SECONDS, scenes -> flood(scenes.fanOut(true), FAN_OUT_IN_FLIGHT));
+        var fanOut = router(
+                "bus-fanout", false, JVM_WARM_UP_SECONDS, scenes -> flood(scenes.fanOut(true), FAN_OUT_IN_FLIGHT));
+        var unbatched = router(
+                "bus-fanout-unbatched",
+                false,
+                JVM_WARM_UP_SECONDS,
+                scenes -> flood(scenes.fanOut(false), FAN_OUT_IN_FLIGHT));
+        var withTokens = router(
+                "bus-fanout-token", true, JVM_WARM_UP_SECONDS, scenes -> flood(scenes.fanOut(true), FAN_OUT_IN_FLIGHT));
         var pair = router("bus-pair", false, PAIR_WARM_UP_SECONDS, scenes -> flood(scenes.pair(), PAIR_IN_FLIGHT));
-        var bigTree = router("bus-big-tree", false, PAIR_WARM_UP_SECONDS, scenes -> flood(scenes.pairInBigTree(), PAIR_IN_FLIGHT));
+        var bigTree = router(
+                "bus-big-tree", false, PAIR_WARM_UP_SECONDS, scenes -> flood(scenes.pairInBigTree(), PAIR_IN_FLIGHT));
         var latency = router("bus-latency", false, LATENCY_WARM_UP_SECONDS, scenes -> pacedLoad(scenes.fanOut(true)));
 
         // Each has the window at which it was fastest.
@@ -80,7 +87,8 @@ public final class BusBenchmarks {
         return Paced.everyDelivery(lane, 200);
     }
 
-    private Supplier<Measurement> router(String name, boolean tokenMode, int warmUpSeconds, Function<RouterScenes, Workload> scene) {
+    private Supplier<Measurement> router(
+            String name, boolean tokenMode, int warmUpSeconds, Function<RouterScenes, Workload> scene) {
         return new Once<>(() -> {
             Tokens tokens = tokenMode ? Tokens.withRandomSecret() : null;
             try (var deployment = new Deployment(options, Jar.BUS);

@@ -1,7 +1,7 @@
 package dev.shardwire.bench.load;
 
-import java.util.function.DoubleSupplier;
 import java.util.List;
+import java.util.function.DoubleSupplier;
 
 /** Sends as fast as the slowest receiver of each lane allows. Its figure is arrivals a second. */
 public final class Flood implements Workload {

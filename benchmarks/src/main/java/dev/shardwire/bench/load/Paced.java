@@ -1,7 +1,7 @@
 package dev.shardwire.bench.load;
 
-import java.util.function.DoubleSupplier;
 import java.time.Duration;
+import java.util.function.DoubleSupplier;
 import java.util.stream.LongStream;
 
 /**

@@ -3,7 +3,6 @@ package dev.shardwire.bench.load;
 import java.util.Arrays;
 import java.util.Random;
 import java.util.function.Function;
-import java.util.stream.Stream;
 
 /**
  * A seeded pool of JSON documents, used in turn. Each is stamped with its message's number, after the only {@code #}
@@ -15,15 +14,21 @@ public final class Payloads {
 
     private static final int DIGITS = BLANK_STAMP.length() - 1;
 
-    private final byte[][] pool;
+    /** In one array, since reading them in turn from all over the heap would cost more than sending them. */
+    private final byte[] pool;
+
+    private final int[] starts;
     private final int stampOffset;
 
     private Payloads(int count, Function<Documents, String> document) {
         var documents = new Documents(new Random(1));
-        pool = Stream.generate(() -> Bytes.of(document.apply(documents)))
-                .limit(count)
-                .toArray(byte[][]::new);
-        stampOffset = Scan.indexOf(pool[0], 0, pool[0].length, '#');
+        var all = new Bytes();
+        starts = new int[count + 1];
+        for (int i = 1; i <= count; i++) {
+            starts[i] = all.add(document.apply(documents)).size();
+        }
+        pool = all.array();
+        stampOffset = Scan.indexOf(pool, 0, starts[1], '#');
     }
 
     /** Game events of 128 bytes. */
@@ -60,7 +65,7 @@ public final class Payloads {
     }
 
     public int length(long number) {
-        return document(number).length;
+        return lengthOf(index(number));
     }
 
     public void write(long number, Bytes target) {
@@ -81,12 +86,14 @@ public final class Payloads {
     public int check(byte[] bytes, int from, int to, Tally tally) {
         int digits = stampOffset + 1;
         long number = from + digits + DIGITS > to ? -1 : stamp(bytes, from + digits);
-        byte[] sent = document(Math.max(number, 0));
-        int end = from + sent.length;
+        int index = index(Math.max(number, 0));
+        int sent = starts[index];
+        int end = from + lengthOf(index);
         if (number < 0
                 || end > to
-                || !Arrays.equals(bytes, from, from + digits, sent, 0, digits)
-                || !Arrays.equals(bytes, from + digits + DIGITS, end, sent, digits + DIGITS, sent.length)) {
+                || !Arrays.equals(bytes, from, from + digits, pool, sent, sent + digits)
+                || !Arrays.equals(
+                        bytes, from + digits + DIGITS, end, pool, sent + digits + DIGITS, starts[index + 1])) {
             throw Scan.unexpected("A message arrived changed", bytes, from, to);
         }
         tally.arrived(number);
@@ -107,12 +114,17 @@ public final class Payloads {
     }
 
     private void writeFrom(int skipped, long number, Bytes target) {
-        byte[] document = document(number);
+        int index = index(number);
         int start = target.size() - skipped;
-        target.add(document, skipped, document.length).setDecimal(start + stampOffset + 1, DIGITS, number);
+        target.add(pool, starts[index] + skipped, starts[index + 1])
+                .setDecimal(start + stampOffset + 1, DIGITS, number);
     }
 
-    private byte[] document(long number) {
-        return pool[(int) (number % pool.length)];
+    private int index(long number) {
+        return (int) (number % (starts.length - 1));
+    }
+
+    private int lengthOf(int index) {
+        return starts[index + 1] - starts[index];
     }
 }

@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
-import java.util.Arrays;
 
 /** Reads received bytes where they lie. A search that finds nothing returns -1. */
 public final class Scan {
@@ -43,8 +42,16 @@ public final class Scan {
     }
 
     public static boolean startsWith(byte[] bytes, int from, int to, byte[] pattern) {
-        return from + pattern.length <= to
-                && Arrays.equals(bytes, from, from + pattern.length, pattern, 0, pattern.length);
+        if (from + pattern.length > to) {
+            return false;
+        }
+        // Patterns are too short for Arrays.equals to pay.
+        for (int i = 0; i < pattern.length; i++) {
+            if (bytes[from + i] != pattern[i]) {
+                return false;
+            }
+        }
+        return true;
     }
 
     public static long decimal(byte[] bytes, int from, int to) {

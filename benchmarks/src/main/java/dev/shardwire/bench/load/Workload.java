@@ -1,6 +1,7 @@
 package dev.shardwire.bench.load;
 
 import java.util.function.DoubleSupplier;
+
 /** Decides when to send, and makes one figure of each window. It does not know which server it drives. */
 public interface Workload {
     /** Sends whatever is due. */

@@ -1,6 +1,5 @@
 package dev.shardwire.bench.measure;
 
-import java.util.function.DoubleSupplier;
 import dev.shardwire.bench.load.Loop;
 import dev.shardwire.bench.load.Paced;
 import dev.shardwire.bench.load.Workload;
@@ -10,6 +9,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.DoubleSupplier;
 
 /** Takes every load measurement in the same way: warm-up, windows, then a wait for the last message. */
 public final class Meter {
