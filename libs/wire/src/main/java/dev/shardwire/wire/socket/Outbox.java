@@ -20,7 +20,6 @@ final class Outbox {
     private static final int PIECE_BYTES = 64 * 1024;
 
     private static final int KEPT_CAPACITY = 1024;
-    private static final byte[] WRITTEN = {};
 
     private final boolean batch;
     /** Each is {@link Texts}, a {@link Binary} or a {@link WireSocket.Written} marker. */
@@ -31,56 +30,6 @@ final class Outbox {
     private int textFrames;
 
     private record Binary(byte[] bytes) {}
-
-    /** Text frames, each made of the same number of parts. */
-    private static final class Texts {
-        private final byte[][] parts;
-        private final int partsEach;
-        private int next;
-        /** How much of the next frame has left as fragments. */
-        private int fragmented;
-
-        Texts(byte[][] parts, int partsEach) {
-            this.parts = parts;
-            this.partsEach = partsEach;
-        }
-
-        int nextSize() {
-            int size = 0;
-            for (int i = next; i < next + partsEach; i++) {
-                size += parts[i].length;
-            }
-            return size;
-        }
-
-        void writeNext(ByteBuf out) {
-            for (int i = next; i < next + partsEach; i++) {
-                out.writeBytes(parts[i]);
-            }
-        }
-
-        void writeFragment(int length, ByteBuf out) {
-            int from = fragmented;
-            fragmented += length;
-            for (int i = next, partStart = 0; partStart < fragmented; partStart += parts[i++].length) {
-                int start = Math.max(from - partStart, 0);
-                int end = Math.min(fragmented - partStart, parts[i].length);
-                if (start < end) {
-                    out.writeBytes(parts[i], start, end - start);
-                }
-            }
-        }
-
-        /** Says whether that was the last. */
-        boolean dropNext() {
-            fragmented = 0;
-            for (int end = next + partsEach; next < end; next++) {
-                // What is written no longer counts as unsent, so it must not stay in memory.
-                parts[next] = WRITTEN;
-            }
-            return next == parts.length;
-        }
-    }
 
     Outbox(boolean batch) {
         this.batch = batch;
@@ -147,11 +96,11 @@ final class Outbox {
     /** A copy of all of a large frame for each of many slow sockets would exhaust the direct memory. */
     private WebSocketFrame takeFragment(Texts texts, ByteBufAllocator allocator, List<WireSocket.Written> markers) {
         int size = texts.nextSize();
-        boolean first = texts.fragmented == 0;
-        int length = Math.min(PIECE_BYTES, size - texts.fragmented);
+        boolean first = texts.fragmented() == 0;
+        int length = Math.min(PIECE_BYTES, size - texts.fragmented());
         ByteBuf fragment = allocator.buffer(length);
         texts.writeFragment(length, fragment);
-        boolean last = texts.fragmented == size;
+        boolean last = texts.fragmented() == size;
         if (last) {
             drop(texts, size, markers);
         }
