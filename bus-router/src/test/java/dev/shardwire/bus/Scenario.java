@@ -132,8 +132,8 @@ final class Scenario implements Ledger, History.Source {
         CompletableFuture<String> id = new CompletableFuture<>();
         committer.submit(new Submission(publishes, ANYONE, line, null, 0, new Submission.Answer() {
             @Override
-            public void accepted(List<MessageId> ids) {
-                id.complete(ids.get(0).toString());
+            public void accepted(List<MessageId> ids, String entryPrefix) {
+                id.complete(ids.get(0).in(entryPrefix).toString());
             }
 
             @Override

@@ -118,8 +118,10 @@ class PublishController {
         replica.committer()
                 .submit(new Submission(publishes, Grants.author(caller), new Line(), null, 0, new Submission.Answer() {
                     @Override
-                    public void accepted(List<MessageId> ids) {
-                        result.complete(ids.stream().map(MessageId::toString).toList());
+                    public void accepted(List<MessageId> ids, String entryPrefix) {
+                        result.complete(ids.stream()
+                                .map(id -> id.in(entryPrefix).toString())
+                                .toList());
                     }
 
                     @Override

@@ -1,7 +1,5 @@
 package dev.shardwire.bus.api;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-
 import dev.shardwire.bus.commit.Line;
 import dev.shardwire.bus.commit.MessageId;
 import dev.shardwire.bus.commit.Producer;
@@ -50,6 +48,7 @@ final class Session implements SocketEndpoint {
     private final Subscriber subscriber;
     private final PublishReader publishes;
     private final Queue<Request> waiting = new ArrayDeque<>(0);
+    private final Receipts receipts = new Receipts();
     private final Line line = new Line();
     private String runningType = "";
     private int running;
@@ -213,10 +212,9 @@ final class Session implements SocketEndpoint {
         }
 
         @Override
-        public void accepted(List<MessageId> ids) {
+        public void accepted(List<MessageId> ids, String entryPrefix) {
             if (request.hasRef()) {
-                MessageId id = ids.get(0);
-                request.ok(("{\"id\":\"" + id.prefix() + id.index() + "\"}").getBytes(ISO_8859_1));
+                request.ok(receipts.of(ids.get(0).in(entryPrefix)));
             } else {
                 request.ok();
             }

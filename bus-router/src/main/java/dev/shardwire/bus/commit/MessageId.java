@@ -10,7 +10,7 @@ public record MessageId(String prefix, int index) {
         return new MessageId(id.substring(0, cut), Integer.parseInt(id.substring(cut)));
     }
 
-    MessageId in(String entryPrefix) {
+    public MessageId in(String entryPrefix) {
         return prefix.equals(THIS_ENTRY) ? new MessageId(entryPrefix, index) : this;
     }
 

@@ -6,7 +6,9 @@ import dev.shardwire.bus.log.State;
 import dev.shardwire.bus.simulation.Advance;
 import dev.shardwire.wire.Refusal;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -18,10 +20,11 @@ final class PublishJob implements Job {
     private final Advance.Bounds bounds;
     private final Consumer<Dropped> drops;
     private final PublishPlan.Keys keys = new PublishPlan.Keys();
-    private final List<Outcome> outcomes = new ArrayList<>();
-    private @Nullable PublishPlan plan;
+    /** For each submission planned so far; empty for one that was refused. */
+    private final List<List<MessageId>> ids = new ArrayList<>();
 
-    private record Outcome(List<MessageId> ids, @Nullable Refusal refusal) {}
+    private final Map<Integer, Refusal> refusals = new HashMap<>();
+    private @Nullable PublishPlan plan;
 
     /** The last submissions go back to their lane if they turn out not to fit. */
     PublishJob(
@@ -41,7 +44,8 @@ final class PublishJob implements Job {
     public Write plan(State state, long nowMicros) {
         PublishPlan attempt = new PublishPlan(state, nowMicros, bounds, keys);
         plan = attempt;
-        outcomes.clear();
+        ids.clear();
+        refusals.clear();
         if (submissions.isEmpty()) {
             attempt.simulate();
         }
@@ -50,12 +54,13 @@ final class PublishJob implements Job {
                 break;
             }
             try {
-                outcomes.add(new Outcome(attempt.add(submission), null));
+                ids.add(attempt.add(submission));
             } catch (Refusal refusal) {
-                outcomes.add(new Outcome(List.of(), refusal));
+                refusals.put(ids.size(), refusal);
+                ids.add(List.of());
             }
         }
-        List<Submission> left = submissions.subList(outcomes.size(), submissions.size());
+        List<Submission> left = submissions.subList(ids.size(), submissions.size());
         queue.putBack(lane, left);
         left.clear();
         return attempt.finish();
@@ -77,12 +82,12 @@ final class PublishJob implements Job {
         queue.answered(lane, submissions);
         requireNonNull(plan).committed(idPrefix).forEach(drops);
         for (int i = 0; i < submissions.size(); i++) {
-            Outcome outcome = outcomes.get(i);
-            if (outcome.refusal != null) {
-                submissions.get(i).answer().refused(outcome.refusal);
-                continue;
+            Refusal refusal = refusals.isEmpty() ? null : refusals.get(i);
+            if (refusal == null) {
+                submissions.get(i).answer().accepted(ids.get(i), idPrefix);
+            } else {
+                submissions.get(i).answer().refused(refusal);
             }
-            submissions.get(i).answer().accepted(numbered(outcome.ids, idPrefix));
         }
     }
 
@@ -90,11 +95,5 @@ final class PublishJob implements Job {
     public void fail(Refusal refusal) {
         queue.answered(lane, submissions);
         submissions.forEach(submission -> submission.fail(refusal));
-    }
-
-    private static List<MessageId> numbered(List<MessageId> ids, String idPrefix) {
-        return ids.size() == 1
-                ? List.of(ids.get(0).in(idPrefix))
-                : ids.stream().map(id -> id.in(idPrefix)).toList();
     }
 }

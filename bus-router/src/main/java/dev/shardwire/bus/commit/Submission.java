@@ -27,7 +27,8 @@ public record Submission(
 
     /** Called once, on the state loop. */
     public interface Answer {
-        void accepted(List<MessageId> ids);
+        /** @param entryPrefix what the ids are {@linkplain MessageId#in in} */
+        void accepted(List<MessageId> ids, String entryPrefix);
 
         void refused(Refusal refusal);
     }

@@ -10,6 +10,7 @@ import dev.shardwire.bus.log.Message;
 import dev.shardwire.bus.log.Position;
 import dev.shardwire.bus.routing.Envelope;
 import dev.shardwire.wire.Epoch;
+import dev.shardwire.wire.json.Json;
 import java.math.BigDecimal;
 import org.jspecify.annotations.Nullable;
 
@@ -102,28 +103,12 @@ public final class Page {
                     .getBytes(UTF_8);
         }
         if (index < size() && message.publishedAs() == null) {
-            byte[] digits = ascii(Integer.toString(index));
-            return closed(beforeIdIndex, digits, beforeCursorIndex, digits, beforeData, message.data());
+            byte[] digits = Position.digitsOf(index);
+            return Json.closed(beforeIdIndex, digits, beforeCursorIndex, digits, beforeData, message.data());
         }
         // The last message's cursor covers the whole entry, so that trimming the entry leaves no doubt about it.
         Cursor cursor = new Cursor(epoch, index == size() ? Position.endOf(number) : Position.of(number, index));
-        return closed(ascii(ID + id(index) + CURSOR + cursor), beforeData, message.data());
-    }
-
-    /** The parts, and a closing brace. */
-    private static byte[] closed(byte[]... parts) {
-        int length = 0;
-        for (byte[] part : parts) {
-            length += part.length;
-        }
-        byte[] joined = new byte[length + 1];
-        int at = 0;
-        for (byte[] part : parts) {
-            System.arraycopy(part, 0, joined, at, part.length);
-            at += part.length;
-        }
-        joined[at] = '}';
-        return joined;
+        return Json.closed(ascii(ID + id(index) + CURSOR + cursor), beforeData, message.data());
     }
 
     private static byte[] ascii(String text) {

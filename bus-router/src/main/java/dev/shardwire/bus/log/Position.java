@@ -1,5 +1,9 @@
 package dev.shardwire.bus.log;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import java.util.stream.IntStream;
+
 /**
  * A point in the log, packed into a long that sorts as the log does: an entry's number and an index in it. Index 0
  * is the entry's topology changes, and its messages count from 1.
@@ -7,6 +11,10 @@ package dev.shardwire.bus.log;
 public final class Position {
     private static final int INDEX_BITS = 22;
     static final int LAST_INDEX = (1 << INDEX_BITS) - 1;
+
+    /** Few entries have more messages than this. */
+    private static final byte[][] DIGITS =
+            IntStream.range(0, 4_096).mapToObj(Position::spell).toArray(byte[][]::new);
 
     private Position() {}
 
@@ -25,5 +33,14 @@ public final class Position {
 
     public static int index(long position) {
         return (int) (position & LAST_INDEX);
+    }
+
+    /** An index as ids and cursors spell it. Nobody changes the array. */
+    public static byte[] digitsOf(int index) {
+        return index < DIGITS.length ? DIGITS[index] : spell(index);
+    }
+
+    private static byte[] spell(int index) {
+        return Integer.toString(index).getBytes(US_ASCII);
     }
 }

@@ -7,14 +7,10 @@ import static dev.shardwire.wire.json.Frames.tokenStart;
 import dev.shardwire.wire.Limits;
 import dev.shardwire.wire.Refusal;
 import dev.shardwire.wire.json.Fields.Field;
-import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.List;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JsonParser;
 import tools.jackson.core.JsonToken;
-import tools.jackson.core.io.SerializedString;
 
 /** Reads the objects of one text in turn. What an object repeats of the one before is neither decoded nor kept again. */
 final class FrameReader {
@@ -30,7 +26,6 @@ final class FrameReader {
     private Fields last = Fields.NONE;
     private Field[] fields = new Field[8];
     private int[] bounds = new int[2 * fields.length];
-    private final List<SerializedString> expectedNames = new ArrayList<>();
 
     private int count;
     private boolean sameNames;
@@ -55,27 +50,13 @@ final class FrameReader {
         sameNames = true;
         sameValues = true;
         defect = tooLarge;
-        for (String name = nextName(); name != null; name = nextName()) {
+        for (String name = parser.nextName(); name != null; name = parser.nextName()) {
             readField(name);
         }
         if (!sameValues || count != last.size()) {
             last = new Fields(Arrays.copyOf(fields, count));
         }
-        if (!sameNames) {
-            expectedNames.clear();
-        } else if (expectedNames.isEmpty()) {
-            Stream.of(fields).limit(count).forEach(field -> expectedNames.add(new SerializedString(field.name())));
-        }
         return new Frame(text, start, position(parser), last, Arrays.copyOf(bounds, 2 * count), enveloped, defect);
-    }
-
-    /** Comparing with the last object's name costs less than looking a name up. */
-    private @Nullable String nextName() {
-        if (!sameNames || count >= expectedNames.size()) {
-            return parser.nextName();
-        }
-        parser.nextName(expectedNames.get(count));
-        return parser.hasToken(JsonToken.PROPERTY_NAME) ? parser.currentName() : null;
     }
 
     private void readField(String name) {

@@ -56,5 +56,21 @@ public final class Json {
         return merged;
     }
 
+    /** The parts of an object that is written too often for data binding, and its closing brace. */
+    public static byte[] closed(byte[]... parts) {
+        int length = 0;
+        for (byte[] part : parts) {
+            length += part.length;
+        }
+        byte[] joined = new byte[length + 1];
+        int at = 0;
+        for (byte[] part : parts) {
+            System.arraycopy(part, 0, joined, at, part.length);
+            at += part.length;
+        }
+        joined[at] = '}';
+        return joined;
+    }
+
     private record Typed(String type) {}
 }

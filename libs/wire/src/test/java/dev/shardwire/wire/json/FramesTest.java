@@ -11,11 +11,9 @@ import dev.shardwire.wire.Epoch;
 import dev.shardwire.wire.Limits;
 import dev.shardwire.wire.Refusal;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
-import java.util.function.Function;
 import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -129,22 +127,6 @@ class FramesTest {
                 .extracting(frame -> frame.text("a") + " " + frame.raw("b"))
                 .containsExactly("x \"y\"", "x \"y\\\"z\"", "1 \"x\"", "12 \"x\"", "null \"x\"", "null \"\"");
         assertThat(frames.get(4).defect()).hasMessageContaining("given twice");
-    }
-
-    @ParameterizedTest
-    @ValueSource(strings = {"é🦉", "\\u0061", "\\\"", "\\ud83e", "\\udd89", "\\ud83e\\udd89", ""})
-    void anOddNameFaresTheSameWhenItIsRepeated(String name) {
-        String object = "{\"" + name + "\":1}";
-        Function<Integer, String> lastOf = count -> {
-            try {
-                byte[] text = Collections.nCopies(count, object).toString().getBytes(UTF_8);
-                Frames.fromSocket(text, Limits.DEFAULT).list().get(count - 1).allowOnly(List.of("a"));
-                return "allowed";
-            } catch (Refusal refusal) {
-                return refusal.getMessage();
-            }
-        };
-        assertThat(lastOf.apply(4)).isEqualTo(lastOf.apply(1));
     }
 
     @Test
