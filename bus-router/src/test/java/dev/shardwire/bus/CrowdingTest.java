@@ -27,8 +27,7 @@ import org.junit.jupiter.api.Test;
 class CrowdingTest {
     private static final String LONG_PATH = ("/" + "n".repeat(127)).repeat(60);
 
-    private final Scenario scenario = new Scenario("/A/B");
-    private final FeedPage.LargeMessages large = new FeedPage.LargeMessages(300_000);
+    private final Scenario scenario = new Scenario(300_000, "/A/B");
 
     private static Publish publish(String bus, double size, int dataBytes) {
         byte[] data = RawJson.of("x".repeat(dataBytes)).bytes();
@@ -175,7 +174,7 @@ class CrowdingTest {
     }
 
     private FeedPage newPage() {
-        return new FeedPage(scenario.hub(), large, Grant.EVERYTHING, 100);
+        return new FeedPage(scenario.hub(), Grant.EVERYTHING, 100);
     }
 
     private CompletableFuture<FeedPage.Read> replay(FeedPage page, String pattern) {

@@ -85,7 +85,7 @@ final class Reader implements Outlet {
     }
 
     @Override
-    public void message(byte[] head, byte[] tail) {
+    public boolean message(byte[] head, byte[] tail) {
         room--;
         var frame = Frames.trusted((new String(head, UTF_8) + new String(tail, UTF_8)).getBytes(UTF_8))
                 .single();
@@ -96,6 +96,7 @@ final class Reader implements Outlet {
                 frame.text("topic"),
                 frame.text("cursor"),
                 scenario.nowMicros() / 1000));
+        return true;
     }
 
     @Override

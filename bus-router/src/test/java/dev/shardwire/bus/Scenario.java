@@ -44,7 +44,7 @@ import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
 /** The real rule classes and codec on a log in memory, with a clock that the test moves. */
-final class Scenario implements Ledger, History.Source {
+public final class Scenario implements Ledger, History.Source {
     private static final Epoch EPOCH = Epoch.of(1, 1);
     private static final Submission.Author ANYONE = new Submission.Author("", Grant.EVERYTHING);
 
@@ -54,19 +54,26 @@ final class Scenario implements Ledger, History.Source {
             new PriorityQueue<>(Comparator.comparingLong(Timer::atMicros).thenComparingLong(Timer::order));
     private final List<byte[]> log = new ArrayList<>();
     private final List<Dropped> drops = new ArrayList<>();
-    // Little fits in memory, so that replays read both from there and from the log.
-    private final Hub hub = new Hub(new History(this, Duration.ofHours(1), 4096), new Unsent(1 << 24), 20_000, 1 << 20);
-    private final Committer committer = new Committer(
-            this,
-            hub::state,
-            new Committer.Bounds(64, 2000, new Advance.Bounds(Duration.ofMinutes(10), 1 << 24)),
-            drops::add);
+    private final Hub hub;
+    private final Committer committer;
     private final Queue<Verdict> verdicts = new ArrayDeque<>();
     private long nowMicros;
     private long timersSet;
     private int trimmed;
+    private int reads;
 
     Scenario(String... paths) {
+        this(1 << 24, paths);
+    }
+
+    public Scenario(long maxUnsentBytes, String... paths) {
+        // Little fits in memory, so that replays read both from there and from the log.
+        hub = new Hub(new History(this, Duration.ofHours(1), 4096), new Unsent(maxUnsentBytes), 20_000, 1 << 20);
+        committer = new Committer(
+                this,
+                hub::state,
+                new Committer.Bounds(64, 2000, new Advance.Bounds(Duration.ofMinutes(10), 1 << 24)),
+                drops::add);
         hub.load(new State(EPOCH, 1, 0, new Forest(), new Traffic()));
         Stream.of(paths).forEach(path -> create(path, BusState.UNLIMITED));
     }
@@ -75,7 +82,7 @@ final class Scenario implements Ledger, History.Source {
         return BusRef.parse("bus", bus, Limits.DEFAULT);
     }
 
-    Hub hub() {
+    public Hub hub() {
         return hub;
     }
 
@@ -83,7 +90,7 @@ final class Scenario implements Ledger, History.Source {
         return hub.state().forest();
     }
 
-    Bus bus(String bus) {
+    public Bus bus(String bus) {
         return forest().require(ref(bus), Grant.EVERYTHING);
     }
 
@@ -93,6 +100,11 @@ final class Scenario implements Ledger, History.Source {
 
     List<Dropped> drops() {
         return drops;
+    }
+
+    /** How often the log was read for what memory did not hold. */
+    public int reads() {
+        return reads;
     }
 
     Scenario create(String path, double bandwidth) {
@@ -122,6 +134,11 @@ final class Scenario implements Ledger, History.Source {
         return await(submit(new Line(), List.of(new Publish(address, RawJson.NULL.bytes(), size, null))));
     }
 
+    public String publish(String bus, String topic, RawJson data) {
+        Publish.Address address = new Publish.Address(ref(bus), null, topic);
+        return await(submit(new Line(), List.of(new Publish(address, data.bytes(), 0, null))));
+    }
+
     /** The next commits get these verdicts, and append nothing. */
     void turnDown(Verdict... next) {
         verdicts.addAll(List.of(next));
@@ -144,7 +161,7 @@ final class Scenario implements Ledger, History.Source {
         return id;
     }
 
-    void advance(Duration time) {
+    public void advance(Duration time) {
         long until = nowMicros + time.toNanos() / 1000;
         while (!timers.isEmpty() && timers.element().atMicros() <= until) {
             Timer timer = timers.remove();
@@ -189,6 +206,7 @@ final class Scenario implements Ledger, History.Source {
 
     @Override
     public CompletableFuture<History.Stretch> read(long firstEntry) {
+        reads++;
         long first = Math.max(firstEntry, trimmed + 1L);
         List<Page> pages = LongStream.rangeClosed(first, Math.min(first + 2, log.size()))
                 .mapToObj(this::page)

@@ -23,17 +23,15 @@ import reactor.core.publisher.Mono;
 final class BusFeed implements Feed {
     private final StateLoop loop;
     private final Replica replica;
-    private final FeedPage.LargeMessages large;
     private final Query query;
     private final AtomicReference<@Nullable FeedPage> latest = new AtomicReference<>();
     private @Nullable String busId;
 
     record Query(BusRef bus, String pattern, int limit, Grant grant) {}
 
-    BusFeed(StateLoop loop, Replica replica, FeedPage.LargeMessages large, Query query) {
+    BusFeed(StateLoop loop, Replica replica, Query query) {
         this.loop = loop;
         this.replica = replica;
-        this.large = large;
         this.query = query;
     }
 
@@ -42,7 +40,7 @@ final class BusFeed implements Feed {
         BiFunction<Bus, State, Start> start =
                 cursor == null || cursor.isEmpty() ? (bus, state) -> Start.oldest(bus) : Fields.after(cursor);
         return Mono.defer(() -> {
-                    FeedPage page = new FeedPage(replica.hub(), large, query.grant, query.limit);
+                    FeedPage page = new FeedPage(replica.hub(), query.grant, query.limit);
                     // The last page has been written by now, or its read was cancelled.
                     close(latest.getAndSet(page));
                     return loop.<FeedPage.Read>call(() -> replica.current().thenCompose(state -> {

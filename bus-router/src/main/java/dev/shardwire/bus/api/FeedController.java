@@ -1,6 +1,5 @@
 package dev.shardwire.bus.api;
 
-import dev.shardwire.bus.delivery.FeedPage;
 import dev.shardwire.bus.routing.Topics;
 import dev.shardwire.bus.store.Replica;
 import dev.shardwire.server.redis.StateLoop;
@@ -31,8 +30,6 @@ class FeedController {
     private final Replica replica;
     private final Limits limits;
     private final Feeds feeds;
-    private final FeedPage.LargeMessages large =
-            new FeedPage.LargeMessages(Runtime.getRuntime().maxMemory() / 4);
 
     /** Only describes the response, which is put together from bytes that subscribers share. */
     record Messages(
@@ -78,7 +75,7 @@ class FeedController {
         }
         BusFeed.Query query = new BusFeed.Query(
                 Fields.bus("bus", bus, limits), Topics.pattern(pattern, limits), limit, Grants.of(caller));
-        BusFeed feed = new BusFeed(loop, replica, large, query);
+        BusFeed feed = new BusFeed(loop, replica, query);
         return feeds.serve(exchange, caller, after, wait, feed).doFinally(ended -> feed.close());
     }
 }

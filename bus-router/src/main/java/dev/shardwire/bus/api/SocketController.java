@@ -6,6 +6,7 @@ import dev.shardwire.server.web.access.Caller;
 import dev.shardwire.server.web.access.Needs;
 import dev.shardwire.server.web.access.Scopes;
 import dev.shardwire.server.web.replica.LimitSettings;
+import dev.shardwire.server.web.socket.ClientSocket;
 import dev.shardwire.server.web.socket.Sockets;
 import dev.shardwire.wire.Limits;
 import io.swagger.v3.oas.annotations.Hidden;
@@ -36,11 +37,12 @@ class SocketController {
     Mono<Void> socket(
             @Needs({Scopes.BUS_SUBSCRIBE, Scopes.BUS_PUBLISH, Scopes.SERVICE}) Caller caller,
             ServerWebExchange exchange) {
-        return sockets.accept(
-                exchange,
-                caller,
-                loop,
-                client -> new Session(
-                        client, new SocketOutlet(client, loop, replica.hub().unsent(), fullAtBytes), replica, limits));
+        return sockets.accept(exchange, caller, loop, this::session);
+    }
+
+    private Session session(ClientSocket client) {
+        SocketOutlet outlet = new SocketOutlet(
+                client.socket(), client::sendError, loop, replica.hub().unsent(), fullAtBytes);
+        return new Session(client, outlet, replica, limits);
     }
 }

@@ -1,10 +1,10 @@
 package dev.shardwire.bus.api;
 
+import dev.shardwire.bus.delivery.LargeMessages;
 import dev.shardwire.bus.delivery.Outlet;
 import dev.shardwire.bus.delivery.Unsent;
 import dev.shardwire.bus.log.Cursor;
 import dev.shardwire.bus.topology.BusPath;
-import dev.shardwire.server.web.socket.ClientSocket;
 import dev.shardwire.wire.Refusal;
 import dev.shardwire.wire.json.Json;
 import dev.shardwire.wire.socket.CloseReason;
@@ -14,27 +14,30 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BiConsumer;
 
 /** Deliveries to a socket. They are handed over a log entry at a time, so its event loop writes them together. */
 final class SocketOutlet implements Outlet {
     private static final byte[] NO_TAIL = {};
 
-    private final ClientSocket client;
     private final WireSocket socket;
+    private final BiConsumer<Refusal, Object> sendError;
     private final Executor loop;
     private final long fullAtBytes;
     private final Unsent unsent;
     private final AtomicLong unwrittenBytes = new AtomicLong();
     private List<byte[]> staged = new ArrayList<>();
+    private final List<byte[]> stagedLarge = new ArrayList<>(0);
     private long stagedBytes;
 
     private record Head(String sub, String bus) {}
 
     private record Mark(String sub, String cursor) {}
 
-    SocketOutlet(ClientSocket client, Executor loop, Unsent unsent, long fullAtBytes) {
-        this.client = client;
-        this.socket = client.socket();
+    SocketOutlet(
+            WireSocket socket, BiConsumer<Refusal, Object> sendError, Executor loop, Unsent unsent, long fullAtBytes) {
+        this.socket = socket;
+        this.sendError = sendError;
         this.loop = loop;
         this.unsent = unsent;
         this.fullAtBytes = fullAtBytes;
@@ -54,11 +57,18 @@ final class SocketOutlet implements Outlet {
     }
 
     @Override
-    public void message(byte[] head, byte[] tail) {
+    public boolean message(byte[] head, byte[] tail) {
+        if (LargeMessages.isLarge(tail)) {
+            if (!unsent.large().take(List.of(tail))) {
+                return false;
+            }
+            stagedLarge.add(tail);
+        }
         staged.add(head);
         staged.add(tail);
         stagedBytes += head.length + tail.length;
         unsent.add(head.length + tail.length);
+        return true;
     }
 
     @Override
@@ -74,7 +84,7 @@ final class SocketOutlet implements Outlet {
     @Override
     public void ended(String sub, Refusal why) {
         flush();
-        client.sendError(why, Map.of("sub", sub));
+        sendError.accept(why, Map.of("sub", sub));
     }
 
     @Override
@@ -90,6 +100,11 @@ final class SocketOutlet implements Outlet {
         long bytes = stagedBytes;
         unwrittenBytes.addAndGet(bytes);
         socket.sendEach(staged.toArray(byte[][]::new), 2);
+        if (!stagedLarge.isEmpty()) {
+            List<byte[]> large = List.copyOf(stagedLarge);
+            stagedLarge.clear();
+            socket.whenWritten(written -> unsent.large().release(large));
+        }
         socket.whenWritten(written -> {
             unwrittenBytes.addAndGet(-bytes);
             unsent.remove(bytes);

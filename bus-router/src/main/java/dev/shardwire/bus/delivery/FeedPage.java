@@ -9,7 +9,6 @@ import dev.shardwire.bus.topology.Grant;
 import dev.shardwire.wire.Refusal;
 import dev.shardwire.wire.json.Json;
 import java.util.ArrayList;
-import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -34,55 +33,13 @@ public final class FeedPage implements Outlet {
     private boolean missed;
     private boolean waiting = true;
     private final Hub hub;
-    private final LargeMessages large;
     private List<byte[]> held = List.of();
 
     /** @param json {@code {messages, cursor, missed}}, in parts */
     public record Read(List<byte[]> json, Cursor cursor, boolean isEmpty) {}
 
-    /**
-     * Bounds the large messages on all unwritten pages. {@link Unsent} lets every page take one, and those that are read
-     * from Redis share no bytes. One that several pages do share counts once. On the state loop.
-     */
-    public static final class LargeMessages {
-        private static final int SMALL_BYTES = 16 * 1024;
-
-        private final long maxBytes;
-        private final IdentityHashMap<byte[], Integer> holders = new IdentityHashMap<>();
-        private long bytes;
-
-        public LargeMessages(long maxBytes) {
-            this.maxBytes = maxBytes;
-        }
-
-        private static List<byte[]> among(List<byte[]> parts) {
-            return parts.stream().filter(part -> part.length > SMALL_BYTES).toList();
-        }
-
-        private boolean take(List<byte[]> messages) {
-            if (bytes >= maxBytes && !messages.stream().allMatch(holders::containsKey)) {
-                return false;
-            }
-            for (byte[] message : messages) {
-                if (holders.merge(message, 1, Integer::sum) == 1) {
-                    bytes += message.length;
-                }
-            }
-            return true;
-        }
-
-        private void release(List<byte[]> messages) {
-            for (byte[] message : messages) {
-                if (holders.computeIfPresent(message, (same, pages) -> pages == 1 ? null : pages - 1) == null) {
-                    bytes -= message.length;
-                }
-            }
-        }
-    }
-
-    public FeedPage(Hub hub, LargeMessages large, Grant grant, int limit) {
+    public FeedPage(Hub hub, Grant grant, int limit) {
         this.hub = hub;
-        this.large = large;
         this.limit = limit;
         subscriber = new Subscriber(hub, this, grant);
     }
@@ -108,7 +65,7 @@ public final class FeedPage implements Outlet {
         }
         hub.unsent().remove(bytes);
         bytes = 0;
-        large.release(held);
+        hub.unsent().large().release(held);
         held = List.of();
         json.clear();
     }
@@ -125,8 +82,9 @@ public final class FeedPage implements Outlet {
         return full;
     }
 
+    /** Room for large messages is sought when the page is complete, so that a read is refused rather than held up. */
     @Override
-    public void message(byte[] head, byte[] tail) {
+    public boolean message(byte[] head, byte[] tail) {
         if (count++ > 0) {
             json.add(COMMA);
         }
@@ -135,6 +93,7 @@ public final class FeedPage implements Outlet {
         bytes += head.length + tail.length;
         hub.unsent().add(head.length + tail.length);
         full = count >= limit || bytes >= MAX_BYTES || !hub.unsent().allowsMore(bytes);
+        return true;
     }
 
     @Override
@@ -181,8 +140,8 @@ public final class FeedPage implements Outlet {
     }
 
     private void complete(Cursor cursor) {
-        List<byte[]> wanted = LargeMessages.among(json);
-        if (!large.take(wanted)) {
+        List<byte[]> wanted = json.stream().filter(LargeMessages::isLarge).toList();
+        if (!hub.unsent().large().take(wanted)) {
             result.completeExceptionally(Refusal.unavailable(
                     "The next page holds a large message, and too many are still being read. Try again."));
             close();

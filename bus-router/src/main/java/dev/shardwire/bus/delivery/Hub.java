@@ -157,10 +157,14 @@ public final class Hub {
         }
     }
 
-    void deliver(Subscription subscription, byte[] head, Page page, int index) {
-        subscription.owner.outlet.message(head, page.tail(index));
+    /** Says whether the outlet took it. */
+    boolean deliver(Subscription subscription, byte[] head, Page page, int index) {
+        if (!subscription.owner.outlet.message(head, page.tail(index))) {
+            return false;
+        }
         subscription.toldEntry = page.number();
         deliveries++;
+        return true;
     }
 
     private List<Subscriber> subscribers() {

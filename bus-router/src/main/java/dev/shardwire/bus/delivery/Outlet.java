@@ -12,7 +12,8 @@ public interface Outlet {
     /** While it is, messages stay in the log, and are read from there after {@link #whenDrained}. */
     boolean isFull();
 
-    void message(byte[] head, byte[] tail);
+    /** False if it is one of the {@link LargeMessages} and there is no room. It then stays in the log. */
+    boolean message(byte[] head, byte[] tail);
 
     /** Messages before {@code cursor} may have been missed. */
     void gap(String sub, Cursor cursor);

@@ -13,6 +13,7 @@ import java.util.List;
  */
 final class Replay {
     private static final Duration RETRY = Duration.ofMillis(250);
+    private static final long NOWHERE = -1;
 
     /** A subscription for as long as its bus keeps one path. */
     static final class Leg {
@@ -42,6 +43,9 @@ final class Replay {
     private final Hub hub;
     private final Interests<Leg> legs = new Interests<>();
     private long next = Long.MAX_VALUE;
+    /** The position of a large message that found no room. */
+    private long noRoomAt = NOWHERE;
+
     private boolean advanced;
     private boolean stopped;
 
@@ -65,6 +69,7 @@ final class Replay {
     void remove(Subscription subscription) {
         subscription.legs.forEach(leg -> legs.remove(leg.key));
         subscription.legs = List.of();
+        noRoomAt = NOWHERE;
     }
 
     /** The first position that a subscription which is behind has not been dealt. */
@@ -99,6 +104,11 @@ final class Replay {
         }
         if (next > hub.state().head().position() || legs.all().isEmpty()) {
             subscriber.caughtUp();
+            return;
+        }
+        if (next == noRoomAt && hub.unsent().large().isFull()) {
+            // Reading it now would fetch it from Redis only to drop it again.
+            hub.history().after(RETRY, this::read);
             return;
         }
         long asked = next;
@@ -141,7 +151,10 @@ final class Replay {
                     if (subscriber.outlet.isFull()) {
                         return false;
                     }
-                    hub.deliver(leg.subscription, leg.head, page, index);
+                    if (!hub.deliver(leg.subscription, leg.head, page, index)) {
+                        noRoomAt = next;
+                        return false;
+                    }
                     leg.from = next + 1;
                     leg.owedGapIfTrimmed = true;
                 }

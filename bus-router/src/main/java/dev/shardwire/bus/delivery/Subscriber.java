@@ -77,9 +77,9 @@ public final class Subscriber {
     }
 
     void offer(Subscription subscription, Page page, int index) {
-        if (replay == null && !outlet.isFull()) {
-            hub.deliver(subscription, subscription.head(), page, index);
-        } else if (subscription.isLive()) {
+        boolean delivered =
+                replay == null && !outlet.isFull() && hub.deliver(subscription, subscription.head(), page, index);
+        if (!delivered && subscription.isLive()) {
             Start here = new Start(Position.of(page.number(), index), Start.Promise.NOTHING_MISSED);
             replay().add(subscription, here, Replay.Cause.OUTRUN);
         }

@@ -8,10 +8,17 @@ public final class Unsent {
 
     private final long maxBytes;
     private final AtomicLong written = new AtomicLong();
+    private final LargeMessages large;
     private long taken;
 
     public Unsent(long maxBytes) {
         this.maxBytes = maxBytes;
+        large = new LargeMessages(maxBytes);
+    }
+
+    /** A large message needs room here as well. */
+    public LargeMessages large() {
+        return large;
     }
 
     /** On the state loop. */

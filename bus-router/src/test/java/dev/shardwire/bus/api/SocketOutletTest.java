@@ -1,0 +1,167 @@
+package dev.shardwire.bus.api;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.fail;
+
+import dev.shardwire.bus.Scenario;
+import dev.shardwire.bus.delivery.FeedPage;
+import dev.shardwire.bus.delivery.Start;
+import dev.shardwire.bus.delivery.Subscriber;
+import dev.shardwire.bus.topology.Bus;
+import dev.shardwire.bus.topology.Grant;
+import dev.shardwire.wire.json.Frames;
+import dev.shardwire.wire.json.RawJson;
+import dev.shardwire.wire.socket.CloseReason;
+import dev.shardwire.wire.socket.SocketSettings;
+import dev.shardwire.wire.socket.WireSocket;
+import io.netty.buffer.ByteBufUtil;
+import io.netty.channel.embedded.EmbeddedChannel;
+import io.netty.handler.codec.http.websocketx.TextWebSocketFrame;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import reactor.netty.Connection;
+
+/** Sockets on a router that has room for two large messages. */
+class SocketOutletTest {
+    private static final RawJson LARGE = RawJson.of("x".repeat(20_000));
+    private static final Duration A_WHILE = Duration.ofSeconds(1);
+
+    private final Scenario scenario = new Scenario(40_000, "/A");
+    private final Bus bus = scenario.bus("/A");
+
+    @Test
+    void aReplayWaitsForRoomWithoutReadingTheLogAndThenMissesNothing() {
+        List<String> ids = List.of(publish("t", LARGE), publish("t", RawJson.NULL), publish("t", LARGE));
+        Client stalled = new Client().stall().subscribe("t");
+        new Client().stall().subscribe("t");
+        Client waiting = new Client().subscribe("t");
+        int reads = scenario.reads();
+        assertThat(waiting.heard()).isEmpty();
+        assertThat(scenario.reads()).isEqualTo(reads);
+
+        stalled.channel.unsafe().close(stalled.channel.voidPromise());
+        stalled.channel.runPendingTasks();
+        assertThat(waiting.heard()).isEqualTo(ids);
+    }
+
+    @Test
+    void aLiveMessageWaitsForRoomAndIsNotOvertaken() {
+        Client stalled = fillUp();
+        Client waiting = new Client().subscribe("t");
+        String before = publish("t", RawJson.NULL);
+        String large = publish("t", LARGE);
+        String after = publish("t", RawJson.NULL);
+        assertThat(waiting.heard()).containsExactly(before);
+
+        assertThat(stalled.resume().heard()).hasSize(1);
+        assertThat(waiting.heard()).containsExactly(before, large, after);
+    }
+
+    @Test
+    void unsubscribingFromTheLargeMessageEndsTheWait() {
+        fillUp();
+        Client waiting = new Client().subscribe("large").subscribe("small");
+        publish("large", LARGE);
+        String small = publish("small", RawJson.NULL);
+        assertThat(waiting.heard()).isEmpty();
+
+        waiting.subscriber.unsubscribe("large");
+        assertThat(waiting.heard()).containsExactly(small);
+    }
+
+    @Test
+    void aMessageThatSocketsShareCountsOnce() {
+        Stream.generate(Client::new).limit(10).forEach(client -> client.stall().subscribe("t"));
+        Client healthy = new Client().subscribe("t");
+        List<String> ids = List.of(publish("t", LARGE), publish("t", LARGE), publish("t", LARGE));
+
+        assertThat(healthy.heard()).isEqualTo(ids);
+    }
+
+    @Test
+    void feedsShareTheRoom() {
+        fillUp();
+        var read = new FeedPage(scenario.hub(), Grant.EVERYTHING, 1).read(">", bus, Start.oldest(bus));
+        scenario.advance(Duration.ZERO);
+
+        assertThatThrownBy(() -> read.getNow(null)).hasMessageContaining("large message");
+    }
+
+    private String publish(String topic, RawJson data) {
+        return scenario.publish("/A", topic, data);
+    }
+
+    /** Returns one of the two sockets that take up the room. */
+    private Client fillUp() {
+        new Client().stall().subscribe("filler.1");
+        Client second = new Client().stall().subscribe("filler.2");
+        publish("filler.1", LARGE);
+        publish("filler.2", LARGE);
+        return second;
+    }
+
+    private final class Client implements WireSocket.Listener {
+        private final EmbeddedChannel channel = new EmbeddedChannel();
+        private final List<String> ids = new ArrayList<>();
+        private final Subscriber subscriber;
+
+        Client() {
+            SocketSettings settings = new SocketSettings(false, 1 << 20, 1 << 20, Duration.ofHours(1));
+            SocketOutlet outlet = new SocketOutlet(
+                    WireSocket.attach(Connection.from(channel), settings, socket -> this),
+                    (why, fields) -> fail(why),
+                    task -> scenario.after(Duration.ZERO, task),
+                    scenario.hub().unsent(),
+                    1);
+            subscriber = new Subscriber(scenario.hub(), outlet, Grant.EVERYTHING);
+        }
+
+        Client subscribe(String topic) {
+            subscriber.subscribe(topic, topic, bus, Start.oldest(bus));
+            scenario.advance(Duration.ZERO);
+            return this;
+        }
+
+        Client stall() {
+            channel.unsafe().outboundBuffer().setUserDefinedWritability(1, false);
+            return this;
+        }
+
+        Client resume() {
+            channel.unsafe().outboundBuffer().setUserDefinedWritability(1, true);
+            return this;
+        }
+
+        /** The ids of all its messages, once it has read for a while. */
+        List<String> heard() {
+            for (int round = 0; round < 10; round++) {
+                channel.runPendingTasks();
+                scenario.advance(A_WHILE);
+            }
+            while (!channel.outboundMessages().isEmpty()) {
+                if (channel.readOutbound() instanceof TextWebSocketFrame frame) {
+                    ids.add(Frames.trusted(ByteBufUtil.getBytes(frame.content()))
+                            .single()
+                            .text("id"));
+                    frame.release();
+                }
+            }
+            return ids;
+        }
+
+        @Override
+        public void onText(byte[] text) {}
+
+        @Override
+        public void onBinary(byte[] frame) {}
+
+        @Override
+        public void onClose(CloseReason reason) {
+            subscriber.close();
+        }
+    }
+}
