@@ -66,11 +66,11 @@ local entries, tombstones, leases = key('entries'), key('tombstones'), key('leas
 local MAX_ROW = 1024
 local names, fields, row = {}, {}, 0
 local function store_row()
-  if row > 0 then
-    redis.call('HSET', entries, unpack(fields, 1, 2 * row))
+  -- Only an instance without an entry can have a tombstone.
+  if row > 0 and redis.call('HSET', entries, unpack(fields, 1, 2 * row)) > 0 then
     redis.call('HDEL', tombstones, unpack(names, 1, row))
-    row = 0
   end
+  row = 0
 end
 
 local stamp = epoch .. '\t'

@@ -17,8 +17,9 @@ import org.jspecify.annotations.Nullable;
  */
 record Address(String scheme, String authority) {
     private static final int MAX_PORT = 65_535;
+    /** The second choice includes the first, which is several times quicker. */
     private static final Pattern HOST_AND_PORT =
-            Pattern.compile("(?:[\\p{L}\\p{M}\\p{N}._-]+|\\[[\\p{Alnum}:.%]+]):(\\d{1,5})");
+            Pattern.compile("(?:[a-zA-Z0-9._-]++|[\\p{L}\\p{M}\\p{N}._-]+|\\[[\\p{Alnum}:.%]+]):(\\d{1,5})");
 
     /** Null if the text is neither {@code host:port} nor a URI. */
     static @Nullable Address parse(String text) {
