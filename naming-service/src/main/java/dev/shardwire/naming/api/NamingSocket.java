@@ -16,6 +16,8 @@ import dev.shardwire.naming.session.Owner;
 import dev.shardwire.naming.sync.Outlet;
 import dev.shardwire.naming.sync.Watch;
 import dev.shardwire.server.web.access.Caller;
+import dev.shardwire.server.web.socket.ClientSocket;
+import dev.shardwire.server.web.socket.FrameType;
 import dev.shardwire.server.web.socket.Request;
 import dev.shardwire.server.web.socket.SocketEndpoint;
 import dev.shardwire.wire.Refusal;
@@ -38,6 +40,8 @@ final class NamingSocket implements SocketEndpoint, Owner, Outlet {
     private final Inputs inputs;
     private final WireSocket socket;
     private final Conversation conversation;
+    private final FrameType<Claim> registers =
+            new FrameType<>("register", Claim.class, frame -> claim(frame.as(RegisterFrame.class), false));
     private long lingerMs;
 
     record Context(Replica replica, Inputs inputs, Executor loop, long defaultLingerMs) {}
@@ -67,13 +71,14 @@ final class NamingSocket implements SocketEndpoint, Owner, Outlet {
 
     private record Found(@Nullable RawJson entry, boolean stale) {}
 
-    NamingSocket(Context context, WireSocket socket) {
+    NamingSocket(Context context, ClientSocket client) {
         this.context = context;
         this.inputs = context.inputs();
-        this.socket = socket;
+        this.socket = client.socket();
         this.lingerMs = context.defaultLingerMs();
         this.conversation = new Conversation(
                 context.replica(), this, this, () -> UUID.randomUUID().toString());
+        client.readAhead(registers);
     }
 
     @Override
@@ -151,7 +156,7 @@ final class NamingSocket implements SocketEndpoint, Owner, Outlet {
         List<Claim> claims = frame.register() == null
                 ? null
                 : frame.register().stream()
-                        .map(entry -> claim(caller, entry, session != null && attempt > 1))
+                        .map(entry -> permitted(caller, claim(entry, session != null && attempt > 1)))
                         .toList();
         Cursor cursor = inputs.cursor(frame.epoch(), frame.revision());
         Watch watch = inputs.watch(caller, "watch", frame.watch());
@@ -166,7 +171,7 @@ final class NamingSocket implements SocketEndpoint, Owner, Outlet {
     }
 
     private void register(Request request) {
-        Claim claim = claim(request.caller(), request.frame().as(RegisterFrame.class), false);
+        Claim claim = permitted(request.caller(), request.read(registers));
         conversation.register(claim, held -> request.ok(versionOf(held)), request::fail);
     }
 
@@ -181,9 +186,13 @@ final class NamingSocket implements SocketEndpoint, Owner, Outlet {
                 request::fail);
     }
 
-    private Claim claim(Caller caller, RegisterFrame frame, boolean reconnecting) {
-        InstanceId id = context.replica().shared(inputs.instanceId(frame.service(), frame.id()));
-        Access.requireWrite(caller, id.service());
+    private Claim permitted(Caller caller, Claim claim) {
+        Access.requireWrite(caller, claim.details().id().service());
+        return new Claim(context.replica().shared(claim.details()), claim.isNew(), claim.claimed());
+    }
+
+    private Claim claim(RegisterFrame frame, boolean reconnecting) {
+        InstanceId id = inputs.instanceId(frame.service(), frame.id());
         var body = new InstanceBody(
                 frame.addresses(), frame.metadata(), frame.status(), frame.ttlSeconds(), frame.unique());
         Claimed claimed = frame.claimed();

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * there is always a recent batch whose fate shows whether this replica is in touch with Redis.
  */
 public final class Committer {
-    private static final int MAX_BATCH = 1_024;
+    private static final int MAX_BATCH = 2_048;
     private static final int MAX_BATCH_BYTES = 512 << 10;
     private static final int MAX_QUEUED = 100_000;
     private static final long BEAT_MS = 250;

@@ -11,6 +11,7 @@ import dev.shardwire.naming.liveness.Timing;
 import dev.shardwire.naming.protocol.InstanceId;
 import dev.shardwire.naming.protocol.Sync;
 import dev.shardwire.naming.registry.Capacity;
+import dev.shardwire.naming.registry.Details;
 import dev.shardwire.naming.registry.Draft;
 import dev.shardwire.naming.registry.Instance;
 import dev.shardwire.naming.registry.Op;
@@ -132,10 +133,12 @@ public final class Replica implements Committer.Owner {
         });
     }
 
-    /** The registry's own copy of an id, if it has one. Every index then finds it without comparing text. */
-    public InstanceId shared(InstanceId id) {
-        Instance known = registry == null ? null : registry.find(id);
-        return known == null ? id : known.id();
+    /** With the registry's own copy of the id, if it has one. Every index then finds it without comparing text. */
+    public Details shared(Details details) {
+        Instance known = registry == null ? null : registry.find(details.id());
+        return known == null
+                ? details
+                : new Details(known.id(), details.json(), details.ttlSeconds(), details.unique());
     }
 
     public void leave(Runnable onDone) {

@@ -35,6 +35,7 @@ public final class ClientSocket {
     private final Disposable.Swap expiry = Disposables.swap();
     private volatile Caller caller;
     private volatile boolean draining;
+    private volatile @Nullable FrameType<?> readAhead;
 
     // Touched only on the executor.
     /** One arrival stands for all the requests of an array, so they share a thread hop. */
@@ -69,6 +70,11 @@ public final class ClientSocket {
     /** A renewal keeps the subject, and grants no less. */
     public Caller caller() {
         return caller;
+    }
+
+    /** Has the socket's event loop read these frames while the executor does other work. See {@link Request#read}. */
+    public void readAhead(FrameType<?> type) {
+        readAhead = type;
     }
 
     /** Keeps requests, binary frames and the close back until a matching {@link #release}. Call it on the executor. */
@@ -209,8 +215,13 @@ public final class ClientSocket {
             }
             ReadWindow.Share share = window.take(text.length, frames.size());
             List<Request> requests = new ArrayList<>(frames.size());
+            FrameType<?> costly = readAhead;
             for (Frame frame : frames) {
-                requests.add(new Request(ClientSocket.this, frame, share));
+                Request request = new Request(ClientSocket.this, frame, share);
+                if (costly != null) {
+                    request.readAhead(costly);
+                }
+                requests.add(request);
             }
             Iterator<Request> next = requests.iterator();
             enqueue(() -> {

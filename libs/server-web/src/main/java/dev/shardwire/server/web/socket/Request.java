@@ -24,6 +24,7 @@ public final class Request {
     private final ClientSocket client;
     private final @Nullable RawJson ref;
     private @Nullable Frame frame;
+    private @Nullable Object alreadyRead;
     private ReadWindow.@Nullable Share share;
     private boolean holdsLater;
     private boolean answered;
@@ -38,6 +39,13 @@ public final class Request {
     /** Until {@link #accepted}. */
     public Frame frame() {
         return requireNonNull(frame);
+    }
+
+    /** What the type's reader makes of the frame, whether or not it was read ahead. */
+    public <T> T read(FrameType<T> type) {
+        return alreadyRead == null
+                ? type.reader().apply(frame())
+                : type.readAs().cast(alreadyRead);
     }
 
     public String type() {
@@ -74,6 +82,7 @@ public final class Request {
     public void accepted() {
         // A frame keeps the whole text that it came in, which from now on is counted nowhere.
         frame = null;
+        alreadyRead = null;
         leaveWindow();
     }
 
@@ -98,6 +107,16 @@ public final class Request {
     /** @param fields a record or map whose fields join the {@code error} frame */
     public void fail(Throwable failure, Object fields) {
         answer(Json.merge(client.errorFrame(ref, failure), Json.bytes(fields)));
+    }
+
+    void readAhead(FrameType<?> type) {
+        try {
+            if (frame().defect() == null && type().equals(type.name())) {
+                alreadyRead = read(type);
+            }
+        } catch (RuntimeException failsAgainInItsTurn) {
+            alreadyRead = null;
+        }
     }
 
     /** Refuses a frame that breaks the conventions, before the service sees it. */
