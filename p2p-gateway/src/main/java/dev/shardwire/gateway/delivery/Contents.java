@@ -29,6 +29,11 @@ public sealed interface Contents {
 
     int heldBytes();
 
+    /** Whether {@link #heldBytes} already counts this very array. */
+    default boolean holds(byte[] array) {
+        return false;
+    }
+
     /** Refuses packets that hold none. */
     Structure structure();
 
@@ -38,6 +43,11 @@ public sealed interface Contents {
         @Override
         public int heldBytes() {
             return Math.max(structure.data().bytes().length, cut.messageBytes());
+        }
+
+        @Override
+        public boolean holds(byte[] array) {
+            return array == structure.data().bytes();
         }
 
         @Override

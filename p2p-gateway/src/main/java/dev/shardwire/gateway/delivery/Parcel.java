@@ -1,6 +1,7 @@
 package dev.shardwire.gateway.delivery;
 
 import dev.shardwire.gateway.packet.Packets;
+import java.util.List;
 
 /**
  * A message whose every packet has passed the throttle. From here on they travel together, so no fault can part them.
@@ -13,6 +14,15 @@ public record Parcel(String id, Envelope envelope, int packetId, Contents conten
 
     public int weightBytes() {
         return contents.heldBytes() + OVERHEAD_BYTES;
+    }
+
+    /** Together with what it was encoded as, which may share its bytes. */
+    public int weightWith(List<byte[]> encoded) {
+        int bytes = weightBytes();
+        for (byte[] part : encoded) {
+            bytes += contents.holds(part) ? 0 : part.length;
+        }
+        return bytes;
     }
 
     /** May serialize the message, so call it once. */

@@ -206,7 +206,7 @@ abstract class PeerSession implements SocketEndpoint, Member {
             return;
         }
         // The parcel stays in memory as well, in case it comes back.
-        int bytes = parcel.weightBytes() + sizeOf(encoded);
+        int bytes = parcel.weightWith(encoded);
         Consumer<Outcome> settle = result -> parts.loop().execute(() -> {
             unwrittenBytes -= bytes;
             parts.unwritten().release(bytes);
