@@ -27,7 +27,7 @@ import java.util.stream.IntStream;
 /** Pairs of peers, each peer on a socket of its own; and the codec by itself. */
 public final class GatewayBenchmarks {
     private static final int PAIRS = 100;
-    private static final int BATCH = 16;
+    private static final int BATCH = 32;
     /** The compiler shares the cores with the load, and is still busy after the usual time. */
     private static final int WARM_UP_SECONDS = 13;
     /** Each pair has its own range of numbers, so that a value which reaches the wrong peer fails the check. */
