@@ -32,7 +32,7 @@ public final class BusBenchmarks {
     private static final int BATCH = 256;
     private static final int FAN_OUT_IN_FLIGHT = 2_048;
     private static final int PAIR_IN_FLIGHT = 8_192;
-    private static final int PAIR_WARM_UP_SECONDS = 12;
+    private static final int PAIR_WARM_UP_SECONDS = 18;
     /** Code that runs once for each log entry is compiled only after thousands of them. */
     private static final int LATENCY_WARM_UP_SECONDS = 20;
 

@@ -10,7 +10,6 @@ import dev.shardwire.bench.ours.Deployment;
 import dev.shardwire.bench.ours.Image;
 import dev.shardwire.bench.ours.Shipped;
 import dev.shardwire.testkit.Jar;
-import dev.shardwire.testkit.Service;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -41,13 +40,12 @@ public final class StartTime {
 
     private Measurement starts(List<String> command) {
         List<Double> seconds = new ArrayList<>();
-        try (var deployment = new Deployment(options, Jar.NAMING)) {
-            Service service = deployment.service(Jar.NAMING);
-            while (seconds.size() < Math.min(options.windows(), options.quick() ? 3 : 7)) {
+        while (seconds.size() < Math.min(options.windows(), options.quick() ? 3 : 7)) {
+            // On a Redis of its own: a replica would first wait for its predecessor to count as dead.
+            try (var deployment = new Deployment(options, Jar.NAMING)) {
                 long startNanos = System.nanoTime();
-                service.launch(command).awaitHealthy();
+                deployment.service(Jar.NAMING).launch(command).awaitHealthy();
                 seconds.add((System.nanoTime() - startNanos) / 1e9);
-                service.kill();
             }
         }
         return Measurement.of(seconds);

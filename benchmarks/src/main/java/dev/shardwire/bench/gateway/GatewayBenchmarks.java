@@ -29,7 +29,7 @@ public final class GatewayBenchmarks {
     private static final int PAIRS = 100;
     private static final int BATCH = 32;
     /** The compiler shares the cores with the load, and is still busy after the usual time. */
-    private static final int WARM_UP_SECONDS = 13;
+    private static final int WARM_UP_SECONDS = 10;
     /** Each pair has its own range of numbers, so that a value which reaches the wrong peer fails the check. */
     private static final long NUMBERS_EACH = 100_000_000;
 

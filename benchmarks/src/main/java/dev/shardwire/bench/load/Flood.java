@@ -5,9 +5,12 @@ import java.util.function.DoubleSupplier;
 
 /** Sends as fast as the slowest receiver of each lane allows. Its figure is arrivals a second. */
 public final class Flood implements Workload {
+    private static final int TRICKLE = 32;
+
     private final List<Lane> lanes;
     private final int inFlight;
     private final int batch;
+    private boolean trickling;
     private long windowStartNanos;
     private long doneBeforeWindow;
 
@@ -28,7 +31,20 @@ public final class Flood implements Workload {
 
     @Override
     public void send() {
-        sendUpTo(Long.MAX_VALUE);
+        if (!trickling) {
+            sendUpTo(Long.MAX_VALUE);
+            return;
+        }
+        for (Lane lane : lanes) {
+            if (lane.inFlight() == 0) {
+                lane.send(Math.min(batch, TRICKLE));
+            }
+        }
+    }
+
+    @Override
+    public void setTrickling(boolean trickling) {
+        this.trickling = trickling;
     }
 
     @Override

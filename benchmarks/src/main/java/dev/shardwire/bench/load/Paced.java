@@ -16,7 +16,7 @@ public final class Paced implements Workload {
     private final long spacingNanos;
     private final long[] sentAtNanos = new long[REMEMBERED];
     private LongStream.Builder delaysNanos = LongStream.builder();
-    private boolean warm;
+    private boolean paced;
     private long dueAtNanos;
     private long arrivals;
 
@@ -66,15 +66,15 @@ public final class Paced implements Workload {
     }
 
     @Override
-    public void resumeWarmUp() {
-        warm = false;
+    public void setTrickling(boolean trickling) {
+        paced = trickling;
+        dueAtNanos = System.nanoTime();
     }
 
     @Override
     public void beginWindow() {
-        if (!warm) {
-            warm = true;
-            dueAtNanos = System.nanoTime();
+        if (!paced) {
+            setTrickling(true);
         }
         delaysNanos = LongStream.builder();
     }
@@ -87,12 +87,12 @@ public final class Paced implements Workload {
     }
 
     private boolean isDue() {
-        return warm ? System.nanoTime() - dueAtNanos >= 0 && (onSchedule || isSettled()) : isSettled();
+        return paced ? System.nanoTime() - dueAtNanos >= 0 && (onSchedule || isSettled()) : isSettled();
     }
 
     private void arrived(long number) {
         arrivals++;
-        if (warm && (onSchedule || arrivals == lane.sent() * lane.counted().size())) {
+        if (paced && (onSchedule || arrivals == lane.sent() * lane.counted().size())) {
             long now = System.nanoTime();
             delaysNanos.add(now - sentAtNanos[(int) (number % REMEMBERED)]);
             if (!onSchedule) {

@@ -13,11 +13,12 @@ public interface Workload {
     /** Whether all that was sent has arrived everywhere. */
     boolean isSettled();
 
-    /** Also ends a warm-up. */
+    /** Warming up ends with the first call. */
     void beginWindow();
 
     /** Gives the figure when asked, after the last window: working it out in between would delay messages. */
     DoubleSupplier endWindow();
 
-    default void resumeWarmUp() {}
+    /** For a part of the warm-up: sends few messages at a time, with lulls between them. */
+    void setTrickling(boolean trickling);
 }

@@ -11,16 +11,18 @@ import java.util.Map;
  * @param residentMib after the last window, by process
  * @param busyCores how many cores those processes kept busy between them
  * @param compilingCores how many of those were the servers' JIT compilers, which are idle after enough warm-up
+ * @param stolenCores how many the host of a virtual machine gave to others meanwhile
  */
 public record Measurement(
         List<Double> samples,
         Map<String, Double> cpuMicros,
         Map<String, Long> residentMib,
         double busyCores,
-        double compilingCores) {
+        double compilingCores,
+        double stolenCores) {
 
     public static Measurement of(List<Double> samples) {
-        return new Measurement(samples, Map.of(), Map.of(), 0, 0);
+        return new Measurement(samples, Map.of(), Map.of(), 0, 0, 0);
     }
 
     public double median() {

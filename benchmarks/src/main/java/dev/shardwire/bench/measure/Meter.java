@@ -40,16 +40,17 @@ public final class Meter {
         return measurement;
     }
 
-    /** A JVM throws away what it compiled for one rhythm when it meets another, so it meets them all early. */
+    /**
+     * A JVM throws away what it compiled for an unbroken flood at the first lull, and compiles code that runs once for each
+     * batch only after thousands of them. An early trickle gets both over with.
+     */
     private static void warmUp(Loop loop, Workload workload, Duration length) {
-        Duration part = length.dividedBy(8);
-        loop.run(workload, part);
-        loop.await("the first messages: some are lost", workload::isSettled);
-        workload.beginWindow();
-        loop.run(workload, part);
-        loop.await("the first messages: some are lost", workload::isSettled);
-        workload.resumeWarmUp();
-        loop.run(workload, length.minus(part.multipliedBy(2)));
+        Duration eighth = length.dividedBy(8);
+        loop.run(workload, eighth);
+        workload.setTrickling(true);
+        loop.run(workload, eighth.multipliedBy(2));
+        workload.setTrickling(false);
+        loop.run(workload, eighth.multipliedBy(5));
     }
 
     private Measurement windows(Loop loop, Workload workload, Servers servers) {
@@ -61,6 +62,7 @@ public final class Meter {
         Map<String, Double> cpuMicros = new LinkedHashMap<>();
         pids.forEach((name, pid) -> cpuMicros.put(name, (double) -Processes.cpuMicros(pid)));
         long compiledBefore = compilerMicros(servers);
+        long stolenBefore = Processes.stolenMicros();
         long startNanos = System.nanoTime();
         long doneBefore = workload.done();
         List<DoubleSupplier> figures = new ArrayList<>();
@@ -82,8 +84,9 @@ public final class Meter {
         Map<String, Long> residentMib = new LinkedHashMap<>();
         servers.pids().forEach((name, pid) -> residentMib.put(name, Processes.residentMib(pid)));
         double compilingCores = Math.max(0, compilerMicros(servers) - compiledBefore) / elapsedMicros;
+        double stolenCores = (Processes.stolenMicros() - stolenBefore) / elapsedMicros;
         List<Double> samples = figures.stream().map(DoubleSupplier::getAsDouble).toList();
-        return new Measurement(samples, cpuMicros, residentMib, busyCores, compilingCores);
+        return new Measurement(samples, cpuMicros, residentMib, busyCores, compilingCores, stolenCores);
     }
 
     private static long compilerMicros(Servers servers) {

@@ -76,6 +76,11 @@ public final class Processes {
         }
     }
 
+    /** How long this virtual machine's cores have waited for its host. */
+    static long stolenMicros() {
+        return MICROS_PER_TICK * Long.parseLong(find("^cpu(?: +\\d+){7} (\\d+)", read(Path.of("/proc/stat"))));
+    }
+
     static long residentMib(long pid) {
         return Long.parseLong(find("^VmRSS:\\s+(\\d+) kB", read(Path.of("/proc/" + pid + "/status")))) / 1024;
     }

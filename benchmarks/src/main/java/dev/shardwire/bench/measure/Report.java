@@ -18,7 +18,7 @@ import tools.jackson.databind.json.JsonMapper;
 /** The figures of one run, as a table and as files. */
 public final class Report {
     private static final String COLUMNS = "%-24s %11s %11s  %-14s %8s %6s  %-6s %s%n";
-    private static final double COLD_CORES = 0.05;
+    private static final double NOTABLE_CORES = 0.05;
 
     private final List<Line> lines = new ArrayList<>();
 
@@ -53,9 +53,10 @@ public final class Report {
         }
         return figures + "\n    CPU microseconds each: " + byProcess(side.cpuMicros())
                 + "; cores busy: " + figure(side.busyCores())
-                + (side.compilingCores() > COLD_CORES
+                + (side.compilingCores() > NOTABLE_CORES
                         ? ", " + figure(side.compilingCores()) + " of them still compiling"
                         : "")
+                + (side.stolenCores() > NOTABLE_CORES ? "; " + figure(side.stolenCores()) + " taken by the host" : "")
                 + "\n    resident MiB: " + byProcess(side.residentMib());
     }
 

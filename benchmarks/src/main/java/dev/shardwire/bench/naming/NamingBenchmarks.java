@@ -29,10 +29,11 @@ public final class NamingBenchmarks {
     private static final int SOCKETS = 4;
     private static final int HTTP_CONNECTIONS = 64;
     private static final int WATCHERS = 1_000;
+    private static final int LARGE_REGISTRY = 100_000;
     /** The most that etcd takes in one transaction. */
     private static final int BATCH = 128;
     /** Spring's HTTP stack has far more code to compile than a socket's path. */
-    private static final int REST_WARM_UP_SECONDS = 40;
+    private static final int REST_WARM_UP_SECONDS = 30;
 
     private static final Unit CHANGES = Unit.perSecond("changes");
 
@@ -48,7 +49,7 @@ public final class NamingBenchmarks {
         var socket = ours(registry -> socket(registry, JVM_WARM_UP_SECONDS, 1_024));
         var rest = ours(registry -> rest(registry, REST_WARM_UP_SECONDS));
         var watch = ours(registry -> watch(registry, JVM_WARM_UP_SECONDS));
-        var large = ours(registry -> resync(registry, 100_000));
+        var large = ours(registry -> resync(registry, LARGE_REGISTRY));
         var small = ours(registry -> resync(registry, 10_000));
 
         var transactions = etcd(true, registry -> socket(registry, PEER_WARM_UP_SECONDS, 2_048));
@@ -116,7 +117,8 @@ public final class NamingBenchmarks {
         int size = 1_000;
         try (var loop = new Loop()) {
             List<Lane> writers = Fleet.lanes(Fleet.several(entries / size, size, ids -> registry.socket(loop, ids)));
-            new Flood(writers, BATCH, BATCH).sendEach(loop, size);
+            // As many changes for either size, so that both JVMs have come equally far in compiling.
+            new Flood(writers, BATCH, BATCH).sendEach(loop, LARGE_REGISTRY / writers.size());
             var flood = new Flood(List.of(registry.resyncs(loop, writers.get(0), 10)), 1, 1);
             return meter.measure("naming-resync-" + entries, registry.servers(), JVM_WARM_UP_SECONDS / 2, loop, flood);
         }

@@ -42,6 +42,19 @@ class WorkloadsTest {
     }
 
     @Test
+    void aTrickleWaitsForEachBatchAndTheFloodThenResumes() {
+        var flood = new Flood(List.of(lane), 10, 2);
+        flood.setTrickling(true);
+        flood.send();
+        flood.send();
+        assertThat(lane.sent()).isEqualTo(2);
+
+        flood.setTrickling(false);
+        flood.send();
+        assertThat(lane.sent()).isEqualTo(10);
+    }
+
+    @Test
     void aChangeIsTimedOnlyWhenItsLastWatcherHasIt() {
         var paced = Paced.lastDelivery(lane, Duration.ofHours(1));
         paced.beginWindow();

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.shardwire.testkit.TestJson;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -42,6 +43,16 @@ class ReportTest {
         report.add(benchmark("rate", HEADLINE, Unit.perSecond("messages")), samples(999.0), samples(1000.0));
 
         assertThat(report.table()).contains(" 0.99 ", "short");
+    }
+
+    @Test
+    void aSideSaysWhenItsCoresWereNotAllItsOwn() {
+        Unit unit = Unit.perSecond("messages");
+        var disturbed = new Measurement(List.of(1.0), Map.of("redis", 1.0), Map.of(), 1.5, 0.2, 0.4);
+        var quiet = new Measurement(List.of(1.0), Map.of("redis", 1.0), Map.of(), 1.9, 0.01, 0.01);
+
+        assertThat(Report.describe(disturbed, unit)).contains("0.2 of them still compiling", "0.4 taken by the host");
+        assertThat(Report.describe(quiet, unit)).doesNotContain("compiling", "host");
     }
 
     private static Benchmark benchmark(String name, Benchmark.Rank rank, Unit unit) {
