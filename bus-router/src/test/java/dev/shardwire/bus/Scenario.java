@@ -176,7 +176,7 @@ public final class Scenario implements Ledger, History.Source {
         nowMicros += time.toNanos() / 1000;
     }
 
-    void trimAllBut(int entries) {
+    public void trimAllBut(int entries) {
         trimmed = log.size() - entries;
     }
 

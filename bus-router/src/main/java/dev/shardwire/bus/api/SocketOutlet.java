@@ -100,14 +100,14 @@ final class SocketOutlet implements Outlet {
         long bytes = stagedBytes;
         unwrittenBytes.addAndGet(bytes);
         socket.sendEach(staged.toArray(byte[][]::new), 2);
-        if (!stagedLarge.isEmpty()) {
-            List<byte[]> large = List.copyOf(stagedLarge);
-            stagedLarge.clear();
-            socket.whenWritten(written -> unsent.large().release(large));
-        }
+        List<byte[]> large = stagedLarge.isEmpty() ? List.of() : List.copyOf(stagedLarge);
+        stagedLarge.clear();
         socket.whenWritten(written -> {
             unwrittenBytes.addAndGet(-bytes);
             unsent.remove(bytes);
+            if (!large.isEmpty()) {
+                loop.execute(() -> unsent.large().release(large));
+            }
         });
         staged = new ArrayList<>();
         stagedBytes = 0;

@@ -6,6 +6,7 @@ import dev.shardwire.bus.routing.Interests;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads the log for those of a subscriber's subscriptions that are behind, as fast as its outlet drains. It serves
@@ -13,7 +14,8 @@ import java.util.List;
  */
 final class Replay {
     private static final Duration RETRY = Duration.ofMillis(250);
-    private static final long NOWHERE = -1;
+    /** So that one which gets no room still notices when the log is trimmed past it. */
+    private static final Duration MAX_WAIT_FOR_ROOM = Duration.ofSeconds(5);
 
     /** A subscription for as long as its bus keeps one path. */
     static final class Leg {
@@ -39,12 +41,21 @@ final class Replay {
         OUTRUN
     }
 
+    private enum Dealt {
+        ALL,
+        /** The outlet must drain first. */
+        UNTIL_FULL,
+        /** The next is one of the {@link LargeMessages}, and others must be written first. */
+        UNTIL_NO_ROOM
+    }
+
     private final Subscriber subscriber;
     private final Hub hub;
     private final Interests<Leg> legs = new Interests<>();
     private long next = Long.MAX_VALUE;
-    /** The position of a large message that found no room. */
-    private long noRoomAt = NOWHERE;
+    private final Runnable onRoom = this::endWait;
+    /** Stands for the present wait for room, if there is one. */
+    private @Nullable Object wait;
 
     private boolean advanced;
     private boolean stopped;
@@ -58,6 +69,7 @@ final class Replay {
     void add(Subscription subscription, Start start, Cause cause) {
         if (start.position() < next) {
             rewindTo(start.position());
+            endWaitSoon();
         }
         Leg leg = new Leg(subscription, start.position(), cause);
         leg.owedGapIfTrimmed = start.promise() == Start.Promise.NOTHING_MISSED;
@@ -69,7 +81,7 @@ final class Replay {
     void remove(Subscription subscription) {
         subscription.legs.forEach(leg -> legs.remove(leg.key));
         subscription.legs = List.of();
-        noRoomAt = NOWHERE;
+        endWaitSoon();
     }
 
     /** The first position that a subscription which is behind has not been dealt. */
@@ -84,6 +96,7 @@ final class Replay {
     /** Makes all its subscriptions live again, and returns them. */
     List<Subscription> stop() {
         stopped = true;
+        hub.unsent().large().stopAwaiting(onRoom);
         List<Subscription> subscriptions =
                 legs.all().stream().map(leg -> leg.subscription).distinct().toList();
         subscriptions.forEach(subscription -> subscription.legs = List.of());
@@ -106,11 +119,6 @@ final class Replay {
             subscriber.caughtUp();
             return;
         }
-        if (next == noRoomAt && hub.unsent().large().isFull()) {
-            // Reading it now would fetch it from Redis only to drop it again.
-            hub.history().after(RETRY, this::read);
-            return;
-        }
         long asked = next;
         hub.history().read(Position.entry(asked)).whenComplete((stretch, failure) -> {
             if (stopped) {
@@ -119,41 +127,72 @@ final class Replay {
             if (failure != null) {
                 subscriber.outlet.stalled(failure);
                 hub.history().after(RETRY, this::read);
-            } else if (asked != next || deal(stretch)) {
-                subscriber.outlet.flush();
+                return;
+            }
+            Dealt dealt = asked == next ? deal(stretch) : Dealt.ALL;
+            subscriber.outlet.flush();
+            if (dealt == Dealt.UNTIL_NO_ROOM) {
+                awaitRoom();
+                return;
+            }
+            hub.unsent().large().stopAwaiting(onRoom);
+            if (dealt == Dealt.ALL) {
                 hub.history().after(Duration.ZERO, this::read);
             } else {
-                subscriber.outlet.flush();
                 subscriber.outlet.whenDrained(this::read);
             }
         });
     }
 
-    /** Says whether the outlet took all of it. */
-    private boolean deal(History.Stretch stretch) {
+    private void awaitRoom() {
+        Object thisWait = new Object();
+        wait = thisWait;
+        hub.unsent().large().await(onRoom);
+        hub.history().after(MAX_WAIT_FOR_ROOM, () -> {
+            if (thisWait.equals(wait)) {
+                endWait();
+            }
+        });
+    }
+
+    private void endWait() {
+        if (wait != null) {
+            wait = null;
+            read();
+        }
+    }
+
+    /** Something else may be next now. */
+    private void endWaitSoon() {
+        if (wait != null) {
+            hub.history().after(Duration.ZERO, onRoom);
+        }
+    }
+
+    private Dealt deal(History.Stretch stretch) {
         advanced = true;
         if (stretch.firstEntry() > Position.entry(next)) {
             skipTo(Position.of(stretch.firstEntry(), 0));
         }
         for (Page page : stretch.pages()) {
-            if (stopped || !deal(page)) {
-                return false;
+            Dealt dealt = stopped ? Dealt.UNTIL_FULL : deal(page);
+            if (dealt != Dealt.ALL) {
+                return dealt;
             }
         }
-        return true;
+        return Dealt.ALL;
     }
 
-    private boolean deal(Page page) {
+    private Dealt deal(Page page) {
         for (int index = Math.max(1, Position.index(next)); index <= page.size(); index++) {
             next = Position.of(page.number(), index);
             for (Leg leg : legs.matching(page.envelope(index))) {
                 if (leg.from <= next && next < leg.until) {
                     if (subscriber.outlet.isFull()) {
-                        return false;
+                        return Dealt.UNTIL_FULL;
                     }
                     if (!hub.deliver(leg.subscription, leg.head, page, index)) {
-                        noRoomAt = next;
-                        return false;
+                        return Dealt.UNTIL_NO_ROOM;
                     }
                     leg.from = next + 1;
                     leg.owedGapIfTrimmed = true;
@@ -161,7 +200,7 @@ final class Replay {
             }
         }
         next = Position.endOf(page.number()) + 1;
-        return true;
+        return Dealt.ALL;
     }
 
     private void skipTo(long oldestKept) {

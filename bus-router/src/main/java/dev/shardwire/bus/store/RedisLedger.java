@@ -60,7 +60,7 @@ final class RedisLedger implements Ledger, History.Source {
 
     Page page(Epoch epoch, Entry stored) {
         byte[] payload = stored.payload();
-        // The entry that this replica is writing needs no decoding.
+        // The entry that this replica wrote last needs no decoding.
         var entry = writing != null && Arrays.equals(payload, writingAs) ? writing.entry() : Decoder.entry(payload);
         return new Page(epoch, stored.epoch(), stored.sequence(), entry, payload.length);
     }
