@@ -40,8 +40,10 @@ final class NamingSocket implements SocketEndpoint, Owner, Outlet {
     private final Inputs inputs;
     private final WireSocket socket;
     private final Conversation conversation;
-    private final FrameType<Claim> registers =
-            new FrameType<>("register", Claim.class, frame -> claim(frame.as(RegisterFrame.class), false));
+    private final FrameType<Claim> registers = new FrameType<>(
+            "register",
+            Claim.class,
+            request -> claim(request.caller(), request.frame().as(RegisterFrame.class), false));
     private long lingerMs;
 
     record Context(Replica replica, Inputs inputs, Executor loop, long defaultLingerMs) {}
@@ -156,7 +158,7 @@ final class NamingSocket implements SocketEndpoint, Owner, Outlet {
         List<Claim> claims = frame.register() == null
                 ? null
                 : frame.register().stream()
-                        .map(entry -> permitted(caller, claim(entry, session != null && attempt > 1)))
+                        .map(entry -> shared(claim(caller, entry, session != null && attempt > 1)))
                         .toList();
         Cursor cursor = inputs.cursor(frame.epoch(), frame.revision());
         Watch watch = inputs.watch(caller, "watch", frame.watch());
@@ -171,7 +173,7 @@ final class NamingSocket implements SocketEndpoint, Owner, Outlet {
     }
 
     private void register(Request request) {
-        Claim claim = permitted(request.caller(), request.read(registers));
+        Claim claim = shared(request.read(registers));
         conversation.register(claim, held -> request.ok(versionOf(held)), request::fail);
     }
 
@@ -186,13 +188,13 @@ final class NamingSocket implements SocketEndpoint, Owner, Outlet {
                 request::fail);
     }
 
-    private Claim permitted(Caller caller, Claim claim) {
-        Access.requireWrite(caller, claim.details().id().service());
+    private Claim shared(Claim claim) {
         return new Claim(context.replica().shared(claim.details()), claim.isNew(), claim.claimed());
     }
 
-    private Claim claim(RegisterFrame frame, boolean reconnecting) {
+    private Claim claim(Caller caller, RegisterFrame frame, boolean reconnecting) {
         InstanceId id = inputs.instanceId(frame.service(), frame.id());
+        Access.requireWrite(caller, id.service());
         var body = new InstanceBody(
                 frame.addresses(), frame.metadata(), frame.status(), frame.ttlSeconds(), frame.unique());
         Claimed claimed = frame.claimed();

@@ -83,6 +83,23 @@ class AccessIT {
     }
 
     @Test
+    void eachRegistrationOfAnArrayIsJudgedByTheTokenOfItsTurnAndThenByItsFields() {
+        try (TestSocket socket = as("rising", "naming:read").socket("/v1/ws")) {
+            socket.ok(Map.of("type", "hello", "watch", List.of()));
+            socket.send("""
+                    [{"type":"register","ref":"early","service":"rising","id":"a","addresses":["no port"]},
+                     {"type":"auth","token":"%s"},
+                     {"type":"register","ref":"bad","service":"rising","id":"b","addresses":["no port"]},
+                     {"type":"register","ref":"good","service":"rising","id":"c","addresses":["a:1"]}]""".formatted(TOKENS.mint("rising", "naming:read naming:write", Map.of())));
+
+            assertThat(socket.await("error").path("code").asString()).isEqualTo("forbidden");
+            assertThat(socket.await("error").path("detail").asString()).contains("addresses[0]");
+            assertThat(socket.await("ok").path("ref").asString()).isEqualTo("good");
+            assertThat(ids(admin, "rising")).containsExactly("c");
+        }
+    }
+
+    @Test
     void readingAndWritingAreSeparateScopes() {
         put(as("writer", "naming:write"), "chat", "c", 0).expect(201);
         as("writer", "naming:write").get(path("chat", "c")).expect(403);

@@ -43,9 +43,9 @@ public final class Request {
 
     /** What the type's reader makes of the frame, whether or not it was read ahead. */
     public <T> T read(FrameType<T> type) {
-        return alreadyRead == null
-                ? type.reader().apply(frame())
-                : type.readAs().cast(alreadyRead);
+        return type.readAs().isInstance(alreadyRead)
+                ? type.readAs().cast(alreadyRead)
+                : type.reader().apply(this);
     }
 
     public String type() {
