@@ -22,6 +22,8 @@ final class InboxFeed implements Feed {
 
     record Query(String peer, @Nullable String prefix, int limit, boolean isStream) {}
 
+    private record Attempt(InboxCursor after, Inboxes.Page page) {}
+
     private final StateLoop loop;
     private final Inboxes inboxes;
     private final UnreadPages unread;
@@ -41,11 +43,12 @@ final class InboxFeed implements Feed {
     public Mono<Page> read(@Nullable String cursor, Duration wait) {
         long deadline = System.nanoTime() + wait.toNanos();
         return attempt(InboxCursor.forReading(cursor, query.peer, query.prefix), deadline)
-                .expand(page -> page.isEmpty() && deadline - System.nanoTime() > 0
-                        ? attempt(page.cursor(), deadline)
+                .expand(read -> waitsOn(read.page) && deadline - System.nanoTime() > 0
+                        // The page's own cursor would lose the news of what was missed.
+                        ? attempt(read.page.missed() ? read.after : read.page.cursor(), deadline)
                         : Mono.empty())
                 .last()
-                .map(this::answer);
+                .map(read -> answer(read.page));
     }
 
     /** Call when the response has ended. */
@@ -57,12 +60,13 @@ final class InboxFeed implements Feed {
     }
 
     /** Reads once, and holds an empty page back until another read may find more. */
-    private Mono<Inboxes.Page> attempt(InboxCursor after, long deadline) {
+    private Mono<Attempt> attempt(InboxCursor after, long deadline) {
         return Mono.using(
                         () -> inboxes.nextChange(query.peer),
                         change -> loop.call(() -> readCounted(after))
-                                .delayUntil(page -> page.isEmpty() ? pause(page, change, deadline) : Mono.empty()),
+                                .delayUntil(page -> waitsOn(page) ? pause(page, change, deadline) : Mono.empty()),
                         change -> loop.execute(() -> change.complete(false)))
+                .map(page -> new Attempt(after, page))
                 .subscribeOn(loop.scheduler());
     }
 
@@ -90,9 +94,17 @@ final class InboxFeed implements Feed {
         return nanos > 0 ? Mono.fromFuture(change, true).take(Duration.ofNanos(nanos)) : Mono.empty();
     }
 
+    private boolean waitsOn(Inboxes.Page page) {
+        return page.isEmpty() || wouldMislead(page);
+    }
+
+    /** A poller would take a page without messages for the end of its inbox. A stream reads on by itself. */
+    private boolean wouldMislead(Inboxes.Page page) {
+        return page.messages().isEmpty() && page.more() && !query.isStream;
+    }
+
     private Page answer(Inboxes.Page page) {
-        // A poller would take a page without messages for the end of its inbox. A stream reads on by itself.
-        if (page.messages().isEmpty() && page.more() && !query.isStream) {
+        if (wouldMislead(page)) {
             throw Refusal.unavailable(
                     "The next message is large, and too many large pages are still being read. Try again.");
         }
