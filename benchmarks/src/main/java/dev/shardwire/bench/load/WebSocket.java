@@ -75,6 +75,9 @@ public abstract class WebSocket extends Connection {
         if (end > to) {
             return from;
         }
+        if ((bytes[from] & 0x80) == 0) {
+            throw Scan.unexpected("The server sent a fragment, which no benchmark needs", bytes, start, end);
+        }
         switch (bytes[from] & 0x0F) {
             case CLOSE -> throw Scan.unexpected("The server closed a socket", bytes, Math.min(start + 2, end), end);
             case PING -> addFrame(PONG, bytes, start, end);
