@@ -65,8 +65,8 @@ public final class BusBenchmarks {
 
         // Each has the window at which it was fastest.
         var natsFanOut = nats(scenes -> flood(scenes.core(SUBSCRIBERS), 32_768));
-        var natsPair = nats(scenes -> flood(scenes.core(1), 32_768));
-        var jetStream = nats(scenes -> flood(scenes.jetStream(), 2_048));
+        var natsPair = nats(scenes -> flood(scenes.core(1), 16_384));
+        var jetStream = nats(scenes -> flood(scenes.jetStream(), 1_024));
         var natsLatency = nats(scenes -> pacedLoad(scenes.core(SUBSCRIBERS)));
 
         return List.of(

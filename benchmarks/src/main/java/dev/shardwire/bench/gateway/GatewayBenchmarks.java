@@ -77,7 +77,7 @@ public final class GatewayBenchmarks {
         try (var nats = new Nats();
                 var loop = new Loop()) {
             return meter.measure(
-                    "nats", nats, PEER_WARM_UP_SECONDS, loop, flood(512, pair -> natsPair(loop, nats, pair)));
+                    "nats", nats, PEER_WARM_UP_SECONDS, loop, flood(1_024, pair -> natsPair(loop, nats, pair)));
         }
     }
 
