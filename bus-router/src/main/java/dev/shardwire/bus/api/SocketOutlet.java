@@ -1,5 +1,7 @@
 package dev.shardwire.bus.api;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.shardwire.bus.delivery.LargeMessages;
 import dev.shardwire.bus.delivery.Outlet;
 import dev.shardwire.bus.delivery.Unsent;
@@ -7,6 +9,7 @@ import dev.shardwire.bus.log.Cursor;
 import dev.shardwire.bus.topology.BusPath;
 import dev.shardwire.wire.Refusal;
 import dev.shardwire.wire.json.Json;
+import dev.shardwire.wire.json.JsonStrings;
 import dev.shardwire.wire.socket.CloseReason;
 import dev.shardwire.wire.socket.WireSocket;
 import java.util.ArrayList;
@@ -15,6 +18,7 @@ import java.util.Map;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
 
 /** Deliveries to a socket. They are handed over a log entry at a time, so its event loop writes them together. */
 final class SocketOutlet implements Outlet {
@@ -29,10 +33,12 @@ final class SocketOutlet implements Outlet {
     private List<byte[]> staged = new ArrayList<>();
     private final List<byte[]> stagedLarge = new ArrayList<>(0);
     private long stagedBytes;
+    private @Nullable Cursor lastCursor;
+    private byte[] cursorTail = NO_TAIL;
 
     private record Head(String sub, String bus) {}
 
-    private record Mark(String sub, String cursor) {}
+    private record Gap(String sub, String cursor) {}
 
     SocketOutlet(
             WireSocket socket, BiConsumer<Refusal, Object> sendError, Executor loop, Unsent unsent, long fullAtBytes) {
@@ -73,12 +79,17 @@ final class SocketOutlet implements Outlet {
 
     @Override
     public void gap(String sub, Cursor cursor) {
-        message(Json.frame("gap", new Mark(sub, cursor.toString())), NO_TAIL);
+        message(Json.frame("gap", new Gap(sub, cursor.toString())), NO_TAIL);
     }
 
     @Override
     public void cursor(String sub, Cursor cursor) {
-        message(Json.frame("cursor", new Mark(sub, cursor.toString())), NO_TAIL);
+        // A busy router sends very many, and a socket's quiet subscriptions get the same one.
+        if (!cursor.equals(lastCursor)) {
+            lastCursor = cursor;
+            cursorTail = (",\"cursor\":\"" + cursor + "\"}").getBytes(UTF_8);
+        }
+        message(("{\"type\":\"cursor\",\"sub\":" + JsonStrings.quote(sub)).getBytes(UTF_8), cursorTail);
     }
 
     @Override

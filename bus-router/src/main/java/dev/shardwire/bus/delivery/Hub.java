@@ -9,7 +9,6 @@ import dev.shardwire.wire.Refusal;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -32,7 +31,7 @@ public final class Hub {
     private final Interests<Subscription> interests = new Interests<>();
     private final Map<String, Set<Subscription>> byBus = new HashMap<>();
     /** In the order in which they are next offered a fresh cursor. */
-    private final Set<Subscription> all = new LinkedHashSet<>();
+    private final Rota<Subscription> rota = new Rota<>();
 
     private final List<Subscriber> toFlush = new ArrayList<>();
     private @Nullable State state;
@@ -65,7 +64,7 @@ public final class Hub {
     }
 
     public int subscriptions() {
-        return all.size();
+        return rota.size();
     }
 
     public long deliveries() {
@@ -122,16 +121,19 @@ public final class Hub {
     }
 
     void add(Subscription subscription) {
-        if (all.size() >= maxSubscriptions) {
+        if (rota.size() >= maxSubscriptions) {
             throw Refusal.tooMany(
                     "This replica has " + maxSubscriptions + " subscriptions, its shardwire.bus.max-subscriptions.");
         }
         list(subscription);
-        all.add(subscription);
+        subscription.seat = rota.join(subscription);
     }
 
     void remove(Subscription subscription) {
-        all.remove(subscription);
+        if (subscription.seat != null) {
+            rota.leave(subscription.seat);
+            subscription.seat = null;
+        }
         unlist(subscription);
     }
 
@@ -168,7 +170,10 @@ public final class Hub {
     }
 
     private List<Subscriber> subscribers() {
-        return all.stream().map(subscription -> subscription.owner).distinct().toList();
+        return rota.all().stream()
+                .map(subscription -> subscription.owner)
+                .distinct()
+                .toList();
     }
 
     private void fanOut(Page page) {
@@ -191,12 +196,8 @@ public final class Hub {
     private void refreshCursors() {
         State current = state();
         Cursor head = current.head();
-        long share = (long) Math.ceil(2.0 * bytesSinceCursors / maxLogBytes * all.size());
-        List<Subscription> round =
-                all.stream().limit(Math.max(CURSORS_A_ROUND, share)).toList();
-        for (Subscription subscription : round) {
-            all.remove(subscription);
-            all.add(subscription);
+        long share = (long) Math.ceil(2.0 * bytesSinceCursors / maxLogBytes * rota.size());
+        for (Subscription subscription : rota.next(Math.max(CURSORS_A_ROUND, share))) {
             boolean quiet =
                     subscription.toldEntry <= cursorsSentAtEntry && subscription.toldEntry < current.lastEntry();
             if (quiet && subscription.isLive() && !subscription.owner.outlet.isFull()) {

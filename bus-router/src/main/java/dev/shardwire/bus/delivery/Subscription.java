@@ -17,6 +17,9 @@ final class Subscription {
     @Nullable
     String key;
 
+    /** Its place in the turns for a fresh cursor, until it ends. */
+    Rota.@Nullable Seat<Subscription> seat;
+
     /** What it has yet to be replayed; empty while it is live. */
     List<Replay.Leg> legs = List.of();
 
