@@ -44,9 +44,15 @@ public final class LargeMessages {
                 bytes -= message.length;
             }
         }
-        if (!messages.isEmpty() && !isFull() && !waiters.isEmpty()) {
-            // At once, ahead of whoever freed the room. Only the first: each would fetch its message from Redis to find
-            // out whether it fits.
+        if (!messages.isEmpty()) {
+            // At once, ahead of whoever freed the room.
+            wakeFirst();
+        }
+    }
+
+    /** Only one at a time, since each fetches its message from Redis to find out whether it fits. */
+    void wakeFirst() {
+        if (!isFull() && !waiters.isEmpty()) {
             Runnable first = waiters.iterator().next();
             waiters.remove(first);
             first.run();

@@ -57,6 +57,7 @@ final class Replay {
     /** Stands for the present wait for room, if there is one. */
     private @Nullable Object wait;
 
+    private boolean queued;
     private boolean advanced;
     private boolean stopped;
 
@@ -96,7 +97,7 @@ final class Replay {
     /** Makes all its subscriptions live again, and returns them. */
     List<Subscription> stop() {
         stopped = true;
-        hub.unsent().large().stopAwaiting(onRoom);
+        passTurnOn();
         List<Subscription> subscriptions =
                 legs.all().stream().map(leg -> leg.subscription).distinct().toList();
         subscriptions.forEach(subscription -> subscription.legs = List.of());
@@ -135,7 +136,7 @@ final class Replay {
                 awaitRoom();
                 return;
             }
-            hub.unsent().large().stopAwaiting(onRoom);
+            passTurnOn();
             if (dealt == Dealt.ALL) {
                 hub.history().after(Duration.ZERO, this::read);
             } else {
@@ -147,12 +148,22 @@ final class Replay {
     private void awaitRoom() {
         Object thisWait = new Object();
         wait = thisWait;
+        queued = true;
         hub.unsent().large().await(onRoom);
         hub.history().after(MAX_WAIT_FOR_ROOM, () -> {
             if (thisWait.equals(wait)) {
                 endWait();
             }
         });
+    }
+
+    /** It may have left some of the room that it waited for, or all. */
+    private void passTurnOn() {
+        if (queued) {
+            queued = false;
+            hub.unsent().large().stopAwaiting(onRoom);
+            hub.history().after(Duration.ZERO, hub.unsent().large()::wakeFirst);
+        }
     }
 
     private void endWait() {

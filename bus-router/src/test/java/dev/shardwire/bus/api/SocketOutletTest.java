@@ -92,6 +92,23 @@ class SocketOutletTest {
     }
 
     @Test
+    void aWaiterThatTakesNothingPassesItsTurnOn() {
+        Client stalled = fillUp();
+        Client first = new Client().subscribe("a");
+        Client second = new Client().subscribe("b");
+        publish("a", LARGE);
+        publish("b", LARGE);
+        assertThat(second.heard()).isEmpty();
+
+        stalled.resume().channel.runPendingTasks();
+        first.subscriber.unsubscribe("a");
+        scenario.advance(Duration.ofMillis(100));
+
+        second.channel.runPendingTasks();
+        assertThat(second.channel.outboundMessages()).hasSize(1);
+    }
+
+    @Test
     void unsubscribingFromTheLargeMessageEndsTheWait() {
         fillUp();
         Client waiting = new Client().subscribe("large").subscribe("small");
