@@ -66,7 +66,8 @@ public final class Report {
     }
 
     public String table() {
-        var table = new StringBuilder(COLUMNS.formatted("name", "ours", "peer", "unit", "ratio", "reach", "", "peer"));
+        var table =
+                new StringBuilder(COLUMNS.formatted("name", "ours", "peer", "unit", "ratio", "goal", "", "against"));
         for (Line line : lines) {
             Benchmark benchmark = line.benchmark();
             Result result = line.result();
@@ -78,7 +79,7 @@ public final class Report {
                     // Rounded down, so that a ratio never looks reached when it is not.
                     result == null ? "-" : BigDecimal.valueOf(result.ratio()).setScale(2, RoundingMode.DOWN),
                     benchmark.reach() == 0 ? "-" : benchmark.reach(),
-                    result != null && result.ratio() < benchmark.reach() ? "short" : "",
+                    result != null && result.ratio() < benchmark.reach() ? "missed" : "",
                     benchmark.peerName()));
         }
         return table.toString();

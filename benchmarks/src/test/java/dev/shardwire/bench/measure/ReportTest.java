@@ -42,7 +42,7 @@ class ReportTest {
     void aRatioJustShortOfItsReachIsNotRoundedUp() {
         report.add(benchmark("rate", HEADLINE, Unit.perSecond("messages")), samples(999.0), samples(1000.0));
 
-        assertThat(report.table()).contains(" 0.99 ", "short");
+        assertThat(report.table()).contains(" 0.99 ", "missed");
     }
 
     @Test
