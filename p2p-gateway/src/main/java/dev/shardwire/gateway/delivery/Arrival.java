@@ -4,7 +4,7 @@ import static dev.shardwire.wire.json.JsonStrings.quote;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.shardwire.gateway.structure.Structure;
-import java.nio.ByteBuffer;
+import dev.shardwire.wire.json.Json;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -25,13 +25,8 @@ public final class Arrival {
 
     /** An inbox's message, which has no {@code type}. */
     public static byte[] body(String id, String sender, Structure structure) {
-        byte[] head = head("{", id, sender, structure, "");
-        byte[] data = structure.data().bytes();
-        return ByteBuffer.allocate(head.length + data.length + END.length)
-                .put(head)
-                .put(data)
-                .put(END)
-                .array();
+        return Json.closed(
+                head("{", id, sender, structure, ""), structure.data().bytes());
     }
 
     private static byte[] head(String opening, String id, String sender, Structure structure, String moreFields) {
