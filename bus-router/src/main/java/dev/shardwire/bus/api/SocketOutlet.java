@@ -111,7 +111,7 @@ final class SocketOutlet implements Outlet {
         long bytes = stagedBytes;
         unwrittenBytes.addAndGet(bytes);
         socket.sendEach(staged.toArray(byte[][]::new), 2);
-        List<byte[]> large = stagedLarge.isEmpty() ? List.of() : List.copyOf(stagedLarge);
+        List<byte[]> large = List.copyOf(stagedLarge);
         stagedLarge.clear();
         socket.whenWritten(written -> {
             unwrittenBytes.addAndGet(-bytes);

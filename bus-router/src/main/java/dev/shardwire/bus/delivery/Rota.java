@@ -50,9 +50,10 @@ final class Rota<T> {
 
     /** Gives this many their turn, or all if there are fewer. */
     List<T> next(long count) {
-        List<T> members = new ArrayList<>((int) Math.min(count, size));
+        int turns = (int) Math.min(count, size);
+        List<T> members = new ArrayList<>(turns);
         Seat<T> seat = due;
-        while (seat != null && members.size() < Math.min(count, size)) {
+        while (seat != null && members.size() < turns) {
             members.add(seat.member);
             seat = seat.after;
         }

@@ -114,8 +114,8 @@ public final class Request {
             if (frame().defect() == null && type().equals(type.name())) {
                 alreadyRead = read(type);
             }
-        } catch (RuntimeException failsAgainInItsTurn) {
-            alreadyRead = null;
+        } catch (RuntimeException e) {
+            // It is read again in its turn, and answered then.
         }
     }
 
