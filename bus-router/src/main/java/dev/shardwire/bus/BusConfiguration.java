@@ -1,8 +1,8 @@
 package dev.shardwire.bus;
 
 import dev.shardwire.bus.commit.Dropped;
+import dev.shardwire.bus.redis.Replica;
 import dev.shardwire.bus.simulation.Step;
-import dev.shardwire.bus.store.Replica;
 import dev.shardwire.naming.client.NamingClient;
 import dev.shardwire.naming.protocol.Registration;
 import dev.shardwire.naming.protocol.Services;

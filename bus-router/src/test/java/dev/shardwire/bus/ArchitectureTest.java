@@ -31,7 +31,7 @@ class ArchitectureTest {
                     "io.micrometer..",
                     "dev.shardwire.server..",
                     "dev.shardwire.wire.socket",
-                    "..bus.store",
+                    "..bus.redis",
                     "..bus.api");
 
     @ArchTest

@@ -6,7 +6,7 @@ import dev.shardwire.bus.commit.Line;
 import dev.shardwire.bus.commit.Publish;
 import dev.shardwire.bus.delivery.History;
 import dev.shardwire.bus.log.ArrivalData;
-import dev.shardwire.bus.log.Entry;
+import dev.shardwire.bus.log.Batch;
 import dev.shardwire.bus.log.Message;
 import dev.shardwire.bus.routing.Audience;
 import dev.shardwire.bus.topology.BusState;
@@ -51,7 +51,7 @@ class ArrivalDataTest {
         assertThat(scenario.fetches()).isEmpty();
 
         scenario.advance(Duration.ofMinutes(10));
-        List<Entry> entries = replay();
+        List<Batch> entries = replay();
         assertThat(busesReachedIn(entries)).isEqualTo(2 * (BUSES + 1));
         assertThat(arrivals(entries).stream().map(Message::data).distinct()).hasSize(2);
     }
@@ -61,7 +61,7 @@ class ArrivalDataTest {
         IntStream.range(0, 14).forEach(n -> publish(500_000));
         scenario.standStill(Duration.ofHours(1));
         scenario.advance(Duration.ZERO);
-        List<Entry> entries = replay();
+        List<Batch> entries = replay();
 
         assertThat(arrivals(entries)).hasSizeGreaterThan(BUSES);
         assertThat(entries).allMatch(entry -> entry.arrivalBytes() < 3 << 20);
@@ -125,9 +125,9 @@ class ArrivalDataTest {
     }
 
     /** Decodes the whole log, and checks each arrival's data. */
-    private List<Entry> replay() {
+    private List<Batch> replay() {
         List<byte[]> log = scenario.log();
-        List<Entry> entries = new ArrayList<>();
+        List<Batch> entries = new ArrayList<>();
         while (entries.size() < log.size()) {
             ArrivalData.Decoded stretch = scenario.arrivalData()
                     .decode(log.subList(entries.size(), log.size()))
@@ -146,14 +146,14 @@ class ArrivalDataTest {
         return entries;
     }
 
-    private static List<Message> arrivals(List<Entry> entries) {
+    private static List<Message> arrivals(List<Batch> entries) {
         return entries.stream()
                 .flatMap(entry -> entry.messages().stream())
                 .filter(message -> message.publishedAs() != null)
                 .toList();
     }
 
-    private static int busesReachedIn(List<Entry> entries) {
+    private static int busesReachedIn(List<Batch> entries) {
         return arrivals(entries).stream()
                 .mapToInt(arrival ->
                         ((Audience.Buses) arrival.envelope().audience()).paths().size())

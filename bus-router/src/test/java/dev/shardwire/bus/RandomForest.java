@@ -2,8 +2,8 @@ package dev.shardwire.bus;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.shardwire.bus.topology.BusPath;
 import dev.shardwire.bus.topology.BusState;
+import dev.shardwire.wire.BusPath;
 import dev.shardwire.wire.Refusal;
 import java.util.List;
 import java.util.Random;

@@ -16,18 +16,18 @@ import dev.shardwire.bus.delivery.History;
 import dev.shardwire.bus.delivery.Hub;
 import dev.shardwire.bus.delivery.Page;
 import dev.shardwire.bus.log.ArrivalData;
+import dev.shardwire.bus.log.Batch;
 import dev.shardwire.bus.log.Encoder;
-import dev.shardwire.bus.log.Entry;
 import dev.shardwire.bus.log.State;
 import dev.shardwire.bus.simulation.Advance;
 import dev.shardwire.bus.simulation.Progress;
 import dev.shardwire.bus.simulation.Traffic;
 import dev.shardwire.bus.topology.Bus;
-import dev.shardwire.bus.topology.BusPath;
 import dev.shardwire.bus.topology.BusRef;
 import dev.shardwire.bus.topology.BusState;
 import dev.shardwire.bus.topology.Forest;
 import dev.shardwire.bus.topology.Grant;
+import dev.shardwire.wire.BusPath;
 import dev.shardwire.wire.Epoch;
 import dev.shardwire.wire.Limits;
 import dev.shardwire.wire.Refusal;
@@ -258,7 +258,7 @@ public final class Scenario implements Ledger, History.Source {
             }
             if (!write.entry().isEmpty()) {
                 log.add(entry);
-                Entry next = arrivalData.decodeNext(entry);
+                Batch next = arrivalData.decodeNext(entry);
                 next.progress().stream()
                         .filter(Progress::landed)
                         .map(Progress::messageId)
@@ -291,7 +291,7 @@ public final class Scenario implements Ledger, History.Source {
         timers.add(new Timer(nowMicros + delay.toNanos() / 1000, timersSet++, task));
     }
 
-    private Page page(long number, Entry entry) {
+    private Page page(long number, Batch entry) {
         return new Page(EPOCH, EPOCH, number, entry, log.get((int) number - 1).length + entry.arrivalBytes());
     }
 

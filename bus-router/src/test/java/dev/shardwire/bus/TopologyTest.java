@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.shardwire.bus.topology.Bus;
-import dev.shardwire.bus.topology.BusPath;
 import dev.shardwire.bus.topology.BusState;
 import dev.shardwire.bus.topology.Forest;
+import dev.shardwire.wire.BusPath;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;

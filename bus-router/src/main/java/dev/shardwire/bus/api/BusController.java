@@ -9,9 +9,8 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.shardwire.bus.commit.Workbench;
 import dev.shardwire.bus.log.State;
-import dev.shardwire.bus.store.Replica;
+import dev.shardwire.bus.redis.Replica;
 import dev.shardwire.bus.topology.Bus;
-import dev.shardwire.bus.topology.BusPath;
 import dev.shardwire.bus.topology.BusRef;
 import dev.shardwire.bus.topology.BusState;
 import dev.shardwire.bus.topology.Creations;
@@ -21,6 +20,7 @@ import dev.shardwire.bus.topology.Reshaper;
 import dev.shardwire.server.redis.StateLoop;
 import dev.shardwire.server.web.access.Caller;
 import dev.shardwire.server.web.access.Needs;
+import dev.shardwire.wire.BusPath;
 import dev.shardwire.wire.Limits;
 import dev.shardwire.wire.Refusal;
 import dev.shardwire.wire.json.Frame;

@@ -3,7 +3,7 @@ package dev.shardwire.bus.api;
 import dev.shardwire.bus.delivery.FeedPage;
 import dev.shardwire.bus.delivery.Start;
 import dev.shardwire.bus.log.State;
-import dev.shardwire.bus.store.Replica;
+import dev.shardwire.bus.redis.Replica;
 import dev.shardwire.bus.topology.Bus;
 import dev.shardwire.bus.topology.BusRef;
 import dev.shardwire.bus.topology.Grant;

@@ -2,8 +2,8 @@ package dev.shardwire.bus.api;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.shardwire.bus.delivery.Page;
-import dev.shardwire.bus.topology.BusPath;
 import dev.shardwire.bus.topology.BusState;
+import dev.shardwire.wire.BusPath;
 import io.swagger.v3.oas.annotations.media.Schema;
 import java.math.BigDecimal;
 import org.jspecify.annotations.Nullable;

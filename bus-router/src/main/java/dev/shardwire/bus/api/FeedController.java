@@ -1,7 +1,7 @@
 package dev.shardwire.bus.api;
 
+import dev.shardwire.bus.redis.Replica;
 import dev.shardwire.bus.routing.Topics;
-import dev.shardwire.bus.store.Replica;
 import dev.shardwire.server.redis.StateLoop;
 import dev.shardwire.server.web.access.Caller;
 import dev.shardwire.server.web.access.Needs;

@@ -2,10 +2,10 @@ package dev.shardwire.bus.api;
 
 import dev.shardwire.bus.commit.Line;
 import dev.shardwire.bus.commit.Submission;
-import dev.shardwire.bus.topology.BusPath;
 import dev.shardwire.bus.topology.Grant;
 import dev.shardwire.server.web.access.Caller;
 import dev.shardwire.server.web.access.Scopes;
+import dev.shardwire.wire.BusPath;
 import java.util.List;
 import java.util.Objects;
 

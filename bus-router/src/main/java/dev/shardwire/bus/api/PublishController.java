@@ -3,7 +3,7 @@ package dev.shardwire.bus.api;
 import dev.shardwire.bus.commit.MessageId;
 import dev.shardwire.bus.commit.Publish;
 import dev.shardwire.bus.commit.Submission;
-import dev.shardwire.bus.store.Replica;
+import dev.shardwire.bus.redis.Replica;
 import dev.shardwire.server.redis.StateLoop;
 import dev.shardwire.server.web.access.Caller;
 import dev.shardwire.server.web.access.Needs;

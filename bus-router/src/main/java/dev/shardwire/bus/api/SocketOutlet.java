@@ -6,7 +6,7 @@ import dev.shardwire.bus.delivery.Outlet;
 import dev.shardwire.bus.delivery.ReaderMemory;
 import dev.shardwire.bus.delivery.Tail;
 import dev.shardwire.bus.log.Cursor;
-import dev.shardwire.bus.topology.BusPath;
+import dev.shardwire.wire.BusPath;
 import dev.shardwire.wire.Refusal;
 import dev.shardwire.wire.json.Json;
 import dev.shardwire.wire.json.JsonStrings;

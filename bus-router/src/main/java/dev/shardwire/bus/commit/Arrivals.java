@@ -1,6 +1,6 @@
 package dev.shardwire.bus.commit;
 
-import dev.shardwire.bus.log.Entry;
+import dev.shardwire.bus.log.Batch;
 import dev.shardwire.bus.log.Message;
 import dev.shardwire.bus.routing.Audience;
 import dev.shardwire.bus.routing.Envelope;
@@ -11,8 +11,8 @@ import dev.shardwire.bus.simulation.Flight;
 import dev.shardwire.bus.simulation.Launch;
 import dev.shardwire.bus.simulation.Step;
 import dev.shardwire.bus.topology.Bus;
-import dev.shardwire.bus.topology.BusPath;
 import dev.shardwire.bus.topology.Forest;
+import dev.shardwire.wire.BusPath;
 import dev.shardwire.wire.json.Json;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -27,14 +27,14 @@ final class Arrivals implements Advance.Listener {
 
     private final List<Dropped> dropped = new ArrayList<>();
     private final Set<String> arrivedIds = new HashSet<>();
-    private final Entry entry;
+    private final Batch entry;
     private final Forest forest;
     private @Nullable Flight current;
     private List<BusPath> reached = new ArrayList<>();
     private long bytes;
     private long dataBytes;
 
-    Arrivals(Entry entry, Forest forest) {
+    Arrivals(Batch entry, Forest forest) {
         this.entry = entry;
         this.forest = forest;
     }

@@ -2,7 +2,7 @@ package dev.shardwire.bus.commit;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.shardwire.bus.log.Entry;
+import dev.shardwire.bus.log.Batch;
 import dev.shardwire.bus.log.Message;
 import dev.shardwire.bus.log.State;
 import dev.shardwire.bus.routing.Audience;
@@ -203,7 +203,7 @@ final class PublishPlan {
                 publish.size() > 0 ? new Envelope(real.topic(), real.sender(), publish.size(), NOBODY_YET) : real;
         int index = write.entry().add(new Message(envelope, publish.data(), null));
         if (publish.size() > 0) {
-            write.entry().starts().add(new Entry.Start(index, launches.next()));
+            write.entry().starts().add(new Batch.Start(index, launches.next()));
         }
         if (one.key != null) {
             keys.use(one.key, index);

@@ -7,11 +7,11 @@ import dev.shardwire.bus.routing.Audience;
 import dev.shardwire.bus.routing.Envelope;
 import dev.shardwire.bus.routing.Topics;
 import dev.shardwire.bus.topology.Bus;
-import dev.shardwire.bus.topology.BusPath;
 import dev.shardwire.bus.topology.Change;
 import dev.shardwire.bus.topology.Creations;
 import dev.shardwire.bus.topology.Forest;
 import dev.shardwire.bus.topology.Reshaper;
+import dev.shardwire.wire.BusPath;
 import dev.shardwire.wire.json.Json;
 import java.util.List;
 

@@ -1,6 +1,6 @@
 package dev.shardwire.bus.commit;
 
-import dev.shardwire.bus.log.Entry;
+import dev.shardwire.bus.log.Batch;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.LinkedHashMap;
@@ -17,7 +17,7 @@ import java.util.Set;
  * @param streams in the order of their publishes
  */
 public record Write(
-        Entry entry,
+        Batch entry,
         Set<Mark> reliesOn,
         Set<Mark> marks,
         Map<String, Integer> keys,
@@ -35,7 +35,7 @@ public record Write(
 
     Write(long nowMicros) {
         this(
-                new Entry(nowMicros),
+                new Batch(nowMicros),
                 EnumSet.noneOf(Mark.class),
                 EnumSet.noneOf(Mark.class),
                 new LinkedHashMap<>(),

@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.shardwire.bus.log.Cursor;
 import dev.shardwire.bus.topology.Bus;
-import dev.shardwire.bus.topology.BusPath;
 import dev.shardwire.bus.topology.Grant;
+import dev.shardwire.wire.BusPath;
 import dev.shardwire.wire.Refusal;
 import dev.shardwire.wire.json.Json;
 import java.util.ArrayList;

@@ -1,7 +1,7 @@
 package dev.shardwire.bus.delivery;
 
 import dev.shardwire.bus.log.Cursor;
-import dev.shardwire.bus.topology.BusPath;
+import dev.shardwire.wire.BusPath;
 import dev.shardwire.wire.Refusal;
 
 /** Where a subscriber's deliveries go: a socket, or one page of a feed. Called on the state loop. */

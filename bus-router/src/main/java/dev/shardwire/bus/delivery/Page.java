@@ -4,8 +4,8 @@ import static dev.shardwire.wire.json.JsonStrings.quote;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.shardwire.bus.log.Batch;
 import dev.shardwire.bus.log.Cursor;
-import dev.shardwire.bus.log.Entry;
 import dev.shardwire.bus.log.Message;
 import dev.shardwire.bus.log.Position;
 import dev.shardwire.bus.routing.Envelope;
@@ -26,7 +26,7 @@ public final class Page {
 
     private final Epoch epoch;
     private final long number;
-    private final Entry entry;
+    private final Batch entry;
     private final String idPrefix;
     private final byte[] beforeIdIndex;
     private final byte[] beforeCursorIndex;
@@ -39,7 +39,7 @@ public final class Page {
      * @param epoch the present one, to which all cursors belong
      * @param writtenIn the epoch of the entry, which its messages' ids keep
      */
-    public Page(Epoch epoch, Epoch writtenIn, long number, Entry entry, int storedBytes) {
+    public Page(Epoch epoch, Epoch writtenIn, long number, Batch entry, int storedBytes) {
         this.epoch = epoch;
         this.number = number;
         this.entry = entry;
@@ -66,7 +66,7 @@ public final class Page {
         return number;
     }
 
-    public Entry entry() {
+    public Batch entry() {
         return entry;
     }
 

@@ -1,6 +1,6 @@
 package dev.shardwire.bus.delivery;
 
-import dev.shardwire.bus.topology.BusPath;
+import dev.shardwire.wire.BusPath;
 import dev.shardwire.wire.Refusal;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

@@ -45,7 +45,7 @@ public final class ArrivalData {
     }
 
     /** @param trimmed how many entries before these have left the log since they were read */
-    public record Decoded(int trimmed, List<Entry> entries) {}
+    public record Decoded(int trimmed, List<Batch> entries) {}
 
     private record Kept(byte[] data, Lease lease) {}
 
@@ -56,12 +56,12 @@ public final class ArrivalData {
     }
 
     /** For the entry that is applied next, whose messages are all still in transit. */
-    public Entry decodeNext(byte[] payload) {
+    public Batch decodeNext(byte[] payload) {
         return Decoder.entry(payload, (id, length) -> inTransit(id));
     }
 
     /** The data that goes with the entry that is applied next. */
-    public int landingBytes(Entry next) {
+    public int landingBytes(Batch next) {
         int bytes = 0;
         for (Progress progress : next.progress()) {
             bytes += progress.landed() ? inTransit(progress.messageId()).length : 0;
@@ -72,7 +72,7 @@ public final class ArrivalData {
     /** For consecutive entries that have been applied. It stops early if they refer to much data. */
     public CompletableFuture<Decoded> decode(List<byte[]> payloads) {
         Lookup lookup = new Lookup();
-        List<Entry> entries = new ArrayList<>();
+        List<Batch> entries = new ArrayList<>();
         while (entries.size() < payloads.size() && lookup.bytes < STRETCH_BYTES) {
             entries.add(Decoder.entry(payloads.get(entries.size()), lookup));
         }
@@ -97,7 +97,7 @@ public final class ArrivalData {
     }
 
     private static Decoded decodeAgain(List<byte[]> payloads, Lookup lookup) {
-        List<Entry> entries = new ArrayList<>();
+        List<Batch> entries = new ArrayList<>();
         for (byte[] payload : payloads) {
             lookup.missing.clear();
             entries.add(Decoder.entry(payload, lookup));

@@ -9,9 +9,9 @@ import dev.shardwire.bus.simulation.Flight;
 import dev.shardwire.bus.simulation.Launch;
 import dev.shardwire.bus.simulation.Progress;
 import dev.shardwire.bus.simulation.Step;
-import dev.shardwire.bus.topology.BusPath;
 import dev.shardwire.bus.topology.BusState;
 import dev.shardwire.bus.topology.Change;
+import dev.shardwire.wire.BusPath;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
@@ -33,7 +33,7 @@ public final class Decoder {
         in = ByteBuffer.wrap(bytes);
     }
 
-    public static Entry entry(byte[] bytes, Data data) {
+    public static Batch entry(byte[] bytes, Data data) {
         return new Decoder(bytes).readEntry(data);
     }
 
@@ -51,12 +51,12 @@ public final class Decoder {
         return flight;
     }
 
-    private Entry readEntry(Data data) {
-        return new Entry(
+    private Batch readEntry(Data data) {
+        return new Batch(
                 in.getLong(),
                 list(this::readChange),
                 list(() -> new Progress(text(), list(this::readStep), in.get() == 1)),
-                list(() -> new Entry.Start(in.getInt(), readLaunch())),
+                list(() -> new Batch.Start(in.getInt(), readLaunch())),
                 list(() -> readMessage(data)));
     }
 

@@ -27,7 +27,7 @@ public final class Encoder {
         out = ByteBuffer.allocate(expectedBytes);
     }
 
-    public static byte[] entry(Entry entry) {
+    public static byte[] entry(Batch entry) {
         int expectedBytes = 256;
         for (Message message : entry.messages()) {
             expectedBytes += (message.publishedAs() == null ? message.data().length : 0) + 3 * Integer.BYTES;
@@ -56,7 +56,7 @@ public final class Encoder {
         return encoder.toBytes();
     }
 
-    private void write(Entry entry) {
+    private void write(Batch entry) {
         room(8).putLong(entry.atMicros());
         list(entry.changes(), this::write);
         list(entry.progress(), progress -> {

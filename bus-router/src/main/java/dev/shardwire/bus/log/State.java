@@ -28,14 +28,14 @@ public final class State {
     }
 
     /** Takes the next entry, and returns the buses that it moved, renamed or removed. */
-    public List<Bus> apply(Entry entry) {
+    public List<Bus> apply(Batch entry) {
         lastEntry++;
         List<Bus> displaced = new ArrayList<>();
         if (!entry.changes().isEmpty()) {
             reshape(entry.changes(), displaced);
         }
         traffic.apply(entry.progress(), lastEntry, entry.atMicros());
-        for (Entry.Start start : entry.starts()) {
+        for (Batch.Start start : entry.starts()) {
             String id = Cursor.idPrefix(epoch, lastEntry) + start.index();
             traffic.add(
                     new Flight(id, start.launch(), entry.message(start.index()).data()));

@@ -1,6 +1,6 @@
 package dev.shardwire.bus.routing;
 
-import dev.shardwire.bus.topology.BusPath;
+import dev.shardwire.wire.BusPath;
 import java.util.List;
 
 /** The buses that hand a message to their subscribers, by the paths they had when it was logged. */

@@ -1,6 +1,6 @@
 package dev.shardwire.bus.routing;
 
-import dev.shardwire.bus.topology.BusPath;
+import dev.shardwire.wire.BusPath;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;

@@ -1,7 +1,7 @@
 package dev.shardwire.bus.routing;
 
 import dev.shardwire.bus.topology.Bus;
-import dev.shardwire.bus.topology.BusPath;
+import dev.shardwire.wire.BusPath;
 import dev.shardwire.wire.Refusal;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,7 +1,7 @@
 package dev.shardwire.bus.simulation;
 
 import dev.shardwire.bus.routing.Route;
-import dev.shardwire.bus.topology.BusPath;
+import dev.shardwire.wire.BusPath;
 import java.util.stream.Stream;
 
 /**

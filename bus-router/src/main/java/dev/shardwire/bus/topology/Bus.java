@@ -1,5 +1,6 @@
 package dev.shardwire.bus.topology;
 
+import dev.shardwire.wire.BusPath;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;

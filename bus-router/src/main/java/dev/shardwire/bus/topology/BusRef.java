@@ -1,5 +1,6 @@
 package dev.shardwire.bus.topology;
 
+import dev.shardwire.wire.BusPath;
 import dev.shardwire.wire.Limits;
 import org.jspecify.annotations.Nullable;
 

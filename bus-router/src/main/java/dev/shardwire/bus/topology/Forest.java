@@ -2,6 +2,7 @@ package dev.shardwire.bus.topology;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.shardwire.wire.BusPath;
 import dev.shardwire.wire.Refusal;
 import java.util.ArrayList;
 import java.util.Collection;

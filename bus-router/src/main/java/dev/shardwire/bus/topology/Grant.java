@@ -1,5 +1,6 @@
 package dev.shardwire.bus.topology;
 
+import dev.shardwire.wire.BusPath;
 import dev.shardwire.wire.Refusal;
 
 /** The buses that a caller may use. */

@@ -1,5 +1,6 @@
 package dev.shardwire.bus.topology;
 
+import dev.shardwire.wire.BusPath;
 import dev.shardwire.wire.Refusal;
 import java.util.ArrayList;
 import java.util.Collections;

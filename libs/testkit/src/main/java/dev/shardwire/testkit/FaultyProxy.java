@@ -11,19 +11,19 @@ import java.util.function.Consumer;
 
 /**
  * A TCP proxy in front of a loopback port. A fault set here holds for present and future connections until
- * {@link #heal}; one set on a {@link Link} holds for that connection alone:
+ * {@link #heal}; one set on a {@link ProxiedConnection} holds for that connection alone:
  *
  * <pre>{@code proxy.awaitLink("XREAD").swallow();}</pre>
  */
 public final class FaultyProxy implements AutoCloseable {
-    private record DoomedReply(String request, CompletableFuture<Link> victim) {}
+    private record DoomedReply(String request, CompletableFuture<ProxiedConnection> victim) {}
 
     private final int port = Ports.free();
     private final int targetPort;
     private final ServerSocket listener = Unchecked.get(ServerSocket::new);
-    private final Queue<Link> links = new ConcurrentLinkedQueue<>();
+    private final Queue<ProxiedConnection> links = new ConcurrentLinkedQueue<>();
     private final Queue<DoomedReply> doomedReplies = new ConcurrentLinkedQueue<>();
-    private Consumer<Link> standingFault = link -> {};
+    private Consumer<ProxiedConnection> standingFault = link -> {};
 
     private FaultyProxy(int targetPort) {
         this.targetPort = targetPort;
@@ -49,13 +49,13 @@ public final class FaultyProxy implements AutoCloseable {
     }
 
     /** The open connections, oldest first. */
-    public List<Link> links() {
-        return links.stream().filter(Link::isOpen).toList();
+    public List<ProxiedConnection> links() {
+        return links.stream().filter(ProxiedConnection::isOpen).toList();
     }
 
-    /** The newest open connection that {@linkplain Link#carried carried} this text, once there is one. */
-    public Link awaitLink(String text) {
-        var found = new CompletableFuture<Link>();
+    /** The newest open connection that {@linkplain ProxiedConnection#carried carried} this text, once there is one. */
+    public ProxiedConnection awaitLink(String text) {
+        var found = new CompletableFuture<ProxiedConnection>();
         Wait.until(
                 "a connection that carries " + text,
                 () -> links().stream()
@@ -67,15 +67,15 @@ public final class FaultyProxy implements AutoCloseable {
     }
 
     public void swallow() {
-        impose(Link::swallow);
+        impose(ProxiedConnection::swallow);
     }
 
     public void dropReplies() {
-        impose(Link::dropReplies);
+        impose(ProxiedConnection::dropReplies);
     }
 
     public void hold() {
-        impose(Link::hold);
+        impose(ProxiedConnection::hold);
     }
 
     public void slowDown(int bytesPerSecond) {
@@ -84,12 +84,12 @@ public final class FaultyProxy implements AutoCloseable {
 
     /** Cuts the present connections, and each new one as soon as it is made. */
     public void refuse() {
-        impose(Link::cut);
+        impose(ProxiedConnection::cut);
     }
 
     /** Cuts the present connections. New ones work. */
     public void cut() {
-        links.forEach(Link::cut);
+        links.forEach(ProxiedConnection::cut);
     }
 
     /**
@@ -97,7 +97,7 @@ public final class FaultyProxy implements AutoCloseable {
      *
      * @return completes when that request is seen
      */
-    public CompletableFuture<Link> loseReplyTo(String request) {
+    public CompletableFuture<ProxiedConnection> loseReplyTo(String request) {
         var doomed = new DoomedReply(request, new CompletableFuture<>());
         doomedReplies.add(doomed);
         return doomed.victim();
@@ -106,7 +106,7 @@ public final class FaultyProxy implements AutoCloseable {
     public synchronized void heal() {
         standingFault = link -> {};
         doomedReplies.clear();
-        links.forEach(Link::heal);
+        links.forEach(ProxiedConnection::heal);
     }
 
     @Override
@@ -121,7 +121,7 @@ public final class FaultyProxy implements AutoCloseable {
         thread.start();
     }
 
-    private synchronized void impose(Consumer<Link> fault) {
+    private synchronized void impose(Consumer<ProxiedConnection> fault) {
         standingFault = fault;
         links.forEach(fault);
     }
@@ -137,9 +137,9 @@ public final class FaultyProxy implements AutoCloseable {
     }
 
     private synchronized void connect(Socket client) throws IOException {
-        Link link;
+        ProxiedConnection link;
         try {
-            link = new Link(client, Ports.connect(targetPort));
+            link = new ProxiedConnection(client, Ports.connect(targetPort));
         } catch (IOException targetDown) {
             client.close();
             throw targetDown;
@@ -149,7 +149,7 @@ public final class FaultyProxy implements AutoCloseable {
         link.start(this::observe);
     }
 
-    private void observe(Link link, String sent) {
+    private void observe(ProxiedConnection link, String sent) {
         for (DoomedReply doomed : List.copyOf(doomedReplies)) {
             if (sent.contains(doomed.request()) && doomedReplies.remove(doomed)) {
                 link.cutAtNextReply();

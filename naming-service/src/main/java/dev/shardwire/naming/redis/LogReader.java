@@ -4,8 +4,8 @@ import dev.shardwire.naming.registry.Instance;
 import dev.shardwire.naming.registry.Op;
 import dev.shardwire.naming.registry.Registry;
 import dev.shardwire.naming.replica.Replica;
-import dev.shardwire.server.redis.Entry;
 import dev.shardwire.server.redis.Log;
+import dev.shardwire.server.redis.LogEntry;
 import dev.shardwire.server.redis.Position;
 import dev.shardwire.server.redis.Reply;
 import dev.shardwire.server.redis.StateLoop;
@@ -52,7 +52,7 @@ public final class LogReader implements Log.Listener {
     }
 
     @Override
-    public void entry(Entry entry) {
+    public void entry(LogEntry entry) {
         List<Op> ops = ledger.stepsOf(entry.payload());
         if (loading == null) {
             replica.onLogEntry(entry.sequence(), ops);

@@ -2,8 +2,8 @@ package dev.shardwire.gateway.hosting;
 
 import dev.shardwire.gateway.GatewaySettings;
 import dev.shardwire.gateway.delivery.Pace;
-import dev.shardwire.server.redis.Entry;
 import dev.shardwire.server.redis.Log;
+import dev.shardwire.server.redis.LogEntry;
 import dev.shardwire.server.redis.Position;
 import dev.shardwire.server.redis.Reply;
 import dev.shardwire.server.redis.Script;
@@ -175,7 +175,7 @@ public final class HostedPeers {
         }
 
         @Override
-        public void entry(Entry entry) {
+        public void entry(LogEntry entry) {
             Notice notice = Json.MAPPER.readValue(entry.payload(), Notice.class);
             if (notice.mailFor() != null) {
                 notice.mailFor().forEach(bells::ring);

@@ -12,7 +12,7 @@ import dev.shardwire.bus.client.Publication;
 import dev.shardwire.naming.client.NamingClient;
 import dev.shardwire.testkit.FaultyProxy;
 import dev.shardwire.testkit.Jar;
-import dev.shardwire.testkit.Link;
+import dev.shardwire.testkit.ProxiedConnection;
 import dev.shardwire.testkit.Service;
 import dev.shardwire.testkit.Suite;
 import dev.shardwire.wire.Refusal;
@@ -130,7 +130,7 @@ class BusFailoverIT {
             Counting.Listener listener = Counting.listen(client, ship.path("/B"));
             Counting counting = new Counting(client, ship.path("/B"));
             counting.awaitProgress();
-            proxy.links().forEach(Link::dropReplies);
+            proxy.links().forEach(ProxiedConnection::dropReplies);
             counting.awaitProgress();
             listener.awaitExactly(counting.finish());
         }

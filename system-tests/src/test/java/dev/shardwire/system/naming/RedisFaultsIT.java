@@ -22,7 +22,7 @@ import dev.shardwire.naming.protocol.Cursor;
 import dev.shardwire.naming.protocol.Registration;
 import dev.shardwire.testkit.FaultyProxy;
 import dev.shardwire.testkit.Http;
-import dev.shardwire.testkit.Link;
+import dev.shardwire.testkit.ProxiedConnection;
 import dev.shardwire.testkit.Reply;
 import dev.shardwire.testkit.Service;
 import dev.shardwire.testkit.TestRedis;
@@ -277,7 +277,7 @@ class RedisFaultsIT {
 
         try (Witness owner = Witness.watching("lost-reply", first.url())) {
             double before = second.metric("shardwire_naming_registrations_total");
-            CompletableFuture<Link> lost = redisLink.loseReplyTo("over-a-socket");
+            CompletableFuture<ProxiedConnection> lost = redisLink.loseReplyTo("over-a-socket");
             owner.register("lost-reply", "over-a-socket");
             assertThat(lost).isDone();
             awaitInTouch(second);

@@ -26,7 +26,7 @@ import dev.shardwire.naming.protocol.Registration;
 import dev.shardwire.naming.protocol.Status;
 import dev.shardwire.testkit.FaultyProxy;
 import dev.shardwire.testkit.Http;
-import dev.shardwire.testkit.Link;
+import dev.shardwire.testkit.ProxiedConnection;
 import dev.shardwire.testkit.Service;
 import dev.shardwire.testkit.TestRedis;
 import dev.shardwire.testkit.TestSocket;
@@ -154,7 +154,7 @@ class SessionsIT {
             TestSocket silent = owner(link.http(), "swallowed", "silent");
             witness.settleOn("swallowed", "returns", "silent");
 
-            link.links().forEach(Link::swallow);
+            link.links().forEach(ProxiedConnection::swallow);
 
             eventually(() -> assertThat(survivor.sees("swallowed")).containsExactly("returns"));
             eventually(() -> assertThat(witness.events()).containsExactly("removed silent"));

@@ -22,11 +22,11 @@ final class Follower implements Store.Listener {
     private final Store store;
     private final Log.Listener listener;
     private final Trimmer trimmer;
-    private final Doorbell doorbell;
+    private final LogWatcher doorbell;
     private final CompletableFuture<Boolean> firstLive;
     private final Deque<Waiter> waiters = new ArrayDeque<>();
     /** This replica's own entries, held until those that others wrote before them are fetched. */
-    private final Deque<Entry> own = new ArrayDeque<>();
+    private final Deque<LogEntry> own = new ArrayDeque<>();
 
     private volatile @Nullable Position applied;
     private volatile boolean live;
@@ -181,7 +181,7 @@ final class Follower implements Store.Listener {
         });
     }
 
-    private void apply(Entry entry) {
+    private void apply(LogEntry entry) {
         if (mustLoad || entry.sequence() <= position().sequence()) {
             return;
         }

@@ -28,7 +28,7 @@ public final class Log implements SmartLifecycle {
         CompletableFuture<Position> load();
 
         /** The next entry. Entries also arrive before {@link #live}, while the replica catches up. */
-        void entry(Entry entry);
+        void entry(LogEntry entry);
 
         /** The state may be falling behind: Redis is away, or a load is about to begin. */
         void stale();

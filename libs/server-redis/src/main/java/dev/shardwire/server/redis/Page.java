@@ -11,10 +11,10 @@ import java.util.List;
  * @param missed whether entries between the reader's place and this page are gone
  * @param next the number to read after next
  */
-public record Page(List<Entry> entries, boolean missed, long next) {
+public record Page(List<LogEntry> entries, boolean missed, long next) {
     /** Reads the reply of {@code read.lua}. Redis skips missing entries silently, so the numbers are checked here. */
     static Page of(Reply range, long after, long last) {
-        List<Entry> entries = new ArrayList<>(range.size());
+        List<LogEntry> entries = new ArrayList<>(range.size());
         long next = last;
         for (Reply item : range.list()) {
             long sequence = sequenceOf(item);
@@ -22,7 +22,7 @@ public record Page(List<Entry> entries, boolean missed, long next) {
                 break;
             }
             Reply fields = item.get(1);
-            entries.add(new Entry(
+            entries.add(new LogEntry(
                     new Epoch(fields.get(1).text()),
                     sequence,
                     fields.get(3).number(),

@@ -12,18 +12,18 @@ import java.util.List;
  * @param millis its {@code now}
  * @param appended the entries that it added to the log
  */
-public record Result(Reply reply, Position position, long millis, List<Entry> appended) {
+public record Result(Reply reply, Position position, long millis, List<LogEntry> appended) {
     /** Reads the reply of {@code guarded.lua}. */
     static Result of(Reply envelope, List<byte[]> arguments) {
         var epoch = new Epoch(envelope.get(0).text());
         long head = envelope.get(1).number();
         long millis = envelope.get(2).number();
         Reply payloads = envelope.get(4);
-        List<Entry> appended = new ArrayList<>(payloads.size());
+        List<LogEntry> appended = new ArrayList<>(payloads.size());
         long sequence = head - payloads.size();
         for (Reply payload : payloads.list()) {
             byte[] bytes = payload.isNumber() ? arguments.get((int) payload.number() - 1) : payload.bytes();
-            appended.add(new Entry(epoch, ++sequence, millis, bytes));
+            appended.add(new LogEntry(epoch, ++sequence, millis, bytes));
         }
         return new Result(envelope.get(3), new Position(epoch, head), millis, appended);
     }

@@ -148,8 +148,8 @@ public final class Store implements SmartLifecycle {
         return loop;
     }
 
-    Doorbell doorbell(Runnable onRing) {
-        return new Doorbell(dialer, keyspace.key("log-index"), onRing);
+    LogWatcher doorbell(Runnable onRing) {
+        return new LogWatcher(dialer, keyspace.key("log-index"), onRing);
     }
 
     /** Waits for the first attempt only: an unfit Redis fails the start, and an absent one does not. */

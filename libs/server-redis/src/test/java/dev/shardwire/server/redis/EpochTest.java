@@ -74,7 +74,7 @@ class EpochTest {
             assertThat(replica.notes).containsExactly("kept", "new");
             assertThat(replica.store.epoch()).isGreaterThan(before);
             assertThat(done(replica.log.read(0, 1_000)).entries())
-                    .extracting(Entry::epoch)
+                    .extracting(LogEntry::epoch)
                     .containsExactly(before, replica.store.epoch());
         }
     }

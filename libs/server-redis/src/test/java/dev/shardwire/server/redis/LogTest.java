@@ -198,14 +198,15 @@ class LogTest {
         }
     }
 
-    private static void answer(Notes player, Entry entry, int parity) {
+    private static void answer(Notes player, LogEntry entry, int parity) {
         if (entry.sequence() % 2 == parity && entry.sequence() < RALLY) {
             player.tryAdd("return");
         }
     }
 
     private static void assertPage(Page page, boolean missed, long next, long... sequences) {
-        assertThat(page.entries().stream().mapToLong(Entry::sequence).toArray()).isEqualTo(sequences);
+        assertThat(page.entries().stream().mapToLong(LogEntry::sequence).toArray())
+                .isEqualTo(sequences);
         assertThat(page.missed()).as("missed").isEqualTo(missed);
         assertThat(page.next()).isEqualTo(next);
     }

@@ -39,7 +39,7 @@ final class Notes implements Log.Listener, AutoCloseable {
     final List<String> events = new CopyOnWriteArrayList<>();
 
     volatile Runnable afterNextLoad = () -> {};
-    volatile Consumer<Entry> afterEntry = entry -> {};
+    volatile Consumer<LogEntry> afterEntry = entry -> {};
     private final ConfigurableApplicationContext context;
 
     Notes(Store store, Log log, MeterRegistry meters, ConfigurableApplicationContext context) {
@@ -161,7 +161,7 @@ final class Notes implements Log.Listener, AutoCloseable {
     }
 
     @Override
-    public void entry(Entry entry) {
+    public void entry(LogEntry entry) {
         notes.add(store.loop().inLoop() ? new String(entry.payload(), UTF_8) : "off the loop");
         afterEntry.accept(entry);
     }

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
  * payloads, so a replica is never sent its own writes back. It only saves time: while it is broken or frozen, the
  * store's heartbeat brings the same news.
  */
-final class Doorbell {
+final class LogWatcher {
     /** Well within a link's patience, so that a quiet log is not taken for a dead connection. */
     private static final int BLOCK_MILLIS = 750;
 
@@ -22,7 +22,7 @@ final class Doorbell {
     private long heard;
 
     /** {@code onRing} is called whenever a wait has ended or another can begin. */
-    Doorbell(Dialer dialer, String indexKey, Runnable onRing) {
+    LogWatcher(Dialer dialer, String indexKey, Runnable onRing) {
         this.dialer = dialer;
         this.indexKey = indexKey;
         this.onRing = onRing;

@@ -8,7 +8,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.BiConsumer;
 
 /** One connection through a {@link FaultyProxy}. A fault set here touches no other connection. */
-public final class Link {
+public final class ProxiedConnection {
     private static final int CHUNK_BYTES = 16 * 1024;
 
     private enum Fault {
@@ -27,7 +27,7 @@ public final class Link {
     private volatile String firstSent = "";
     private volatile String lastSent = "";
 
-    Link(Socket client, Socket server) {
+    ProxiedConnection(Socket client, Socket server) {
         this.client = client;
         this.server = server;
     }
@@ -80,12 +80,12 @@ public final class Link {
     }
 
     /** The observer sees each piece of a request before the server does. */
-    void start(BiConsumer<Link, String> requestObserver) {
+    void start(BiConsumer<ProxiedConnection, String> requestObserver) {
         FaultyProxy.daemon(() -> pump(client, server, requestObserver));
         FaultyProxy.daemon(() -> pump(server, client, requestObserver));
     }
 
-    private void pump(Socket from, Socket to, BiConsumer<Link, String> requestObserver) {
+    private void pump(Socket from, Socket to, BiConsumer<ProxiedConnection, String> requestObserver) {
         boolean isReply = from == server;
         byte[] chunk = new byte[CHUNK_BYTES];
         try {

@@ -1,12 +1,12 @@
-package dev.shardwire.bus.store;
+package dev.shardwire.bus.redis;
 
 import dev.shardwire.bus.BusSettings;
 import dev.shardwire.bus.commit.StreamPlace;
 import dev.shardwire.bus.commit.StreamVerdict;
 import dev.shardwire.bus.commit.Verdict;
 import dev.shardwire.bus.commit.Write;
+import dev.shardwire.bus.log.Batch;
 import dev.shardwire.bus.log.Encoder;
-import dev.shardwire.bus.log.Entry;
 import dev.shardwire.bus.topology.Change;
 import dev.shardwire.server.redis.Reply;
 import dev.shardwire.server.redis.Result;
@@ -35,7 +35,7 @@ final class CommitScript {
 
     static List<Object> arguments(
             Write write, byte[] encodedEntry, long plannedOnEntry, BusSettings settings, String replica) {
-        Entry entry = write.entry();
+        Batch entry = write.entry();
         List<Object> arguments = new ArrayList<>(List.of(
                 plannedOnEntry,
                 encodedEntry,

@@ -1,7 +1,5 @@
-package dev.shardwire.bus.topology;
+package dev.shardwire.wire;
 
-import dev.shardwire.wire.Limits;
-import dev.shardwire.wire.Refusal;
 import java.util.List;
 
 /** The names from a root down to a bus, as in {@code /A/E/G}. */

@@ -1,4 +1,4 @@
-package dev.shardwire.bus.store;
+package dev.shardwire.bus.redis;
 
 import dev.shardwire.bus.delivery.Hub;
 import dev.shardwire.bus.log.State;

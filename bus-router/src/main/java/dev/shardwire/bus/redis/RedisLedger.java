@@ -1,4 +1,4 @@
-package dev.shardwire.bus.store;
+package dev.shardwire.bus.redis;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
@@ -11,6 +11,7 @@ import dev.shardwire.bus.commit.Write;
 import dev.shardwire.bus.delivery.History;
 import dev.shardwire.bus.delivery.Page;
 import dev.shardwire.bus.log.ArrivalData;
+import dev.shardwire.bus.log.Batch;
 import dev.shardwire.bus.log.Decoder;
 import dev.shardwire.bus.log.Encoder;
 import dev.shardwire.bus.log.State;
@@ -18,8 +19,8 @@ import dev.shardwire.bus.simulation.Flight;
 import dev.shardwire.bus.simulation.Traffic;
 import dev.shardwire.bus.topology.BusState;
 import dev.shardwire.bus.topology.Forest;
-import dev.shardwire.server.redis.Entry;
 import dev.shardwire.server.redis.Log;
+import dev.shardwire.server.redis.LogEntry;
 import dev.shardwire.server.redis.Reply;
 import dev.shardwire.server.redis.Result;
 import dev.shardwire.server.redis.Script;
@@ -68,7 +69,7 @@ final class RedisLedger implements Ledger, History.Source {
     }
 
     /** For the entry that is applied next. */
-    Page nextPage(Entry stored) {
+    Page nextPage(LogEntry stored) {
         byte[] payload = stored.payload();
         // The entry that this replica wrote last needs no decoding.
         boolean isOwn = writing != null && Arrays.equals(payload, writingAs);
@@ -134,9 +135,9 @@ final class RedisLedger implements Ledger, History.Source {
                         .map(stored -> Decoder.flight(messageId, stored.bytes(), new byte[0])));
     }
 
-    private CompletableFuture<History.Stretch> stretch(long firstEntry, List<Entry> stored) {
+    private CompletableFuture<History.Stretch> stretch(long firstEntry, List<LogEntry> stored) {
         Epoch epoch = log.position().epoch();
-        List<byte[]> payloads = stored.stream().map(Entry::payload).toList();
+        List<byte[]> payloads = stored.stream().map(LogEntry::payload).toList();
         return arrivalData.decode(payloads).thenApply(decoded -> {
             List<Page> pages = new ArrayList<>();
             for (var entry : decoded.entries()) {
@@ -159,7 +160,7 @@ final class RedisLedger implements Ledger, History.Source {
         });
     }
 
-    private static Page page(Epoch epoch, Entry stored, dev.shardwire.bus.log.Entry entry) {
+    private static Page page(Epoch epoch, LogEntry stored, Batch entry) {
         return new Page(
                 epoch, stored.epoch(), stored.sequence(), entry, stored.payload().length + entry.arrivalBytes());
     }

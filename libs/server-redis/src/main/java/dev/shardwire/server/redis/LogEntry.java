@@ -9,4 +9,4 @@ import dev.shardwire.wire.Epoch;
  * @param sequence its number; a new epoch counts on from the last entry that Redis still holds
  * @param millis when it was appended, by Redis's clock
  */
-public record Entry(Epoch epoch, long sequence, long millis, byte[] payload) {}
+public record LogEntry(Epoch epoch, long sequence, long millis, byte[] payload) {}

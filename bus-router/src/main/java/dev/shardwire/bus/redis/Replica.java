@@ -1,4 +1,4 @@
-package dev.shardwire.bus.store;
+package dev.shardwire.bus.redis;
 
 import dev.shardwire.bus.BusSettings;
 import dev.shardwire.bus.commit.Committer;
@@ -10,8 +10,8 @@ import dev.shardwire.bus.delivery.Page;
 import dev.shardwire.bus.log.State;
 import dev.shardwire.bus.simulation.Advance;
 import dev.shardwire.bus.simulation.Flight;
-import dev.shardwire.server.redis.Entry;
 import dev.shardwire.server.redis.Log;
+import dev.shardwire.server.redis.LogEntry;
 import dev.shardwire.server.redis.Position;
 import dev.shardwire.server.redis.StateLoop;
 import dev.shardwire.server.redis.Store;
@@ -122,7 +122,7 @@ public final class Replica {
         }
 
         @Override
-        public void entry(Entry entry) {
+        public void entry(LogEntry entry) {
             Page page = ledger.nextPage(entry);
             hub.apply(page, entry.payload().length + ledger.arrivalData().landingBytes(page.entry()));
             meters.logged(page.size());

@@ -9,13 +9,13 @@ import java.util.List;
 import java.util.Set;
 
 /** One batch in the log. Its changes take effect before its messages are delivered. */
-public record Entry(
+public record Batch(
         long atMicros, List<Change> changes, List<Progress> progress, List<Start> starts, List<Message> messages) {
     /** A simulated message sets out. Its message in this entry has no audience, and gives it its id and data. */
     public record Start(int index, Launch launch) {}
 
     /** An entry to fill. */
-    public Entry(long atMicros) {
+    public Batch(long atMicros) {
         this(atMicros, new ArrayList<>(), new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
     }
 
