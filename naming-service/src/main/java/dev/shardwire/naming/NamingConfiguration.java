@@ -5,7 +5,7 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import dev.shardwire.naming.commit.Identity;
 import dev.shardwire.naming.liveness.Clocks;
 import dev.shardwire.naming.redis.LogReader;
-import dev.shardwire.naming.redis.RedisLedger;
+import dev.shardwire.naming.redis.RedisCommitLog;
 import dev.shardwire.naming.replica.Pools;
 import dev.shardwire.naming.replica.Replica;
 import dev.shardwire.server.redis.Keyspace;
@@ -56,16 +56,16 @@ class NamingConfiguration {
         AtomicReference<String> url = new AtomicReference<>("");
         addresses.advertised().thenAccept(advertised -> url.set(advertised.toASCIIString()));
         NamingMeters observer = new NamingMeters(meters);
-        RedisLedger ledger = new RedisLedger(log);
+        RedisCommitLog commitLog = new RedisCommitLog(log);
         Replica replica = new Replica(
                 new Identity(UUID.randomUUID().toString(), url::get),
                 settings.rules(),
                 Pools.of(budget),
                 new Clocks(() -> NANOSECONDS.toMillis(System.nanoTime()), InstantSource.system()),
-                ledger,
+                commitLog,
                 loop,
                 observer);
-        log.follow(new LogReader(store, loop, ledger, replica));
+        log.follow(new LogReader(store, loop, commitLog, replica));
         loop.every(TICK, () -> {
             replica.onTick();
             observer.sample(replica);

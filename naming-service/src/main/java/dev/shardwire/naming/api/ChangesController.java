@@ -7,7 +7,7 @@ import dev.shardwire.naming.protocol.Cursor;
 import dev.shardwire.naming.protocol.Sync;
 import dev.shardwire.naming.replica.Replica;
 import dev.shardwire.naming.sync.Catchup;
-import dev.shardwire.naming.sync.Room;
+import dev.shardwire.naming.sync.Reservation;
 import dev.shardwire.naming.sync.SyncFrames;
 import dev.shardwire.naming.sync.Watch;
 import dev.shardwire.server.redis.StateLoop;
@@ -78,7 +78,7 @@ class ChangesController {
         Cursor cursor = inputs.cursor(epoch, revision);
         Changes changes = new Changes(inputs.watchOfQuery(caller, service), Access.memoryOwner(caller, exchange));
         return feeds.serve(exchange, caller, cursor == null ? null : eventId(cursor), wait, changes)
-                .doFinally(signal -> changes.room.close());
+                .doFinally(signal -> changes.reservation.close());
     }
 
     private static String eventId(Cursor cursor) {
@@ -100,7 +100,7 @@ class ChangesController {
     private final class Changes implements Feed {
         private final Watch watch;
         private final Object memoryOwner;
-        private final Room room;
+        private final Reservation reservation;
 
         /** What the last page said, so that a stream hears when it changes. */
         private @Nullable Boolean toldStale;
@@ -108,14 +108,14 @@ class ChangesController {
         Changes(Watch watch, Object memoryOwner) {
             this.watch = watch;
             this.memoryOwner = memoryOwner;
-            this.room = listings.roomOf(memoryOwner);
+            this.reservation = listings.reservationOf(memoryOwner);
         }
 
         @Override
         public Mono<Page> read(@Nullable String eventId, Duration wait) {
             // The page before this one has been written.
-            room.release();
-            return listings.inTurn(room, answers.ask(sink -> {
+            reservation.release();
+            return listings.inTurn(reservation, answers.ask(sink -> {
                 Cursor cursor = cursorOf(eventId);
                 if (cursor == null || replica.registry().hasReached(cursor)) {
                     answerOrWait(cursor, wait, sink);
@@ -151,7 +151,7 @@ class ChangesController {
         }
 
         private @Nullable Page pageIfRoom(Catchup catchup) {
-            return new Sized<>(SyncFrames.weigh(catchup), () -> page(catchup)).makeIn(room);
+            return new Sized<>(SyncFrames.weigh(catchup), () -> page(catchup)).makeIn(reservation);
         }
 
         private Page page(Catchup catchup) {

@@ -1,6 +1,6 @@
 package dev.shardwire.naming.api;
 
-import dev.shardwire.naming.sync.Room;
+import dev.shardwire.naming.sync.Reservation;
 import dev.shardwire.server.redis.StateLoop;
 import dev.shardwire.server.web.access.Caller;
 import dev.shardwire.server.web.feed.Responses;
@@ -23,21 +23,21 @@ final class Listings implements AutoCloseable {
 
     private final StateLoop loop;
     private final Pool unread;
-    private final Listers listers;
+    private final ListingThreads threads;
 
     /** An answer that is not made until there is room for about this many bytes. */
     record Sized<T>(long bytes, Supplier<T> answer) {
         /** Null if there is no room. A small one needs none, as the connection takes it at once. */
         @Nullable
-        T makeIn(Room room) {
-            return bytes <= Pool.SMALL_BYTES || room.tryTake(bytes) ? answer.get() : null;
+        T makeIn(Reservation reservation) {
+            return bytes <= Pool.SMALL_BYTES || reservation.tryTake(bytes) ? answer.get() : null;
         }
     }
 
     Listings(StateLoop loop, MemoryBudget budget) {
         this.loop = loop;
         this.unread = budget.pool("listings", budget.heapBytes() / 6);
-        this.listers = new Listers(budget.pool("listing-requests", budget.heapBytes() / 16));
+        this.threads = new ListingThreads(budget.pool("listing-requests", budget.heapBytes() / 16));
     }
 
     /**
@@ -46,37 +46,38 @@ final class Listings implements AutoCloseable {
      */
     <T> Mono<Void> serve(ServerWebExchange exchange, Caller caller, Supplier<T> copy, Function<T, Sized<byte[]>> json) {
         Object owner = Access.memoryOwner(caller, exchange);
-        Room room = roomOf(owner);
-        Mono<byte[]> attempt = Mono.create(sink -> listers.execute(
+        Reservation reservation = reservationOf(owner);
+        Mono<byte[]> attempt = Mono.create(sink -> threads.execute(
                 owner,
                 () -> Answers.guarded(sink, () -> {
                     T copied = CompletableFuture.supplyAsync(copy, loop).join();
-                    sink.success(json.apply(copied).makeIn(room));
+                    sink.success(json.apply(copied).makeIn(reservation));
                 })));
-        return inTurn(room, attempt)
+        return inTurn(reservation, attempt)
                 .flatMap(body -> Responses.writeJson(exchange.getResponse(), body))
-                .doFinally(signal -> room.close());
+                .doFinally(signal -> reservation.close());
     }
 
     /** Whoever asks for it closes it. */
-    Room roomOf(Object owner) {
-        return new Room(unread, owner);
+    Reservation reservationOf(Object owner) {
+        return new Reservation(unread, owner);
     }
 
     /** @param attempt is empty if it found no room, and is then repeated in the reader's turn */
-    <T> Mono<T> inTurn(Room room, Mono<T> attempt) {
-        return attempt.switchIfEmpty(Mono.defer(() -> turnOf(room).then(inTurn(room, attempt))));
+    <T> Mono<T> inTurn(Reservation reservation, Mono<T> attempt) {
+        return attempt.switchIfEmpty(Mono.defer(() -> turnOf(reservation).then(inTurn(reservation, attempt))));
     }
 
     @Override
     public void close() {
-        listers.close();
+        threads.close();
     }
 
-    private Mono<Void> turnOf(Room room) {
-        return Mono.<Void>create(turn -> room.await(loop, turn::success)).timeout(LONGEST_WAIT, Mono.error(() -> {
-            room.release();
-            return Refusal.unavailable("Too many large listings are being read. Try again, or use the socket.");
-        }));
+    private Mono<Void> turnOf(Reservation reservation) {
+        return Mono.<Void>create(turn -> reservation.await(loop, turn::success))
+                .timeout(LONGEST_WAIT, Mono.error(() -> {
+                    reservation.release();
+                    return Refusal.unavailable("Too many large listings are being read. Try again, or use the socket.");
+                }));
     }
 }

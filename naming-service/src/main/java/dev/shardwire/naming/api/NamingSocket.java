@@ -3,12 +3,12 @@ package dev.shardwire.naming.api;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.shardwire.naming.liveness.Close;
+import dev.shardwire.naming.liveness.Disconnect;
 import dev.shardwire.naming.protocol.Cursor;
 import dev.shardwire.naming.protocol.InstanceId;
 import dev.shardwire.naming.protocol.Status;
 import dev.shardwire.naming.registry.Instance;
-import dev.shardwire.naming.replica.Conversation;
+import dev.shardwire.naming.replica.ConnectedClient;
 import dev.shardwire.naming.replica.Hello;
 import dev.shardwire.naming.replica.Replica;
 import dev.shardwire.naming.session.Claim;
@@ -32,7 +32,7 @@ import java.util.UUID;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
-/** Translates between one socket's frames and its {@link Conversation}. */
+/** Translates between one socket's frames and its {@link ConnectedClient}. */
 final class NamingSocket implements SocketEndpoint, Owner, Outlet {
     private static final int MAX_LINGER_SECONDS = 300;
 
@@ -40,7 +40,7 @@ final class NamingSocket implements SocketEndpoint, Owner, Outlet {
     private final Inputs inputs;
     private final WireSocket socket;
     private final Object memoryOwner;
-    private final Conversation conversation;
+    private final ConnectedClient client;
     private final FrameType<Claim> registers = new FrameType<>(
             "register",
             Claim.class,
@@ -74,34 +74,34 @@ final class NamingSocket implements SocketEndpoint, Owner, Outlet {
 
     private record Found(@Nullable RawJson entry, boolean stale) {}
 
-    NamingSocket(Context context, ClientSocket client, Object memoryOwner) {
+    NamingSocket(Context context, ClientSocket clientSocket, Object memoryOwner) {
         this.context = context;
         this.inputs = context.inputs();
-        this.socket = client.socket();
+        this.socket = clientSocket.socket();
         this.memoryOwner = memoryOwner;
         this.lingerMs = context.defaultLingerMs();
-        this.conversation = new Conversation(
+        this.client = new ConnectedClient(
                 context.replica(),
                 memoryOwner,
                 this,
                 this,
                 () -> UUID.randomUUID().toString());
-        client.readAhead(registers);
+        clientSocket.readAhead(registers);
     }
 
     @Override
     public void onRequest(Request request) {
         switch (request.type()) {
-            case "hello" -> conversation.hello(hello(request), request::ok, request::fail);
+            case "hello" -> client.hello(hello(request), request::ok, request::fail);
             case "register" -> register(request);
             case "unregister" -> {
                 InstanceId id = instanceId(request.frame());
                 Access.requireWrite(request.caller(), id.service());
-                conversation.unregister(id, request::ok, request::fail);
+                client.unregister(id, request::ok, request::fail);
             }
             case "listed" -> {
                 request.frame().allowOnly(List.of());
-                conversation.listed(request::ok, request::fail);
+                client.listed(request::ok, request::fail);
             }
             case "lookup" -> lookUp(request);
             default -> throw request.unknownType("hello", "register", "unregister", "listed", "lookup");
@@ -111,11 +111,11 @@ final class NamingSocket implements SocketEndpoint, Owner, Outlet {
     @Override
     public void onClose(CloseReason reason) {
         if (reason.isClean()) {
-            conversation.close(Close.CLEAN);
+            client.close(Disconnect.CLEAN);
         } else if (reason.equals(CloseReason.RESTARTING)) {
-            conversation.close(Close.lost(Math.max(lingerMs, context.replica().graceMs())));
+            client.close(Disconnect.lost(Math.max(lingerMs, context.replica().graceMs())));
         } else {
-            conversation.close(Close.lost(lingerMs));
+            client.close(Disconnect.lost(lingerMs));
         }
     }
 
@@ -180,7 +180,7 @@ final class NamingSocket implements SocketEndpoint, Owner, Outlet {
 
     private void register(Request request) {
         Claim claim = shared(request.read(registers));
-        conversation.register(claim, held -> request.ok(versionOf(held)), request::fail);
+        client.register(claim, held -> request.ok(versionOf(held)), request::fail);
     }
 
     private void lookUp(Request request) {

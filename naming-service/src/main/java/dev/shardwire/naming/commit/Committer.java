@@ -48,7 +48,7 @@ public final class Committer {
     }
 
     private final Identity self;
-    private final Ledger ledger;
+    private final CommitLog commitLog;
     private final Executor thread;
     private final Pool pool;
     private final Owner owner;
@@ -63,9 +63,9 @@ public final class Committer {
     private boolean flushScheduled;
     private boolean leaving;
 
-    public Committer(Identity self, Ledger ledger, Executor thread, Pool pool, Owner owner) {
+    public Committer(Identity self, CommitLog commitLog, Executor thread, Pool pool, Owner owner) {
         this.self = self;
-        this.ledger = ledger;
+        this.commitLog = commitLog;
         this.thread = thread;
         this.pool = pool;
         this.owner = owner;
@@ -148,12 +148,12 @@ public final class Committer {
             if (!registry.epoch().equals(landed.draft.epoch())) {
                 // Whatever became of the batch, the new epoch may not have it.
                 planAgain(landed);
-            } else if (landed.verdict instanceof Ledger.Conflict conflict
+            } else if (landed.verdict instanceof CommitLog.Conflict conflict
                     && registry.position() >= conflict.position()) {
                 // A smaller batch reads less and is ready sooner, so a busier replica cannot keep it out.
                 batchLimit = Math.max(1, landed.commands.size() / 2);
                 planAgain(landed);
-            } else if (landed.verdict instanceof Ledger.Committed done && registry.position() >= done.position()) {
+            } else if (landed.verdict instanceof CommitLog.Committed done && registry.position() >= done.position()) {
                 complete(landed, done);
             }
         }
@@ -200,16 +200,16 @@ public final class Committer {
             next.add(queue.remove());
         }
         flight = next;
-        ledger.commit(next.draft, verdict -> onVerdict(next, verdict));
+        commitLog.commit(next.draft, verdict -> onVerdict(next, verdict));
     }
 
-    private void onVerdict(Flight judged, Ledger.Verdict verdict) {
+    private void onVerdict(Flight judged, CommitLog.Verdict verdict) {
         if (!judged.equals(flight)) {
             return;
         }
-        if (verdict instanceof Ledger.Failed failed) {
+        if (verdict instanceof CommitLog.Failed failed) {
             giveUp(failed.refusal());
-        } else if (verdict instanceof Ledger.Full full) {
+        } else if (verdict instanceof CommitLog.Full full) {
             noRoom = full.refusal();
             probeDue = false;
             planAgain(judged);
@@ -230,7 +230,7 @@ public final class Committer {
         }
     }
 
-    private void complete(Flight landed, Ledger.Committed committed) {
+    private void complete(Flight landed, CommitLog.Committed committed) {
         flight = null;
         waitedMs = 0;
         batchLimit = Math.min(MAX_BATCH, 2 * batchLimit);
@@ -267,7 +267,7 @@ public final class Committer {
         final long sentAtWaitedMs;
         final List<Command> commands = new ArrayList<>();
         final List<Runnable> effects = new ArrayList<>();
-        Ledger.@Nullable Verdict verdict;
+        CommitLog.@Nullable Verdict verdict;
 
         Flight(Draft draft, boolean beats, long sentAtWaitedMs) {
             this.draft = draft;

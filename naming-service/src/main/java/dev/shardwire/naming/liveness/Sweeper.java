@@ -119,7 +119,7 @@ public final class Sweeper {
         sentAwayUntilMs = clock.nowMs() + LEAVING_MS;
     }
 
-    public void onSocketClosed(String session, long attempt, Close close) {
+    public void onSocketClosed(String session, long attempt, Disconnect close) {
         // A client that left because this replica was stale may find the others no better at first.
         boolean sentAway = committer.isStale() || clock.nowMs() < sentAwayUntilMs;
         long waitMs = sentAway ? Math.max(close.lingerMs(), timing.graceMs()) : close.lingerMs();

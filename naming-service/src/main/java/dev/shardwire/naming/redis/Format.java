@@ -87,7 +87,7 @@ final class Format {
             step(out, "forget", op).append(forget.horizon());
         } else if (op instanceof Op.Attach attach) {
             Holder holder = attach.holder();
-            step(out, "attach", op).append(holder.replica() + TAB + holder.link() + TAB + holder.attempt());
+            step(out, "attach", op).append(holder.replica() + TAB + holder.socket() + TAB + holder.attempt());
         } else if (op instanceof Op.Detach) {
             step(out, "detach", op);
         } else if (op instanceof Op.Beat beat) {

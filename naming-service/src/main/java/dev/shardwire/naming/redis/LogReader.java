@@ -22,16 +22,16 @@ import org.jspecify.annotations.Nullable;
  */
 public final class LogReader implements Log.Listener {
     private final Store store;
-    private final RedisLedger ledger;
+    private final RedisCommitLog commitLog;
     private final Replica replica;
-    private final Launch launch;
+    private final LaunchEpoch launch;
     private @Nullable Registry loading;
 
-    public LogReader(Store store, StateLoop loop, RedisLedger ledger, Replica replica) {
+    public LogReader(Store store, StateLoop loop, RedisCommitLog commitLog, Replica replica) {
         this.store = store;
-        this.ledger = ledger;
+        this.commitLog = commitLog;
         this.replica = replica;
-        this.launch = new Launch(store, loop);
+        this.launch = new LaunchEpoch(store, loop);
     }
 
     @Override
@@ -53,7 +53,7 @@ public final class LogReader implements Log.Listener {
 
     @Override
     public void entry(LogEntry entry) {
-        List<Op> ops = ledger.stepsOf(entry.payload());
+        List<Op> ops = commitLog.stepsOf(entry.payload());
         if (loading == null) {
             replica.onLogEntry(entry.sequence(), ops);
         } else {

@@ -3,6 +3,6 @@ package dev.shardwire.naming.registry;
 /**
  * The socket that speaks for a session.
  *
- * @param link tells one replica's sockets apart
+ * @param socket tells one replica's sockets apart
  */
-public record Holder(String replica, long link, long attempt) {}
+public record Holder(String replica, long socket, long attempt) {}

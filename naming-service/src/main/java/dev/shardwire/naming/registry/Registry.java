@@ -28,7 +28,7 @@ public final class Registry {
     private final Map<String, Set<InstanceId>> owned = new HashMap<>();
 
     private final Map<InstanceId, Instant> leaseDates = new HashMap<>();
-    private final Changes changes = new Changes();
+    private final ChangeIndex changes = new ChangeIndex();
 
     private long position;
     private long revision;

@@ -1,11 +1,11 @@
 package dev.shardwire.naming.replica;
 
 import dev.shardwire.naming.commit.Command;
+import dev.shardwire.naming.commit.CommitLog;
 import dev.shardwire.naming.commit.Committer;
 import dev.shardwire.naming.commit.Identity;
-import dev.shardwire.naming.commit.Ledger;
 import dev.shardwire.naming.liveness.Clocks;
-import dev.shardwire.naming.liveness.Close;
+import dev.shardwire.naming.liveness.Disconnect;
 import dev.shardwire.naming.liveness.Sweeper;
 import dev.shardwire.naming.liveness.Timing;
 import dev.shardwire.naming.protocol.InstanceId;
@@ -55,13 +55,19 @@ public final class Replica implements Committer.Owner {
     }
 
     public Replica(
-            Identity self, Rules rules, Pools pools, Clocks clocks, Ledger ledger, Executor thread, Observer observer) {
+            Identity self,
+            Rules rules,
+            Pools pools,
+            Clocks clocks,
+            CommitLog commitLog,
+            Executor thread,
+            Observer observer) {
         String id = self.name();
         this.rules = rules;
         this.clocks = clocks;
         this.observer = observer;
         this.tickedAtMs = clocks.monotonicMs().getAsLong();
-        this.committer = new Committer(self, ledger, thread, pools.commits(), this);
+        this.committer = new Committer(self, commitLog, thread, pools.commits(), this);
         this.sessions = new Sessions(id, pools.vacancies(), committer, this::registry, this::onSocketClosed);
         this.sweeper = new Sweeper(id, rules.timing(), clocks, committer, this::registry, sessions::isOpen);
         this.watchers = new Watchers(
@@ -229,7 +235,7 @@ public final class Replica implements Committer.Owner {
         sessions.reconcileAll();
     }
 
-    private void onSocketClosed(String session, long attempt, Close how) {
+    private void onSocketClosed(String session, long attempt, Disconnect how) {
         sweeper.onSocketClosed(session, attempt, how);
     }
 }

@@ -1,7 +1,7 @@
 package dev.shardwire.naming.session;
 
 import dev.shardwire.naming.commit.Committer;
-import dev.shardwire.naming.liveness.Close;
+import dev.shardwire.naming.liveness.Disconnect;
 import dev.shardwire.naming.protocol.InstanceId;
 import dev.shardwire.naming.protocol.Tombstone;
 import dev.shardwire.naming.registry.Holder;
@@ -22,37 +22,38 @@ public final class Sessions {
     static final String OLD_ATTEMPT = "old-attempt";
 
     private final String replica;
-    private final Vacancies vacancies;
+    private final VacancyWaiters vacancies;
     private final Committer committer;
     private final Supplier<Registry> registry;
     private final CloseListener onClose;
-    private final Map<String, Link> links = new LinkedHashMap<>();
+    private final Map<String, LocalSession> links = new LinkedHashMap<>();
     private long lastLink;
     private boolean inGrace;
 
     public interface CloseListener {
-        void onSocketClosed(String session, long attempt, Close how);
+        void onSocketClosed(String session, long attempt, Disconnect how);
     }
 
     public Sessions(
             String replica, Pool vacancies, Committer committer, Supplier<Registry> registry, CloseListener onClose) {
         this.replica = replica;
-        this.vacancies = new Vacancies(vacancies, registry);
+        this.vacancies = new VacancyWaiters(vacancies, registry);
         this.committer = committer;
         this.registry = registry;
         this.onClose = onClose;
     }
 
     /** Refuses an attempt that is older than one with a socket here. */
-    public Link open(String session, long attempt, Owner owner, Object caller) {
-        Link earlier = links.get(session);
+    public LocalSession open(String session, long attempt, Owner owner, Object caller) {
+        LocalSession earlier = links.get(session);
         if (earlier != null) {
             if (earlier.holder.attempt() > attempt) {
                 throw oldAttempt();
             }
             earlier.replace();
         }
-        Link link = new Link(session, new Holder(replica, ++lastLink, attempt), owner, caller, this, committer);
+        LocalSession link =
+                new LocalSession(session, new Holder(replica, ++lastLink, attempt), owner, caller, this, committer);
         links.put(session, link);
         return link;
     }
@@ -99,7 +100,7 @@ public final class Sessions {
         return registry.get();
     }
 
-    Vacancies vacancies() {
+    VacancyWaiters vacancies() {
         return vacancies;
     }
 
@@ -108,12 +109,12 @@ public final class Sessions {
         return inGrace && !unwanted.version().epoch().equals(registry().epoch());
     }
 
-    void onClosed(Link link, Close how) {
+    void onClosed(LocalSession link, Disconnect how) {
         forget(link);
         onClose.onSocketClosed(link.session, link.holder.attempt(), how);
     }
 
-    void forget(Link link) {
+    void forget(LocalSession link) {
         links.remove(link.session, link);
         vacancies.stopAwaitingAll(link);
     }
@@ -123,7 +124,7 @@ public final class Sessions {
     }
 
     private void onBuried(Op.Bury bury, @Nullable String session) {
-        Link link = session == null ? null : links.get(session);
+        LocalSession link = session == null ? null : links.get(session);
         vacancies.offerIfVacant(bury.id());
         if (link != null) {
             if (bury.reason() == Tombstone.Reason.UNREGISTERED) {
@@ -134,7 +135,7 @@ public final class Sessions {
     }
 
     private void onHolderChanged(String session, @Nullable Holder holder) {
-        Link link = links.get(session);
+        LocalSession link = links.get(session);
         if (link == null || link.holder.equals(holder)) {
             return;
         }
@@ -146,14 +147,14 @@ public final class Sessions {
     }
 
     private void compare(@Nullable String session, InstanceId id) {
-        Link link = session == null ? null : links.get(session);
+        LocalSession link = session == null ? null : links.get(session);
         if (link != null) {
             link.compare(id);
         }
     }
 
     /** A failure leaves the replica stale, and all links are reconciled again when that ends. */
-    private static void reconcile(Link link) {
+    private static void reconcile(LocalSession link) {
         link.reconcile(() -> {}, refusal -> {});
     }
 }

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.shardwire.naming.protocol.Cursor;
-import dev.shardwire.naming.sync.Groups.Group;
+import dev.shardwire.naming.sync.WatchGroups.Group;
 import dev.shardwire.wire.Refusal;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -31,7 +31,7 @@ public final class Watcher {
     private final Watchers watchers;
     private final Outlet outlet;
     private final Object caller;
-    private final Room room;
+    private final Reservation reservation;
     private State state = State.IDLE;
 
     /** Null until it is started. */
@@ -42,11 +42,11 @@ public final class Watcher {
 
     private boolean restarted;
 
-    Watcher(Watchers watchers, Outlet outlet, Object caller, Room room) {
+    Watcher(Watchers watchers, Outlet outlet, Object caller, Reservation reservation) {
         this.watchers = watchers;
         this.outlet = outlet;
         this.caller = caller;
-        this.room = room;
+        this.reservation = reservation;
     }
 
     /**
@@ -74,7 +74,7 @@ public final class Watcher {
         leaveGroup();
         watchers.forget(this);
         state = State.CLOSED;
-        room.close();
+        reservation.close();
     }
 
     /** @param published where the live watchers are */
@@ -87,7 +87,7 @@ public final class Watcher {
     }
 
     void onStale() {
-        if (state == State.LIVE || room.isWaiting()) {
+        if (state == State.LIVE || reservation.isWaiting()) {
             outlet.send(STALE);
         }
     }
@@ -122,17 +122,17 @@ public final class Watcher {
         restarted = false;
         Catchup catchup = watchers.catchupSince(cursor, requireNonNull(group).watch);
         if (catchup == null) {
-            room.release();
+            reservation.release();
             state = State.IDLE;
             outlet.send(STALE);
             return;
         }
         state = State.CATCHING_UP;
         // A sync of one part is sent at once, so nothing is held for it.
-        if (watchers.fitsOnePart(catchup) || room.tryTake((long) REFERENCE_BYTES * catchup.size())) {
+        if (watchers.fitsOnePart(catchup) || reservation.tryTake((long) REFERENCE_BYTES * catchup.size())) {
             sendPart(watchers.framesOf(catchup));
         } else {
-            room.await(watchers.thread(), this::catchUp);
+            reservation.await(watchers.thread(), this::catchUp);
         }
     }
 
@@ -145,7 +145,7 @@ public final class Watcher {
             outlet.whenWritten(() -> sendPart(frames));
             return;
         }
-        room.release();
+        reservation.release();
         if (!restarted) {
             cursor = frames.cursor();
         }

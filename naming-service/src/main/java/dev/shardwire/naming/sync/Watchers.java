@@ -6,7 +6,7 @@ import dev.shardwire.naming.protocol.Cursor;
 import dev.shardwire.naming.protocol.InstanceId;
 import dev.shardwire.naming.protocol.Sync;
 import dev.shardwire.naming.registry.Registry;
-import dev.shardwire.naming.sync.Groups.Group;
+import dev.shardwire.naming.sync.WatchGroups.Group;
 import dev.shardwire.wire.Refusal;
 import dev.shardwire.wire.memory.Pool;
 import java.util.ArrayList;
@@ -27,7 +27,7 @@ public final class Watchers {
     private static final long MAX_SHARED_BYTES = 2 << 20;
 
     private final Settings settings;
-    private final Groups groups;
+    private final WatchGroups groups;
     private final Executor thread;
     private final BooleanSupplier stale;
     private final Consumer<Sync.Mode> onSync;
@@ -45,14 +45,14 @@ public final class Watchers {
     /** @param onSync hears of each catch-up that is made for a single client */
     public Watchers(Settings settings, Executor thread, BooleanSupplier stale, Consumer<Sync.Mode> onSync) {
         this.settings = settings;
-        this.groups = new Groups(settings.watches());
+        this.groups = new WatchGroups(settings.watches());
         this.thread = thread;
         this.stale = stale;
         this.onSync = onSync;
     }
 
     public Watcher watcher(Outlet outlet, Object caller) {
-        return new Watcher(this, outlet, caller, new Room(settings.syncs(), caller));
+        return new Watcher(this, outlet, caller, new Reservation(settings.syncs(), caller));
     }
 
     /**
@@ -131,7 +131,7 @@ public final class Watchers {
         return encode(catchup).isNextTheLast();
     }
 
-    Groups groups() {
+    WatchGroups groups() {
         return groups;
     }
 

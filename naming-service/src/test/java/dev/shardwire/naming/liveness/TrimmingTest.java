@@ -2,8 +2,8 @@ package dev.shardwire.naming.liveness;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.shardwire.naming.commit.CommitLog;
 import dev.shardwire.naming.commit.Identity;
-import dev.shardwire.naming.commit.Ledger;
 import dev.shardwire.naming.protocol.Registration;
 import dev.shardwire.naming.registry.Capacity;
 import dev.shardwire.naming.registry.Details;
@@ -69,12 +69,12 @@ class TrimmingTest {
         }
     }
 
-    private void commit(Draft draft, Consumer<Ledger.Verdict> onVerdict) {
+    private void commit(Draft draft, Consumer<CommitLog.Verdict> onVerdict) {
         thread.add(() -> {
             long revisionBefore = registry.revision();
             replica.onLogEntry(registry.position() + 1, draft.ops());
             mostTombstones = Math.max(mostTombstones, registry.tombstones().size());
-            onVerdict.accept(new Ledger.Committed(registry.position(), revisionBefore));
+            onVerdict.accept(new CommitLog.Committed(registry.position(), revisionBefore));
         });
     }
 }

@@ -4,13 +4,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.shardwire.naming.client.Change;
 import dev.shardwire.naming.client.RegistryView;
-import dev.shardwire.naming.liveness.Close;
+import dev.shardwire.naming.liveness.Disconnect;
 import dev.shardwire.naming.protocol.Cursor;
 import dev.shardwire.naming.protocol.Entry;
 import dev.shardwire.naming.protocol.InstanceId;
 import dev.shardwire.naming.protocol.Sync;
 import dev.shardwire.naming.registry.Ownership;
-import dev.shardwire.naming.replica.Conversation;
+import dev.shardwire.naming.replica.ConnectedClient;
 import dev.shardwire.naming.replica.Hello;
 import dev.shardwire.naming.session.Claim;
 import dev.shardwire.naming.session.Owner;
@@ -55,17 +55,17 @@ final class Client {
     }
 
     /** The client knows at once; the replica may find out after the client is back. */
-    void loseLink(long awayMs) {
+    void loseConnection(long awayMs) {
         awayUntilMs = Math.max(awayUntilMs, world.time.nowMs() + awayMs);
         if (connection != null) {
-            connection.hangUp(Close.lost(World.LINGER_MS), world.time.between(0, 1_000));
+            connection.hangUp(Disconnect.lost(World.LINGER_MS), world.time.between(0, 1_000));
         }
     }
 
     void die(boolean cleanly) {
         alive = false;
         if (connection != null) {
-            connection.hangUp(cleanly ? Close.CLEAN : Close.lost(World.LINGER_MS), 0);
+            connection.hangUp(cleanly ? Disconnect.CLEAN : Disconnect.lost(World.LINGER_MS), 0);
         }
     }
 
@@ -80,7 +80,7 @@ final class Client {
         if (connection == null) {
             connect();
         } else if (connection.process.isPaused() && (connection.silentMs += 100) >= SILENCE_MS) {
-            connection.hangUp(Close.lost(World.LINGER_MS), 0);
+            connection.hangUp(Disconnect.lost(World.LINGER_MS), 0);
         }
     }
 
@@ -126,23 +126,23 @@ final class Client {
         private final ReplicaProcess process;
         private final Timeline.Wire up = world.time.new Wire();
         private final Timeline.Wire down = world.time.new Wire();
-        private final Conversation conversation;
+        private final ConnectedClient client;
         private boolean congested;
         private int silentMs;
 
         Connection(ReplicaProcess process) {
             this.process = process;
-            conversation = new Conversation(process.replica, session, this, this, () -> session);
+            client = new ConnectedClient(process.replica, session, this, this, () -> session);
             process.connections.add(this);
             Hello hello = new Hello(session, ++attempt, view.cursor().orElse(null), Watch.DEFAULT, null, true);
-            request(() -> conversation.hello(hello, () -> reply(this::register), this::onRefused));
+            request(() -> client.hello(hello, () -> reply(this::register), this::onRefused));
         }
 
         private void register() {
             Claim claim = new Claim(World.details(id, session, 0), !acknowledged, claimed);
             request(() -> {
-                conversation.register(claim, held -> reply(() -> onHeld(held.version())), this::onRefused);
-                conversation.listed(() -> {}, this::onRefused);
+                client.register(claim, held -> reply(() -> onHeld(held.version())), this::onRefused);
+                client.listed(() -> {}, this::onRefused);
             });
         }
 
@@ -159,7 +159,7 @@ final class Client {
             if (refusal.code().equals(Ownership.SUPERSEDED)) {
                 superseded(null);
             } else {
-                reply(() -> hangUp(Close.lost(World.LINGER_MS), 0));
+                reply(() -> hangUp(Disconnect.lost(World.LINGER_MS), 0));
             }
         }
 
@@ -168,10 +168,10 @@ final class Client {
             reply(this::disconnect);
         }
 
-        void hangUp(Close how, long noticedAfterMs) {
+        void hangUp(Disconnect how, long noticedAfterMs) {
             disconnect();
             process.connections.remove(this);
-            world.time.after(noticedAfterMs, () -> request(() -> conversation.close(how)));
+            world.time.after(noticedAfterMs, () -> request(() -> client.close(how)));
         }
 
         @Override
@@ -193,7 +193,7 @@ final class Client {
 
         @Override
         public void replaced() {
-            reply(() -> hangUp(Close.lost(World.LINGER_MS), 0));
+            reply(() -> hangUp(Disconnect.lost(World.LINGER_MS), 0));
         }
 
         @Override
@@ -201,7 +201,7 @@ final class Client {
             reply(() -> {
                 if (new String(frame, UTF_8).equals("{\"type\":\"stale\"}")) {
                     view.onStale();
-                    hangUp(Close.lost(World.LINGER_MS), 0);
+                    hangUp(Disconnect.lost(World.LINGER_MS), 0);
                 } else {
                     onSync(World.SYNCS.readValue(frame));
                 }

@@ -1,6 +1,6 @@
 package dev.shardwire.naming.simulation;
 
-import dev.shardwire.naming.commit.Ledger;
+import dev.shardwire.naming.commit.CommitLog;
 import dev.shardwire.naming.protocol.Cursor;
 import dev.shardwire.naming.registry.Draft;
 import dev.shardwire.naming.registry.Instance;
@@ -66,18 +66,18 @@ final class FakeRedis {
         history.put(state.cursor(), entries);
     }
 
-    Ledger.Verdict commit(Draft draft) {
+    CommitLog.Verdict commit(Draft draft) {
         if (full && draft.needsRoom()) {
-            return new Ledger.Full(Refusal.unavailable("Redis is full."));
+            return new CommitLog.Full(Refusal.unavailable("Redis is full."));
         }
         if (!draft.epoch().equals(epoch())) {
-            return new Ledger.EpochOver();
+            return new CommitLog.EpochOver();
         }
         List<String> reads = draft.reads();
         for (long missed = draft.position() + 1; missed <= head(); missed++) {
             for (Op op : entry(missed)) {
                 if (reads.contains(op.name())) {
-                    return new Ledger.Conflict(head());
+                    return new CommitLog.Conflict(head());
                 }
             }
         }
@@ -86,7 +86,7 @@ final class FakeRedis {
             log.add(draft.ops());
             draft.ops().forEach(this::apply);
         }
-        return new Ledger.Committed(head(), revisionBefore);
+        return new CommitLog.Committed(head(), revisionBefore);
     }
 
     private void apply(Op op) {

@@ -1,7 +1,7 @@
 package dev.shardwire.naming.simulation;
 
+import dev.shardwire.naming.commit.CommitLog;
 import dev.shardwire.naming.commit.Identity;
-import dev.shardwire.naming.commit.Ledger;
 import dev.shardwire.naming.liveness.Clocks;
 import dev.shardwire.naming.registry.Draft;
 import dev.shardwire.naming.registry.Registry;
@@ -17,8 +17,8 @@ import java.util.List;
 import java.util.Queue;
 import java.util.function.Consumer;
 
-/** One launch of a real {@link Replica}, with simulated links to Redis and to its clients. */
-final class ReplicaProcess implements Ledger {
+/** One launch of a real {@link Replica}, with simulated connections to Redis and to its clients. */
+final class ReplicaProcess implements CommitLog {
 
     final Replica replica;
     final List<Pool> pools = new ArrayList<>();

@@ -42,7 +42,7 @@ class RestoredOwnerTest {
     @Test
     void theFirstOwnerReturnsAlthoughItsReclaimWasRefusedMeanwhile() {
         start("successor").die(false);
-        first.loseLink(0);
+        first.loseConnection(0);
         world.time.runFor(MOMENT_MS);
 
         restoreRedis();
@@ -75,7 +75,7 @@ class RestoredOwnerTest {
 
     @Test
     void aSuccessorThatReturnsWithinTheGraceKeepsTheId() {
-        start("successor").loseLink(World.GRACE_MS / 2);
+        start("successor").loseConnection(World.GRACE_MS / 2);
 
         restoreRedis();
 

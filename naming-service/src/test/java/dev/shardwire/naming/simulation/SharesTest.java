@@ -3,10 +3,10 @@ package dev.shardwire.naming.simulation;
 import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.shardwire.naming.liveness.Close;
+import dev.shardwire.naming.liveness.Disconnect;
 import dev.shardwire.naming.registry.Details;
 import dev.shardwire.naming.registry.Ownership;
-import dev.shardwire.naming.replica.Conversation;
+import dev.shardwire.naming.replica.ConnectedClient;
 import dev.shardwire.naming.replica.Hello;
 import dev.shardwire.naming.session.Claim;
 import dev.shardwire.naming.sync.Watch;
@@ -25,7 +25,7 @@ class SharesTest {
 
     private final World world = new World(1, World.Memory.AMPLE);
     private final ReplicaProcess process = new ReplicaProcess(world, "replica");
-    private final List<Conversation> sockets = new ArrayList<>();
+    private final List<ConnectedClient> sockets = new ArrayList<>();
     private final List<Refusal> refusedGreedy = new ArrayList<>();
     private final List<Refusal> refusedModest = new ArrayList<>();
 
@@ -36,7 +36,7 @@ class SharesTest {
 
     @AfterEach
     void theModestCallerWasServedAndEveryLeaseComesBack() {
-        sockets.forEach(socket -> socket.close(Close.CLEAN));
+        sockets.forEach(socket -> socket.close(Disconnect.CLEAN));
         world.time.runFor(MOMENT_MS);
 
         assertThat(refusedModest).isEmpty();
@@ -45,7 +45,7 @@ class SharesTest {
 
     @Test
     void requestsThatWaitForRedis() {
-        List<Conversation> greedy = IntStream.range(0, 20)
+        List<ConnectedClient> greedy = IntStream.range(0, 20)
                 .mapToObj(i -> socket("greedy", new Notices()))
                 .toList();
         List<String> held = new ArrayList<>();
@@ -53,7 +53,7 @@ class SharesTest {
             greedy.get(i % 20)
                     .register(claim("greedy-" + i), entry -> held.add(entry.id().id()), refusedGreedy::add);
         }
-        Conversation modest = socket("modest", new Notices());
+        ConnectedClient modest = socket("modest", new Notices());
         for (int i = 0; i < 100; i++) {
             modest.register(claim("modest-" + i), entry -> held.add(entry.id().id()), refusedModest::add);
         }
@@ -125,14 +125,14 @@ class SharesTest {
 
     @Test
     void aSessionThatOwnsNothingLingersNoLongerThanTheGrace() {
-        Conversation owner = socket("modest", new Notices());
+        ConnectedClient owner = socket("modest", new Notices());
         owner.register(claim("kept"), held -> {}, refusedModest::add);
-        Conversation empty = socket("greedy", new Notices());
+        ConnectedClient empty = socket("greedy", new Notices());
         empty.hello(new Hello("empty", 1, null, Watch.DEFAULT, List.of(), false), () -> {}, refusedModest::add);
         world.time.runFor(MOMENT_MS);
 
-        owner.close(Close.lost(300_000));
-        empty.close(Close.lost(300_000));
+        owner.close(Disconnect.lost(300_000));
+        empty.close(Disconnect.lost(300_000));
         world.time.runFor(World.GRACE_MS - MOMENT_MS);
         assertThat(world.redis.load().holders()).hasSize(2);
 
@@ -140,9 +140,9 @@ class SharesTest {
         assertThat(world.redis.load().holders()).hasSize(1).doesNotContainKey("empty");
     }
 
-    private Conversation socket(String caller, Notices client) {
+    private ConnectedClient socket(String caller, Notices client) {
         String session = caller + "-" + sockets.size();
-        Conversation socket = new Conversation(process.replica, caller, client, client, () -> session);
+        ConnectedClient socket = new ConnectedClient(process.replica, caller, client, client, () -> session);
         sockets.add(socket);
         return socket;
     }
@@ -153,7 +153,7 @@ class SharesTest {
         world.time.runFor(MOMENT_MS);
     }
 
-    private void reclaim(Conversation socket, List<Details> entries) {
+    private void reclaim(ConnectedClient socket, List<Details> entries) {
         entries.forEach(details -> socket.register(new Claim(details, false, null), held -> {}, superseded -> {}));
         world.time.runFor(MOMENT_MS);
     }

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.shardwire.naming.protocol.InstanceId;
 import dev.shardwire.naming.registry.Draft;
 import dev.shardwire.naming.registry.Ownership;
-import dev.shardwire.naming.replica.Conversation;
+import dev.shardwire.naming.replica.ConnectedClient;
 import dev.shardwire.naming.replica.Hello;
 import dev.shardwire.naming.session.Claim;
 import dev.shardwire.naming.sync.Watch;
@@ -68,7 +68,7 @@ class StoriesTest {
 
     @Test
     void aReclaimThatAFullRedisRefusedIsNotKeptForLater() {
-        Conversation socket = socket();
+        ConnectedClient socket = socket();
         hello(socket);
         world.redis.full = true;
 
@@ -83,7 +83,7 @@ class StoriesTest {
 
     @Test
     void aSecondListOnOneSocketRemovesWhatItLeavesOut() {
-        Conversation socket = socket();
+        ConnectedClient socket = socket();
         hello(socket, "kept", "dropped");
 
         hello(socket, "kept");
@@ -132,12 +132,12 @@ class StoriesTest {
         world.time.runFor(MOMENT_MS);
     }
 
-    private Conversation socket() {
+    private ConnectedClient socket() {
         Notices client = new Notices();
-        return new Conversation(process.replica, client, client, client, () -> "s");
+        return new ConnectedClient(process.replica, client, client, client, () -> "s");
     }
 
-    private void hello(Conversation socket, String... ids) {
+    private void hello(ConnectedClient socket, String... ids) {
         List<Claim> claims = Stream.of(ids)
                 .map(id -> new Claim(World.details(id, "host", 0), true, null))
                 .toList();

@@ -143,7 +143,7 @@ final class World {
             case 7 -> lasting("replica " + slot + " is paused", process::pause, process::resume);
             case 8 -> lasting("replica " + slot + " is killed", process::kill, () -> relaunch(slot));
             case 9 -> once("replica " + slot + " loses a reply", () -> process.losesNextReply = true);
-            case 10 -> once(client.id + " loses its link", () -> client.loseLink(0));
+            case 10 -> once(client.id + " loses its connection", () -> client.loseConnection(0));
             case 11 -> stayAway(client);
             case 12 -> once(client.id + " dies", () -> replace(client));
             case 13 -> once(client.id + " is taken over", () -> takeOver(client));
@@ -189,7 +189,7 @@ final class World {
         int awayMs = time.between(1_000, LONGEST_FAULT_MS);
         healedAtMs = Math.max(healedAtMs, time.nowMs() + awayMs);
         punctual.remove(client.id);
-        once(client.id + " is away for " + awayMs, () -> client.loseLink(awayMs));
+        once(client.id + " is away for " + awayMs, () -> client.loseConnection(awayMs));
     }
 
     private void replace(Client client) {

@@ -10,7 +10,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 
 /** A replica that launches alone begins a new epoch; one that joins live replicas adopts theirs. */
-final class Launch {
+final class LaunchEpoch {
     /** Replicas beat four times a second. No process starts so fast that its predecessor's last beat is this recent. */
     private static final long ALIVE_MS = 400;
 
@@ -21,7 +21,7 @@ final class Launch {
     private final Executor soon;
     private boolean done;
 
-    Launch(Store store, StateLoop loop) {
+    LaunchEpoch(Store store, StateLoop loop) {
         this.store = store;
         this.soon = CompletableFuture.delayedExecutor(ASK_AGAIN_MS, MILLISECONDS, loop);
     }

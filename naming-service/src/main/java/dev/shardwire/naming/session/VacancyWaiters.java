@@ -13,22 +13,22 @@ import java.util.Set;
 import java.util.function.Supplier;
 
 /** The superseded sockets that will be told when an id falls vacant, indexed both ways. */
-final class Vacancies {
+final class VacancyWaiters {
     /** Roughly what one wait weighs in the two indexes. */
     private static final int WAIT_BYTES = 256;
 
     private final Pool pool;
     private final Supplier<Registry> registry;
-    private final Map<InstanceId, Set<Link>> byId = new LinkedHashMap<>();
-    private final Map<Link, Map<InstanceId, Lease>> byLink = new HashMap<>();
+    private final Map<InstanceId, Set<LocalSession>> byId = new LinkedHashMap<>();
+    private final Map<LocalSession, Map<InstanceId, Lease>> byLink = new HashMap<>();
 
-    Vacancies(Pool pool, Supplier<Registry> registry) {
+    VacancyWaiters(Pool pool, Supplier<Registry> registry) {
         this.pool = pool;
         this.registry = registry;
     }
 
     /** Past its caller's share a socket is not told, and finds out when it next reclaims the id. */
-    void await(Link link, InstanceId id) {
+    void await(LocalSession link, InstanceId id) {
         stopAwaiting(link, id);
         if (isVacant(id)) {
             link.owner.vacant(id);
@@ -41,7 +41,7 @@ final class Vacancies {
         }
     }
 
-    void stopAwaiting(Link link, InstanceId id) {
+    void stopAwaiting(LocalSession link, InstanceId id) {
         Map<InstanceId, Lease> awaited = byLink.get(link);
         Lease lease = awaited == null ? null : awaited.remove(id);
         if (lease != null) {
@@ -49,7 +49,7 @@ final class Vacancies {
         }
     }
 
-    void stopAwaitingAll(Link link) {
+    void stopAwaitingAll(LocalSession link) {
         Map<InstanceId, Lease> awaited = byLink.remove(link);
         if (awaited != null) {
             awaited.forEach((id, lease) -> end(link, id, lease));
@@ -57,9 +57,9 @@ final class Vacancies {
     }
 
     void offerIfVacant(InstanceId id) {
-        Set<Link> waiters = byId.get(id);
+        Set<LocalSession> waiters = byId.get(id);
         if (waiters != null && isVacant(id)) {
-            for (Link link : List.copyOf(waiters)) {
+            for (LocalSession link : List.copyOf(waiters)) {
                 stopAwaiting(link, id);
                 link.owner.vacant(id);
             }
@@ -70,7 +70,7 @@ final class Vacancies {
         List.copyOf(byId.keySet()).forEach(this::offerIfVacant);
     }
 
-    private void end(Link link, InstanceId id, Lease lease) {
+    private void end(LocalSession link, InstanceId id, Lease lease) {
         byId.computeIfPresent(id, (same, waiters) -> {
             waiters.remove(link);
             return waiters.isEmpty() ? null : waiters;

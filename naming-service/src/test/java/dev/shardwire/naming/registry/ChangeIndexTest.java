@@ -12,14 +12,14 @@ import java.util.TreeMap;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
-class ChangesTest {
+class ChangeIndexTest {
     @Test
     void itAgreesWithASortedMapInWhateverOrderChangesCome() {
         Random random = new Random(1);
         List<Long> revisions =
                 new ArrayList<>(LongStream.rangeClosed(1, 2_000).boxed().toList());
         Collections.shuffle(revisions.subList(0, 1_000), random);
-        Changes changes = new Changes();
+        ChangeIndex changes = new ChangeIndex();
         NavigableMap<Long, InstanceId> expected = new TreeMap<>();
 
         for (long revision : revisions) {

@@ -1,11 +1,11 @@
 package dev.shardwire.naming.replica;
 
-import dev.shardwire.naming.liveness.Close;
+import dev.shardwire.naming.liveness.Disconnect;
 import dev.shardwire.naming.protocol.InstanceId;
 import dev.shardwire.naming.registry.Instance;
 import dev.shardwire.naming.registry.Ownership;
 import dev.shardwire.naming.session.Claim;
-import dev.shardwire.naming.session.Link;
+import dev.shardwire.naming.session.LocalSession;
 import dev.shardwire.naming.session.Owner;
 import dev.shardwire.naming.sync.Outlet;
 import dev.shardwire.naming.sync.Watcher;
@@ -17,19 +17,19 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** What one socket says to a replica: it has at most one session and one watch. */
-public final class Conversation {
+public final class ConnectedClient {
     private final Replica replica;
     private final Object caller;
     private final Owner owner;
     private final Watcher watcher;
     private final Supplier<String> newSession;
-    private @Nullable Link link;
+    private @Nullable LocalSession link;
 
     /**
      * @param caller whose share of memory the socket takes
      * @param newSession names the session of a socket that registers without having named one
      */
-    public Conversation(Replica replica, Object caller, Owner owner, Outlet outlet, Supplier<String> newSession) {
+    public ConnectedClient(Replica replica, Object caller, Owner owner, Outlet outlet, Supplier<String> newSession) {
         this.replica = replica;
         this.caller = caller;
         this.owner = owner;
@@ -65,7 +65,7 @@ public final class Conversation {
             replica.catchUp(caller, finish, onCutShort);
             return;
         }
-        Link session = linkFor(hello);
+        LocalSession session = linkFor(hello);
         List<Claim> claims = hello.register();
         if (claims == null) {
             session.attach(hello.more(), finish, onCutShort);
@@ -101,14 +101,14 @@ public final class Conversation {
         }
     }
 
-    public void close(Close how) {
+    public void close(Disconnect how) {
         watcher.close();
         if (link != null) {
             link.close(how);
         }
     }
 
-    private void list(Link session, Claim claim, Consumer<Refusal> onFailure) {
+    private void list(LocalSession session, Claim claim, Consumer<Refusal> onFailure) {
         session.register(claim, held -> {}, refusal -> {
             if (refusal.code().equals(Ownership.SUPERSEDED)) {
                 owner.superseded(claim.details().id());
@@ -118,7 +118,7 @@ public final class Conversation {
         });
     }
 
-    private Link linkFor(Hello hello) {
+    private LocalSession linkFor(Hello hello) {
         String session = hello.session();
         if (link == null) {
             link = replica.sessions()
@@ -130,7 +130,7 @@ public final class Conversation {
         return link;
     }
 
-    private Link link() {
+    private LocalSession link() {
         if (link == null) {
             link = replica.sessions().open(newSession.get(), 1, owner, caller);
             link.attach(false, () -> {}, refusal -> {});

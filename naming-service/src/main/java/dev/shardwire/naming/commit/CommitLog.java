@@ -5,7 +5,7 @@ import dev.shardwire.wire.Refusal;
 import java.util.function.Consumer;
 
 /** Where batches become history: Redis, or a simulation of it. */
-public interface Ledger {
+public interface CommitLog {
     /**
      * In one step: refuses the draft if its epoch is over, or if a log entry after its position wrote a name that it
      * read; or else stores its steps and appends them, if there are any, to the log. The verdict comes later, on the

@@ -11,24 +11,24 @@ import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
-class ListersTest {
+class ListingThreadsTest {
     private final Pool pool = new MemoryBudget(1 << 30, made -> {}).pool("listing-requests", 1 << 20);
 
     @AutoClose
-    final Listers listers = new Listers(pool);
+    final ListingThreads threads = new ListingThreads(pool);
 
     @Test
     void aCallerWithAFullShareIsRefusedAndAnotherOvertakesItsListings() {
         Semaphore mayFinish = new Semaphore(0);
         assertThatThrownBy(() -> {
                     for (int i = 0; i < 10_000; i++) {
-                        listers.execute("greedy", mayFinish::acquireUninterruptibly);
+                        threads.execute("greedy", mayFinish::acquireUninterruptibly);
                     }
                 })
                 .hasMessageContaining("Too many of your listings");
 
         CompletableFuture<Long> greedyBytesLeft = new CompletableFuture<>();
-        listers.execute("modest", () -> greedyBytesLeft.complete(pool.heldBytes("greedy")));
+        threads.execute("modest", () -> greedyBytesLeft.complete(pool.heldBytes("greedy")));
         mayFinish.release(10);
 
         assertThat(greedyBytesLeft.orTimeout(30, TimeUnit.SECONDS).join()).isPositive();

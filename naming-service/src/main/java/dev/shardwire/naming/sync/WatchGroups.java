@@ -14,7 +14,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The sockets and polls that watch the same services. They share one copy of the names, which the first of them leases. */
-final class Groups {
+final class WatchGroups {
     /** Roughly what a name and its place in the index weigh, and so does a group without names. */
     private static final int NAME_BYTES = 256;
 
@@ -35,7 +35,7 @@ final class Groups {
         }
     }
 
-    Groups(Pool pool) {
+    WatchGroups(Pool pool) {
         this.pool = pool;
     }
 

@@ -1,6 +1,6 @@
 package dev.shardwire.naming.redis;
 
-import dev.shardwire.naming.commit.Ledger;
+import dev.shardwire.naming.commit.CommitLog;
 import dev.shardwire.naming.registry.Draft;
 import dev.shardwire.naming.registry.Op;
 import dev.shardwire.server.redis.Log;
@@ -14,14 +14,14 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Commits each batch with one script. */
-public final class RedisLedger implements Ledger {
-    private static final Logger logger = LoggerFactory.getLogger(RedisLedger.class);
+public final class RedisCommitLog implements CommitLog {
+    private static final Logger logger = LoggerFactory.getLogger(RedisCommitLog.class);
 
     private final Log log;
     private byte[] lastPayload = {};
     private List<Op> lastSteps = List.of();
 
-    public RedisLedger(Log log) {
+    public RedisCommitLog(Log log) {
         this.log = log;
     }
 

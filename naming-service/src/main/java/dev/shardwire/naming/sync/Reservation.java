@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  * One reader's lease for the answer that it is reading. A reader that finds no room drops its answer, waits in turn, and
  * makes the answer afresh, so it holds nothing meanwhile. Any thread may call it.
  */
-public final class Room {
+public final class Reservation {
     private final Pool pool;
     private final Object caller;
     private @Nullable Lease lease;
@@ -17,7 +17,7 @@ public final class Room {
     private boolean waiting;
     private boolean closed;
 
-    public Room(Pool pool, Object caller) {
+    public Reservation(Pool pool, Object caller) {
         this.pool = pool;
         this.caller = caller;
     }

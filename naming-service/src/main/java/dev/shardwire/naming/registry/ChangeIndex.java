@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * Each instance at its latest change, chained in order of revision: a change costs the same in a registry of any size, and
  * a delta only what it holds.
  */
-final class Changes {
+final class ChangeIndex {
     private final Map<InstanceId, Change> byId = new HashMap<>();
     private @Nullable Change newest;
 

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.shardwire.naming.commit.Command;
 import dev.shardwire.naming.commit.Committer;
-import dev.shardwire.naming.liveness.Close;
+import dev.shardwire.naming.liveness.Disconnect;
 import dev.shardwire.naming.protocol.InstanceId;
 import dev.shardwire.naming.protocol.Tombstone;
 import dev.shardwire.naming.registry.Details;
@@ -27,7 +27,7 @@ import java.util.function.Function;
  * One socket of a session, and what it wants the registry to hold. Whenever the two may differ it compares them and puts
  * the registry right, so a failed write, a lost history and a rival's claim are all met by the same code.
  */
-public final class Link {
+public final class LocalSession {
 
     /** What becomes of the entries that the session held before this socket. */
     private enum Inheritance {
@@ -45,7 +45,7 @@ public final class Link {
     final Object caller;
 
     private final Sessions sessions;
-    private final Vacancies vacancies;
+    private final VacancyWaiters vacancies;
     private final Committer committer;
     private final Map<InstanceId, Claim> claims = new LinkedHashMap<>();
 
@@ -57,7 +57,7 @@ public final class Link {
     private boolean open = true;
     private boolean replaced;
 
-    Link(String session, Holder holder, Owner owner, Object caller, Sessions sessions, Committer committer) {
+    LocalSession(String session, Holder holder, Owner owner, Object caller, Sessions sessions, Committer committer) {
         this.session = session;
         this.holder = holder;
         this.owner = owner;
@@ -127,7 +127,7 @@ public final class Link {
         reconcile(() -> committer.submit(Command.of(draft -> onDone, onFailure)), onFailure);
     }
 
-    public void close(Close how) {
+    public void close(Disconnect how) {
         if (open) {
             open = false;
             sessions.onClosed(this, how);

@@ -12,7 +12,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** The threads that filter, sort and encode listings, which takes far too long for the one that beats and commits. */
-final class Listers implements AutoCloseable {
+final class ListingThreads implements AutoCloseable {
     private static final int THREADS = 2;
 
     /** Roughly what a waiting HTTP request weighs. */
@@ -46,7 +46,7 @@ final class Listers implements AutoCloseable {
         }
     }
 
-    Listers(Pool pool) {
+    ListingThreads(Pool pool) {
         this.pool = pool;
     }
 
