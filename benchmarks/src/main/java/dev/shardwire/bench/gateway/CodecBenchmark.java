@@ -2,7 +2,7 @@ package dev.shardwire.bench.gateway;
 
 import dev.shardwire.bench.load.Bytes;
 import dev.shardwire.bench.load.Payloads;
-import dev.shardwire.gateway.message.Message;
+import dev.shardwire.gateway.message.Serialized;
 import dev.shardwire.gateway.message.MessageIds;
 import dev.shardwire.gateway.packet.Bags;
 import dev.shardwire.gateway.packet.Packet;
@@ -36,7 +36,7 @@ public class CodecBenchmark {
     private final MessageIds ids = new MessageIds();
     private final byte[] wire = new byte[Packet.HEADER_BYTES + Packet.MAX_PIECE_BYTES];
     private final Bags bags = new Bags(
-            new Bags.Caps(1, MAX_BYTES, MAX_BYTES, Duration.ofMinutes(1)), Message::isOpenedBy, (address, refusal) -> {
+            new Bags.Caps(1, MAX_BYTES, MAX_BYTES, Duration.ofMinutes(1)), Serialized::isOpenedBy, (address, refusal) -> {
                 throw refusal;
             });
     private int next;
@@ -70,7 +70,7 @@ public class CodecBenchmark {
             received = bags.add("target", Packet.parse(wire, 0, packet.size()), 0);
         }
         ids.release(id);
-        return structureLayer.unwrap(Message.join(Objects.requireNonNull(received)));
+        return structureLayer.unwrap(Serialized.join(Objects.requireNonNull(received)));
     }
 
     @Benchmark

@@ -18,19 +18,8 @@ final class Grants {
         if (claim == null) {
             return Grant.EVERYTHING;
         }
-        // "/" becomes the empty path, which is a prefix of all.
-        List<BusPath> subtrees = claim.stream()
-                .filter(path -> !path.isBlank())
-                .map(path -> new BusPath((path.startsWith("/") ? path : "/" + path).replaceFirst("/$", "")))
-                .toList();
-        return path -> {
-            for (BusPath subtree : subtrees) {
-                if (subtree.isPrefixOf(path)) {
-                    return true;
-                }
-            }
-            return false;
-        };
+        List<BusPath> subtrees = BusPath.ofClaim(claim);
+        return path -> path.isWithinAny(subtrees);
     }
 
     /** A service writes for many senders, and all its replicas have one subject, so each of its sockets has a share. */

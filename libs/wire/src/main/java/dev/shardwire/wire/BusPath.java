@@ -19,6 +19,15 @@ public record BusPath(String text) {
         return new BusPath(text.toString());
     }
 
+    /** The subtrees in a token's {@code buses} claim. {@code /} becomes the empty path, which is a prefix of all. */
+    public static List<BusPath> ofClaim(List<String> claim) {
+        return claim.stream()
+                .filter(path -> !path.isBlank())
+                .map(path -> path.startsWith("/") ? path : "/" + path)
+                .map(path -> new BusPath(path.endsWith("/") ? path.substring(0, path.length() - 1) : path))
+                .toList();
+    }
+
     public static BusPath root(String name) {
         return new BusPath("/" + name);
     }
@@ -35,6 +44,15 @@ public record BusPath(String text) {
     public boolean isPrefixOf(BusPath other) {
         return other.text.startsWith(text)
                 && (other.text.length() == text.length() || other.text.charAt(text.length()) == '/');
+    }
+
+    public boolean isWithinAny(List<BusPath> subtrees) {
+        for (BusPath subtree : subtrees) {
+            if (subtree.isPrefixOf(this)) {
+                return true;
+            }
+        }
+        return false;
     }
 
     @Override

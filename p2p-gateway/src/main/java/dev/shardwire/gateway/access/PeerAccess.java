@@ -1,9 +1,9 @@
 package dev.shardwire.gateway.access;
 
 import dev.shardwire.gateway.GatewaySettings;
-import dev.shardwire.gateway.group.GroupPath;
 import dev.shardwire.server.web.access.Caller;
 import dev.shardwire.server.web.access.Scopes;
+import dev.shardwire.wire.BusPath;
 import dev.shardwire.wire.Limits;
 import dev.shardwire.wire.Refusal;
 import java.util.List;
@@ -14,6 +14,9 @@ import org.springframework.stereotype.Component;
 /** Checks the names that a caller gives, and that its token covers them. Each method returns the normal form. */
 @Component
 public final class PeerAccess {
+    /** Far more than any tree's depth allows. It keeps a huge path from being held in a queue. */
+    private static final int MAX_PATH_CHARS = 16 * 1024;
+
     private final Limits limits;
     private final int maxIgnored;
 
@@ -39,28 +42,31 @@ public final class PeerAccess {
 
     /** A peer's id, or a bus that the caller may send to. */
     public String target(Caller caller, @Nullable String text) {
-        return text != null && text.startsWith("/") ? group(caller, "target", text) : peer("target", text);
+        return text != null && text.startsWith("/")
+                ? group(caller, "target", text).text()
+                : peer("target", text);
     }
 
-    public String group(Caller caller, String field, @Nullable String text) {
+    public BusPath group(Caller caller, String field, @Nullable String text) {
         if (text == null) {
             throw Refusal.missing(field);
         }
-        String bus = GroupPath.normal(field, text, limits);
+        if (text.length() > MAX_PATH_CHARS) {
+            throw Refusal.badRequest("'" + field + "' is too long to be the path of a bus, such as /realm/guild.");
+        }
+        BusPath bus = BusPath.parse(field, text, limits);
         if (!covers(caller, bus)) {
             String why = caller.narrowedTo("buses") == null
                     ? "but the token has no 'buses' claim, and groups need one"
                     : "which is outside the token's 'buses' claim";
-            throw Refusal.forbidden("'%s' is %s, %s.".formatted(field, Refusal.quote(bus), why));
+            throw Refusal.forbidden("'%s' is %s, %s.".formatted(field, Refusal.quote(bus.text()), why));
         }
         return bus;
     }
 
-    public boolean covers(Caller caller, String bus) {
+    public boolean covers(Caller caller, BusPath bus) {
         List<String> granted = Objects.requireNonNullElse(caller.narrowedTo("buses"), List.of());
-        return caller.isLocal()
-                || caller.has(Scopes.SERVICE)
-                || granted.stream().anyMatch(root -> GroupPath.covers(root, bus));
+        return caller.isLocal() || caller.has(Scopes.SERVICE) || bus.isWithinAny(BusPath.ofClaim(granted));
     }
 
     public List<String> ignoreList(String field, List<String> peers) {

@@ -5,8 +5,8 @@ import static dev.shardwire.server.web.access.Scopes.PEER_ADMIN;
 
 import dev.shardwire.gateway.access.PeerAccess;
 import dev.shardwire.gateway.delivery.Pools;
-import dev.shardwire.gateway.hosting.InboxCursor;
-import dev.shardwire.gateway.hosting.Inboxes;
+import dev.shardwire.gateway.redis.InboxCursor;
+import dev.shardwire.gateway.redis.Inboxes;
 import dev.shardwire.gateway.structure.Handlers;
 import dev.shardwire.server.redis.StateLoop;
 import dev.shardwire.server.web.access.Caller;

@@ -2,9 +2,9 @@ package dev.shardwire.gateway.api;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.shardwire.gateway.hosting.InboxCursor;
-import dev.shardwire.gateway.hosting.InboxReader;
-import dev.shardwire.gateway.hosting.Inboxes;
+import dev.shardwire.gateway.redis.InboxCursor;
+import dev.shardwire.gateway.redis.InboxReader;
+import dev.shardwire.gateway.redis.Inboxes;
 import dev.shardwire.server.redis.StateLoop;
 import dev.shardwire.server.web.feed.Feed;
 import dev.shardwire.wire.Refusal;

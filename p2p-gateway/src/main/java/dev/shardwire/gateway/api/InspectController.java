@@ -6,8 +6,8 @@ import static dev.shardwire.server.web.access.Scopes.PEER_ADMIN;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.shardwire.gateway.GatewaySettings;
 import dev.shardwire.gateway.communication.Rate;
-import dev.shardwire.gateway.message.Message;
 import dev.shardwire.gateway.message.MessageIds;
+import dev.shardwire.gateway.message.Serialized;
 import dev.shardwire.gateway.packet.Packet;
 import dev.shardwire.gateway.packet.Packets;
 import dev.shardwire.gateway.structure.Structure;
@@ -94,7 +94,7 @@ class InspectController {
     }
 
     private Inspection view(Packets packets, List<byte[]> bytes) {
-        Structure structure = structures.unwrap(Message.join(packets));
+        Structure structure = structures.unwrap(Serialized.join(packets));
         WireMillis time = new WireMillis(rate.millisFor(packets.cut()), Rate.WOW.millisFor(packets.cut()));
         return new Inspection(
                 structure.prefix(), structure.data(), packets.joined(), bytes, packets.joined().length, time);

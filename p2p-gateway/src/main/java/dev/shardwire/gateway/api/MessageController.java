@@ -11,7 +11,7 @@ import dev.shardwire.gateway.communication.Priority;
 import dev.shardwire.gateway.delivery.MessageStatus;
 import dev.shardwire.gateway.delivery.Order;
 import dev.shardwire.gateway.delivery.Pace;
-import dev.shardwire.gateway.hosting.HostedPeers;
+import dev.shardwire.gateway.redis.HostedPeers;
 import dev.shardwire.gateway.routing.HostedSending;
 import dev.shardwire.server.redis.StateLoop;
 import dev.shardwire.server.web.access.Caller;

@@ -6,7 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.shardwire.gateway.access.PeerAccess;
 import dev.shardwire.gateway.delivery.Pace;
-import dev.shardwire.gateway.hosting.HostedPeers;
+import dev.shardwire.gateway.redis.HostedPeers;
 import dev.shardwire.naming.client.NamingClient;
 import dev.shardwire.naming.protocol.Entry;
 import dev.shardwire.naming.protocol.Services;

@@ -1,7 +1,7 @@
 package dev.shardwire.gateway.api;
 
 import dev.shardwire.gateway.delivery.Pace;
-import dev.shardwire.gateway.hosting.HostedPeers;
+import dev.shardwire.gateway.redis.HostedPeers;
 import dev.shardwire.gateway.routing.Presence;
 import dev.shardwire.naming.protocol.Entry;
 import io.swagger.v3.oas.annotations.media.Schema;

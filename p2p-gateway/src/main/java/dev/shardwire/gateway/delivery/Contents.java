@@ -1,6 +1,6 @@
 package dev.shardwire.gateway.delivery;
 
-import dev.shardwire.gateway.message.Message;
+import dev.shardwire.gateway.message.Serialized;
 import dev.shardwire.gateway.message.ace.AceSerializer;
 import dev.shardwire.gateway.packet.Cut;
 import dev.shardwire.gateway.packet.Packets;
@@ -17,12 +17,12 @@ public sealed interface Contents {
         int bytes = layer.measure(structure);
         // JSON padded with spaces would carry far more to the target than its sender is charged for.
         return bytes != AceSerializer.UNKNOWN_SIZE && structure.data().bytes().length <= 2L * bytes
-                ? new AsJson(structure, new Cut(bytes, Message.PIECE_BYTES), layer)
-                : new AsBytes(layer.wrap(structure), Message.PIECE_BYTES, layer);
+                ? new AsJson(structure, new Cut(bytes, Serialized.PIECE_BYTES), layer)
+                : new AsBytes(layer.wrap(structure), Serialized.PIECE_BYTES, layer);
     }
 
     static Contents of(Packets packets, StructureLayer layer) {
-        return new AsBytes(Message.join(packets), packets.pieceBytes(), layer);
+        return new AsBytes(Serialized.join(packets), packets.pieceBytes(), layer);
     }
 
     Cut cut();
@@ -37,7 +37,7 @@ public sealed interface Contents {
     /** Refuses packets that hold none. */
     Structure structure();
 
-    Message message();
+    Serialized message();
 
     record AsJson(Structure structure, Cut cut, StructureLayer layer) implements Contents {
         @Override
@@ -51,12 +51,12 @@ public sealed interface Contents {
         }
 
         @Override
-        public Message message() {
+        public Serialized message() {
             return layer.wrap(structure);
         }
     }
 
-    record AsBytes(Message message, int pieceBytes, StructureLayer layer) implements Contents {
+    record AsBytes(Serialized message, int pieceBytes, StructureLayer layer) implements Contents {
         @Override
         public Cut cut() {
             return new Cut(message.serialized().length, pieceBytes);

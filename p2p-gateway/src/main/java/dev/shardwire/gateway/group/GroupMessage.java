@@ -9,6 +9,7 @@ import dev.shardwire.gateway.delivery.Arrival;
 import dev.shardwire.gateway.message.MessageIds;
 import dev.shardwire.gateway.structure.Structure;
 import dev.shardwire.gateway.structure.StructureLayer;
+import dev.shardwire.wire.BusPath;
 import dev.shardwire.wire.Limits;
 import dev.shardwire.wire.json.Frame;
 import dev.shardwire.wire.json.Frames;
@@ -23,7 +24,7 @@ public final class GroupMessage {
     /** What a gateway publishes. A server needs only the first two. */
     record Payload(String prefix, RawJson data, String sender, String id, Priority priority) {}
 
-    private final String group;
+    private final BusPath group;
     private final String id;
     private final String sender;
     private final Priority priority;
@@ -34,9 +35,9 @@ public final class GroupMessage {
     /** Refuses a message whose data is no {@link Payload}. */
     GroupMessage(Message message, Limits limits) {
         Frame payload = Frames.trusted(message.data().bytes()).single();
-        group = message.sender();
+        group = new BusPath(message.sender());
         id = requireNonNullElse(payload.text("id"), message.id());
-        sender = payload.has("sender") ? limits.name("sender", payload.text("sender")) : group;
+        sender = payload.has("sender") ? limits.name("sender", payload.text("sender")) : group.text();
         priority = payload.get("priority", Priority.class, Priority.BULK);
         structure = new Structure(
                 Structure.prefixOf(payload.text("prefix"), limits),
@@ -48,7 +49,7 @@ public final class GroupMessage {
     }
 
     /** The bus that it was sent to. */
-    public String group() {
+    public BusPath group() {
         return group;
     }
 
@@ -63,7 +64,7 @@ public final class GroupMessage {
 
     public List<byte[]> objectFrame() {
         if (objectFrame == null) {
-            objectFrame = Arrival.frame(id, sender, structure, group);
+            objectFrame = Arrival.frame(id, sender, structure, group.text());
         }
         return objectFrame;
     }

@@ -8,6 +8,7 @@ import dev.shardwire.bus.client.Message;
 import dev.shardwire.bus.client.Subscription;
 import dev.shardwire.gateway.GatewaySettings;
 import dev.shardwire.server.web.problem.Drops;
+import dev.shardwire.wire.BusPath;
 import dev.shardwire.wire.Limits;
 import dev.shardwire.wire.Refusal;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -19,6 +20,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 
 /** One subscription for each bus that any socket here has joined. Use it on the state loop. */
@@ -50,8 +52,8 @@ public final class Groups {
         return new Membership(this, member, maxGroups);
     }
 
-    /** The group of the bus that has this path now. The caller adds a seat to it at once. */
-    CompletableFuture<Group> find(String path) {
+    /** The group of the bus that has this path now. The caller adds a member to it at once. */
+    CompletableFuture<Group> find(BusPath path) {
         Group fresh = new Group(path);
         CompletableFuture<Subscription.Accepted> accepted = fresh.subscription.ready();
         Refusal late = Refusal.unavailable("No bus router has answered. Join again shortly.");
@@ -70,28 +72,28 @@ public final class Groups {
     }
 
     /** @param path as the member gave it */
-    record Seat(Membership membership, String path) {}
+    record Joined(Membership membership, BusPath path) {}
 
     final class Group implements BusListener {
-        private final Set<Seat> seats = new LinkedHashSet<>();
+        private final Set<Joined> members = new LinkedHashSet<>();
         private final Subscription subscription;
         private String busId = "";
-        /** The path that every seat is known to be allowed; empty if there is none. */
-        private String checkedPath = "";
+        /** The path that every member is known to be allowed, if there is one. */
+        private @Nullable BusPath checkedPath;
 
-        private Group(String path) {
-            subscription = router.subscribe(path, TOPIC, this);
+        private Group(BusPath path) {
+            subscription = router.subscribe(path.text(), TOPIC, this);
         }
 
-        void add(Seat seat) {
-            seats.add(seat);
-            if (!seat.path.equals(checkedPath)) {
-                checkedPath = "";
+        void add(Joined joined) {
+            members.add(joined);
+            if (!joined.path.equals(checkedPath)) {
+                checkedPath = null;
             }
         }
 
-        void remove(Seat seat) {
-            if (seats.remove(seat) && seats.isEmpty()) {
+        void remove(Joined joined) {
+            if (members.remove(joined) && members.isEmpty()) {
                 byBusId.remove(busId, this);
                 subscription.close();
             }
@@ -99,14 +101,15 @@ public final class Groups {
 
         @Override
         public void onMessage(Message message) {
-            if (!message.bus().equals(checkedPath)) {
+            BusPath bus = new BusPath(message.bus());
+            if (!bus.equals(checkedPath)) {
                 // The subscription is the gateway's, so the router does not know that a member's claim ends here.
                 Refusal moved = Refusal.forbidden("The bus has moved outside the token's 'buses' claim.");
-                end(seat -> !seat.membership.member().mayJoin(message.bus()), moved);
-                checkedPath = message.bus();
+                end(joined -> !joined.membership.member().mayJoin(bus), moved);
+                checkedPath = bus;
             }
             // Published without "within", a message reaches its whole tree, and not only its group.
-            if (!GroupPath.covers(message.sender(), message.bus())) {
+            if (!new BusPath(message.sender()).isPrefixOf(bus)) {
                 return;
             }
             GroupMessage parsed;
@@ -116,23 +119,23 @@ public final class Groups {
                 drops.record(MALFORMED, message.id() + " on " + TOPIC + ": " + noPayload.detail());
                 return;
             }
-            seats.forEach(seat -> seat.membership.offer(seat.path, message.id(), parsed));
+            members.forEach(joined -> joined.membership.offer(joined.path, message.id(), parsed));
         }
 
         @Override
         public void onGap() {
-            seats.forEach(seat -> seat.membership.member().onGap(seat.path));
+            members.forEach(joined -> joined.membership.member().onGap(joined.path));
         }
 
         @Override
         public void onEnded(Refusal why) {
-            end(seat -> true, why);
+            end(joined -> true, why);
         }
 
-        private void end(Predicate<Seat> which, Refusal why) {
-            for (Seat seat : seats.stream().filter(which).toList()) {
-                seat.membership.leave(seat.path);
-                seat.membership.member().onGroupEnded(seat.path, why);
+        private void end(Predicate<Joined> which, Refusal why) {
+            for (Joined joined : members.stream().filter(which).toList()) {
+                joined.membership.leave(joined.path);
+                joined.membership.member().onGroupEnded(joined.path, why);
             }
         }
     }

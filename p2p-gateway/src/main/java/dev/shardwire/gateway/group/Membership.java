@@ -1,5 +1,6 @@
 package dev.shardwire.gateway.group;
 
+import dev.shardwire.wire.BusPath;
 import dev.shardwire.wire.Refusal;
 import java.util.HashMap;
 import java.util.List;
@@ -11,7 +12,7 @@ public final class Membership {
     private final Groups groups;
     private final Member member;
     private final int maxGroups;
-    private final Map<String, Groups.Group> joined = new HashMap<>();
+    private final Map<BusPath, Groups.Group> joined = new HashMap<>();
 
     /** A message to a bus above two of the joined ones comes through both. */
     private final Copies copies = new Copies();
@@ -23,7 +24,7 @@ public final class Membership {
     }
 
     /** Once it completes, the member gets every later message. Make no other call until then. */
-    public CompletableFuture<Void> join(String path) {
+    public CompletableFuture<Void> join(BusPath path) {
         if (joined.size() >= maxGroups && !joined.containsKey(path)) {
             throw Refusal.tooMany(
                     "A socket joins at most " + maxGroups + " groups (shardwire.gateway.max-groups). Leave one first.");
@@ -32,15 +33,15 @@ public final class Membership {
             if (!group.equals(joined.get(path))) {
                 leave(path);
                 joined.put(path, group);
-                group.add(new Groups.Seat(this, path));
+                group.add(new Groups.Joined(this, path));
             }
         });
     }
 
-    public void leave(String path) {
+    public void leave(BusPath path) {
         Groups.Group group = joined.remove(path);
         if (group != null) {
-            group.remove(new Groups.Seat(this, path));
+            group.remove(new Groups.Joined(this, path));
         }
     }
 
@@ -52,7 +53,7 @@ public final class Membership {
         return member;
     }
 
-    void offer(String path, String routerId, GroupMessage message) {
+    void offer(BusPath path, String routerId, GroupMessage message) {
         Copies.Verdict verdict = joined.size() > 1 ? copies.see(routerId) : Copies.Verdict.FIRST;
         if (verdict == Copies.Verdict.COPY) {
             return;
@@ -60,7 +61,8 @@ public final class Membership {
         // A gap is the honest answer where delivering might deliver twice.
         boolean mayBeCopy = verdict == Copies.Verdict.UNKNOWN
                 && joined.keySet().stream()
-                        .anyMatch(other -> !other.equals(path) && GroupPath.covers(message.group(), other));
+                        .anyMatch(
+                                other -> !other.equals(path) && message.group().isPrefixOf(other));
         if (mayBeCopy || !member.onGroupMessage(message)) {
             member.onGap(path);
         }

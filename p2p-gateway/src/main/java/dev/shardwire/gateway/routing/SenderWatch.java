@@ -2,7 +2,7 @@ package dev.shardwire.gateway.routing;
 
 import dev.shardwire.gateway.delivery.Dispatcher;
 import dev.shardwire.gateway.delivery.StampClock;
-import dev.shardwire.gateway.hosting.HostedPeers;
+import dev.shardwire.gateway.redis.HostedPeers;
 import dev.shardwire.naming.client.Change;
 import dev.shardwire.naming.client.NamingClient;
 import dev.shardwire.naming.client.NamingListener;

@@ -2,7 +2,7 @@ package dev.shardwire.gateway.socket;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import dev.shardwire.gateway.hosting.HostedPeers;
+import dev.shardwire.gateway.redis.HostedPeers;
 import dev.shardwire.gateway.routing.Presence;
 import dev.shardwire.gateway.routing.Routes;
 import dev.shardwire.gateway.routing.Sending;

@@ -2,9 +2,9 @@ package dev.shardwire.gateway.socket;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import dev.shardwire.gateway.hosting.InboxCursor;
-import dev.shardwire.gateway.hosting.InboxReader;
-import dev.shardwire.gateway.hosting.Inboxes;
+import dev.shardwire.gateway.redis.InboxCursor;
+import dev.shardwire.gateway.redis.InboxReader;
+import dev.shardwire.gateway.redis.Inboxes;
 import dev.shardwire.server.redis.StateLoop;
 import dev.shardwire.wire.json.Json;
 import dev.shardwire.wire.socket.WireSocket;

@@ -7,7 +7,7 @@ import dev.shardwire.gateway.delivery.Outcome;
 import dev.shardwire.gateway.delivery.Pace;
 import dev.shardwire.gateway.delivery.Parcel;
 import dev.shardwire.gateway.group.GroupMessage;
-import dev.shardwire.gateway.hosting.InboxCursor;
+import dev.shardwire.gateway.redis.InboxCursor;
 import dev.shardwire.gateway.routing.Login;
 import dev.shardwire.gateway.structure.Handlers;
 import dev.shardwire.gateway.structure.Structure;

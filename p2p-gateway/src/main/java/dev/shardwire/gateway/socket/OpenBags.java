@@ -2,7 +2,7 @@ package dev.shardwire.gateway.socket;
 
 import dev.shardwire.gateway.GatewaySettings;
 import dev.shardwire.gateway.delivery.Pools;
-import dev.shardwire.gateway.message.Message;
+import dev.shardwire.gateway.message.Serialized;
 import dev.shardwire.gateway.packet.Bags;
 import dev.shardwire.server.redis.StateLoop;
 import dev.shardwire.server.web.problem.Drops;
@@ -41,7 +41,7 @@ final class OpenBags {
     }
 
     Bags create(BiConsumer<Bags.Address, Refusal> onDiscard) {
-        return new Bags(caps, Message::isOpenedBy, onDiscard);
+        return new Bags(caps, Serialized::isOpenedBy, onDiscard);
     }
 
     /** Call it after each change to a socket's bags. */

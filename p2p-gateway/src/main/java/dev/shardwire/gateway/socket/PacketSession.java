@@ -6,7 +6,7 @@ import dev.shardwire.gateway.delivery.Envelope;
 import dev.shardwire.gateway.delivery.Pace;
 import dev.shardwire.gateway.delivery.Parcel;
 import dev.shardwire.gateway.group.GroupMessage;
-import dev.shardwire.gateway.message.Message;
+import dev.shardwire.gateway.message.Serialized;
 import dev.shardwire.gateway.packet.Bags;
 import dev.shardwire.gateway.packet.Packet;
 import dev.shardwire.gateway.packet.Packets;
@@ -109,7 +109,7 @@ final class PacketSession extends PeerSession {
         try {
             String target = parts.access().target(client().caller(), named);
             // Without its first packets a message has no header, and without its last no end.
-            parts.structures().unwrap(Message.join(packets));
+            parts.structures().unwrap(Serialized.join(packets));
             boolean fromAdmin = parts.access().isAdmin(client().caller());
             Envelope envelope = new Envelope(peer(), target, last.priority(), Interface.NETWORK, null, null, fromAdmin);
             parts.sending().send(envelope, packets, pace(), stamp).outcome().whenComplete((status, failure) -> {

@@ -14,6 +14,7 @@ import dev.shardwire.gateway.routing.SocketStamps;
 import dev.shardwire.server.web.socket.ClientSocket;
 import dev.shardwire.server.web.socket.Request;
 import dev.shardwire.server.web.socket.SocketEndpoint;
+import dev.shardwire.wire.BusPath;
 import dev.shardwire.wire.Refusal;
 import dev.shardwire.wire.json.Json;
 import dev.shardwire.wire.socket.CloseReason;
@@ -171,7 +172,7 @@ abstract class PeerSession implements SocketEndpoint, Member {
     }
 
     @Override
-    public final boolean mayJoin(String bus) {
+    public final boolean mayJoin(BusPath bus) {
         return parts.access().covers(client.caller(), bus);
     }
 
@@ -194,13 +195,13 @@ abstract class PeerSession implements SocketEndpoint, Member {
     }
 
     @Override
-    public final void onGap(String bus) {
-        socket().send(Json.frame("gap", Map.of("group", bus)));
+    public final void onGap(BusPath bus) {
+        socket().send(Json.frame("gap", Map.of("group", bus.text())));
     }
 
     @Override
-    public final void onGroupEnded(String bus, Refusal reason) {
-        client.sendError(reason, Map.of("group", bus));
+    public final void onGroupEnded(BusPath bus, Refusal reason) {
+        client.sendError(reason, Map.of("group", bus.text()));
     }
 
     @Override
@@ -221,7 +222,7 @@ abstract class PeerSession implements SocketEndpoint, Member {
         }
     }
 
-    private String busOf(Request request) {
+    private BusPath busOf(Request request) {
         return parts.access()
                 .group(request.caller(), "bus", request.frame().as(Bus.class).bus());
     }

@@ -1,7 +1,7 @@
 package dev.shardwire.gateway.socket;
 
 import dev.shardwire.gateway.delivery.Pace;
-import dev.shardwire.gateway.hosting.InboxCursor;
+import dev.shardwire.gateway.redis.InboxCursor;
 import dev.shardwire.gateway.routing.Login;
 import dev.shardwire.gateway.routing.Routes;
 import dev.shardwire.gateway.structure.Handlers;

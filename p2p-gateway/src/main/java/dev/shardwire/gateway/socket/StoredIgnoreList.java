@@ -1,6 +1,6 @@
 package dev.shardwire.gateway.socket;
 
-import dev.shardwire.gateway.hosting.HostedPeers;
+import dev.shardwire.gateway.redis.HostedPeers;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;

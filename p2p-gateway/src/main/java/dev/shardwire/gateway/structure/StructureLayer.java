@@ -2,7 +2,7 @@ package dev.shardwire.gateway.structure;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.shardwire.gateway.message.Message;
+import dev.shardwire.gateway.message.Serialized;
 import dev.shardwire.gateway.message.ace.AceSerializer;
 import dev.shardwire.wire.Limits;
 import dev.shardwire.wire.Refusal;
@@ -20,8 +20,8 @@ public final class StructureLayer {
         serializer = new AceSerializer(limits.maxMessageBytes(), limits.maxNesting());
     }
 
-    public Message wrap(Structure structure) {
-        return new Message(serializer.serializeList(tableOf(structure)));
+    public Serialized wrap(Structure structure) {
+        return new Serialized(serializer.serializeList(tableOf(structure)));
     }
 
     /** The length of the message that {@link #wrap} would make, or {@link AceSerializer#UNKNOWN_SIZE}. */
@@ -35,7 +35,7 @@ public final class StructureLayer {
         return data.equals(RawJson.NULL) ? List.of(prefix) : List.of(prefix, data.bytes());
     }
 
-    public Structure unwrap(Message message) {
+    public Structure unwrap(Serialized message) {
         List<byte[]> table = serializer.deserializeList(message.serialized());
         if (table.isEmpty() || table.get(0)[0] != '"') {
             throw new Refusal(400, "malformed", "The message's table needs a UTF-8 string, the prefix, at key 1.");

@@ -3,7 +3,7 @@ package dev.shardwire.gateway.delivery;
 import dev.shardwire.gateway.communication.Interface;
 import dev.shardwire.gateway.communication.Priority;
 import dev.shardwire.gateway.communication.Rate;
-import dev.shardwire.gateway.message.Message;
+import dev.shardwire.gateway.message.Serialized;
 import dev.shardwire.gateway.structure.Structure;
 import dev.shardwire.gateway.structure.StructureLayer;
 import dev.shardwire.wire.Limits;
@@ -37,7 +37,7 @@ abstract class DispatcherScenario {
     }
 
     Transfer send(Envelope envelope, int bytes, Rate rate) {
-        Contents contents = new Contents.AsBytes(new Message(new byte[bytes]), Message.PIECE_BYTES, LAYER);
+        Contents contents = new Contents.AsBytes(new Serialized(new byte[bytes]), Serialized.PIECE_BYTES, LAYER);
         return world.dispatcher.send(envelope, contents, rate, Long.MAX_VALUE);
     }
 

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.shardwire.gateway.communication.PacketFrame;
-import dev.shardwire.gateway.message.Message;
+import dev.shardwire.gateway.message.Serialized;
 import dev.shardwire.wire.Refusal;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -19,7 +19,7 @@ class BagsTest {
     private final List<String> discards = new ArrayList<>();
     private final Bags bags = new Bags(
             new Bags.Caps(3, 600, 400, TIMEOUT),
-            Message::isOpenedBy,
+            Serialized::isOpenedBy,
             (address, why) -> discards.add(address.id() + " " + why.code()));
     private long now;
 

@@ -3,7 +3,7 @@ package dev.shardwire.gateway.socket;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.shardwire.gateway.delivery.Pace;
-import dev.shardwire.gateway.hosting.HostedPeers;
+import dev.shardwire.gateway.redis.HostedPeers;
 import dev.shardwire.wire.Refusal;
 import java.util.ArrayList;
 import java.util.List;

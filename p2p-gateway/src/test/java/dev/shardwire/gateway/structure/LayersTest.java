@@ -9,8 +9,8 @@ import dev.shardwire.gateway.RandomValues;
 import dev.shardwire.gateway.Vectors;
 import dev.shardwire.gateway.communication.PacketFrame;
 import dev.shardwire.gateway.communication.Priority;
-import dev.shardwire.gateway.message.Message;
 import dev.shardwire.gateway.message.MessageIds;
+import dev.shardwire.gateway.message.Serialized;
 import dev.shardwire.gateway.packet.Bags;
 import dev.shardwire.gateway.packet.Packet;
 import dev.shardwire.gateway.packet.Packets;
@@ -32,7 +32,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 class LayersTest {
     private final StructureLayer structures = new StructureLayer(Limits.DEFAULT);
     private final Bags bags =
-            new Bags(new Bags.Caps(8, 1 << 20, 1 << 20, Duration.ofMinutes(1)), Message::isOpenedBy, (bag, why) -> {
+            new Bags(new Bags.Caps(8, 1 << 20, 1 << 20, Duration.ofMinutes(1)), Serialized::isOpenedBy, (bag, why) -> {
                 throw why;
             });
 
@@ -45,12 +45,12 @@ class LayersTest {
     void theOriginalsPacketsGiveItsValueAndWeWriteTheSameMessage(Frame vector) {
         List<byte[]> recorded = List.of(vector.get("packets", byte[][].class, null));
         Packets whole = collect(recorded);
-        Structure read = structures.unwrap(Message.join(whole));
+        Structure read = structures.unwrap(Serialized.join(whole));
         assertThat(read.prefix()).isEqualTo(vector.text("prefix"));
         assertSameJson(read.data().bytes(), vector.raw("data").bytes());
         assertThat(whole.toList()).map(Packet::toBytes).containsExactlyElementsOf(recorded);
 
-        Message written = structures.wrap(new Structure(vector.text("prefix"), vector.raw("data")));
+        Serialized written = structures.wrap(new Structure(vector.text("prefix"), vector.raw("data")));
         assertThat(written.serialized()).isEqualTo(whole.joined());
         assertThat(written.cut(whole.id()).toList()).allMatch(packet -> packet.length() <= 245);
     }
@@ -83,7 +83,7 @@ class LayersTest {
     void anyLuaValueArrivesEqualWithoutANote() {
         RandomValues values = new RandomValues(4);
         for (int i = 0; i < 1_500; i++) {
-            Message message = assertSurvives(values.lua(3));
+            Serialized message = assertSurvives(values.lua(3));
             assertThat(new String(message.serialized(), UTF_8)).doesNotContain("^tjson");
         }
     }
@@ -91,7 +91,7 @@ class LayersTest {
     @Test
     void charactersEscapesAndCodesSurviveACutAtEveryByte() {
         String tail = "é霧🦉 ^~\\u001e^1\",0.3333333333333333,true,null,{\"$bytes\":\"/wA=\"},[]]";
-        for (int padding = 0; padding <= Message.PIECE_BYTES; padding++) {
+        for (int padding = 0; padding <= Serialized.PIECE_BYTES; padding++) {
             assertSurvives("[\"" + "x".repeat(padding) + tail);
         }
     }
@@ -102,11 +102,11 @@ class LayersTest {
                 .wrap(new Structure("P", RawJson.of(List.of("a".repeat(300), List.of("b"), "^1"))))
                 .serialized();
         for (int from = 1; from < whole.length; from++) {
-            Message rest = new Message(Arrays.copyOfRange(whole, from, whole.length));
+            Serialized rest = new Serialized(Arrays.copyOfRange(whole, from, whole.length));
             assertThatThrownBy(() -> structures.unwrap(rest)).hasMessageStartingWith("malformed");
         }
         for (String text : List.of("^1^Sx^^", "^1^T^t^^", "^1^T^N1^N5^N2^Sx^t^^")) {
-            assertThatThrownBy(() -> structures.unwrap(new Message(text.getBytes(UTF_8))))
+            assertThatThrownBy(() -> structures.unwrap(new Serialized(text.getBytes(UTF_8))))
                     .hasMessageStartingWith("malformed");
         }
     }
@@ -119,13 +119,13 @@ class LayersTest {
         }
     }
 
-    private Message assertSurvives(String json) {
-        Message message = structures.wrap(new Structure("préfixe ^", RawJson.parse(json)));
+    private Serialized assertSurvives(String json) {
+        Serialized message = structures.wrap(new Structure("préfixe ^", RawJson.parse(json)));
         List<byte[]> received = message.cut(MessageIds.FIRST).toList().stream()
                 .map(packet -> new PacketFrame(Priority.BULK, "Éowyn", packet.toBytes()).toBytes())
                 .map(frame -> PacketFrame.parse(frame).packet())
                 .toList();
-        Structure arrived = structures.unwrap(Message.join(collect(received)));
+        Structure arrived = structures.unwrap(Serialized.join(collect(received)));
         assertThat(arrived.prefix()).isEqualTo("préfixe ^");
         assertSameJson(arrived.data().bytes(), json.getBytes(UTF_8));
         return message;

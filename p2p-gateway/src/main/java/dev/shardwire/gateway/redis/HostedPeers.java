@@ -1,4 +1,4 @@
-package dev.shardwire.gateway.hosting;
+package dev.shardwire.gateway.redis;
 
 import dev.shardwire.gateway.GatewaySettings;
 import dev.shardwire.gateway.delivery.Pace;
@@ -43,7 +43,7 @@ public final class HostedPeers {
     private final Log log;
     private final Drops drops;
     private final int maxPeers;
-    private final Bells bells = new Bells();
+    private final InboxChanges inboxChanges = new InboxChanges();
     private final List<Consumer<String>> listeners = new CopyOnWriteArrayList<>();
     private Map<String, Pace> peers = new HashMap<>();
 
@@ -132,8 +132,8 @@ public final class HostedPeers {
                                         .toList())));
     }
 
-    Bells bells() {
-        return bells;
+    InboxChanges inboxChanges() {
+        return inboxChanges;
     }
 
     private CompletableFuture<String> write(String peer, String throttle, List<String> ignore, int cap) {
@@ -144,7 +144,7 @@ public final class HostedPeers {
 
     private void announce(String peer) {
         listeners.forEach(listener -> listener.accept(peer));
-        bells.ring(peer);
+        inboxChanges.announce(peer);
     }
 
     private final class Follower implements Log.Listener {
@@ -178,7 +178,7 @@ public final class HostedPeers {
         public void entry(LogEntry entry) {
             Notice notice = Json.MAPPER.readValue(entry.payload(), Notice.class);
             if (notice.mailFor() != null) {
-                notice.mailFor().forEach(bells::ring);
+                notice.mailFor().forEach(inboxChanges::announce);
             }
             if (notice.peer() != null) {
                 peers.compute(notice.peer(), (peer, earlier) -> notice.throttle());
@@ -189,12 +189,12 @@ public final class HostedPeers {
         @Override
         public void stale() {
             // A long poll must learn of the outage now, not when its wait is over.
-            bells.ringAll();
+            inboxChanges.announceAll();
         }
 
         @Override
         public void live() {
-            bells.ringAll();
+            inboxChanges.announceAll();
         }
     }
 }

@@ -1,4 +1,4 @@
-package dev.shardwire.gateway.hosting;
+package dev.shardwire.gateway.redis;
 
 import dev.shardwire.gateway.GatewaySettings.InboxSettings;
 import dev.shardwire.server.redis.Keyspace;

@@ -1,4 +1,4 @@
-package dev.shardwire.gateway.hosting;
+package dev.shardwire.gateway.redis;
 
 import dev.shardwire.wire.memory.Lease;
 import dev.shardwire.wire.memory.Pool;

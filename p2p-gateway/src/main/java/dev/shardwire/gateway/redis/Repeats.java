@@ -1,4 +1,4 @@
-package dev.shardwire.gateway.hosting;
+package dev.shardwire.gateway.redis;
 
 import static java.util.Objects.requireNonNullElse;
 

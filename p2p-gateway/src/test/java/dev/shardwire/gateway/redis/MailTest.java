@@ -1,10 +1,10 @@
-package dev.shardwire.gateway.hosting;
+package dev.shardwire.gateway.redis;
 
-import static dev.shardwire.gateway.hosting.MailScripts.KEYS;
-import static dev.shardwire.gateway.hosting.MailScripts.SERVER;
+import static dev.shardwire.gateway.redis.MailScripts.KEYS;
+import static dev.shardwire.gateway.redis.MailScripts.SERVER;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.shardwire.gateway.hosting.MailScripts.Sent;
+import dev.shardwire.gateway.redis.MailScripts.Sent;
 import dev.shardwire.testkit.TestRedis;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -4,11 +4,11 @@ import dev.shardwire.gateway.packet.Packet;
 import dev.shardwire.gateway.packet.Packets;
 
 /** A serialized structure. Nobody changes the array: packets are slices of it. */
-public record Message(byte[] serialized) {
+public record Serialized(byte[] serialized) {
     public static final int PIECE_BYTES = 245;
 
-    public static Message join(Packets packets) {
-        return new Message(packets.joined());
+    public static Serialized join(Packets packets) {
+        return new Serialized(packets.joined());
     }
 
     /** @param id from {@link MessageIds} */

@@ -1,4 +1,4 @@
-package dev.shardwire.gateway.hosting;
+package dev.shardwire.gateway.redis;
 
 import dev.shardwire.server.redis.Batcher;
 import dev.shardwire.server.redis.Reply;
@@ -43,12 +43,12 @@ public final class Inboxes {
     }
 
     private final Store store;
-    private final Bells bells;
+    private final InboxChanges inboxChanges;
     private final Batcher<Read> reads;
 
     Inboxes(Store store, StateLoop loop, HostedPeers hosted) {
         this.store = store;
-        bells = hosted.bells();
+        inboxChanges = hosted.inboxChanges();
         reads = new Batcher<>(loop, CONCURRENT_READS, Integer.MAX_VALUE, read -> 0, this::readAll);
     }
 
@@ -57,7 +57,7 @@ public final class Inboxes {
      * and complete it with false on losing interest.
      */
     public CompletableFuture<Boolean> nextChange(String peer) {
-        return bells.next(peer);
+        return inboxChanges.next(peer);
     }
 
     /** Ties a fresh cursor to the present epoch and inbox, so that its reader will be told if either is replaced. */
