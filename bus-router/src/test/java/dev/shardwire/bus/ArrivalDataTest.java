@@ -2,12 +2,12 @@ package dev.shardwire.bus;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.shardwire.bus.commit.Line;
+import dev.shardwire.bus.commit.PendingWrites;
 import dev.shardwire.bus.commit.Publish;
 import dev.shardwire.bus.delivery.History;
 import dev.shardwire.bus.log.ArrivalData;
 import dev.shardwire.bus.log.Batch;
-import dev.shardwire.bus.log.Message;
+import dev.shardwire.bus.log.LoggedMessage;
 import dev.shardwire.bus.routing.Audience;
 import dev.shardwire.bus.topology.BusState;
 import dev.shardwire.wire.json.RawJson;
@@ -53,7 +53,8 @@ class ArrivalDataTest {
         scenario.advance(Duration.ofMinutes(10));
         List<Batch> entries = replay();
         assertThat(busesReachedIn(entries)).isEqualTo(2 * (BUSES + 1));
-        assertThat(arrivals(entries).stream().map(Message::data).distinct()).hasSize(2);
+        assertThat(arrivals(entries).stream().map(LoggedMessage::data).distinct())
+                .hasSize(2);
     }
 
     @Test
@@ -104,17 +105,17 @@ class ArrivalDataTest {
         scenario.publish("/A", null, "later", 0);
         scenario.beforeFetch(() -> scenario.trimAllBut(1));
 
-        CompletableFuture<History.Stretch> read = scenario.read(landedIn - 1);
+        CompletableFuture<History.Chunk> read = scenario.read(landedIn - 1);
         scenario.advance(Duration.ZERO);
         assertThat(read.getNow(null).firstEntry()).isEqualTo(landedIn + 1);
-        assertThat(read.getNow(null).pages()).hasSize(1);
+        assertThat(read.getNow(null).batches()).hasSize(1);
     }
 
     private void publish(int chars) {
         byte[] data = RawJson.of(Character.toString('a' + published.size()).repeat(chars))
                 .bytes();
         Publish publish = new Publish(new Publish.Address(Scenario.ref("/A"), null, "t"), data, 1, null);
-        CompletableFuture<String> id = scenario.submit(new Line(), List.of(publish));
+        CompletableFuture<String> id = scenario.submit(new PendingWrites(), List.of(publish));
         scenario.advance(Duration.ZERO);
         assertThat(id).isCompleted();
         published.put(id.join(), data);
@@ -129,24 +130,24 @@ class ArrivalDataTest {
         List<byte[]> log = scenario.log();
         List<Batch> entries = new ArrayList<>();
         while (entries.size() < log.size()) {
-            ArrivalData.Decoded stretch = scenario.arrivalData()
+            ArrivalData.Decoded chunk = scenario.arrivalData()
                     .decode(log.subList(entries.size(), log.size()))
                     .join();
-            assertThat(stretch.trimmed()).isZero();
-            assertThat(arrivals(stretch.entries()).stream()
-                            .map(Message::data)
+            assertThat(chunk.trimmed()).isZero();
+            assertThat(arrivals(chunk.batches()).stream()
+                            .map(LoggedMessage::data)
                             .distinct()
                             .mapToLong(data -> data.length)
                             .sum())
                     .isLessThan(7 << 20);
-            entries.addAll(stretch.entries());
+            entries.addAll(chunk.batches());
         }
         assertThat(arrivals(entries))
                 .allMatch(arrival -> Arrays.equals(arrival.data(), published.get(arrival.publishedAs())));
         return entries;
     }
 
-    private static List<Message> arrivals(List<Batch> entries) {
+    private static List<LoggedMessage> arrivals(List<Batch> entries) {
         return entries.stream()
                 .flatMap(entry -> entry.messages().stream())
                 .filter(message -> message.publishedAs() != null)

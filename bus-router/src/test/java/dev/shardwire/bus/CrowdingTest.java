@@ -3,9 +3,9 @@ package dev.shardwire.bus;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.shardwire.bus.commit.Line;
+import dev.shardwire.bus.commit.CommitResult;
+import dev.shardwire.bus.commit.PendingWrites;
 import dev.shardwire.bus.commit.Publish;
-import dev.shardwire.bus.commit.Verdict;
 import dev.shardwire.bus.log.Cursor;
 import dev.shardwire.bus.topology.BusState;
 import dev.shardwire.wire.Refusal;
@@ -31,8 +31,8 @@ class CrowdingTest {
         return new Publish(new Publish.Address(Scenario.ref(bus), null, "t"), data, size, null);
     }
 
-    private CompletableFuture<String> submit(Line line, double size, int dataBytes) {
-        return scenario.submit(line, List.of(publish("/A", size, dataBytes)));
+    private CompletableFuture<String> submit(PendingWrites socket, double size, int dataBytes) {
+        return scenario.submit(socket, List.of(publish("/A", size, dataBytes)));
     }
 
     private static long position(CompletableFuture<String> id) {
@@ -42,10 +42,10 @@ class CrowdingTest {
 
     @Test
     void realDataPassesOtherSendersSimulatedData() {
-        Line busy = new Line();
+        PendingWrites busy = new PendingWrites();
         List<CompletableFuture<String>> simulated =
                 Stream.generate(() -> submit(busy, 1, 300_000)).limit(10).toList();
-        CompletableFuture<String> alert = submit(new Line(), 0, 1);
+        CompletableFuture<String> alert = submit(new PendingWrites(), 0, 1);
         scenario.advance(Duration.ZERO);
 
         assertThat(position(alert)).isLessThan(position(simulated.get(1)));
@@ -54,13 +54,14 @@ class CrowdingTest {
     @Test
     void eachSendersPublishesKeepTheirOrder() {
         Random random = new Random(1);
-        List<Line> lines = Stream.generate(Line::new).limit(3).toList();
+        List<PendingWrites> sockets =
+                Stream.generate(PendingWrites::new).limit(3).toList();
         for (int round = 0; round < 30; round++) {
             List<CompletableFuture<String>> ofFirst = new ArrayList<>();
             for (int n = 0; n < 30; n++) {
-                int line = random.nextInt(lines.size());
-                var id = submit(lines.get(line), random.nextInt(4) == 0 ? 1 : 0, random.nextInt(90_000));
-                if (line == 0) {
+                int socket = random.nextInt(sockets.size());
+                var id = submit(sockets.get(socket), random.nextInt(4) == 0 ? 1 : 0, random.nextInt(90_000));
+                if (socket == 0) {
                     ofFirst.add(id);
                 }
             }
@@ -71,9 +72,9 @@ class CrowdingTest {
 
     @Test
     void aFullRedisRefusesOneBatchAndNotThoseBehindIt() {
-        scenario.turnDown(new Verdict.Full(Refusal.unavailable("full")), new Verdict.NotOurTurn());
-        CompletableFuture<String> refused = submit(new Line(), 0, 300_000);
-        CompletableFuture<String> behind = submit(new Line(), 0, 1);
+        scenario.turnDown(new CommitResult.Full(Refusal.unavailable("full")), new CommitResult.NotOurTurn());
+        CompletableFuture<String> refused = submit(new PendingWrites(), 0, 300_000);
+        CompletableFuture<String> behind = submit(new PendingWrites(), 0, 1);
         scenario.advance(Duration.ZERO);
         assertThat(refused).isCompletedExceptionally();
         assertThat(behind).isNotDone();
@@ -86,17 +87,17 @@ class CrowdingTest {
     void shortIdsCannotBlowAnEntryUpWithLongPaths() {
         Publish byId = publish(
                 scenario.create(LONG_PATH, BusState.UNLIMITED).bus(LONG_PATH).id(), 0, 1);
-        CompletableFuture<String> array = scenario.submit(new Line(), Collections.nCopies(1000, byId));
-        Line line = new Line();
-        List<CompletableFuture<String>> singles = Stream.generate(() -> scenario.submit(line, List.of(byId)))
+        CompletableFuture<String> array = scenario.submit(new PendingWrites(), Collections.nCopies(1000, byId));
+        PendingWrites socket = new PendingWrites();
+        List<CompletableFuture<String>> singles = Stream.generate(() -> scenario.submit(socket, List.of(byId)))
                 .limit(1000)
                 .toList();
-        long before = scenario.hub().state().lastEntry();
+        long before = scenario.dispatcher().state().lastEntry();
         scenario.advance(Duration.ZERO);
 
         assertThatThrownBy(() -> array.getNow("")).hasMessageContaining("too-large");
         assertThat(singles.stream().map(CrowdingTest::position).toList()).isSorted();
-        assertThat(scenario.hub().state().lastEntry() - before).isGreaterThan(20);
+        assertThat(scenario.dispatcher().state().lastEntry() - before).isGreaterThan(20);
     }
 
     @Test
@@ -106,10 +107,10 @@ class CrowdingTest {
         IntStream.range(0, 2500).forEach(n -> reader.subscribe("s" + n, "/A/B", "t"));
         scenario.attach("/A", LONG_PATH);
 
-        assertThat(scenario.hub().subscriptions()).isBetween(2000, 2100);
+        assertThat(scenario.dispatcher().subscriptions()).isBetween(2000, 2100);
         assertThat(reader.what())
                 .containsOnly("too-many")
-                .hasSize(2500 - scenario.hub().subscriptions());
+                .hasSize(2500 - scenario.dispatcher().subscriptions());
         assertThatThrownBy(() -> reader.subscribe("more", LONG_PATH + "/A/B", "t"))
                 .hasMessageStartingWith("too-many");
         scenario.remove(LONG_PATH + "/A");
@@ -120,9 +121,9 @@ class CrowdingTest {
     void everyQuietSubscriptionGetsACursorWellBeforeTheLogHasTurnedOver() {
         Reader reader = new Reader(scenario);
         IntStream.range(0, 15_000).forEach(n -> reader.subscribe("s" + n, "/A/B", "quiet"));
-        scenario.hub().tidy(scenario.nowMicros());
+        scenario.dispatcher().tidy(scenario.nowMicros());
         // Six tenths of the log.
-        IntStream.range(0, 6).forEach(n -> submit(new Line(), 0, 105_000));
+        IntStream.range(0, 6).forEach(n -> submit(new PendingWrites(), 0, 105_000));
         scenario.advance(Duration.ZERO);
 
         assertThat(reader.freshCursors()).hasSize(15_000);

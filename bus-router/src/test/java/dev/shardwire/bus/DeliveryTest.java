@@ -84,7 +84,7 @@ class DeliveryTest {
 
     @Test
     void gapsOwnCursorResumesWithoutAnotherGap() {
-        String before = scenario.hub().state().head().toString();
+        String before = scenario.dispatcher().state().head().toString();
         scenario.rename("/A", "Z");
         Reader.Heard gap =
                 new Reader(scenario).resume("s", "/Z/B", ">", before).heard().get(0);
@@ -102,6 +102,6 @@ class DeliveryTest {
         scenario.trimAllBut(20);
 
         assertThat(reader.makeRoomFor(Long.MAX_VALUE).what()).containsExactly(ids.get(0), "slow-consumer");
-        assertThat(scenario.hub().subscriptions()).isZero();
+        assertThat(scenario.dispatcher().subscriptions()).isZero();
     }
 }

@@ -82,7 +82,7 @@ class FeedPageTest {
         final CompletableFuture<FeedPage.Read> read;
 
         Feed(String subject, String pattern) {
-            page = new FeedPage(scenario.hub(), subject, Grant.EVERYTHING, 100);
+            page = new FeedPage(scenario.dispatcher(), subject, Grant.EVERYTHING, 100);
             read = page.read(pattern, scenario.bus("/A"), Start.oldest(scenario.bus("/A")));
             scenario.advance(Duration.ZERO);
         }

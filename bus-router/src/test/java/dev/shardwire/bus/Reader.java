@@ -41,13 +41,13 @@ final class Reader implements Outlet {
 
     Reader(Scenario scenario, String subject) {
         this.scenario = scenario;
-        memory = scenario.hub().memoryFor(subject);
-        subscriber = new Subscriber(scenario.hub(), this, Grant.EVERYTHING);
+        memory = scenario.dispatcher().memoryFor(subject);
+        subscriber = new Subscriber(scenario.dispatcher(), this, Grant.EVERYTHING);
     }
 
     Reader subscribe(String sub, String bus, String pattern) {
         subscriber.subscribe(
-                sub, pattern, scenario.bus(bus), Start.now(scenario.hub().state()));
+                sub, pattern, scenario.bus(bus), Start.now(scenario.dispatcher().state()));
         return this;
     }
 
@@ -57,7 +57,10 @@ final class Reader implements Outlet {
                 sub,
                 pattern,
                 found,
-                Start.after(Cursor.parse("after", cursor), found, scenario.hub().state()));
+                Start.after(
+                        Cursor.parse("after", cursor),
+                        found,
+                        scenario.dispatcher().state()));
         scenario.advance(Duration.ZERO);
         return this;
     }

@@ -2,7 +2,7 @@ package dev.shardwire.bus;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.shardwire.bus.commit.Line;
+import dev.shardwire.bus.commit.PendingWrites;
 import dev.shardwire.bus.commit.Publish;
 import dev.shardwire.wire.json.RawJson;
 import dev.shardwire.wire.memory.Pool;
@@ -28,7 +28,7 @@ class ReaderMemoryTest {
     private void burst(String topic, int count, int bytes, double size) {
         Publish.Address address = new Publish.Address(Scenario.ref("/A"), null, topic);
         scenario.submit(
-                new Line(),
+                new PendingWrites(),
                 Collections.nCopies(count, new Publish(address, text(bytes).bytes(), size, null)));
         scenario.advance(Duration.ZERO);
     }

@@ -2,25 +2,25 @@ package dev.shardwire.bus;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.shardwire.bus.commit.CommitLog;
+import dev.shardwire.bus.commit.CommitResult;
 import dev.shardwire.bus.commit.Committer;
 import dev.shardwire.bus.commit.Dropped;
-import dev.shardwire.bus.commit.Ledger;
-import dev.shardwire.bus.commit.Line;
 import dev.shardwire.bus.commit.MessageId;
+import dev.shardwire.bus.commit.PendingWrites;
 import dev.shardwire.bus.commit.Publish;
 import dev.shardwire.bus.commit.Submission;
-import dev.shardwire.bus.commit.Verdict;
-import dev.shardwire.bus.commit.Workbench;
+import dev.shardwire.bus.commit.TopologyEdit;
 import dev.shardwire.bus.commit.Write;
+import dev.shardwire.bus.delivery.Dispatcher;
 import dev.shardwire.bus.delivery.History;
-import dev.shardwire.bus.delivery.Hub;
-import dev.shardwire.bus.delivery.Page;
+import dev.shardwire.bus.delivery.NumberedBatch;
 import dev.shardwire.bus.log.ArrivalData;
 import dev.shardwire.bus.log.Batch;
 import dev.shardwire.bus.log.Encoder;
 import dev.shardwire.bus.log.State;
-import dev.shardwire.bus.simulation.Advance;
 import dev.shardwire.bus.simulation.Progress;
+import dev.shardwire.bus.simulation.SimulationPlan;
 import dev.shardwire.bus.simulation.Traffic;
 import dev.shardwire.bus.topology.Bus;
 import dev.shardwire.bus.topology.BusRef;
@@ -49,7 +49,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** The real rule classes and codec on a log in memory, with a clock that the test moves. */
-public final class Scenario implements Ledger, History.Source {
+public final class Scenario implements CommitLog, History.Source {
     private static final Epoch EPOCH = Epoch.of(1, 1);
     private static final Submission.Author ANYONE = new Submission.Author("", Grant.EVERYTHING);
 
@@ -62,13 +62,14 @@ public final class Scenario implements Ledger, History.Source {
     private final List<byte[]> log = new ArrayList<>();
     private final List<Dropped> drops = new ArrayList<>();
     private final Pool unwritten;
-    private final Hub hub;
+    private final Dispatcher dispatcher;
     private final Committer committer;
-    private final Queue<Verdict> verdicts = new ArrayDeque<>();
+    private final Queue<CommitResult> verdicts = new ArrayDeque<>();
     private final MemoryBudget budget = new MemoryBudget(0, pool -> {});
     private final Pool writes = budget.pool("writes", 32 << 20);
     private final Pool replayedData = budget.pool("replayed-data", 1 << 24);
-    private final ArrivalData arrivalData = new ArrivalData(() -> hub().state().traffic(), this::fetch, replayedData);
+    private final ArrivalData arrivalData =
+            new ArrivalData(() -> dispatcher().state().traffic(), this::fetch, replayedData);
     private final Map<String, Landed> landed = new HashMap<>();
     private final List<Long> fetches = new ArrayList<>();
     private Runnable beforeFetch = () -> {};
@@ -85,15 +86,15 @@ public final class Scenario implements Ledger, History.Source {
     public Scenario(long maxUnwrittenBytes, String... paths) {
         unwritten = new MemoryBudget(0, pool -> {}).pool("unwritten", maxUnwrittenBytes);
         // Little fits in memory, so that replays read both from there and from the log.
-        hub = new Hub(new History(this, Duration.ofHours(1), 4096), unwritten, 20_000, 1 << 20);
+        dispatcher = new Dispatcher(new History(this, Duration.ofHours(1), 4096), unwritten, 20_000, 1 << 20);
         committer = new Committer(
                 this,
-                hub::state,
-                new Committer.Bounds(64, 2000, new Advance.Bounds(Duration.ofMinutes(10), 1 << 24)),
+                dispatcher::state,
+                new Committer.Bounds(64, 2000, new SimulationPlan.Bounds(Duration.ofMinutes(10), 1 << 24)),
                 writes,
                 drops::add);
         Forest forest = new Forest();
-        hub.load(new State(EPOCH, 1, 0, forest, new Traffic(forest)));
+        dispatcher.load(new State(EPOCH, 1, 0, forest, new Traffic(forest)));
         Stream.of(paths).forEach(path -> create(path, BusState.UNLIMITED));
     }
 
@@ -101,8 +102,8 @@ public final class Scenario implements Ledger, History.Source {
         return BusRef.parse("bus", bus, Limits.DEFAULT);
     }
 
-    public Hub hub() {
-        return hub;
+    public Dispatcher dispatcher() {
+        return dispatcher;
     }
 
     public Pool unwritten() {
@@ -110,7 +111,7 @@ public final class Scenario implements Ledger, History.Source {
     }
 
     Forest forest() {
-        return hub.state().forest();
+        return dispatcher.state().forest();
     }
 
     public Bus bus(String bus) {
@@ -160,39 +161,39 @@ public final class Scenario implements Ledger, History.Source {
     }
 
     Scenario create(String path, double bandwidth) {
-        await(committer.create(new Line(), new BusPath(path), bandwidth));
+        await(committer.create(new PendingWrites(), new BusPath(path), bandwidth));
         return this;
     }
 
     void attach(String a, String b) {
-        edit(bench -> bench.move(bench.reshaper().attach(bus(a), bus(b))));
+        edit(edit -> edit.move(edit.reshaper().attach(bus(a), bus(b))));
     }
 
     void detach(String bus) {
-        edit(bench -> bench.move(bench.reshaper().detach(bus(bus), null)));
+        edit(edit -> edit.move(edit.reshaper().detach(bus(bus), null)));
     }
 
     void rename(String bus, String name) {
-        edit(bench -> bench.change(bench.reshaper()
+        edit(edit -> edit.change(edit.reshaper()
                 .edit(bus(bus), bus(bus).state().with(name, bus(bus).state().bandwidth()))));
     }
 
     void remove(String bus) {
-        edit(bench -> bench.change(bench.reshaper().remove(bus(bus), true)));
+        edit(edit -> edit.change(edit.reshaper().remove(bus(bus), true)));
     }
 
     String publish(String bus, String within, String topic, double size) {
         Publish.Address address = new Publish.Address(ref(bus), within == null ? null : ref(within), topic);
-        return await(submit(new Line(), List.of(new Publish(address, RawJson.NULL.bytes(), size, null))));
+        return await(submit(new PendingWrites(), List.of(new Publish(address, RawJson.NULL.bytes(), size, null))));
     }
 
     public String publish(String bus, String topic, RawJson data) {
         Publish.Address address = new Publish.Address(ref(bus), null, topic);
-        return await(submit(new Line(), List.of(new Publish(address, data.bytes(), 0, null))));
+        return await(submit(new PendingWrites(), List.of(new Publish(address, data.bytes(), 0, null))));
     }
 
     /** The next commits get these verdicts, and append nothing. */
-    void turnDown(Verdict... next) {
+    void turnDown(CommitResult... next) {
         verdicts.addAll(List.of(next));
     }
 
@@ -202,9 +203,9 @@ public final class Scenario implements Ledger, History.Source {
     }
 
     /** Takes effect once the clock is advanced. */
-    CompletableFuture<String> submit(Line line, List<Publish> publishes) {
+    CompletableFuture<String> submit(PendingWrites socket, List<Publish> publishes) {
         CompletableFuture<String> id = new CompletableFuture<>();
-        committer.submit(new Submission(publishes, ANYONE, line, null, 0, null, new Submission.Answer() {
+        committer.submit(new Submission(publishes, ANYONE, socket, null, 0, null, new Submission.Answer() {
             @Override
             public void accepted(List<MessageId> ids, String entryPrefix) {
                 id.complete(ids.get(0).in(entryPrefix).toString());
@@ -243,9 +244,9 @@ public final class Scenario implements Ledger, History.Source {
     }
 
     @Override
-    public CompletableFuture<Verdict> commit(Write write, long plannedOnEntry) {
-        CompletableFuture<Verdict> verdict = new CompletableFuture<>();
-        byte[] entry = Encoder.entry(write.entry());
+    public CompletableFuture<CommitResult> commit(Write write, long plannedOnEntry) {
+        CompletableFuture<CommitResult> verdict = new CompletableFuture<>();
+        byte[] entry = Encoder.batch(write.batch());
         after(Duration.ZERO, () -> {
             if (losesNextCommit) {
                 losesNextCommit = false;
@@ -256,33 +257,35 @@ public final class Scenario implements Ledger, History.Source {
                 verdict.complete(verdicts.remove());
                 return;
             }
-            if (!write.entry().isEmpty()) {
+            if (!write.batch().isEmpty()) {
                 log.add(entry);
                 Batch next = arrivalData.decodeNext(entry);
                 next.progress().stream()
                         .filter(Progress::landed)
                         .map(Progress::messageId)
                         .forEach(id -> landed.put(
-                                id, new Landed(hub.state().traffic().flight(id).data(), log.size())));
-                hub.apply(page(log.size(), next), entry.length + arrivalData.landingBytes(next));
+                                id,
+                                new Landed(
+                                        dispatcher.state().traffic().message(id).data(), log.size())));
+                dispatcher.apply(page(log.size(), next), entry.length + arrivalData.landingBytes(next));
                 committer.stateChanged();
             }
-            verdict.complete(new Verdict.Committed(log.size()));
+            verdict.complete(new CommitResult.Committed(log.size()));
         });
         return verdict;
     }
 
     @Override
-    public CompletableFuture<History.Stretch> read(long firstEntry) {
+    public CompletableFuture<History.Chunk> read(long firstEntry) {
         reads++;
         long first = Math.max(firstEntry, trimmed + 1L);
         List<byte[]> payloads = List.copyOf(log.subList((int) first - 1, (int) Math.min(first + 2, log.size())));
         CompletableFuture<List<byte[]>> read = new CompletableFuture<>();
         after(Duration.ZERO, () -> read.complete(payloads));
         return read.thenCompose(arrivalData::decode).thenApply(decoded -> {
-            List<Page> pages = new ArrayList<>();
-            decoded.entries().forEach(entry -> pages.add(page(first + decoded.trimmed() + pages.size(), entry)));
-            return new History.Stretch(first + decoded.trimmed(), pages);
+            List<NumberedBatch> pages = new ArrayList<>();
+            decoded.batches().forEach(entry -> pages.add(page(first + decoded.trimmed() + pages.size(), entry)));
+            return new History.Chunk(first + decoded.trimmed(), pages);
         });
     }
 
@@ -291,8 +294,8 @@ public final class Scenario implements Ledger, History.Source {
         timers.add(new Timer(nowMicros + delay.toNanos() / 1000, timersSet++, task));
     }
 
-    private Page page(long number, Batch entry) {
-        return new Page(EPOCH, EPOCH, number, entry, log.get((int) number - 1).length + entry.arrivalBytes());
+    private NumberedBatch page(long number, Batch entry) {
+        return new NumberedBatch(EPOCH, EPOCH, number, entry, log.get((int) number - 1).length + entry.arrivalBytes());
     }
 
     private CompletableFuture<Map<String, byte[]>> fetch(List<String> messageIds) {
@@ -304,9 +307,9 @@ public final class Scenario implements Ledger, History.Source {
         return CompletableFuture.completedFuture(kept);
     }
 
-    private void edit(Consumer<Workbench> change) {
-        await(committer.edit(new Line(), List.of(), bench -> {
-            change.accept(bench);
+    private void edit(Consumer<TopologyEdit> change) {
+        await(committer.edit(new PendingWrites(), List.of(), edit -> {
+            change.accept(edit);
             return true;
         }));
     }

@@ -69,7 +69,7 @@ class SimulationTest {
     @Test
     void absurdSizeIsRefusedRatherThanBlockingTheBus() {
         assertThatThrownBy(() -> scenario.publish("/A/B", null, "t", 1e300)).hasMessageContaining("more than a day");
-        assertThat(scenario.hub().state().traffic().size()).isZero();
+        assertThat(scenario.dispatcher().state().traffic().size()).isZero();
     }
 
     @Test
@@ -126,7 +126,7 @@ class SimulationTest {
                                             .busId()
                                             .equals(bus))
                                     .count()));
-            assertThat(world.hub().state().traffic().size()).isZero();
+            assertThat(world.dispatcher().state().traffic().size()).isZero();
             drops += world.drops().size();
         }
         assertThat(drops).isGreaterThan(200);

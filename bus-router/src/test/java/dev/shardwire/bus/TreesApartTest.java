@@ -3,11 +3,11 @@ package dev.shardwire.bus;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.shardwire.bus.commit.Line;
+import dev.shardwire.bus.commit.CommitResult;
+import dev.shardwire.bus.commit.PendingWrites;
 import dev.shardwire.bus.commit.Publish;
-import dev.shardwire.bus.commit.Verdict;
 import dev.shardwire.bus.log.Cursor;
-import dev.shardwire.bus.simulation.Flight;
+import dev.shardwire.bus.simulation.SimulatedMessage;
 import dev.shardwire.bus.simulation.Step;
 import dev.shardwire.bus.topology.BusState;
 import dev.shardwire.wire.Refusal;
@@ -23,7 +23,7 @@ import org.junit.jupiter.api.Test;
 
 /** One tree's simulation holds up no other's. Commits take no time here, so delays are counted in log entries. */
 class TreesApartTest {
-    private static final Verdict FULL = new Verdict.Full(Refusal.unavailable("Redis is full."));
+    private static final CommitResult FULL = new CommitResult.Full(Refusal.unavailable("Redis is full."));
 
     private final Scenario scenario = new Scenario().create("/busy", 1000).create("/calm", 1000);
 
@@ -123,11 +123,12 @@ class TreesApartTest {
     private static List<Step> stepsOf(long seed, BiConsumer<Scenario, Duration> passTime) {
         RandomForest random = RandomForest.seeded(seed, 100, 1000, BusState.UNLIMITED);
         Scenario world = random.scenario();
-        List<Flight> flights = new ArrayList<>();
+        List<SimulatedMessage> flights = new ArrayList<>();
         for (int n = 0; n < 40; n++) {
             String bus = random.path();
-            world.submit(new Line(), List.of(simulated(bus, 100, 1)))
-                    .thenAccept(id -> flights.add(world.hub().state().traffic().flight(id)));
+            world.submit(new PendingWrites(), List.of(simulated(bus, 100, 1)))
+                    .thenAccept(id ->
+                            flights.add(world.dispatcher().state().traffic().message(id)));
             world.advance(Duration.ZERO);
             passTime.accept(world, Duration.ofMillis(random.random().nextInt(700)));
         }
@@ -136,7 +137,7 @@ class TreesApartTest {
         assertThat(flights).hasSize(40);
         return flights.stream()
                 .flatMap(flight -> IntStream.range(
-                                0, flight.launch().route().stops().size())
+                                0, flight.publish().route().stops().size())
                         .mapToObj(flight::at))
                 .toList();
     }
@@ -158,11 +159,11 @@ class TreesApartTest {
     }
 
     private CompletableFuture<String> submit(String bus, int chars) {
-        return scenario.submit(new Line(), List.of(simulated(bus, 1, chars)));
+        return scenario.submit(new PendingWrites(), List.of(simulated(bus, 1, chars)));
     }
 
     private long lastEntry() {
-        return scenario.hub().state().lastEntry();
+        return scenario.dispatcher().state().lastEntry();
     }
 
     private static long entryOf(String idOrCursor) {

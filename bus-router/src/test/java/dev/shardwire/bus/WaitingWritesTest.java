@@ -3,9 +3,9 @@ package dev.shardwire.bus;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.shardwire.bus.commit.Line;
+import dev.shardwire.bus.commit.CommitResult;
+import dev.shardwire.bus.commit.PendingWrites;
 import dev.shardwire.bus.commit.Publish;
-import dev.shardwire.bus.commit.Verdict;
 import dev.shardwire.bus.topology.BusState;
 import dev.shardwire.wire.BusPath;
 import dev.shardwire.wire.Refusal;
@@ -26,7 +26,8 @@ class WaitingWritesTest {
 
     @Test
     void aSenderWithManySocketsUsesUpOnlyItsOwnShare() {
-        List<Line> sockets = Stream.generate(() -> new Line("Ann")).limit(10).toList();
+        List<PendingWrites> sockets =
+                Stream.generate(() -> new PendingWrites("Ann")).limit(10).toList();
         List<CompletableFuture<String>> flood = new ArrayList<>();
         for (int n = 0; n < 3200; n++) {
             flood.add(submit(sockets.get(n % 10), "/A", LARGE, 0));
@@ -35,7 +36,7 @@ class WaitingWritesTest {
                 .isBetween(8L << 20, scenario.writes().sizeBytes() / 2);
         assertThatThrownBy(() -> flood.get(3199).getNow("")).hasMessageContaining("unavailable");
 
-        CompletableFuture<String> other = submit(new Line("Bob"), "/A", LARGE, 0);
+        CompletableFuture<String> other = submit(new PendingWrites("Bob"), "/A", LARGE, 0);
         scenario.advance(Duration.ZERO);
         assertThat(other).isCompleted();
         assertThat(scenario.writes().usedBytes()).isZero();
@@ -57,16 +58,16 @@ class WaitingWritesTest {
     @Test
     void everyLeaseComesBackWhateverTheOutcome() {
         Random random = new Random(1);
-        List<Line> lines = List.of(new Line(), new Line("Ann"), new Line("Ann"));
+        List<PendingWrites> sockets = List.of(new PendingWrites(), new PendingWrites("Ann"), new PendingWrites("Ann"));
         for (int round = 0; round < 50; round++) {
             List<CompletableFuture<?>> answers = new ArrayList<>(List.of(create("Ann")));
             for (int n = 0; n < 30; n++) {
                 byte[] data = random.nextBoolean() ? LARGE : RawJson.NULL.bytes();
                 String bus = random.nextInt(9) == 0 ? "/nowhere" : "/A";
-                answers.add(submit(lines.get(random.nextInt(3)), bus, data, random.nextInt(4) == 0 ? 1 : 0));
+                answers.add(submit(sockets.get(random.nextInt(3)), bus, data, random.nextInt(4) == 0 ? 1 : 0));
             }
             if (round % 3 == 0) {
-                scenario.turnDown(new Verdict.Stale(), new Verdict.Full(Refusal.unavailable("full")));
+                scenario.turnDown(new CommitResult.Stale(), new CommitResult.Full(Refusal.unavailable("full")));
             } else if (round % 3 == 1) {
                 scenario.loseNextCommit();
             }
@@ -77,12 +78,12 @@ class WaitingWritesTest {
         }
     }
 
-    private CompletableFuture<String> submit(Line line, String bus, byte[] data, double size) {
+    private CompletableFuture<String> submit(PendingWrites socket, String bus, byte[] data, double size) {
         return scenario.submit(
-                line, List.of(new Publish(new Publish.Address(Scenario.ref(bus), null, "t"), data, size, null)));
+                socket, List.of(new Publish(new Publish.Address(Scenario.ref(bus), null, "t"), data, size, null)));
     }
 
     private CompletableFuture<?> create(String subject) {
-        return scenario.committer().create(new Line(subject), new BusPath("/A/B"), BusState.UNLIMITED);
+        return scenario.committer().create(new PendingWrites(subject), new BusPath("/A/B"), BusState.UNLIMITED);
     }
 }

@@ -7,7 +7,7 @@ import static dev.shardwire.server.web.access.Scopes.SERVICE;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.shardwire.bus.commit.Workbench;
+import dev.shardwire.bus.commit.TopologyEdit;
 import dev.shardwire.bus.log.State;
 import dev.shardwire.bus.redis.Replica;
 import dev.shardwire.bus.topology.Bus;
@@ -146,8 +146,9 @@ class BusController {
         BusPath path = BusPath.parse("path", Fields.required("path", request.path), limits);
         double bandwidth = Fields.bandwidth(request.bandwidth);
         Grants.of(caller).require("path", path);
-        return loop.call(() ->
-                replica.committer().create(Grants.line(caller), path, bandwidth).thenApply(this::createdOrFound));
+        return loop.call(() -> replica.committer()
+                .create(Grants.pendingWrites(caller), path, bandwidth)
+                .thenApply(this::createdOrFound));
     }
 
     @Operation(
@@ -163,11 +164,11 @@ class BusController {
         BusRef ref = Fields.bus("bus", request.bus, limits);
         String name = Fields.busName(request.name, limits);
         Grant grant = Grants.of(caller);
-        return edit(caller, List.of(ref), bench -> {
-            Bus bus = bench.forest().require(ref, grant);
+        return edit(caller, List.of(ref), edit -> {
+            Bus bus = edit.forest().require(ref, grant);
             grant.require(
                     "bus", BusPath.root(requireNonNullElse(name, bus.state().name())));
-            return move(bench, bench.reshaper().detach(bus, name));
+            return move(edit, edit.reshaper().detach(bus, name));
         });
     }
 
@@ -192,13 +193,13 @@ class BusController {
         BusRef firstRef = directed ? Fields.bus("parent", request.parent, limits) : Fields.bus("a", request.a, limits);
         BusRef secondRef = directed ? Fields.bus("child", request.child, limits) : Fields.bus("b", request.b, limits);
         Grant grant = Grants.of(caller);
-        return edit(caller, List.of(firstRef, secondRef), bench -> {
-            Bus first = bench.forest().require(firstRef, grant);
-            Bus second = bench.forest().require(secondRef, grant);
+        return edit(caller, List.of(firstRef, secondRef), edit -> {
+            Bus first = edit.forest().require(firstRef, grant);
+            Bus second = edit.forest().require(secondRef, grant);
             Reshaper.Move move = directed
-                    ? bench.reshaper().adopt(first, second)
-                    : bench.reshaper().attach(first, second);
-            return new Attached(view(requireNonNull(move.parent())), move(bench, move));
+                    ? edit.reshaper().adopt(first, second)
+                    : edit.reshaper().attach(first, second);
+            return new Attached(view(requireNonNull(move.parent())), move(edit, move));
         });
     }
 
@@ -233,15 +234,15 @@ class BusController {
         double newBandwidth = Fields.bandwidth(request.bandwidth);
         boolean setsBandwidth = body.raw("bandwidth") != null;
         Grant grant = Grants.of(caller);
-        return edit(caller, List.of(ref), bench -> {
-            Bus bus = bench.forest().require(ref, grant);
+        return edit(caller, List.of(ref), edit -> {
+            Bus bus = edit.forest().require(ref, grant);
             BusState edited = bus.state()
                     .with(
                             requireNonNullElse(newName, bus.state().name()),
                             setsBandwidth ? newBandwidth : bus.state().bandwidth());
             BusPath path = Bus.pathUnder(bus.parent(), edited.name());
             grant.require("name", path);
-            bench.change(bench.reshaper().edit(bus, edited));
+            edit.change(edit.reshaper().edit(bus, edited));
             return view(edited, path);
         });
     }
@@ -260,8 +261,8 @@ class BusController {
             @Parameter(description = "Also delete the buses below it") @RequestParam(defaultValue = "false")
                     boolean recursive) {
         BusRef ref = Fields.bus("id", id, limits);
-        return edit(caller, List.of(ref), bench -> {
-                    bench.change(bench.reshaper().remove(bench.forest().require(ref, Grants.of(caller)), recursive));
+        return edit(caller, List.of(ref), edit -> {
+                    edit.change(edit.reshaper().remove(edit.forest().require(ref, Grants.of(caller)), recursive));
                     return true;
                 })
                 .then();
@@ -271,12 +272,12 @@ class BusController {
         return loop.call(() -> replica.current().thenApply(reader));
     }
 
-    private <T> Mono<T> edit(Caller caller, List<BusRef> named, Function<Workbench, T> planner) {
-        return loop.call(() -> replica.committer().edit(Grants.line(caller), named, planner));
+    private <T> Mono<T> edit(Caller caller, List<BusRef> named, Function<TopologyEdit, T> planner) {
+        return loop.call(() -> replica.committer().edit(Grants.pendingWrites(caller), named, planner));
     }
 
-    private BusView move(Workbench bench, Reshaper.Move move) {
-        bench.move(move);
+    private BusView move(TopologyEdit edit, Reshaper.Move move) {
+        edit.move(move);
         return view(move.state(), move.newPath());
     }
 
@@ -292,6 +293,7 @@ class BusController {
     }
 
     private BusView view(BusState bus, BusPath path) {
-        return BusView.of(bus, path, replica.hub().state().traffic().backlogMicros(bus.id(), replica.nowMicros()));
+        return BusView.of(
+                bus, path, replica.dispatcher().state().traffic().backlogMicros(bus.id(), replica.nowMicros()));
     }
 }

@@ -41,7 +41,7 @@ final class BusFeed implements Feed {
         BiFunction<Bus, State, Start> start =
                 cursor == null || cursor.isEmpty() ? (bus, state) -> Start.oldest(bus) : Fields.after(cursor);
         return Mono.defer(() -> {
-                    FeedPage page = new FeedPage(replica.hub(), query.subject, query.grant, query.limit);
+                    FeedPage page = new FeedPage(replica.dispatcher(), query.subject, query.grant, query.limit);
                     // The last page has been written by now, or its read was cancelled.
                     close(latest.getAndSet(page));
                     return loop.<FeedPage.Read>call(() -> replica.current().thenCompose(state -> {

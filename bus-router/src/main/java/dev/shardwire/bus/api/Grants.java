@@ -1,6 +1,6 @@
 package dev.shardwire.bus.api;
 
-import dev.shardwire.bus.commit.Line;
+import dev.shardwire.bus.commit.PendingWrites;
 import dev.shardwire.bus.commit.Submission;
 import dev.shardwire.bus.topology.Grant;
 import dev.shardwire.server.web.access.Caller;
@@ -23,9 +23,9 @@ final class Grants {
     }
 
     /** A service writes for many senders, and all its replicas have one subject, so each of its sockets has a share. */
-    static Line line(Caller caller) {
+    static PendingWrites pendingWrites(Caller caller) {
         String subject = caller.subject();
-        return subject == null || caller.has(Scopes.SERVICE) ? new Line() : new Line(subject);
+        return subject == null || caller.has(Scopes.SERVICE) ? new PendingWrites() : new PendingWrites(subject);
     }
 
     static Submission.Author author(Caller caller) {

@@ -119,7 +119,13 @@ class PublishController {
         CompletableFuture<List<String>> result = new CompletableFuture<>();
         replica.committer()
                 .submit(new Submission(
-                        publishes, Grants.author(caller), Grants.line(caller), null, 0, null, new Submission.Answer() {
+                        publishes,
+                        Grants.author(caller),
+                        Grants.pendingWrites(caller),
+                        null,
+                        0,
+                        null,
+                        new Submission.Answer() {
                             @Override
                             public void accepted(List<MessageId> ids, String entryPrefix) {
                                 result.complete(ids.stream()

@@ -3,7 +3,7 @@ package dev.shardwire.bus.api;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.shardwire.bus.commit.MessageId;
-import dev.shardwire.bus.log.Position;
+import dev.shardwire.bus.log.Positions;
 import dev.shardwire.wire.json.Json;
 
 /** Writes the {@code {"id":…}} that answers a publish. Those of one log entry differ only in their last digits. */
@@ -18,6 +18,6 @@ final class Receipts {
             prefix = id.prefix();
             beforeIndex = ("{\"id\":\"" + prefix).getBytes(US_ASCII);
         }
-        return Json.closed(beforeIndex, Position.digitsOf(id.index()), QUOTE);
+        return Json.closed(beforeIndex, Positions.digitsOf(id.index()), QUOTE);
     }
 }

@@ -5,9 +5,9 @@ import static dev.shardwire.server.web.access.Scopes.BUS_PUBLISH;
 import static dev.shardwire.server.web.access.Scopes.BUS_SUBSCRIBE;
 import static dev.shardwire.server.web.access.Scopes.SERVICE;
 
-import dev.shardwire.bus.delivery.Page;
+import dev.shardwire.bus.delivery.NumberedBatch;
 import dev.shardwire.bus.log.Cursor;
-import dev.shardwire.bus.log.Position;
+import dev.shardwire.bus.log.Positions;
 import dev.shardwire.bus.log.State;
 import dev.shardwire.bus.redis.Replica;
 import dev.shardwire.bus.routing.Route;
@@ -124,26 +124,27 @@ class RouteController {
         if (place == null || place.entry() < 1 || place.entry() > state.lastEntry()) {
             throw notKept(id);
         }
-        return replica.flight(id)
-                .thenCompose(flight -> flight.isPresent()
-                        ? CompletableFuture.completedFuture(Trace.of(flight.get()))
+        return replica.simulatedMessage(id)
+                .thenCompose(message -> message.isPresent()
+                        ? CompletableFuture.completedFuture(Trace.of(message.get()))
                         : findInLog(id, place));
     }
 
     private CompletableFuture<Trace> findInLog(String id, Cursor place) {
-        int index = Position.index(place.position());
-        return replica.hub().history().read(place.entry()).thenApply(stretch -> {
-            Page page = stretch.pages().isEmpty() ? null : stretch.pages().get(0);
+        int index = Positions.index(place.position());
+        return replica.dispatcher().history().read(place.entry()).thenApply(chunk -> {
+            NumberedBatch page =
+                    chunk.batches().isEmpty() ? null : chunk.batches().get(0);
             boolean isThere = page != null
                     && index >= 1
                     && index <= page.size()
                     && page.id(index).equals(id);
             if (page == null
                     || !isThere
-                    || page.entry().message(index).envelope().size() > 0) {
+                    || page.batch().message(index).envelope().size() > 0) {
                 throw notKept(id);
             }
-            return Trace.of(page, index, replica.hub().state().forest());
+            return Trace.of(page, index, replica.dispatcher().state().forest());
         });
     }
 

@@ -41,9 +41,9 @@ class SocketController {
         return sockets.accept(exchange, caller, loop, this::session);
     }
 
-    private Session session(ClientSocket client) {
-        ReaderMemory memory = replica.hub().memoryFor(client.caller().subject());
+    private SocketSession session(ClientSocket client) {
+        ReaderMemory memory = replica.dispatcher().memoryFor(client.caller().subject());
         SocketOutlet outlet = new SocketOutlet(client.socket(), client::sendError, loop, memory, fullAtBytes);
-        return new Session(client, outlet, replica, limits);
+        return new SocketSession(client, outlet, replica, limits);
     }
 }

@@ -1,11 +1,11 @@
 package dev.shardwire.bus.api;
 
-import dev.shardwire.bus.delivery.Page;
+import dev.shardwire.bus.delivery.NumberedBatch;
 import dev.shardwire.bus.routing.Audience;
 import dev.shardwire.bus.routing.Envelope;
 import dev.shardwire.bus.routing.Route;
-import dev.shardwire.bus.simulation.Flight;
-import dev.shardwire.bus.simulation.Launch;
+import dev.shardwire.bus.simulation.SimulatedMessage;
+import dev.shardwire.bus.simulation.SimulatedPublish;
 import dev.shardwire.bus.simulation.Step;
 import dev.shardwire.bus.topology.Bus;
 import dev.shardwire.bus.topology.Forest;
@@ -52,19 +52,19 @@ record Trace(
             @Schema(description = "link-gone, bus-gone or bus-congested") @Nullable
             String reason) {}
 
-    static Trace of(Flight flight) {
-        Launch launch = flight.launch();
-        Route route = launch.route();
+    static Trace of(SimulatedMessage message) {
+        SimulatedPublish publish = message.publish();
+        Route route = publish.route();
         Trace trace = empty(
-                flight.id(), launch.topic(), route.sender().path(), launch.size(), launch.publishedMicros(), false);
+                message.id(), publish.topic(), route.sender().path(), publish.size(), publish.publishedMicros(), false);
         boolean[] cutOff = new boolean[route.stops().size()];
         for (int stop = 0; stop < cutOff.length; stop++) {
-            Step step = flight.at(stop);
+            Step step = message.at(stop);
             cutOff[stop] = step == null
                     ? cutOff[route.stops().get(stop).from()]
                     : step.outcome().isDrop();
             if (step != null) {
-                trace.listFor(step.outcome()).add(visit(route, step, launch.publishedMicros()));
+                trace.listFor(step.outcome()).add(visit(route, step, publish.publishedMicros()));
             } else if (!cutOff[stop]) {
                 trace.pending.add(
                         new Visit(route.stops().get(stop).path().text(), from(route, stop), null, null, null));
@@ -75,9 +75,9 @@ record Trace(
     }
 
     /** Real data reaches its whole route at once and stores none, so this follows the buses that are still in place. */
-    static Trace of(Page page, int index, Forest forest) {
-        Envelope envelope = page.entry().message(index).envelope();
-        long atMicros = page.entry().atMicros();
+    static Trace of(NumberedBatch page, int index, Forest forest) {
+        Envelope envelope = page.batch().message(index).envelope();
+        long atMicros = page.batch().atMicros();
         Bus sender = forest.at(envelope.sender());
         boolean inPlace = sender != null && sender.pathSinceEntry() <= page.number();
         boolean partial = sender == null || !inPlace || sender.treeReshapedAfter(page.number());
@@ -98,7 +98,7 @@ record Trace(
     }
 
     static BigDecimal millis(long micros) {
-        return Page.plain(micros / 1000.0);
+        return NumberedBatch.plain(micros / 1000.0);
     }
 
     Trace narrowedTo(Grant grant) {
@@ -134,7 +134,7 @@ record Trace(
                 id,
                 topic,
                 sender.text(),
-                Page.plain(size),
+                NumberedBatch.plain(size),
                 instant(atMicros),
                 new ArrayList<>(),
                 new ArrayList<>(),

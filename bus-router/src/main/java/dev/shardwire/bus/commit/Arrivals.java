@@ -1,14 +1,14 @@
 package dev.shardwire.bus.commit;
 
 import dev.shardwire.bus.log.Batch;
-import dev.shardwire.bus.log.Message;
+import dev.shardwire.bus.log.LoggedMessage;
 import dev.shardwire.bus.routing.Audience;
 import dev.shardwire.bus.routing.Envelope;
 import dev.shardwire.bus.routing.Route;
 import dev.shardwire.bus.routing.Topics;
-import dev.shardwire.bus.simulation.Advance;
-import dev.shardwire.bus.simulation.Flight;
-import dev.shardwire.bus.simulation.Launch;
+import dev.shardwire.bus.simulation.SimulatedMessage;
+import dev.shardwire.bus.simulation.SimulatedPublish;
+import dev.shardwire.bus.simulation.SimulationPlan;
 import dev.shardwire.bus.simulation.Step;
 import dev.shardwire.bus.topology.Bus;
 import dev.shardwire.bus.topology.Forest;
@@ -21,47 +21,47 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Turns the steps of simulated messages into what subscribers get. */
-final class Arrivals implements Advance.Listener {
+final class Arrivals implements SimulationPlan.Listener {
     /** Arrivals are logged without their data, but whoever reads the entry has to hold it. */
     private static final int MAX_DATA_BYTES = 2 << 20;
 
     private final List<Dropped> dropped = new ArrayList<>();
     private final Set<String> arrivedIds = new HashSet<>();
-    private final Batch entry;
+    private final Batch batch;
     private final Forest forest;
-    private @Nullable Flight current;
+    private @Nullable SimulatedMessage current;
     private List<BusPath> reached = new ArrayList<>();
     private long bytes;
     private long dataBytes;
 
-    Arrivals(Batch entry, Forest forest) {
-        this.entry = entry;
+    Arrivals(Batch batch, Forest forest) {
+        this.batch = batch;
         this.forest = forest;
     }
 
     /** Buses that one message reaches in a row share one arrival. */
     @Override
-    public void reached(Flight flight, BusPath bus) {
-        if (!flight.equals(current)) {
-            Launch launch = flight.launch();
-            current = flight;
+    public void reached(SimulatedMessage message, BusPath bus) {
+        if (!message.equals(current)) {
+            SimulatedPublish publish = message.publish();
+            current = message;
             reached = new ArrayList<>();
             Envelope envelope = new Envelope(
-                    launch.topic(), launch.route().sender().path(), launch.size(), new Audience.Buses(reached));
-            add(new Message(envelope, flight.data(), flight.id()));
+                    publish.topic(), publish.route().sender().path(), publish.size(), new Audience.Buses(reached));
+            add(new LoggedMessage(envelope, message.data(), message.id()));
         }
         reached.add(bus);
         bytes += bus.text().length() + 32;
     }
 
     @Override
-    public void dropped(Flight flight, Route.Stop stop, Step.Outcome why) {
-        Dropped notice = new Dropped(flight.id(), why.code(), stop.path().text());
+    public void dropped(SimulatedMessage message, Route.Stop stop, Step.Outcome why) {
+        Dropped notice = new Dropped(message.id(), why.code(), stop.path().text());
         dropped.add(notice);
-        Bus sender = forest.withId(flight.launch().route().sender().busId());
+        Bus sender = forest.withId(message.publish().route().sender().busId());
         if (sender != null) {
             Audience itself = new Audience.Buses(List.of(sender.path()));
-            add(new Message(new Envelope(Topics.DROPPED, sender.path(), 0, itself), Json.bytes(notice), null));
+            add(new LoggedMessage(new Envelope(Topics.DROPPED, sender.path(), 0, itself), Json.bytes(notice), null));
         }
     }
 
@@ -74,8 +74,8 @@ final class Arrivals implements Advance.Listener {
         return dropped;
     }
 
-    private void add(Message message) {
-        entry.add(message);
+    private void add(LoggedMessage message) {
+        batch.add(message);
         Envelope envelope = message.envelope();
         bytes += envelope.topic().length() + envelope.sender().text().length() + 64;
         if (message.publishedAs() == null) {

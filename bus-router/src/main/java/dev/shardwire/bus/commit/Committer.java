@@ -3,7 +3,7 @@ package dev.shardwire.bus.commit;
 import dev.shardwire.bus.commit.PublishQueue.Lane;
 import dev.shardwire.bus.log.Cursor;
 import dev.shardwire.bus.log.State;
-import dev.shardwire.bus.simulation.Advance;
+import dev.shardwire.bus.simulation.SimulationPlan;
 import dev.shardwire.bus.topology.BusRef;
 import dev.shardwire.bus.topology.Creations;
 import dev.shardwire.wire.BusPath;
@@ -43,13 +43,13 @@ public final class Committer {
 
     private static final long PAUSE_AFTER_FAILURE_MICROS = 250_000;
 
-    private final Ledger ledger;
+    private final CommitLog commitLog;
     private final Supplier<State> states;
     private final Bounds bounds;
     private final Consumer<Dropped> drops;
     private final Pool pool;
     private final PublishQueue submissions;
-    private final Deque<EditJob.Edit<?>> edits = new ArrayDeque<>();
+    private final Deque<TopologyJob.Edit<?>> edits = new ArrayDeque<>();
     private final List<Supplier<@Nullable Job>> sources =
             List.of(this::dueSteps, this::nextEdits, this::nextReal, this::nextSimulated);
     private int turn;
@@ -58,11 +58,11 @@ public final class Committer {
     private long stepsPausedUntilMicros;
     private long wakeMicros = Long.MAX_VALUE;
 
-    public record Bounds(int maxDepth, int maxBuses, Advance.Bounds simulation) {}
+    public record Bounds(int maxDepth, int maxBuses, SimulationPlan.Bounds simulation) {}
 
     /** @param pool for the writes that have not been answered */
-    public Committer(Ledger ledger, Supplier<State> states, Bounds bounds, Pool pool, Consumer<Dropped> drops) {
-        this.ledger = ledger;
+    public Committer(CommitLog commitLog, Supplier<State> states, Bounds bounds, Pool pool, Consumer<Dropped> drops) {
+        this.commitLog = commitLog;
         this.states = states;
         this.bounds = bounds;
         this.pool = pool;
@@ -83,16 +83,15 @@ public final class Committer {
      *
      * @param named the buses that the planner holds on to
      */
-    public <T> CompletableFuture<T> edit(Line line, List<BusRef> named, Function<Workbench, T> planner) {
+    public <T> CompletableFuture<T> edit(PendingWrites pending, List<BusRef> named, Function<TopologyEdit, T> planner) {
         long pathChars =
                 named.stream().mapToLong(ref -> ref.path().text().length()).sum();
-        return enqueue(line, pathChars, planner, false);
+        return enqueue(pending, pathChars, planner, false);
     }
 
     /** Like {@link #edit}, but shares its entry with other creations. */
-    public CompletableFuture<Creations.Found> create(Line line, BusPath path, double bandwidth) {
-        return enqueue(
-                line, path.text().length(), workbench -> workbench.creations().create(path, bandwidth), true);
+    public CompletableFuture<Creations.Found> create(PendingWrites pending, BusPath path, double bandwidth) {
+        return enqueue(pending, path.text().length(), edit -> edit.creations().create(path, bandwidth), true);
     }
 
     /** Call after each change of the state: a simulated step may have been scheduled, by any replica. */
@@ -104,14 +103,14 @@ public final class Committer {
     }
 
     private <T> CompletableFuture<T> enqueue(
-            Line line, long pathChars, Function<Workbench, T> planner, boolean onlyCreates) {
+            PendingWrites pending, long pathChars, Function<TopologyEdit, T> planner, boolean onlyCreates) {
         long bytes = EDIT_BYTES + Character.BYTES * pathChars;
-        if (!line.tryHold(pool, bytes)) {
+        if (!pending.tryHold(pool, bytes)) {
             return CompletableFuture.failedFuture(overShare());
         }
         CompletableFuture<T> result = new CompletableFuture<>();
-        result.whenComplete((value, failure) -> line.letGo(bytes));
-        edits.add(new EditJob.Edit<>(planner, onlyCreates, result));
+        result.whenComplete((value, failure) -> pending.letGo(bytes));
+        edits.add(new TopologyJob.Edit<>(planner, onlyCreates, result));
         startSoon();
         return result;
     }
@@ -124,7 +123,7 @@ public final class Committer {
     private void startSoon() {
         if (!busy) {
             busy = true;
-            ledger.after(Duration.ZERO, this::startNext);
+            commitLog.after(Duration.ZERO, this::startNext);
         }
     }
 
@@ -133,7 +132,7 @@ public final class Committer {
             turn = (turn + 1) % sources.size();
             Job job = sources.get(turn).get();
             if (job != null) {
-                attempt(job, ledger.nowMicros() + CONTENTION_MICROS);
+                attempt(job, commitLog.nowMicros() + CONTENTION_MICROS);
                 return;
             }
         }
@@ -144,20 +143,21 @@ public final class Committer {
     private void attempt(Job job, long deadlineMicros) {
         try {
             State state = states.get();
-            ledger.commit(job.plan(state, ledger.nowMicros()), state.lastEntry())
-                    .thenAccept(verdict -> {
-                        if (verdict instanceof Verdict.Committed committed) {
+            commitLog
+                    .commit(job.plan(state, commitLog.nowMicros()), state.lastEntry())
+                    .thenAccept(result -> {
+                        if (result instanceof CommitResult.Committed committed) {
                             job.committed(Cursor.idPrefix(state.epoch(), committed.entry()));
                             startNext();
-                        } else if (verdict instanceof Verdict.Full full) {
+                        } else if (result instanceof CommitResult.Full full) {
                             fail(job, full.refusal());
-                        } else if (ledger.nowMicros()
-                                > deadlineMicros + (isLostRace(verdict) ? 0 : REPLANNING_MICROS)) {
+                        } else if (commitLog.nowMicros()
+                                > deadlineMicros + (isLostRace(result) ? 0 : REPLANNING_MICROS)) {
                             fail(job, Refusal.unavailable("Other routers keep changing the buses. Try again."));
-                        } else if (verdict instanceof Verdict.NotOurTurn) {
-                            ledger.after(WAIT_FOR_TURN, () -> attempt(job, deadlineMicros));
+                        } else if (result instanceof CommitResult.NotOurTurn) {
+                            commitLog.after(WAIT_FOR_TURN, () -> attempt(job, deadlineMicros));
                         } else {
-                            job.learn(verdict);
+                            job.learn(result);
                             attempt(job, deadlineMicros);
                         }
                     })
@@ -170,20 +170,20 @@ public final class Committer {
         }
     }
 
-    private static boolean isLostRace(Verdict verdict) {
-        return verdict instanceof Verdict.Stale || verdict instanceof Verdict.NotOurTurn;
+    private static boolean isLostRace(CommitResult result) {
+        return result instanceof CommitResult.Stale || result instanceof CommitResult.NotOurTurn;
     }
 
     private void fail(Job job, Refusal refusal) {
-        stepsPausedUntilMicros = ledger.nowMicros() + PAUSE_AFTER_FAILURE_MICROS;
-        ledger.after(Duration.ZERO, this::startNext);
+        stepsPausedUntilMicros = commitLog.nowMicros() + PAUSE_AFTER_FAILURE_MICROS;
+        commitLog.after(Duration.ZERO, this::startNext);
         job.fail(refusal);
     }
 
     /** What is waiting fails too, rather than each batch in turn taking its own timeout to find Redis away. */
     private void failAll(Job job, Throwable failure) {
         Refusal refusal = asRefusal(failure);
-        Job waitingEdits = new EditJob(List.copyOf(edits), bounds);
+        Job waitingEdits = new TopologyJob(List.copyOf(edits), bounds);
         List<Submission> waiting = submissions.clear();
         edits.clear();
         fail(job, refusal);
@@ -201,21 +201,21 @@ public final class Committer {
     }
 
     private @Nullable Job dueSteps() {
-        return stepsDueMicros() <= ledger.nowMicros() ? publishJob(Lane.SIMULATED, new ArrayList<>()) : null;
+        return stepsDueMicros() <= commitLog.nowMicros() ? publishJob(Lane.SIMULATED, new ArrayList<>()) : null;
     }
 
     private @Nullable Job nextEdits() {
         if (edits.isEmpty()) {
             return null;
         }
-        List<EditJob.Edit<?>> batch = new ArrayList<>(List.of(edits.remove()));
+        List<TopologyJob.Edit<?>> batch = new ArrayList<>(List.of(edits.remove()));
         while (batch.get(0).onlyCreates()
                 && batch.size() < MAX_CREATIONS
                 && !edits.isEmpty()
                 && edits.element().onlyCreates()) {
             batch.add(edits.remove());
         }
-        return new EditJob(batch, bounds);
+        return new TopologyJob(batch, bounds);
     }
 
     private @Nullable Job nextReal() {
@@ -231,13 +231,13 @@ public final class Committer {
     /** A message starts after the steps that were due before it, or its timing would depend on the router's speed. */
     private boolean waitsForItsTree(Submission submission) {
         // While steps fail, it should learn why instead of waiting for them.
-        if (stepsDueMicros() > ledger.nowMicros()) {
+        if (stepsDueMicros() > commitLog.nowMicros()) {
             return false;
         }
         State state = states.get();
         return submission
                 .simulatedOn(state.forest())
-                .anyMatch(bus -> state.traffic().isBehind(bus, ledger.nowMicros()));
+                .anyMatch(bus -> state.traffic().isBehind(bus, commitLog.nowMicros()));
     }
 
     private Job publishJob(Lane lane, List<Submission> batch) {
@@ -252,12 +252,12 @@ public final class Committer {
         if (nextDueMicros == Long.MAX_VALUE) {
             return;
         }
-        long now = ledger.nowMicros();
+        long now = commitLog.nowMicros();
         // Never far ahead, so that timers cannot pile up and a correction of the clock is noticed.
         long at = Math.min(stepsDueMicros(), now + 1_000_000);
         if (at < wakeMicros) {
             wakeMicros = at;
-            ledger.after(Duration.of(Math.max(0, at - now), ChronoUnit.MICROS), () -> {
+            commitLog.after(Duration.of(Math.max(0, at - now), ChronoUnit.MICROS), () -> {
                 if (wakeMicros == at) {
                     wakeMicros = Long.MAX_VALUE;
                     startSoon();

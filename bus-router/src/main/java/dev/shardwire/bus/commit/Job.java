@@ -9,7 +9,7 @@ interface Job {
     Write plan(State state, long nowMicros);
 
     /** Takes in why the last plan was turned down. */
-    default void learn(Verdict verdict) {}
+    default void learn(CommitResult result) {}
 
     /** The last plan is in the log, and this replica has applied it. */
     void committed(String idPrefix);

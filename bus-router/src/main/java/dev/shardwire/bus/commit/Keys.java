@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The keys of one plan. */
 final class Keys {
-    private final Findings findings;
+    private final Conflicts conflicts;
     private final Write write;
 
     /** @param name holds the bus and the subject too, as a key counts only for those */
@@ -16,15 +16,15 @@ final class Keys {
         }
     }
 
-    Keys(Findings findings, Write write) {
-        this.findings = findings;
+    Keys(Conflicts conflicts, Write write) {
+        this.conflicts = conflicts;
         this.write = write;
     }
 
     /** The message that has this key, as far as is known. Redis is asked, even if the publish is refused. */
     @Nullable
     MessageId lookUp(Key key) {
-        MessageId known = findings.idOf(key.name);
+        MessageId known = conflicts.idOf(key.name);
         if (known != null) {
             return known;
         }
@@ -33,7 +33,7 @@ final class Keys {
     }
 
     void requireRoomFor(Key key) {
-        if (findings.isOutOfKeys(key.owner)) {
+        if (conflicts.isOutOfKeys(key.owner)) {
             throw Refusal.tooMany(
                     "This sender has used up its share of keys for these minutes (shardwire.bus.max-keys). "
                             + "At high rates, number the publishes with 'producer' and 'seq' instead.");

@@ -3,7 +3,7 @@ package dev.shardwire.bus.commit;
 import static java.util.Objects.requireNonNull;
 
 import dev.shardwire.bus.log.State;
-import dev.shardwire.bus.simulation.Advance;
+import dev.shardwire.bus.simulation.SimulationPlan;
 import dev.shardwire.wire.Refusal;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -17,9 +17,9 @@ final class PublishJob implements Job {
     private final PublishQueue queue;
     private final PublishQueue.Lane lane;
     private final List<Submission> submissions;
-    private final Advance.Bounds bounds;
+    private final SimulationPlan.Bounds bounds;
     private final Consumer<Dropped> drops;
-    private final Findings findings = new Findings();
+    private final Conflicts conflicts = new Conflicts();
     /** For each submission planned so far; empty for one that was refused. */
     private final List<List<MessageId>> ids = new ArrayList<>();
 
@@ -31,7 +31,7 @@ final class PublishJob implements Job {
             PublishQueue queue,
             PublishQueue.Lane lane,
             List<Submission> submissions,
-            Advance.Bounds bounds,
+            SimulationPlan.Bounds bounds,
             Consumer<Dropped> drops) {
         this.queue = queue;
         this.lane = lane;
@@ -42,7 +42,7 @@ final class PublishJob implements Job {
 
     @Override
     public Write plan(State state, long nowMicros) {
-        PublishPlan attempt = new PublishPlan(state, nowMicros, bounds, findings);
+        PublishPlan attempt = new PublishPlan(state, nowMicros, bounds, conflicts);
         plan = attempt;
         ids.clear();
         refusals.clear();
@@ -64,8 +64,8 @@ final class PublishJob implements Job {
     }
 
     @Override
-    public void learn(Verdict verdict) {
-        requireNonNull(plan).learn(verdict);
+    public void learn(CommitResult result) {
+        requireNonNull(plan).learn(result);
     }
 
     @Override

@@ -3,13 +3,13 @@ package dev.shardwire.bus.commit;
 import static java.util.Objects.requireNonNull;
 
 import dev.shardwire.bus.log.Batch;
-import dev.shardwire.bus.log.Message;
+import dev.shardwire.bus.log.LoggedMessage;
 import dev.shardwire.bus.log.State;
 import dev.shardwire.bus.routing.Audience;
 import dev.shardwire.bus.routing.Envelope;
 import dev.shardwire.bus.routing.Route;
-import dev.shardwire.bus.simulation.Advance;
-import dev.shardwire.bus.simulation.Launch;
+import dev.shardwire.bus.simulation.SimulatedPublish;
+import dev.shardwire.bus.simulation.SimulationPlan;
 import dev.shardwire.bus.topology.Bus;
 import dev.shardwire.bus.topology.BusRef;
 import dev.shardwire.bus.topology.Forest;
@@ -31,14 +31,14 @@ final class PublishPlan {
     private static final int MAX_PATH_CHARS = 4 << 20;
 
     private final State state;
-    private final Advance.Bounds bounds;
-    private final Findings findings;
+    private final SimulationPlan.Bounds bounds;
+    private final Conflicts conflicts;
     private final Keys keys;
     private final Write write;
     private final Arrivals arrivals;
     private final Map<Publish.Address, Target> targets = new HashMap<>();
     private final Map<Producer, Producer.Draft> drafts = new HashMap<>();
-    private @Nullable Advance advance;
+    private @Nullable SimulationPlan simulation;
     private @Nullable Target lastTarget;
     private long pathChars;
 
@@ -46,24 +46,24 @@ final class PublishPlan {
 
     private record Resolved(Publish publish, Target target, Keys.@Nullable Key key, boolean isRepeat) {}
 
-    PublishPlan(State state, long nowMicros, Advance.Bounds bounds, Findings findings) {
+    PublishPlan(State state, long nowMicros, SimulationPlan.Bounds bounds, Conflicts conflicts) {
         this.state = state;
         this.bounds = bounds;
-        this.findings = findings;
+        this.conflicts = conflicts;
         write = new Write(nowMicros);
-        write.reliesOn().add(Mark.MOVED);
-        keys = new Keys(findings, write);
-        arrivals = new Arrivals(write.entry(), state.forest());
+        write.reliesOn().add(ChangeKind.MOVED);
+        keys = new Keys(conflicts, write);
+        arrivals = new Arrivals(write.batch(), state.forest());
     }
 
     void takeDueSteps() {
-        advance().takeDueSteps();
+        simulation().takeDueSteps();
     }
 
     /** Brings the trees of its simulated messages up to now, and says whether there is room left for them. */
     boolean makeWayFor(Submission submission) {
-        return advance().launchedBytes() < Committer.BATCH_BYTES
-                && submission.simulatedOn(state.forest()).allMatch(advance()::catchUp);
+        return simulation().startedBytes() < Committer.BATCH_BYTES
+                && submission.simulatedOn(state.forest()).allMatch(simulation()::catchUp);
     }
 
     boolean isFull() {
@@ -87,11 +87,11 @@ final class PublishPlan {
     }
 
     Write finish() {
-        if (advance != null) {
-            write.entry().progress().addAll(advance.progress());
+        if (simulation != null) {
+            write.batch().progress().addAll(simulation.progress());
         }
-        if (write.entry().isSimulating()) {
-            write.marks().add(Mark.SIMULATED);
+        if (write.batch().isSimulating()) {
+            write.marks().add(ChangeKind.SIMULATED);
         }
         drafts.values().forEach(draft -> draft.claimIn(write));
         return write;
@@ -104,9 +104,9 @@ final class PublishPlan {
     }
 
     /** Takes in why Redis turned this plan down. */
-    void learn(Verdict verdict) {
-        findings.learn(verdict, write);
-        if (verdict instanceof Verdict.Fenced fenced) {
+    void learn(CommitResult result) {
+        conflicts.learn(result, write);
+        if (result instanceof CommitResult.Fenced fenced) {
             drafts.keySet().stream()
                     .filter(producer -> producer.token().equals(fenced.token()))
                     .forEach(Producer::interrupt);
@@ -119,7 +119,7 @@ final class PublishPlan {
         if (place == null || repeatsAKey(submission)) {
             return addNew(submission);
         }
-        StreamVerdict verdict = findings.verdictOn(place);
+        StreamVerdict verdict = conflicts.verdictOn(place);
         if (verdict != StreamVerdict.PASSES) {
             write.streams().add(new Write.StreamCheck(place, verdict, false));
             throw verdict.refusal(place);
@@ -146,15 +146,16 @@ final class PublishPlan {
             if (only.size() == 0 && only.key() == null) {
                 // Nearly all traffic: with nothing to refuse after its address, it needs no separate check.
                 Envelope envelope = target(only.address(), submission.author().grant()).real;
-                int index = write.entry().add(new Message(envelope, only.data(), null));
+                int index = write.batch().add(new LoggedMessage(envelope, only.data(), null));
                 return List.of(new MessageId(MessageId.THIS_ENTRY, index));
             }
         }
         List<Resolved> resolved = resolve(submission);
-        Iterator<Launch> launches = launch(resolved, submission).iterator();
+        Iterator<SimulatedPublish> started =
+                startSimulated(resolved, submission).iterator();
         List<MessageId> ids = new ArrayList<>(resolved.size());
         for (Resolved one : resolved) {
-            ids.add(one.isRepeat ? requireNonNull(keys.lookUp(requireNonNull(one.key))) : append(one, launches));
+            ids.add(one.isRepeat ? requireNonNull(keys.lookUp(requireNonNull(one.key))) : append(one, started));
         }
         return ids;
     }
@@ -176,15 +177,15 @@ final class PublishPlan {
         return resolved;
     }
 
-    private List<Launch> launch(List<Resolved> resolved, Submission submission) {
-        List<Advance.Departure> departures = new ArrayList<>();
+    private List<SimulatedPublish> startSimulated(List<Resolved> resolved, Submission submission) {
+        List<SimulationPlan.StartRequest> requests = new ArrayList<>();
         for (Resolved one : resolved) {
             if (one.key != null && !one.isRepeat) {
                 keys.requireRoomFor(one.key);
             }
             Publish publish = one.publish;
             if (publish.size() > 0 && !one.isRepeat) {
-                departures.add(new Advance.Departure(
+                requests.add(new SimulationPlan.StartRequest(
                         submission.ownerOr(one.target.sender.root()),
                         publish.address().topic(),
                         publish.size(),
@@ -193,17 +194,17 @@ final class PublishPlan {
                         publish.data().length));
             }
         }
-        return departures.isEmpty() ? List.of() : advance().launch(departures);
+        return requests.isEmpty() ? List.of() : simulation().start(requests);
     }
 
-    private MessageId append(Resolved one, Iterator<Launch> launches) {
+    private MessageId append(Resolved one, Iterator<SimulatedPublish> started) {
         Publish publish = one.publish;
         Envelope real = one.target.real;
         Envelope envelope =
                 publish.size() > 0 ? new Envelope(real.topic(), real.sender(), publish.size(), NOBODY_YET) : real;
-        int index = write.entry().add(new Message(envelope, publish.data(), null));
+        int index = write.batch().add(new LoggedMessage(envelope, publish.data(), null));
         if (publish.size() > 0) {
-            write.entry().starts().add(new Batch.Start(index, launches.next()));
+            write.batch().starts().add(new Batch.SimulationStart(index, started.next()));
         }
         if (one.key != null) {
             keys.use(one.key, index);
@@ -240,17 +241,17 @@ final class PublishPlan {
             return new Target(address, sender, top, real);
         } catch (Refusal refusal) {
             // The bus may be one that another replica has just created.
-            write.reliesOn().add(Mark.SHAPED);
+            write.reliesOn().add(ChangeKind.SHAPED);
             throw refusal;
         }
     }
 
-    private Advance advance() {
-        if (advance == null) {
-            write.reliesOn().addAll(Set.of(Mark.SHAPED, Mark.SIMULATED));
-            advance = new Advance(
-                    state.forest(), state.traffic(), bounds, write.entry().atMicros(), arrivals);
+    private SimulationPlan simulation() {
+        if (simulation == null) {
+            write.reliesOn().addAll(Set.of(ChangeKind.SHAPED, ChangeKind.SIMULATED));
+            simulation = new SimulationPlan(
+                    state.forest(), state.traffic(), bounds, write.batch().atMicros(), arrivals);
         }
-        return advance;
+        return simulation;
     }
 }

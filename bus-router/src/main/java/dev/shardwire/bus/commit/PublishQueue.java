@@ -11,7 +11,7 @@ import java.util.function.Predicate;
 
 /**
  * Submissions that wait for a log entry. Real data has a lane of its own, and in the simulated lane the lines take
- * turns, so the only simulated data that a submission waits behind is that of its own {@link Line}.
+ * turns, so the only simulated data that a submission waits behind is that of its own {@link PendingWrites}.
  */
 final class PublishQueue {
     enum Lane {
@@ -21,7 +21,7 @@ final class PublishQueue {
 
     private final Pool pool;
     private final Deque<Submission> real = new ArrayDeque<>();
-    private final Set<Line> simulatingInTurn = new LinkedHashSet<>();
+    private final Set<PendingWrites> simulatingInTurn = new LinkedHashSet<>();
 
     PublishQueue(Pool pool) {
         this.pool = pool;
@@ -29,16 +29,16 @@ final class PublishQueue {
 
     /** False if its owner has used up its share. */
     boolean offer(Submission submission) {
-        Line line = submission.line();
-        if (!line.tryHold(pool, submission.bytes())) {
+        PendingWrites pending = submission.pending();
+        if (!pending.tryHold(pool, submission.bytes())) {
             return false;
         }
-        if (submission.isSimulated() || line.hasUnansweredIn(Lane.SIMULATED)) {
-            line.count(Lane.SIMULATED, 1);
-            line.simulated.add(submission);
-            simulatingInTurn.add(line);
+        if (submission.isSimulated() || pending.hasUnansweredIn(Lane.SIMULATED)) {
+            pending.count(Lane.SIMULATED, 1);
+            pending.simulated.add(submission);
+            simulatingInTurn.add(pending);
         } else {
-            line.count(Lane.REAL, 1);
+            pending.count(Lane.REAL, 1);
             real.add(submission);
         }
         return true;
@@ -58,9 +58,9 @@ final class PublishQueue {
     List<Submission> takeSimulated(Predicate<Submission> mustWait) {
         List<Submission> batch = new ArrayList<>();
         long bytes = 0;
-        for (Line line : simulatingInTurn) {
-            Deque<Submission> waiting = line.simulated;
-            while (!waiting.isEmpty() && !line.hasUnansweredIn(Lane.REAL) && !mustWait.test(waiting.element())) {
+        for (PendingWrites pending : simulatingInTurn) {
+            Deque<Submission> waiting = pending.simulated;
+            while (!waiting.isEmpty() && !pending.hasUnansweredIn(Lane.REAL) && !mustWait.test(waiting.element())) {
                 bytes += waiting.element().bytes();
                 batch.add(waiting.remove());
                 if (bytes >= Committer.BATCH_BYTES) {
@@ -74,19 +74,19 @@ final class PublishQueue {
     void putBack(Lane lane, List<Submission> left) {
         for (int i = left.size() - 1; i >= 0; i--) {
             Submission submission = left.get(i);
-            (lane == Lane.REAL ? real : submission.line().simulated).addFirst(submission);
+            (lane == Lane.REAL ? real : submission.pending().simulated).addFirst(submission);
         }
     }
 
     void answered(Lane lane, List<Submission> batch) {
         for (Submission submission : batch) {
-            Line line = submission.line();
-            line.count(lane, -1);
-            line.letGo(submission.bytes());
+            PendingWrites pending = submission.pending();
+            pending.count(lane, -1);
+            pending.letGo(submission.bytes());
             if (lane == Lane.SIMULATED) {
-                simulatingInTurn.remove(line);
-                if (line.hasUnansweredIn(Lane.SIMULATED)) {
-                    simulatingInTurn.add(line);
+                simulatingInTurn.remove(pending);
+                if (pending.hasUnansweredIn(Lane.SIMULATED)) {
+                    simulatingInTurn.add(pending);
                 }
             }
         }
@@ -97,9 +97,9 @@ final class PublishQueue {
         List<Submission> all = new ArrayList<>(real);
         real.clear();
         answered(Lane.REAL, all);
-        for (Line line : List.copyOf(simulatingInTurn)) {
-            List<Submission> waiting = List.copyOf(line.simulated);
-            line.simulated.clear();
+        for (PendingWrites pending : List.copyOf(simulatingInTurn)) {
+            List<Submission> waiting = List.copyOf(pending.simulated);
+            pending.simulated.clear();
             answered(Lane.SIMULATED, waiting);
             all.addAll(waiting);
         }

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 public record Submission(
         List<Publish> publishes,
         Author author,
-        Line line,
+        PendingWrites pending,
         @Nullable Producer producer,
         long seq,
         @Nullable StreamPlace stream,
@@ -42,7 +42,7 @@ public record Submission(
     public Submission(
             List<Publish> publishes,
             Author author,
-            Line line,
+            PendingWrites pending,
             @Nullable Producer producer,
             long seq,
             @Nullable StreamPlace stream,
@@ -50,7 +50,7 @@ public record Submission(
         this(
                 publishes,
                 author,
-                line,
+                pending,
                 producer,
                 seq,
                 stream,

@@ -17,9 +17,9 @@ import java.util.Set;
  * @param streams in the order of their publishes
  */
 public record Write(
-        Batch entry,
-        Set<Mark> reliesOn,
-        Set<Mark> marks,
+        Batch batch,
+        Set<ChangeKind> reliesOn,
+        Set<ChangeKind> marks,
         Map<String, Integer> keys,
         Map<String, Integer> newKeys,
         List<StreamCheck> streams,
@@ -36,8 +36,8 @@ public record Write(
     Write(long nowMicros) {
         this(
                 new Batch(nowMicros),
-                EnumSet.noneOf(Mark.class),
-                EnumSet.noneOf(Mark.class),
+                EnumSet.noneOf(ChangeKind.class),
+                EnumSet.noneOf(ChangeKind.class),
                 new LinkedHashMap<>(),
                 new LinkedHashMap<>(),
                 new ArrayList<>(),

@@ -25,7 +25,7 @@ public final class FeedPage implements Outlet {
     /** Never joined, since all the feeds that wait for a message share its bytes. */
     private final List<byte[]> json = new ArrayList<>(List.of(OPENING));
 
-    private final Hub hub;
+    private final Dispatcher dispatcher;
     private final ReaderMemory memory;
     private final Subscriber subscriber;
     private final int limit;
@@ -39,11 +39,11 @@ public final class FeedPage implements Outlet {
     public record Read(List<byte[]> json, Cursor cursor, boolean isEmpty) {}
 
     /** @param subject of the reader's token */
-    public FeedPage(Hub hub, @Nullable String subject, Grant grant, int limit) {
-        this.hub = hub;
+    public FeedPage(Dispatcher dispatcher, @Nullable String subject, Grant grant, int limit) {
+        this.dispatcher = dispatcher;
         this.limit = limit;
-        memory = hub.memoryFor(subject);
-        subscriber = new Subscriber(hub, this, grant);
+        memory = dispatcher.memoryFor(subject);
+        subscriber = new Subscriber(dispatcher, this, grant);
     }
 
     /** Completes with what there is, once there is any or after {@link #stopWaiting}. */
@@ -125,7 +125,7 @@ public final class FeedPage implements Outlet {
         if (count == 0) {
             result.completeExceptionally(why);
         } else {
-            complete(hub.state().head());
+            complete(dispatcher.state().head());
         }
     }
 

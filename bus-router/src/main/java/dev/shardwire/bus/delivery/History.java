@@ -17,21 +17,21 @@ public final class History {
     /** Under load every garbage collection copies all of this. */
     private static final long MAX_RECENT_BYTES = 6 << 20;
 
-    private static final long STRETCH_BYTES = 2 << 20;
+    private static final long CHUNK_BYTES = 2 << 20;
 
     private final Source source;
     private final long maxRecentBytes;
     private final long maxAgeMicros;
-    private final NavigableMap<Long, Page> recent = new TreeMap<>();
-    private final Map<Long, CompletableFuture<Stretch>> wanted = new LinkedHashMap<>();
+    private final NavigableMap<Long, NumberedBatch> recent = new TreeMap<>();
+    private final Map<Long, CompletableFuture<Chunk>> wanted = new LinkedHashMap<>();
     private long recentBytes;
 
     /** @param firstEntry later than the one asked for if the log was trimmed */
-    public record Stretch(long firstEntry, List<Page> pages) {}
+    public record Chunk(long firstEntry, List<NumberedBatch> batches) {}
 
     /** The log in Redis, and the state loop, on which all of this runs. */
     public interface Source {
-        CompletableFuture<Stretch> read(long firstEntry);
+        CompletableFuture<Chunk> read(long firstEntry);
 
         void after(Duration delay, Runnable task);
     }
@@ -43,28 +43,28 @@ public final class History {
         maxRecentBytes = Math.min(MAX_RECENT_BYTES, maxBytes);
     }
 
-    public CompletableFuture<Stretch> read(long firstEntry) {
+    public CompletableFuture<Chunk> read(long firstEntry) {
         if (recent.containsKey(firstEntry)) {
             return CompletableFuture.completedFuture(fromMemory(firstEntry));
         }
         boolean idle = wanted.isEmpty();
-        CompletableFuture<Stretch> stretch = wanted.computeIfAbsent(firstEntry, first -> new CompletableFuture<>());
+        CompletableFuture<Chunk> chunk = wanted.computeIfAbsent(firstEntry, first -> new CompletableFuture<>());
         if (idle) {
             fetchNext();
         }
-        return stretch;
+        return chunk;
     }
 
-    void add(Page page) {
-        recent.put(page.number(), page);
-        recentBytes += page.weight();
+    void add(NumberedBatch batch) {
+        recent.put(batch.number(), batch);
+        recentBytes += batch.weight();
         while (recentBytes > maxRecentBytes) {
             forgetOldest();
         }
     }
 
     void expire(long nowMicros) {
-        while (!recent.isEmpty() && recent.firstEntry().getValue().entry().atMicros() < nowMicros - maxAgeMicros) {
+        while (!recent.isEmpty() && recent.firstEntry().getValue().batch().atMicros() < nowMicros - maxAgeMicros) {
             forgetOldest();
         }
     }
@@ -82,34 +82,34 @@ public final class History {
         recentBytes -= recent.pollFirstEntry().getValue().weight();
     }
 
-    private Stretch fromMemory(long firstEntry) {
-        List<Page> pages = new ArrayList<>();
+    private Chunk fromMemory(long firstEntry) {
+        List<NumberedBatch> batches = new ArrayList<>();
         long bytes = 0;
-        for (Page page : recent.tailMap(firstEntry).values()) {
-            pages.add(page);
-            bytes += page.weight();
-            if (bytes > STRETCH_BYTES) {
+        for (NumberedBatch batch : recent.tailMap(firstEntry).values()) {
+            batches.add(batch);
+            bytes += batch.weight();
+            if (bytes > CHUNK_BYTES) {
                 break;
             }
         }
-        return new Stretch(firstEntry, pages);
+        return new Chunk(firstEntry, batches);
     }
 
-    /** One read at a time, so that a thousand subscribers returning together hold one stretch and not a thousand. */
+    /** One read at a time, so that a thousand subscribers returning together hold one chunk and not a thousand. */
     private void fetchNext() {
         long firstEntry = wanted.keySet().iterator().next();
-        source.read(firstEntry).whenComplete((stretch, failure) -> {
+        source.read(firstEntry).whenComplete((chunk, failure) -> {
             if (failure != null) {
-                List<CompletableFuture<Stretch>> all = List.copyOf(wanted.values());
+                List<CompletableFuture<Chunk>> all = List.copyOf(wanted.values());
                 wanted.clear();
                 all.forEach(reader -> reader.completeExceptionally(failure));
                 return;
             }
-            CompletableFuture<Stretch> readers = wanted.remove(firstEntry);
+            CompletableFuture<Chunk> readers = wanted.remove(firstEntry);
             if (!wanted.isEmpty()) {
                 fetchNext();
             }
-            requireNonNull(readers).complete(stretch);
+            requireNonNull(readers).complete(chunk);
         });
     }
 }

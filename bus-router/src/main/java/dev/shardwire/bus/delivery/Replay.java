@@ -1,8 +1,8 @@
 package dev.shardwire.bus.delivery;
 
 import dev.shardwire.bus.log.Cursor;
-import dev.shardwire.bus.log.Position;
-import dev.shardwire.bus.routing.Interests;
+import dev.shardwire.bus.log.Positions;
+import dev.shardwire.bus.routing.PatternIndex;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -43,19 +43,19 @@ final class Replay {
     private record Wanted(Subscription by, int bytes) {}
 
     private final Subscriber subscriber;
-    private final Hub hub;
+    private final Dispatcher dispatcher;
     private final ReaderMemory memory;
-    private final Interests<Leg> legs = new Interests<>();
+    private final PatternIndex<Leg> legs = new PatternIndex<>();
     private long next = Long.MAX_VALUE;
     private @Nullable Wanted wanted;
     private boolean advanced;
     private boolean stopped;
 
-    Replay(Subscriber subscriber, Hub hub) {
+    Replay(Subscriber subscriber, Dispatcher dispatcher) {
         this.subscriber = subscriber;
-        this.hub = hub;
+        this.dispatcher = dispatcher;
         memory = subscriber.outlet.memory();
-        hub.history().after(Duration.ZERO, this::read);
+        dispatcher.history().after(Duration.ZERO, this::read);
     }
 
     void add(Subscription subscription, Start start, Cause cause) {
@@ -109,26 +109,26 @@ final class Replay {
         if (stopped) {
             return;
         }
-        if (next > hub.state().head().position() || legs.all().isEmpty()) {
+        if (next > dispatcher.state().head().position() || legs.all().isEmpty()) {
             subscriber.caughtUp();
             return;
         }
         long asked = next;
-        hub.history().read(Position.entry(asked)).whenComplete((stretch, failure) -> {
+        dispatcher.history().read(Positions.entry(asked)).whenComplete((chunk, failure) -> {
             if (stopped) {
                 return;
             }
             if (failure != null) {
                 subscriber.outlet.stalled(failure);
-                hub.history().after(RETRY, this::read);
+                dispatcher.history().after(RETRY, this::read);
                 return;
             }
             wanted = null;
-            boolean dealtAll = asked != next || deal(stretch);
+            boolean dealtAll = asked != next || deal(chunk);
             memory.endTurn();
             subscriber.outlet.flush();
             if (dealtAll) {
-                hub.history().after(Duration.ZERO, this::read);
+                dispatcher.history().after(Duration.ZERO, this::read);
             } else {
                 subscriber.outlet.whenDrained(this::readInTurn);
             }
@@ -148,17 +148,17 @@ final class Replay {
         wanted = null;
         if (memory.isWaiting()) {
             memory.endTurn();
-            hub.history().after(Duration.ZERO, this::read);
+            dispatcher.history().after(Duration.ZERO, this::read);
         }
     }
 
     /** Says whether the outlet took all of it. */
-    private boolean deal(History.Stretch stretch) {
+    private boolean deal(History.Chunk chunk) {
         advanced = true;
-        if (stretch.firstEntry() > Position.entry(next)) {
-            skipTo(Position.of(stretch.firstEntry(), 0));
+        if (chunk.firstEntry() > Positions.entry(next)) {
+            skipTo(Positions.of(chunk.firstEntry(), 0));
         }
-        for (Page page : stretch.pages()) {
+        for (NumberedBatch page : chunk.batches()) {
             if (stopped || !deal(page)) {
                 return false;
             }
@@ -166,15 +166,15 @@ final class Replay {
         return true;
     }
 
-    private boolean deal(Page page) {
-        for (int index = Math.max(1, Position.index(next)); index <= page.size(); index++) {
-            next = Position.of(page.number(), index);
+    private boolean deal(NumberedBatch page) {
+        for (int index = Math.max(1, Positions.index(next)); index <= page.size(); index++) {
+            next = Positions.of(page.number(), index);
             for (Leg leg : legs.matching(page.envelope(index))) {
                 if (leg.from <= next && next < leg.until) {
                     if (subscriber.outlet.isFull()) {
                         return false;
                     }
-                    if (!hub.deliver(leg.subscription, leg.head, page, index)) {
+                    if (!dispatcher.deliver(leg.subscription, leg.head, page, index)) {
                         byte[] data = page.tail(index).data;
                         wanted = Tail.isLarge(data) ? new Wanted(leg.subscription, data.length) : null;
                         return false;
@@ -184,12 +184,12 @@ final class Replay {
                 }
             }
         }
-        next = Position.endOf(page.number()) + 1;
+        next = Positions.endOf(page.number()) + 1;
         return true;
     }
 
     private void skipTo(long oldestKept) {
-        Cursor resumed = new Cursor(hub.state().epoch(), oldestKept - 1);
+        Cursor resumed = new Cursor(dispatcher.state().epoch(), oldestKept - 1);
         for (Leg leg : legs.all()) {
             if (Math.max(leg.from, next) < Math.min(leg.until, oldestKept)) {
                 if (leg.cause == Cause.OUTRUN) {

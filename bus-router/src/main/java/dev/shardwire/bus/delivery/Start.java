@@ -1,7 +1,7 @@
 package dev.shardwire.bus.delivery;
 
 import dev.shardwire.bus.log.Cursor;
-import dev.shardwire.bus.log.Position;
+import dev.shardwire.bus.log.Positions;
 import dev.shardwire.bus.log.State;
 import dev.shardwire.bus.topology.Bus;
 
@@ -24,7 +24,7 @@ public record Start(long position, Promise promise) {
     }
 
     public static Start oldest(Bus bus) {
-        return new Start(Position.of(bus.pathSinceEntry(), 1), Promise.NONE);
+        return new Start(Positions.of(bus.pathSinceEntry(), 1), Promise.NONE);
     }
 
     /** Messages are logged by path, so they can be replayed only as far back as the bus has had its path. */
@@ -33,7 +33,7 @@ public record Start(long position, Promise promise) {
         long next = cursor.position() + 1;
         if (!cursor.epoch().equals(state.epoch())) {
             // After a rollback, the numbers from the start of this epoch on belong to messages that it has not seen.
-            long unseen = Math.min(next, Position.of(state.epochFirstEntry(), 0));
+            long unseen = Math.min(next, Positions.of(state.epochFirstEntry(), 0));
             return new Start(Math.max(earliest, unseen), Promise.GAP);
         }
         if (cursor.position() > state.head().position()) {

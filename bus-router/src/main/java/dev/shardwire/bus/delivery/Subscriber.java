@@ -3,7 +3,7 @@ package dev.shardwire.bus.delivery;
 import static java.util.Objects.requireNonNull;
 
 import dev.shardwire.bus.log.Cursor;
-import dev.shardwire.bus.log.Position;
+import dev.shardwire.bus.log.Positions;
 import dev.shardwire.bus.log.State;
 import dev.shardwire.bus.topology.Bus;
 import dev.shardwire.bus.topology.Grant;
@@ -23,14 +23,14 @@ public final class Subscriber {
     final Outlet outlet;
     boolean awaitsFlush;
 
-    private final Hub hub;
+    private final Dispatcher dispatcher;
     private final Grant grant;
     private final Map<String, Subscription> byLabel = new HashMap<>(2);
     private @Nullable Replay replay;
     private boolean closed;
 
-    public Subscriber(Hub hub, Outlet outlet, Grant grant) {
-        this.hub = hub;
+    public Subscriber(Dispatcher dispatcher, Outlet outlet, Grant grant) {
+        this.dispatcher = dispatcher;
         this.outlet = outlet;
         this.grant = grant;
     }
@@ -45,7 +45,7 @@ public final class Subscriber {
                     409, "sub-taken", "'sub' " + Refusal.quote(label) + " is in use. Unsubscribe, or choose another.");
         }
         Subscription subscription = new Subscription(this, label, pattern, bus.id(), bus.path());
-        hub.add(subscription);
+        dispatcher.add(subscription);
         byLabel.put(label, subscription);
         begin(subscription, start);
     }
@@ -53,7 +53,7 @@ public final class Subscriber {
     public void unsubscribe(String label) {
         Subscription subscription = byLabel.remove(label);
         if (subscription != null) {
-            hub.remove(subscription);
+            dispatcher.remove(subscription);
             if (replay != null) {
                 replay.remove(subscription);
             }
@@ -66,28 +66,29 @@ public final class Subscriber {
 
     /** Up to where a subscription has been given all its messages. */
     public Cursor cursor(String label) {
-        return cursor(requireNonNull(byLabel.get(label)), hub.state());
+        return cursor(requireNonNull(byLabel.get(label)), dispatcher.state());
     }
 
     public void close() {
         closed = true;
         stopReplay();
-        byLabel.values().forEach(hub::remove);
+        byLabel.values().forEach(dispatcher::remove);
         byLabel.clear();
     }
 
-    void offer(Subscription subscription, Page page, int index) {
-        boolean delivered =
-                replay == null && !outlet.isFull() && hub.deliver(subscription, subscription.head(), page, index);
+    void offer(Subscription subscription, NumberedBatch page, int index) {
+        boolean delivered = replay == null
+                && !outlet.isFull()
+                && dispatcher.deliver(subscription, subscription.head(), page, index);
         if (!delivered && subscription.isLive()) {
-            Start here = new Start(Position.of(page.number(), index), Start.Promise.NOTHING_MISSED);
+            Start here = new Start(Positions.of(page.number(), index), Start.Promise.NOTHING_MISSED);
             replay().add(subscription, here, Replay.Cause.OUTRUN);
         }
     }
 
     /** The entry just applied has moved, renamed or removed the subscription's bus. */
     void displaced(Subscription subscription, State state) {
-        long here = Position.of(state.lastEntry(), 0);
+        long here = Positions.of(state.lastEntry(), 0);
         Replay.Leg last = subscription.isLive() ? null : subscription.legs.get(subscription.legs.size() - 1);
         if (last != null) {
             last.until = here;
@@ -129,8 +130,8 @@ public final class Subscriber {
     }
 
     private void begin(Subscription subscription, Start start) {
-        State state = hub.state();
-        subscription.toldEntry = Position.entry(start.position() - 1);
+        State state = dispatcher.state();
+        subscription.toldEntry = Positions.entry(start.position() - 1);
         if (start.promise() == Start.Promise.GAP) {
             outlet.gap(subscription.label, new Cursor(state.epoch(), start.position() - 1));
         }
@@ -142,7 +143,7 @@ public final class Subscriber {
     /** Points the subscription at where its bus is now and returns the bus, or marks it as ending. */
     private @Nullable Bus follow(Subscription subscription, State state) {
         Bus bus = state.forest().withId(subscription.busId);
-        hub.unlist(subscription);
+        dispatcher.unlist(subscription);
         if (bus == null) {
             subscription.ending = new Refusal(410, "bus-gone", "The bus " + subscription.path + " no longer exists.");
             return null;
@@ -153,7 +154,7 @@ public final class Subscriber {
         }
         subscription.moveTo(bus.path());
         try {
-            hub.list(subscription);
+            dispatcher.list(subscription);
             return bus;
         } catch (Refusal noRoom) {
             subscription.ending = noRoom;
@@ -177,7 +178,7 @@ public final class Subscriber {
 
     private Replay replay() {
         if (replay == null) {
-            replay = new Replay(this, hub);
+            replay = new Replay(this, dispatcher);
         }
         return replay;
     }

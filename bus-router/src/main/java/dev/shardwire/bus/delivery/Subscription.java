@@ -13,12 +13,12 @@ final class Subscription {
     final String busId;
     BusPath path;
 
-    /** Its key among the hub's interests, while it has one. */
+    /** Its key among the dispatcher's patterns, while it has one. */
     @Nullable
     String key;
 
     /** Its place in the turns for a fresh cursor, until it ends. */
-    Rota.@Nullable Seat<Subscription> seat;
+    RoundRobin.@Nullable Node<Subscription> node;
 
     /** What it has yet to be replayed; empty while it is live. */
     List<Replay.Leg> legs = List.of();

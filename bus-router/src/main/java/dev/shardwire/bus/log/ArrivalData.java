@@ -2,8 +2,8 @@ package dev.shardwire.bus.log;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.shardwire.bus.simulation.Flight;
 import dev.shardwire.bus.simulation.Progress;
+import dev.shardwire.bus.simulation.SimulatedMessage;
 import dev.shardwire.bus.simulation.Traffic;
 import dev.shardwire.wire.memory.Lease;
 import dev.shardwire.wire.memory.Pool;
@@ -24,8 +24,8 @@ import org.jspecify.annotations.Nullable;
  * in memory. That of a landed one goes with the entry in which it landed, so it outlasts all its arrivals. On the state loop.
  */
 public final class ArrivalData {
-    /** Bounds the data that one stretch of the log keeps in memory, however little its entries take. */
-    private static final int STRETCH_BYTES = 4 << 20;
+    /** Bounds the data that one chunk of the log keeps in memory, however little its entries take. */
+    private static final int CHUNK_BYTES = 4 << 20;
 
     private static final int OVERHEAD_BYTES = 192;
     private static final byte[] ABSENT = {};
@@ -45,7 +45,7 @@ public final class ArrivalData {
     }
 
     /** @param trimmed how many entries before these have left the log since they were read */
-    public record Decoded(int trimmed, List<Batch> entries) {}
+    public record Decoded(int trimmed, List<Batch> batches) {}
 
     private record Kept(byte[] data, Lease lease) {}
 
@@ -57,7 +57,7 @@ public final class ArrivalData {
 
     /** For the entry that is applied next, whose messages are all still in transit. */
     public Batch decodeNext(byte[] payload) {
-        return Decoder.entry(payload, (id, length) -> inTransit(id));
+        return Decoder.batch(payload, (id, length) -> inTransit(id));
     }
 
     /** The data that goes with the entry that is applied next. */
@@ -72,14 +72,14 @@ public final class ArrivalData {
     /** For consecutive entries that have been applied. It stops early if they refer to much data. */
     public CompletableFuture<Decoded> decode(List<byte[]> payloads) {
         Lookup lookup = new Lookup();
-        List<Batch> entries = new ArrayList<>();
-        while (entries.size() < payloads.size() && lookup.bytes < STRETCH_BYTES) {
-            entries.add(Decoder.entry(payloads.get(entries.size()), lookup));
+        List<Batch> batches = new ArrayList<>();
+        while (batches.size() < payloads.size() && lookup.bytes < CHUNK_BYTES) {
+            batches.add(Decoder.batch(payloads.get(batches.size()), lookup));
         }
         if (lookup.missing.isEmpty()) {
-            return CompletableFuture.completedFuture(new Decoded(0, entries));
+            return CompletableFuture.completedFuture(new Decoded(0, batches));
         }
-        List<byte[]> taken = payloads.subList(0, entries.size());
+        List<byte[]> taken = payloads.subList(0, batches.size());
         return source.landed(List.copyOf(lookup.missing)).thenApply(fetched -> {
             fetched.forEach(this::keep);
             lookup.found.putAll(fetched);
@@ -97,25 +97,25 @@ public final class ArrivalData {
     }
 
     private static Decoded decodeAgain(List<byte[]> payloads, Lookup lookup) {
-        List<Batch> entries = new ArrayList<>();
+        List<Batch> batches = new ArrayList<>();
         for (byte[] payload : payloads) {
             lookup.missing.clear();
-            entries.add(Decoder.entry(payload, lookup));
+            batches.add(Decoder.batch(payload, lookup));
             if (!lookup.missing.isEmpty()) {
-                entries.clear();
+                batches.clear();
             }
         }
-        return new Decoded(payloads.size() - entries.size(), entries);
+        return new Decoded(payloads.size() - batches.size(), batches);
     }
 
     private byte[] inTransit(String id) {
-        return requireNonNull(traffic.get().flight(id), id).data();
+        return requireNonNull(traffic.get().message(id), id).data();
     }
 
     private byte @Nullable [] atHand(String id) {
-        Flight flight = traffic.get().flight(id);
-        if (flight != null) {
-            return flight.data();
+        SimulatedMessage message = traffic.get().message(id);
+        if (message != null) {
+            return message.data();
         }
         usedSinceTidy = true;
         Kept kept = recentlyUsed.get(id);

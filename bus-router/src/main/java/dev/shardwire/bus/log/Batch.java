@@ -1,7 +1,7 @@
 package dev.shardwire.bus.log;
 
-import dev.shardwire.bus.simulation.Launch;
 import dev.shardwire.bus.simulation.Progress;
+import dev.shardwire.bus.simulation.SimulatedPublish;
 import dev.shardwire.bus.topology.Change;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -10,9 +10,13 @@ import java.util.Set;
 
 /** One batch in the log. Its changes take effect before its messages are delivered. */
 public record Batch(
-        long atMicros, List<Change> changes, List<Progress> progress, List<Start> starts, List<Message> messages) {
+        long atMicros,
+        List<Change> changes,
+        List<Progress> progress,
+        List<SimulationStart> starts,
+        List<LoggedMessage> messages) {
     /** A simulated message sets out. Its message in this entry has no audience, and gives it its id and data. */
-    public record Start(int index, Launch launch) {}
+    public record SimulationStart(int index, SimulatedPublish publish) {}
 
     /** An entry to fill. */
     public Batch(long atMicros) {
@@ -20,12 +24,12 @@ public record Batch(
     }
 
     /** Adds a message and returns its index. */
-    public int add(Message message) {
+    public int add(LoggedMessage message) {
         messages.add(message);
         return messages.size();
     }
 
-    public Message message(int index) {
+    public LoggedMessage message(int index) {
         return messages.get(index - 1);
     }
 

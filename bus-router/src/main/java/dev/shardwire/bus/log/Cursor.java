@@ -7,7 +7,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The last {@link Position} that a reader has dealt with: {@code epoch.entry.index}, or {@code epoch.entry} for a
+ * The last {@linkplain Positions position} that a reader has dealt with: {@code epoch.entry.index}, or {@code epoch.entry} for a
  * whole entry. A message's id is the position at which it was published, written the same way.
  */
 public record Cursor(Epoch epoch, long position) {
@@ -27,8 +27,8 @@ public record Cursor(Epoch epoch, long position) {
         if (!parts.matches()) {
             return null;
         }
-        int index = parts.group(3) == null ? Position.LAST_INDEX : Integer.parseInt(parts.group(3));
-        return new Cursor(new Epoch(parts.group(1)), Position.of(Long.parseLong(parts.group(2)), index));
+        int index = parts.group(3) == null ? Positions.LAST_INDEX : Integer.parseInt(parts.group(3));
+        return new Cursor(new Epoch(parts.group(1)), Positions.of(Long.parseLong(parts.group(2)), index));
     }
 
     /** What the ids of an entry's messages start with; their index follows. */
@@ -37,12 +37,12 @@ public record Cursor(Epoch epoch, long position) {
     }
 
     public long entry() {
-        return Position.entry(position);
+        return Positions.entry(position);
     }
 
     @Override
     public String toString() {
-        int index = Position.index(position);
-        return index == Position.LAST_INDEX ? epoch.text() + '.' + entry() : idPrefix(epoch, entry()) + index;
+        int index = Positions.index(position);
+        return index == Positions.LAST_INDEX ? epoch.text() + '.' + entry() : idPrefix(epoch, entry()) + index;
     }
 }

@@ -5,9 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.shardwire.bus.routing.Audience;
 import dev.shardwire.bus.routing.Envelope;
 import dev.shardwire.bus.routing.Route;
-import dev.shardwire.bus.simulation.Flight;
-import dev.shardwire.bus.simulation.Launch;
 import dev.shardwire.bus.simulation.Progress;
+import dev.shardwire.bus.simulation.SimulatedMessage;
+import dev.shardwire.bus.simulation.SimulatedPublish;
 import dev.shardwire.bus.simulation.Step;
 import dev.shardwire.bus.topology.BusState;
 import dev.shardwire.bus.topology.Change;
@@ -33,48 +33,48 @@ public final class Decoder {
         in = ByteBuffer.wrap(bytes);
     }
 
-    public static Batch entry(byte[] bytes, Data data) {
-        return new Decoder(bytes).readEntry(data);
+    public static Batch batch(byte[] bytes, Data data) {
+        return new Decoder(bytes).readBatch(data);
     }
 
     public static BusState bus(byte[] bytes) {
         return new Decoder(bytes).readBus();
     }
 
-    /** @param stored a launch, followed by the steps taken since */
-    public static Flight flight(String id, byte[] stored, byte[] data) {
+    /** @param stored a publish, followed by the steps taken since */
+    public static SimulatedMessage simulatedMessage(String id, byte[] stored, byte[] data) {
         Decoder decoder = new Decoder(stored);
-        Flight flight = new Flight(id, decoder.readLaunch(), data);
+        SimulatedMessage message = new SimulatedMessage(id, decoder.readPublish(), data);
         while (decoder.in.hasRemaining()) {
-            flight.record(decoder.readStep());
+            message.record(decoder.readStep());
         }
-        return flight;
+        return message;
     }
 
-    private Batch readEntry(Data data) {
+    private Batch readBatch(Data data) {
         return new Batch(
                 in.getLong(),
                 list(this::readChange),
                 list(() -> new Progress(text(), list(this::readStep), in.get() == 1)),
-                list(() -> new Batch.Start(in.getInt(), readLaunch())),
+                list(() -> new Batch.SimulationStart(in.getInt(), readPublish())),
                 list(() -> readMessage(data)));
     }
 
-    private Message readMessage(Data data) {
+    private LoggedMessage readMessage(Data data) {
         Envelope envelope = readEnvelope();
         int length = in.getInt();
         if (length >= 0) {
-            return new Message(envelope, bytes(length), textOrNull());
+            return new LoggedMessage(envelope, bytes(length), textOrNull());
         }
         String publishedAs = text();
-        return new Message(envelope, data.of(publishedAs, -length), publishedAs);
+        return new LoggedMessage(envelope, data.of(publishedAs, -length), publishedAs);
     }
 
     private Change readChange() {
         byte tag = in.get();
         return switch (tag) {
             case 'p' -> new Change.Placed(readBus());
-            case 't' -> new Change.Tuned(readBus());
+            case 't' -> new Change.BandwidthChanged(readBus());
             case 'r' -> new Change.Removed(text());
             default -> throw new IllegalArgumentException("unknown change " + tag);
         };
@@ -84,8 +84,8 @@ public final class Decoder {
         return new BusState(text(), text(), textOrNull(), in.getLong(), in.getDouble());
     }
 
-    private Launch readLaunch() {
-        return new Launch(
+    private SimulatedPublish readPublish() {
+        return new SimulatedPublish(
                 readOwner(),
                 in.getLong(),
                 text(),

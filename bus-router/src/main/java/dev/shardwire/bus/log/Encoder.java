@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.shardwire.bus.routing.Audience;
 import dev.shardwire.bus.routing.Envelope;
-import dev.shardwire.bus.simulation.Launch;
+import dev.shardwire.bus.simulation.SimulatedPublish;
 import dev.shardwire.bus.simulation.Step;
 import dev.shardwire.bus.topology.BusState;
 import dev.shardwire.bus.topology.Change;
@@ -27,13 +27,13 @@ public final class Encoder {
         out = ByteBuffer.allocate(expectedBytes);
     }
 
-    public static byte[] entry(Batch entry) {
+    public static byte[] batch(Batch batch) {
         int expectedBytes = 256;
-        for (Message message : entry.messages()) {
+        for (LoggedMessage message : batch.messages()) {
             expectedBytes += (message.publishedAs() == null ? message.data().length : 0) + 3 * Integer.BYTES;
         }
         Encoder encoder = new Encoder(expectedBytes);
-        encoder.write(entry);
+        encoder.write(batch);
         return encoder.toBytes();
     }
 
@@ -43,32 +43,32 @@ public final class Encoder {
         return encoder.toBytes();
     }
 
-    public static byte[] launch(Launch launch) {
+    public static byte[] publish(SimulatedPublish publish) {
         Encoder encoder = new Encoder(512);
-        encoder.write(launch);
+        encoder.write(publish);
         return encoder.toBytes();
     }
 
-    /** Bytes that may be appended to those of a launch. */
+    /** Bytes that may be appended to those of a publish. */
     public static byte[] steps(List<Step> steps) {
         Encoder encoder = new Encoder(128);
         steps.forEach(encoder::write);
         return encoder.toBytes();
     }
 
-    private void write(Batch entry) {
-        room(8).putLong(entry.atMicros());
-        list(entry.changes(), this::write);
-        list(entry.progress(), progress -> {
+    private void write(Batch batch) {
+        room(8).putLong(batch.atMicros());
+        list(batch.changes(), this::write);
+        list(batch.progress(), progress -> {
             text(progress.messageId());
             list(progress.steps(), this::write);
             room(1).put((byte) (progress.landed() ? 1 : 0));
         });
-        list(entry.starts(), start -> {
+        list(batch.starts(), start -> {
             room(4).putInt(start.index());
-            write(start.launch());
+            write(start.publish());
         });
-        list(entry.messages(), message -> {
+        list(batch.messages(), message -> {
             writeOnce(message.envelope());
             if (message.publishedAs() == null) {
                 bytes(message.data());
@@ -83,9 +83,9 @@ public final class Encoder {
         if (change instanceof Change.Placed placed) {
             room(1).put((byte) 'p');
             write(placed.bus());
-        } else if (change instanceof Change.Tuned tuned) {
+        } else if (change instanceof Change.BandwidthChanged changed) {
             room(1).put((byte) 't');
-            write(tuned.bus());
+            write(changed.bus());
         } else if (change instanceof Change.Removed removed) {
             room(1).put((byte) 'r');
             text(removed.id());
@@ -99,18 +99,18 @@ public final class Encoder {
         room(16).putLong(bus.rank()).putDouble(bus.bandwidth());
     }
 
-    private void write(Launch launch) {
+    private void write(SimulatedPublish publish) {
         room(1).put((byte) 'o');
-        text(launch.owner());
-        room(8).putLong(launch.serial());
-        text(launch.topic());
-        room(8).putDouble(launch.size());
-        list(launch.route().stops(), stop -> {
+        text(publish.owner());
+        room(8).putLong(publish.serial());
+        text(publish.topic());
+        room(8).putDouble(publish.size());
+        list(publish.route().stops(), stop -> {
             text(stop.busId());
             text(stop.path().text());
             room(4).putInt(stop.from());
         });
-        room(16).putLong(launch.publishedMicros()).putLong(launch.firstDueMicros());
+        room(16).putLong(publish.publishedMicros()).putLong(publish.firstDueMicros());
     }
 
     private void write(Step step) {

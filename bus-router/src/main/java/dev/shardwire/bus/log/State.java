@@ -1,6 +1,6 @@
 package dev.shardwire.bus.log;
 
-import dev.shardwire.bus.simulation.Flight;
+import dev.shardwire.bus.simulation.SimulatedMessage;
 import dev.shardwire.bus.simulation.Traffic;
 import dev.shardwire.bus.topology.Bus;
 import dev.shardwire.bus.topology.Change;
@@ -28,17 +28,17 @@ public final class State {
     }
 
     /** Takes the next entry, and returns the buses that it moved, renamed or removed. */
-    public List<Bus> apply(Batch entry) {
+    public List<Bus> apply(Batch batch) {
         lastEntry++;
         List<Bus> displaced = new ArrayList<>();
-        if (!entry.changes().isEmpty()) {
-            reshape(entry.changes(), displaced);
+        if (!batch.changes().isEmpty()) {
+            reshape(batch.changes(), displaced);
         }
-        traffic.apply(entry.progress(), lastEntry, entry.atMicros());
-        for (Batch.Start start : entry.starts()) {
+        traffic.apply(batch.progress(), lastEntry, batch.atMicros());
+        for (Batch.SimulationStart start : batch.starts()) {
             String id = Cursor.idPrefix(epoch, lastEntry) + start.index();
-            traffic.add(
-                    new Flight(id, start.launch(), entry.message(start.index()).data()));
+            traffic.add(new SimulatedMessage(
+                    id, start.publish(), batch.message(start.index()).data()));
         }
         return displaced;
     }
@@ -71,7 +71,7 @@ public final class State {
     }
 
     public Cursor head() {
-        return new Cursor(epoch, Position.endOf(lastEntry));
+        return new Cursor(epoch, Positions.endOf(lastEntry));
     }
 
     public Forest forest() {

@@ -1,28 +1,34 @@
 package dev.shardwire.bus.redis;
 
-import dev.shardwire.bus.delivery.Hub;
+import dev.shardwire.bus.delivery.Dispatcher;
 import dev.shardwire.bus.log.State;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Timer;
+import java.util.concurrent.TimeUnit;
 import java.util.function.LongSupplier;
 
 /** The router's own meters. A scrape reads plain numbers, never the state loop's collections. */
 final class BusMeters {
     private final Counter messages;
+    private final Timer deliveries;
     private volatile int buses;
     private volatile int inTransit;
     private volatile long busyUntilMicros;
 
-    BusMeters(MeterRegistry registry, Hub hub, LongSupplier nowMicros) {
+    BusMeters(MeterRegistry registry, Dispatcher dispatcher, LongSupplier nowMicros) {
         messages = Counter.builder("shardwire.bus.messages")
                 .description("Messages and simulated arrivals in the log; every replica counts them all")
                 .register(registry);
-        FunctionCounter.builder("shardwire.bus.deliveries", hub, Hub::deliveries)
+        deliveries = Timer.builder("shardwire.deliveries")
+                .description("Applying one log entry and handing its messages to this replica's subscribers")
+                .register(registry);
+        FunctionCounter.builder("shardwire.bus.deliveries", dispatcher, Dispatcher::deliveries)
                 .description("Messages handed to this replica's subscribers")
                 .register(registry);
-        Gauge.builder("shardwire.bus.subscriptions", hub::subscriptions)
+        Gauge.builder("shardwire.bus.subscriptions", dispatcher::subscriptions)
                 .description("On this replica, waiting feeds included")
                 .register(registry);
         Gauge.builder("shardwire.bus.buses", () -> buses).register(registry);
@@ -35,8 +41,9 @@ final class BusMeters {
                 .register(registry);
     }
 
-    void logged(int count) {
-        messages.increment(count);
+    void applied(int messageCount, long nanos) {
+        messages.increment(messageCount);
+        deliveries.record(nanos, TimeUnit.NANOSECONDS);
     }
 
     void note(State state) {

@@ -1,9 +1,9 @@
 package dev.shardwire.bus.redis;
 
 import dev.shardwire.bus.BusSettings;
+import dev.shardwire.bus.commit.CommitResult;
 import dev.shardwire.bus.commit.StreamPlace;
 import dev.shardwire.bus.commit.StreamVerdict;
-import dev.shardwire.bus.commit.Verdict;
 import dev.shardwire.bus.commit.Write;
 import dev.shardwire.bus.log.Batch;
 import dev.shardwire.bus.log.Encoder;
@@ -29,13 +29,13 @@ final class CommitScript {
 
     /** Buses can be deleted even when Redis is full. */
     static Script scriptFor(Write write) {
-        List<Change> changes = write.entry().changes();
+        List<Change> changes = write.batch().changes();
         return !changes.isEmpty() && changes.get(0) instanceof Change.Removed ? FREEING : WRITING;
     }
 
     static List<Object> arguments(
             Write write, byte[] encodedEntry, long plannedOnEntry, BusSettings settings, String replica) {
-        Batch entry = write.entry();
+        Batch entry = write.batch();
         List<Object> arguments = new ArrayList<>(List.of(
                 plannedOnEntry,
                 encodedEntry,
@@ -47,7 +47,7 @@ final class CommitScript {
         for (Change change : entry.changes()) {
             if (change instanceof Change.Placed placed) {
                 buses.add(List.of(placed.bus().id(), Encoder.bus(placed.bus()), 1));
-            } else if (change instanceof Change.Tuned tuned) {
+            } else if (change instanceof Change.BandwidthChanged tuned) {
                 buses.add(List.of(tuned.bus().id(), Encoder.bus(tuned.bus()), 0));
             } else if (change instanceof Change.Removed gone) {
                 removed.add(gone.id());
@@ -66,7 +66,7 @@ final class CommitScript {
                 entry.starts(),
                 start -> List.of(
                         start.index(),
-                        Encoder.launch(start.launch()),
+                        Encoder.publish(start.publish()),
                         entry.message(start.index()).data()));
         add(
                 arguments,
@@ -75,22 +75,22 @@ final class CommitScript {
         return arguments;
     }
 
-    static Verdict verdict(Result result) {
+    static CommitResult verdict(Result result) {
         Reply reply = result.reply();
         return switch (reply.get(0).text()) {
-            case "committed" -> new Verdict.Committed(result.position().sequence());
-            case "stale" -> new Verdict.Stale();
-            case "not-our-turn" -> new Verdict.NotOurTurn();
-            case "too-many-keys" -> new Verdict.TooManyKeys(details(reply).toList());
+            case "committed" -> new CommitResult.Committed(result.position().sequence());
+            case "stale" -> new CommitResult.Stale();
+            case "not-our-turn" -> new CommitResult.NotOurTurn();
+            case "too-many-keys" -> new CommitResult.TooManyKeys(details(reply).toList());
             case "streams" ->
-                new Verdict.Streams(details(reply).map(StreamVerdict::of).toList());
-            case "fenced" -> new Verdict.Fenced(reply.get(1).text());
+                new CommitResult.Streams(details(reply).map(StreamVerdict::of).toList());
+            case "fenced" -> new CommitResult.Fenced(reply.get(1).text());
             case "known-keys" -> {
                 Map<String, String> ids = new HashMap<>();
                 for (int i = 1; i < reply.size(); i += 2) {
                     ids.put(reply.get(i).text(), reply.get(i + 1).text());
                 }
-                yield new Verdict.KnownKeys(ids);
+                yield new CommitResult.KnownKeys(ids);
             }
             default -> throw new IllegalStateException("commit.lua replied " + reply);
         };

@@ -4,18 +4,18 @@ import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.shardwire.bus.BusSettings;
-import dev.shardwire.bus.commit.Ledger;
+import dev.shardwire.bus.commit.CommitLog;
+import dev.shardwire.bus.commit.CommitResult;
 import dev.shardwire.bus.commit.Producer;
-import dev.shardwire.bus.commit.Verdict;
 import dev.shardwire.bus.commit.Write;
 import dev.shardwire.bus.delivery.History;
-import dev.shardwire.bus.delivery.Page;
+import dev.shardwire.bus.delivery.NumberedBatch;
 import dev.shardwire.bus.log.ArrivalData;
 import dev.shardwire.bus.log.Batch;
 import dev.shardwire.bus.log.Decoder;
 import dev.shardwire.bus.log.Encoder;
 import dev.shardwire.bus.log.State;
-import dev.shardwire.bus.simulation.Flight;
+import dev.shardwire.bus.simulation.SimulatedMessage;
 import dev.shardwire.bus.simulation.Traffic;
 import dev.shardwire.bus.topology.BusState;
 import dev.shardwire.bus.topology.Forest;
@@ -42,7 +42,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Every call that the router makes to Redis. */
-final class RedisLedger implements Ledger, History.Source {
+final class RedisLedger implements CommitLog, History.Source {
     private static final Script LOAD = Script.reading("bus/redis/load.lua");
     private static final Script TRACE = Script.reading("bus/redis/trace.lua");
     private static final Script LANDED = Script.reading("bus/redis/landed.lua");
@@ -69,11 +69,11 @@ final class RedisLedger implements Ledger, History.Source {
     }
 
     /** For the entry that is applied next. */
-    Page nextPage(LogEntry stored) {
+    NumberedBatch nextPage(LogEntry stored) {
         byte[] payload = stored.payload();
         // The entry that this replica wrote last needs no decoding.
         boolean isOwn = writing != null && Arrays.equals(payload, writingAs);
-        return page(stored.epoch(), stored, isOwn ? requireNonNull(writing).entry() : arrivalData.decodeNext(payload));
+        return page(stored.epoch(), stored, isOwn ? requireNonNull(writing).batch() : arrivalData.decodeNext(payload));
     }
 
     ArrivalData arrivalData() {
@@ -86,19 +86,19 @@ final class RedisLedger implements Ledger, History.Source {
     }
 
     @Override
-    public CompletableFuture<Verdict> commit(Write write, long plannedOnEntry) {
+    public CompletableFuture<CommitResult> commit(Write write, long plannedOnEntry) {
         writing = write;
-        writingAs = write.entry().isEmpty() ? new byte[0] : Encoder.entry(write.entry());
+        writingAs = write.batch().isEmpty() ? new byte[0] : Encoder.batch(write.batch());
         List<Object> arguments = CommitScript.arguments(write, writingAs, plannedOnEntry, settings, replicaName);
         return log.write(CommitScript.scriptFor(write), arguments)
                 .thenApply(CommitScript::verdict)
                 .exceptionallyCompose(failure -> failure.getCause() instanceof Refusal refusal && Store.isFull(refusal)
-                        ? CompletableFuture.completedFuture(new Verdict.Full(refusal))
+                        ? CompletableFuture.completedFuture(new CommitResult.Full(refusal))
                         : CompletableFuture.failedFuture(failure));
     }
 
     @Override
-    public CompletableFuture<History.Stretch> read(long firstEntry) {
+    public CompletableFuture<History.Chunk> read(long firstEntry) {
         return log.read(firstEntry - 1, READ_BYTES)
                 .thenCompose(read -> stretch(read.next() - read.entries().size() + 1, read.entries()));
     }
@@ -128,22 +128,22 @@ final class RedisLedger implements Ledger, History.Source {
                 });
     }
 
-    CompletableFuture<Optional<Flight>> trace(String messageId) {
+    CompletableFuture<Optional<SimulatedMessage>> trace(String messageId) {
         return store.run(TRACE, List.of(messageId))
                 .thenApply(result -> Optional.of(result.reply())
                         .filter(stored -> !stored.isNil())
-                        .map(stored -> Decoder.flight(messageId, stored.bytes(), new byte[0])));
+                        .map(stored -> Decoder.simulatedMessage(messageId, stored.bytes(), new byte[0])));
     }
 
-    private CompletableFuture<History.Stretch> stretch(long firstEntry, List<LogEntry> stored) {
+    private CompletableFuture<History.Chunk> stretch(long firstEntry, List<LogEntry> stored) {
         Epoch epoch = log.position().epoch();
         List<byte[]> payloads = stored.stream().map(LogEntry::payload).toList();
         return arrivalData.decode(payloads).thenApply(decoded -> {
-            List<Page> pages = new ArrayList<>();
-            for (var entry : decoded.entries()) {
+            List<NumberedBatch> pages = new ArrayList<>();
+            for (var entry : decoded.batches()) {
                 pages.add(page(epoch, stored.get(decoded.trimmed() + pages.size()), entry));
             }
-            return new History.Stretch(firstEntry + decoded.trimmed(), pages);
+            return new History.Chunk(firstEntry + decoded.trimmed(), pages);
         });
     }
 
@@ -160,8 +160,8 @@ final class RedisLedger implements Ledger, History.Source {
         });
     }
 
-    private static Page page(Epoch epoch, LogEntry stored, Batch entry) {
-        return new Page(
+    private static NumberedBatch page(Epoch epoch, LogEntry stored, Batch entry) {
+        return new NumberedBatch(
                 epoch, stored.epoch(), stored.sequence(), entry, stored.payload().length + entry.arrivalBytes());
     }
 
@@ -179,7 +179,7 @@ final class RedisLedger implements Ledger, History.Source {
                 buses, id -> placedAt.getOrDefault(id, 1L), reply.get(1).number());
         Traffic traffic = new Traffic(forest);
         for (Reply flight : reply.get(4).list()) {
-            traffic.add(Decoder.flight(
+            traffic.add(Decoder.simulatedMessage(
                     flight.get(0).text(), flight.get(1).bytes(), flight.get(2).bytes()));
         }
         return new State(

@@ -4,12 +4,12 @@ import dev.shardwire.bus.BusSettings;
 import dev.shardwire.bus.commit.Committer;
 import dev.shardwire.bus.commit.Dropped;
 import dev.shardwire.bus.commit.Producer;
+import dev.shardwire.bus.delivery.Dispatcher;
 import dev.shardwire.bus.delivery.History;
-import dev.shardwire.bus.delivery.Hub;
-import dev.shardwire.bus.delivery.Page;
+import dev.shardwire.bus.delivery.NumberedBatch;
 import dev.shardwire.bus.log.State;
-import dev.shardwire.bus.simulation.Advance;
-import dev.shardwire.bus.simulation.Flight;
+import dev.shardwire.bus.simulation.SimulatedMessage;
+import dev.shardwire.bus.simulation.SimulationPlan;
 import dev.shardwire.server.redis.Log;
 import dev.shardwire.server.redis.LogEntry;
 import dev.shardwire.server.redis.Position;
@@ -32,7 +32,7 @@ public final class Replica {
 
     private final Log log;
     private final RedisLedger ledger;
-    private final Hub hub;
+    private final Dispatcher dispatcher;
     private final Committer committer;
     private final BusMeters meters;
     private String latestMessageId = "";
@@ -49,31 +49,32 @@ public final class Replica {
         // Arrivals that lie among each other in the log are of messages that were in transit together.
         Pool replayedData =
                 memory.pool("replayed-data", settings.maxInTransitSize().toBytes());
-        ledger = new RedisLedger(store, log, loop, settings, () -> hub().state().traffic(), replayedData);
+        ledger = new RedisLedger(
+                store, log, loop, settings, () -> dispatcher().state().traffic(), replayedData);
         long maxLogBytes = settings.maxLogSize().toBytes();
-        hub = new Hub(
+        dispatcher = new Dispatcher(
                 new History(ledger, settings.maxLogAge(), maxLogBytes),
                 memory.pool("unwritten", memory.heapBytes() / 4),
                 settings.maxSubscriptions(),
                 maxLogBytes);
-        Advance.Bounds simulation = new Advance.Bounds(
+        SimulationPlan.Bounds simulation = new SimulationPlan.Bounds(
                 settings.maxBacklog(), settings.maxInTransitSize().toBytes());
         // More than sockets read ahead, so that they are slowed before they are refused.
         Pool writes = memory.pool("writes", memory.heapBytes() / 6);
         committer = new Committer(
                 ledger,
-                hub::state,
+                dispatcher::state,
                 new Committer.Bounds(settings.maxDepth(), settings.maxBuses(), simulation),
                 writes,
                 drops);
-        meters = new BusMeters(registry, hub, ledger::nowMicros);
-        loop.every(settings.cursorInterval(), () -> hub.tidy(ledger.nowMicros()));
+        meters = new BusMeters(registry, dispatcher, ledger::nowMicros);
+        loop.every(settings.cursorInterval(), () -> dispatcher.tidy(ledger.nowMicros()));
         loop.every(KEEP_REPLAYED_DATA, ledger.arrivalData()::tidy);
         log.follow(new Following());
     }
 
-    public Hub hub() {
-        return hub;
+    public Dispatcher dispatcher() {
+        return dispatcher;
     }
 
     public Committer committer() {
@@ -91,7 +92,7 @@ public final class Replica {
 
     /** The state, once it holds all that any replica had acknowledged at the time of the call. */
     public CompletableFuture<State> current() {
-        return log.catchUp().thenApply(position -> hub.state());
+        return log.catchUp().thenApply(position -> dispatcher.state());
     }
 
     /** Takes a producer over from whichever socket had it. A new one counts against the owner's share. */
@@ -100,13 +101,13 @@ public final class Replica {
     }
 
     /** A simulated message, in transit or landed, without its data. */
-    public CompletableFuture<Optional<Flight>> flight(String messageId) {
+    public CompletableFuture<Optional<SimulatedMessage>> simulatedMessage(String messageId) {
         return ledger.trace(messageId);
     }
 
     private void stateChanged() {
         committer.stateChanged();
-        meters.note(hub.state());
+        meters.note(dispatcher.state());
     }
 
     private final class Following implements Log.Listener {
@@ -115,7 +116,7 @@ public final class Replica {
         @Override
         public CompletableFuture<Position> load() {
             return ledger.load().thenApply(state -> {
-                hub.load(state);
+                dispatcher.load(state);
                 stateChanged();
                 return new Position(state.epoch(), state.lastEntry());
             });
@@ -123,9 +124,10 @@ public final class Replica {
 
         @Override
         public void entry(LogEntry entry) {
-            Page page = ledger.nextPage(entry);
-            hub.apply(page, entry.payload().length + ledger.arrivalData().landingBytes(page.entry()));
-            meters.logged(page.size());
+            NumberedBatch page = ledger.nextPage(entry);
+            long startNanos = System.nanoTime();
+            dispatcher.apply(page, entry.payload().length + ledger.arrivalData().landingBytes(page.batch()));
+            meters.applied(page.size(), System.nanoTime() - startNanos);
             if (page.size() > 0) {
                 latestMessageId = page.id(page.size());
             }
@@ -137,7 +139,7 @@ public final class Replica {
             long outage = ++outages;
             ledger.after(STALE_NOTICE, () -> {
                 if (outage == outages && !log.isLive()) {
-                    hub.announceStale();
+                    dispatcher.announceStale();
                 }
             });
         }

@@ -7,9 +7,9 @@ import org.jspecify.annotations.Nullable;
 /** One tree's steps as a plan works through them, oldest first: those of its schedule, and those that they lead to. */
 final class DueSteps {
     private final long nowMicros;
-    private final Iterator<Due> logged;
-    private final PriorityQueue<Due> planned = new PriorityQueue<>(Due.ORDER);
-    private @Nullable Due nextLogged;
+    private final Iterator<DueStep> logged;
+    private final PriorityQueue<DueStep> planned = new PriorityQueue<>(DueStep.ORDER);
+    private @Nullable DueStep nextLogged;
 
     DueSteps(Schedule schedule, long nowMicros) {
         this.nowMicros = Math.max(nowMicros, schedule.clockMicros);
@@ -23,15 +23,15 @@ final class DueSteps {
 
     /** Null once none is due. */
     @Nullable
-    Due peek() {
-        Due next = planned.peek();
-        if (next == null || (nextLogged != null && Due.ORDER.compare(nextLogged, next) < 0)) {
+    DueStep peek() {
+        DueStep next = planned.peek();
+        if (next == null || (nextLogged != null && DueStep.ORDER.compare(nextLogged, next) < 0)) {
             next = nextLogged;
         }
         return next != null && next.atMicros() <= nowMicros ? next : null;
     }
 
-    void remove(Due first) {
+    void remove(DueStep first) {
         if (first.equals(nextLogged)) {
             nextLogged = logged.hasNext() ? logged.next() : null;
         } else {
@@ -39,7 +39,7 @@ final class DueSteps {
         }
     }
 
-    void add(Due due) {
+    void add(DueStep due) {
         planned.add(due);
     }
 }

@@ -10,7 +10,7 @@ final class Schedule {
             Comparator.comparingLong(Schedule::firstDueMicros).thenComparing(schedule -> schedule.rootId);
 
     final String rootId;
-    final NavigableSet<Due> dues = new TreeSet<>(Due.ORDER);
+    final NavigableSet<DueStep> dues = new TreeSet<>(DueStep.ORDER);
 
     /** The time of the tree's latest event. Nothing may be planned before it, whatever a replica's clock says. */
     long clockMicros;

@@ -22,14 +22,14 @@ public final class Traffic {
     private static final String NO_TREE = "";
 
     private final Forest forest;
-    private final Map<String, Flight> flights = new HashMap<>();
+    private final Map<String, SimulatedMessage> messages = new HashMap<>();
     private final Map<String, Schedule> byRootId = new HashMap<>();
     private final NavigableSet<Schedule> byFirstDue = new TreeSet<>(Schedule.BY_FIRST_DUE);
     /** Out of {@link #byFirstDue} while they change. */
     private final Set<Schedule> open = new LinkedHashSet<>();
 
     private final Map<String, Long> busyUntilMicros = new HashMap<>();
-    private final Load load = new Load();
+    private final TransitBytes load = new TransitBytes();
     private long lastSerial;
     private long lastDueMicros;
 
@@ -38,15 +38,15 @@ public final class Traffic {
     }
 
     /** Takes a new message, or a stored one with the steps that it has taken. */
-    public void add(Flight flight) {
-        Launch launch = flight.launch();
-        flights.put(flight.id(), flight);
-        lastSerial = Math.max(lastSerial, launch.serial());
-        load.add(launch.owner(), flight.weight());
-        for (int stop = 0; stop < launch.route().stops().size(); stop++) {
-            Step step = flight.at(stop);
+    public void add(SimulatedMessage message) {
+        SimulatedPublish publish = message.publish();
+        messages.put(message.id(), message);
+        lastSerial = Math.max(lastSerial, publish.serial());
+        load.add(publish.owner(), message.weight());
+        for (int stop = 0; stop < publish.route().stops().size(); stop++) {
+            Step step = message.at(stop);
             if (step != null) {
-                note(flight, step, open(flight, stop));
+                note(message, step, open(message, stop));
             }
         }
         closeAll();
@@ -68,8 +68,8 @@ public final class Traffic {
             Schedule former = byRootId.remove(rootId);
             if (former != null) {
                 byFirstDue.remove(former);
-                for (Due due : former.dues) {
-                    Schedule present = open(due.flight(), due.stop());
+                for (DueStep due : former.dues) {
+                    Schedule present = open(due.message(), due.stop());
                     present.dues.add(due);
                     present.clockMicros = Math.max(present.clockMicros, former.clockMicros);
                 }
@@ -90,8 +90,8 @@ public final class Traffic {
         return schedule != null && schedule.wasCutShort && schedule.firstDueMicros() <= nowMicros;
     }
 
-    public @Nullable Flight flight(String id) {
-        return flights.get(id);
+    public @Nullable SimulatedMessage message(String id) {
+        return messages.get(id);
     }
 
     public OptionalLong nextDueMicros() {
@@ -110,7 +110,7 @@ public final class Traffic {
     }
 
     public int size() {
-        return flights.size();
+        return messages.size();
     }
 
     long busyUntilMicros(String busId) {
@@ -135,41 +135,41 @@ public final class Traffic {
         return lastSerial;
     }
 
-    Load load() {
+    TransitBytes load() {
         return load;
     }
 
     private void apply(Progress progress) {
-        Flight flight = requireNonNull(flights.get(progress.messageId()));
+        SimulatedMessage message = requireNonNull(messages.get(progress.messageId()));
         for (Step step : progress.steps()) {
-            Schedule schedule = open(flight, step.stop());
-            Step queued = flight.at(step.stop());
+            Schedule schedule = open(message, step.stop());
+            Step queued = message.at(step.stop());
             if (queued != null) {
-                schedule.dues.remove(new Due(queued.atMicros(), flight, step.stop()));
-                busyUntilMicros.remove(flight.stop(step.stop()).busId(), queued.atMicros());
+                schedule.dues.remove(new DueStep(queued.atMicros(), message, step.stop()));
+                busyUntilMicros.remove(message.stop(step.stop()).busId(), queued.atMicros());
             }
-            flight.record(step);
-            note(flight, step, schedule);
+            message.record(step);
+            note(message, step, schedule);
         }
         if (progress.landed()) {
-            flights.remove(flight.id());
-            load.add(flight.launch().owner(), -flight.weight());
+            messages.remove(message.id());
+            load.add(message.publish().owner(), -message.weight());
         }
     }
 
-    private void note(Flight flight, Step step, Schedule schedule) {
+    private void note(SimulatedMessage message, Step step, Schedule schedule) {
         boolean isQueued = step.outcome() == Step.Outcome.QUEUED;
         if (isQueued) {
-            schedule.dues.add(new Due(step.atMicros(), flight, step.stop()));
-            busyUntilMicros.merge(flight.stop(step.stop()).busId(), step.atMicros(), Math::max);
+            schedule.dues.add(new DueStep(step.atMicros(), message, step.stop()));
+            busyUntilMicros.merge(message.stop(step.stop()).busId(), step.atMicros(), Math::max);
             lastDueMicros = Math.max(lastDueMicros, step.atMicros());
         }
-        long happenedMicros = isQueued ? flight.launch().publishedMicros() : step.atMicros();
+        long happenedMicros = isQueued ? message.publish().publishedMicros() : step.atMicros();
         schedule.clockMicros = Math.max(schedule.clockMicros, happenedMicros);
     }
 
-    private Schedule open(Flight flight, int stop) {
-        Schedule schedule = byRootId.computeIfAbsent(treeOf(flight.stop(stop).busId()), Schedule::new);
+    private Schedule open(SimulatedMessage message, int stop) {
+        Schedule schedule = byRootId.computeIfAbsent(treeOf(message.stop(stop).busId()), Schedule::new);
         if (open.add(schedule) && !schedule.dues.isEmpty()) {
             byFirstDue.remove(schedule);
         }

@@ -6,7 +6,7 @@ public sealed interface Change {
     record Placed(BusState bus) implements Change {}
 
     /** Only its bandwidth changed. */
-    record Tuned(BusState bus) implements Change {}
+    record BandwidthChanged(BusState bus) implements Change {}
 
     /** A leaf was removed. */
     record Removed(String id) implements Change {}

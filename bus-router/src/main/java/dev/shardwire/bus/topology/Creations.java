@@ -36,11 +36,12 @@ public final class Creations {
         if (existing != null) {
             return new Found(existing, path, false);
         }
-        List<BusPath> line = new ArrayList<>(List.of(BusPath.root(names.get(0))));
+        List<BusPath> fromRoot = new ArrayList<>(List.of(BusPath.root(names.get(0))));
         names.stream()
                 .skip(1)
-                .forEach(name -> line.add(line.get(line.size() - 1).child(name)));
-        List<BusPath> missing = line.stream().filter(step -> find(step) == null).toList();
+                .forEach(name -> fromRoot.add(fromRoot.get(fromRoot.size() - 1).child(name)));
+        List<BusPath> missing =
+                fromRoot.stream().filter(step -> find(step) == null).toList();
         if (forest.size() + planned.size() + missing.size() > maxBuses) {
             throw Refusal.tooMany("The limit is " + maxBuses + " buses (shardwire.bus.max-buses). Delete some first.");
         }
@@ -50,9 +51,9 @@ public final class Creations {
         plannedPathChars = pathChars;
         String parentId = null;
         for (int i = 0; i < names.size() - 1; i++) {
-            BusState ancestor = find(line.get(i));
-            parentId =
-                    (ancestor != null ? ancestor : plan(line.get(i), names.get(i), parentId, BusState.UNLIMITED)).id();
+            BusState ancestor = find(fromRoot.get(i));
+            parentId = (ancestor != null ? ancestor : plan(fromRoot.get(i), names.get(i), parentId, BusState.UNLIMITED))
+                    .id();
         }
         return new Found(plan(path, names.get(names.size() - 1), parentId, bandwidth), path, true);
     }

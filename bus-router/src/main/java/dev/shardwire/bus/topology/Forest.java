@@ -115,8 +115,8 @@ public final class Forest {
         if (change instanceof Change.Placed placed) {
             return place(placed.bus(), entry);
         }
-        if (change instanceof Change.Tuned tuned) {
-            requireNonNull(byId.get(tuned.bus().id())).state = tuned.bus();
+        if (change instanceof Change.BandwidthChanged changed) {
+            requireNonNull(byId.get(changed.bus().id())).state = changed.bus();
             return List.of();
         }
         return unlink(requireNonNull(byId.remove(((Change.Removed) change).id())), entry);

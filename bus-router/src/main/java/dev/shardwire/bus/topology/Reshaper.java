@@ -45,7 +45,7 @@ public final class Reshaper {
 
     public List<Change> edit(Bus bus, BusState edited) {
         if (edited.name().equals(bus.state.name())) {
-            return edited.equals(bus.state) ? List.of() : List.of(new Change.Tuned(edited));
+            return edited.equals(bus.state) ? List.of() : List.of(new Change.BandwidthChanged(edited));
         }
         newPath(bus, bus.parent, edited.name());
         return List.of(new Change.Placed(edited));

@@ -161,7 +161,7 @@ class SocketOutletTest {
     @Test
     void feedsShareTheRoom() {
         fillUp();
-        FeedPage page = new FeedPage(scenario.hub(), null, Grant.EVERYTHING, 1);
+        FeedPage page = new FeedPage(scenario.dispatcher(), null, Grant.EVERYTHING, 1);
         var read = page.read(">", bus, Start.oldest(bus));
         page.stopWaiting();
         scenario.advance(Duration.ZERO);
@@ -198,9 +198,9 @@ class SocketOutletTest {
                     WireSocket.attach(Connection.from(channel), settings, socket -> this),
                     (why, fields) -> fail(why),
                     task -> scenario.after(Duration.ZERO, task),
-                    scenario.hub().memoryFor(null),
+                    scenario.dispatcher().memoryFor(null),
                     fullAtBytes);
-            subscriber = new Subscriber(scenario.hub(), outlet, Grant.EVERYTHING);
+            subscriber = new Subscriber(scenario.dispatcher(), outlet, Grant.EVERYTHING);
         }
 
         Client subscribe(String topic) {

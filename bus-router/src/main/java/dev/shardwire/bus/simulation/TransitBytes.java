@@ -4,7 +4,7 @@ import java.util.HashMap;
 import java.util.Map;
 
 /** What simulated messages weigh, in all and by owner. */
-final class Load {
+final class TransitBytes {
     private final Map<String, Long> bytesByOwner = new HashMap<>();
     private long bytes;
 
@@ -13,7 +13,7 @@ final class Load {
         bytesByOwner.merge(owner, change, (held, more) -> held + more == 0 ? null : held + more);
     }
 
-    void addAll(Load other) {
+    void addAll(TransitBytes other) {
         other.bytesByOwner.forEach(this::add);
     }
 

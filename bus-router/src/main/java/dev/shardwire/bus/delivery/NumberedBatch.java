@@ -6,8 +6,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.shardwire.bus.log.Batch;
 import dev.shardwire.bus.log.Cursor;
-import dev.shardwire.bus.log.Message;
-import dev.shardwire.bus.log.Position;
+import dev.shardwire.bus.log.LoggedMessage;
+import dev.shardwire.bus.log.Positions;
 import dev.shardwire.bus.routing.Envelope;
 import dev.shardwire.wire.Epoch;
 import dev.shardwire.wire.json.Json;
@@ -16,7 +16,7 @@ import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
 /** A log entry on its way to subscribers. Each message is encoded once, when the first of them needs it. */
-public final class Page {
+public final class NumberedBatch {
     private static final int MESSAGE_OVERHEAD_BYTES = 256;
     /** Up to this, an arrival's copy of its data costs about as much as its other fields. */
     private static final int MAX_COPIED_FOR_ARRIVAL_BYTES = 128;
@@ -26,7 +26,7 @@ public final class Page {
 
     private final Epoch epoch;
     private final long number;
-    private final Batch entry;
+    private final Batch batch;
     private final String idPrefix;
     private final byte[] beforeIdIndex;
     private final byte[] beforeCursorIndex;
@@ -39,16 +39,16 @@ public final class Page {
      * @param epoch the present one, to which all cursors belong
      * @param writtenIn the epoch of the entry, which its messages' ids keep
      */
-    public Page(Epoch epoch, Epoch writtenIn, long number, Batch entry, int storedBytes) {
+    public NumberedBatch(Epoch epoch, Epoch writtenIn, long number, Batch batch, int storedBytes) {
         this.epoch = epoch;
         this.number = number;
-        this.entry = entry;
+        this.batch = batch;
         idPrefix = Cursor.idPrefix(writtenIn, number);
         beforeIdIndex = ascii(ID + idPrefix);
         beforeCursorIndex = ascii(CURSOR + Cursor.idPrefix(epoch, number));
         tails = new Tail[size() + 1];
         long repeatedBytes = 0;
-        for (Message message : entry.messages()) {
+        for (LoggedMessage message : batch.messages()) {
             repeatedBytes += message.envelope().sender().text().length();
             repeatedBytes +=
                     message.publishedAs() == null ? 0 : Math.min(message.data().length, MAX_COPIED_FOR_ARRIVAL_BYTES);
@@ -66,16 +66,16 @@ public final class Page {
         return number;
     }
 
-    public Batch entry() {
-        return entry;
+    public Batch batch() {
+        return batch;
     }
 
     public int size() {
-        return entry.messages().size();
+        return batch.messages().size();
     }
 
     Envelope envelope(int index) {
-        return entry.message(index).envelope();
+        return batch.message(index).envelope();
     }
 
     /** About what it takes in memory once all its messages are encoded. */
@@ -84,7 +84,7 @@ public final class Page {
     }
 
     public String id(int index) {
-        String publishedAs = entry.message(index).publishedAs();
+        String publishedAs = batch.message(index).publishedAs();
         return publishedAs != null ? publishedAs : idPrefix + index;
     }
 
@@ -98,7 +98,7 @@ public final class Page {
     }
 
     private Tail encode(int index) {
-        Message message = entry.message(index);
+        LoggedMessage message = batch.message(index);
         Envelope envelope = message.envelope();
         if (!envelope.equals(lastEnvelope)) {
             lastEnvelope = envelope;
@@ -112,11 +112,11 @@ public final class Page {
         // One piece is written fastest, but all the arrivals of a simulated message share its data.
         boolean isCopied = isArrival ? data.length <= MAX_COPIED_FOR_ARRIVAL_BYTES : !Tail.isLarge(data);
         if (isCopied && !isArrival && index < size()) {
-            byte[] digits = Position.digitsOf(index);
+            byte[] digits = Positions.digitsOf(index);
             return Tail.whole(Json.closed(beforeIdIndex, digits, beforeCursorIndex, digits, beforeData, data));
         }
         // The last message's cursor covers the whole entry, so that trimming the entry leaves no doubt about it.
-        Cursor cursor = new Cursor(epoch, index == size() ? Position.endOf(number) : Position.of(number, index));
+        Cursor cursor = new Cursor(epoch, index == size() ? Positions.endOf(number) : Positions.of(number, index));
         byte[] start = ascii(ID + id(index) + CURSOR + cursor);
         return isCopied
                 ? Tail.whole(Json.closed(start, beforeData, data))

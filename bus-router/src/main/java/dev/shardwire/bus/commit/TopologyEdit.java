@@ -2,7 +2,7 @@ package dev.shardwire.bus.commit;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.shardwire.bus.log.Message;
+import dev.shardwire.bus.log.LoggedMessage;
 import dev.shardwire.bus.routing.Audience;
 import dev.shardwire.bus.routing.Envelope;
 import dev.shardwire.bus.routing.Topics;
@@ -16,7 +16,7 @@ import dev.shardwire.wire.json.Json;
 import java.util.List;
 
 /** What a topology request plans with. It reads the forest, and collects the changes for one log entry. */
-public final class Workbench {
+public final class TopologyEdit {
     private final Forest forest;
     private final Reshaper reshaper;
     private final Creations creations;
@@ -24,12 +24,12 @@ public final class Workbench {
 
     private record Announcement(String id, String oldPath, String newPath) {}
 
-    Workbench(Forest forest, Reshaper reshaper, Creations creations, long nowMicros) {
+    TopologyEdit(Forest forest, Reshaper reshaper, Creations creations, long nowMicros) {
         this.forest = forest;
         this.reshaper = reshaper;
         this.creations = creations;
         write = new Write(nowMicros);
-        write.reliesOn().add(Mark.SHAPED);
+        write.reliesOn().add(ChangeKind.SHAPED);
     }
 
     public Forest forest() {
@@ -45,9 +45,9 @@ public final class Workbench {
     }
 
     public void change(List<Change> changes) {
-        write.entry().changes().addAll(changes);
-        if (changes.stream().anyMatch(change -> !(change instanceof Change.Tuned))) {
-            write.marks().add(Mark.MOVED);
+        write.batch().changes().addAll(changes);
+        if (changes.stream().anyMatch(change -> !(change instanceof Change.BandwidthChanged))) {
+            write.marks().add(ChangeKind.MOVED);
         }
     }
 
@@ -71,14 +71,14 @@ public final class Workbench {
     }
 
     Write finish() {
-        write.entry().changes().addAll(creations.changes());
-        if (!write.entry().changes().isEmpty()) {
-            write.marks().add(Mark.SHAPED);
+        write.batch().changes().addAll(creations.changes());
+        if (!write.batch().changes().isEmpty()) {
+            write.marks().add(ChangeKind.SHAPED);
         }
         return write;
     }
 
     private void announce(String topic, BusPath sender, BusPath root, byte[] data) {
-        write.entry().add(new Message(new Envelope(topic, sender, 0, new Audience.Subtree(root)), data, null));
+        write.batch().add(new LoggedMessage(new Envelope(topic, sender, 0, new Audience.Subtree(root)), data, null));
     }
 }

@@ -21,7 +21,7 @@ import java.util.concurrent.TimeUnit;
  * Each step counts from when the one before it was due, not from when a replica got round to it, so a late or
  * restarted replica changes no timing.
  */
-public final class Advance {
+public final class SimulationPlan {
     /** One message with an absurd size would otherwise block a bus for good. */
     private static final long MAX_CARRY_MICROS = TimeUnit.DAYS.toMicros(1);
 
@@ -37,10 +37,10 @@ public final class Advance {
     private final Listener listener;
     private final Map<String, DueSteps> byRootId = new HashMap<>();
     private final Map<String, Long> busyUntilMicros = new HashMap<>();
-    private final Map<Flight, List<Step>> steps = new LinkedHashMap<>();
+    private final Map<SimulatedMessage, List<Step>> steps = new LinkedHashMap<>();
     private final Map<Bus, Long> routeWeights = new HashMap<>();
-    private final Load launched = new Load();
-    private long launches;
+    private final TransitBytes started = new TransitBytes();
+    private long starts;
     private int stepsTaken;
 
     /** What ends a branch, and what refuses a publish. */
@@ -48,18 +48,18 @@ public final class Advance {
 
     /** Hears what subscribers have to be told. */
     public interface Listener {
-        void reached(Flight flight, BusPath bus);
+        void reached(SimulatedMessage message, BusPath bus);
 
-        void dropped(Flight flight, Route.Stop stop, Outcome why);
+        void dropped(SimulatedMessage message, Route.Stop stop, Outcome why);
 
         /** Whether the plan is as large as a log entry should get. */
         boolean isFull();
     }
 
     /** A simulated message asking to start. */
-    public record Departure(String owner, String topic, double size, Bus sender, Bus top, int dataBytes) {}
+    public record StartRequest(String owner, String topic, double size, Bus sender, Bus top, int dataBytes) {}
 
-    public Advance(Forest forest, Traffic traffic, Bounds bounds, long nowMicros, Listener listener) {
+    public SimulationPlan(Forest forest, Traffic traffic, Bounds bounds, long nowMicros, Listener listener) {
         this.forest = forest;
         this.traffic = traffic;
         this.bounds = bounds;
@@ -84,58 +84,59 @@ public final class Advance {
     }
 
     /** Queues all the messages on their first buses, or refuses and queues none. Their trees must have caught up. */
-    public List<Launch> launch(List<Departure> departures) {
+    public List<SimulatedPublish> start(List<StartRequest> requests) {
         Map<String, Long> busyUntil = new HashMap<>();
         List<Long> dueMicros = new ArrayList<>();
-        Load added = new Load();
-        for (Departure departure : departures) {
-            Bus first = departure.sender();
+        TransitBytes added = new TransitBytes();
+        for (StartRequest request : requests) {
+            Bus first = request.sender();
             long now = nowOn(first);
             long start = Math.max(now, busyUntil.getOrDefault(first.id(), busyUntil(first)));
-            long carry = Timing.carryMicros(departure.size(), first);
+            long carry = Timing.carryMicros(request.size(), first);
             if (isCongested(start - now, carry)) {
                 throw congested(first, start - now, carry);
             }
-            long weight = routeWeights.computeIfAbsent(departure.top(), Advance::routeWeight) + departure.dataBytes();
-            requireRoom(departure.owner(), weight, added);
-            added.add(departure.owner(), weight);
+            long weight =
+                    routeWeights.computeIfAbsent(request.top(), SimulationPlan::routeWeight) + request.dataBytes();
+            requireRoom(request.owner(), weight, added);
+            added.add(request.owner(), weight);
             busyUntil.put(first.id(), start + carry);
             dueMicros.add(start + carry);
         }
         // Routes are built only now, or each refusal would cost as much as the tree is large.
-        List<Launch> accepted = new ArrayList<>();
-        for (Departure departure : departures) {
-            launches++;
-            accepted.add(new Launch(
-                    departure.owner(),
-                    traffic.lastSerial() + launches,
-                    departure.topic(),
-                    departure.size(),
-                    Route.of(departure.sender(), departure.top()),
-                    nowOn(departure.sender()),
+        List<SimulatedPublish> accepted = new ArrayList<>();
+        for (StartRequest request : requests) {
+            starts++;
+            accepted.add(new SimulatedPublish(
+                    request.owner(),
+                    traffic.lastSerial() + starts,
+                    request.topic(),
+                    request.size(),
+                    Route.of(request.sender(), request.top()),
+                    nowOn(request.sender()),
                     dueMicros.get(accepted.size())));
         }
         busyUntilMicros.putAll(busyUntil);
-        launched.addAll(added);
+        started.addAll(added);
         return accepted;
     }
 
-    public long launchedBytes() {
-        return launched.bytes();
+    public long startedBytes() {
+        return started.bytes();
     }
 
     public List<Progress> progress() {
         List<Progress> progress = new ArrayList<>();
-        steps.forEach((flight, taken) -> progress.add(new Progress(flight.id(), taken, lands(flight, taken))));
+        steps.forEach((message, taken) -> progress.add(new Progress(message.id(), taken, lands(message, taken))));
         return progress;
     }
 
     private static long routeWeight(Bus top) {
-        return Launch.weight(top.subtree().stream().map(Bus::path));
+        return SimulatedPublish.weight(top.subtree().stream().map(Bus::path));
     }
 
-    private static boolean lands(Flight flight, List<Step> taken) {
-        int queued = flight.queued();
+    private static boolean lands(SimulatedMessage message, List<Step> taken) {
+        int queued = message.queued();
         for (Step step : taken) {
             queued += switch (step.outcome()) {
                 case QUEUED -> 1;
@@ -147,9 +148,9 @@ public final class Advance {
     }
 
     /** An owner may hold as much as it leaves free. Its only message may take more, or the largest could never start. */
-    private void requireRoom(String owner, long weight, Load added) {
-        long held = traffic.load().bytesOf(owner) + launched.bytesOf(owner) + added.bytesOf(owner);
-        long left = bounds.maxInTransitBytes() - traffic.load().bytes() - launched.bytes() - added.bytes() - weight;
+    private void requireRoom(String owner, long weight, TransitBytes added) {
+        long held = traffic.load().bytesOf(owner) + started.bytesOf(owner) + added.bytesOf(owner);
+        long left = bounds.maxInTransitBytes() - traffic.load().bytes() - started.bytes() - added.bytes() - weight;
         if (left < (held == 0 ? 0 : held + weight)) {
             throw Refusal.tooMany("Simulated messages and their routes may take " + bounds.maxInTransitBytes()
                     + " bytes (shardwire.bus.max-in-transit-size), and one sender's as much as they leave free."
@@ -171,7 +172,7 @@ public final class Advance {
 
     /** Says whether none is left. */
     private boolean takeUpTo(int count, DueSteps tree) {
-        Due due = tree.peek();
+        DueStep due = tree.peek();
         for (int taken = 0; due != null && taken < count && !isFull(); taken++) {
             tree.remove(due);
             take(due, tree);
@@ -180,40 +181,40 @@ public final class Advance {
         return due == null;
     }
 
-    private void take(Due due, DueSteps tree) {
-        Flight flight = due.flight();
-        Bus bus = forest.withId(flight.stop(due.stop()).busId());
+    private void take(DueStep due, DueSteps tree) {
+        SimulatedMessage message = due.message();
+        Bus bus = forest.withId(message.stop(due.stop()).busId());
         if (bus == null) {
-            note(flight, new Step(due.stop(), Outcome.BUS_GONE, due.atMicros()));
+            note(message, new Step(due.stop(), Outcome.BUS_GONE, due.atMicros()));
             return;
         }
-        note(flight, new Step(due.stop(), Outcome.REACHED, due.atMicros()));
-        listener.reached(flight, bus.path());
-        for (int onward : flight.onwardFrom(due.stop())) {
-            note(flight, passOn(flight, bus, onward, due.atMicros(), tree));
+        note(message, new Step(due.stop(), Outcome.REACHED, due.atMicros()));
+        listener.reached(message, bus.path());
+        for (int onward : message.onwardFrom(due.stop())) {
+            note(message, passOn(message, bus, onward, due.atMicros(), tree));
         }
     }
 
-    private Step passOn(Flight flight, Bus from, int stop, long atMicros, DueSteps tree) {
-        Bus to = forest.withId(flight.stop(stop).busId());
+    private Step passOn(SimulatedMessage message, Bus from, int stop, long atMicros, DueSteps tree) {
+        Bus to = forest.withId(message.stop(stop).busId());
         if (to == null || !to.isLinkedTo(from)) {
             return new Step(stop, Outcome.LINK_GONE, atMicros);
         }
         long start = Math.max(atMicros, busyUntil(to));
-        long carry = Timing.carryMicros(flight.launch().size(), to);
+        long carry = Timing.carryMicros(message.publish().size(), to);
         if (isCongested(start - atMicros, carry)) {
             return new Step(stop, Outcome.CONGESTED, atMicros);
         }
         busyUntilMicros.put(to.id(), start + carry);
-        tree.add(new Due(start + carry, flight, stop));
+        tree.add(new DueStep(start + carry, message, stop));
         return new Step(stop, Outcome.QUEUED, start + carry);
     }
 
-    private void note(Flight flight, Step step) {
+    private void note(SimulatedMessage message, Step step) {
         stepsTaken++;
-        steps.computeIfAbsent(flight, first -> new ArrayList<>()).add(step);
+        steps.computeIfAbsent(message, first -> new ArrayList<>()).add(step);
         if (step.outcome().isDrop()) {
-            listener.dropped(flight, flight.stop(step.stop()), step.outcome());
+            listener.dropped(message, message.stop(step.stop()), step.outcome());
         }
     }
 

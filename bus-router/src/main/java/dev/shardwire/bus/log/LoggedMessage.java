@@ -9,5 +9,5 @@ import org.jspecify.annotations.Nullable;
  * @param data one JSON value, as it was sent. The arrivals of one message share the array, and are logged without it
  * @param publishedAs the id of the simulated message that this is an arrival of; otherwise its position is its id
  */
-public record Message(
+public record LoggedMessage(
         Envelope envelope, byte[] data, @Nullable String publishedAs) {}

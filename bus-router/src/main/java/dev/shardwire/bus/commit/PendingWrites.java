@@ -7,7 +7,7 @@ import java.util.Deque;
 import org.jspecify.annotations.Nullable;
 
 /** The writes of one socket or request. They keep their order, and share one lease until they are answered. */
-public final class Line {
+public final class PendingWrites {
     private static final int MAX_SPARE_BYTES = 64 * 1024;
 
     /** Its part of the simulated lane. */
@@ -21,12 +21,12 @@ public final class Line {
     private long leasedBytes;
 
     /** One with a share of its own. */
-    public Line() {
+    public PendingWrites() {
         owner = this;
     }
 
     /** One that has a share together with this subject's other lines. */
-    public Line(String subject) {
+    public PendingWrites(String subject) {
         owner = subject;
     }
 

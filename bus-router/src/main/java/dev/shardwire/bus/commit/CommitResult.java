@@ -5,26 +5,26 @@ import java.util.List;
 import java.util.Map;
 
 /** What Redis made of a {@link Write}. Only {@link Committed} changed anything. */
-public sealed interface Verdict {
+public sealed interface CommitResult {
     /** @param entry the entry appended or, for an empty write, the last one */
-    record Committed(long entry) implements Verdict {}
+    record Committed(long entry) implements CommitResult {}
 
-    record Stale() implements Verdict {}
+    record Stale() implements CommitResult {}
 
     /** Another replica lost a race, and goes first. */
-    record NotOurTurn() implements Verdict {}
+    record NotOurTurn() implements CommitResult {}
 
     /** Redis has no room. A write that frees some would still pass. */
-    record Full(Refusal refusal) implements Verdict {}
+    record Full(Refusal refusal) implements CommitResult {}
 
-    record KnownKeys(Map<String, String> messageIds) implements Verdict {}
+    record KnownKeys(Map<String, String> messageIds) implements CommitResult {}
 
     /** The new keys of these owners do not fit their shares. */
-    record TooManyKeys(List<String> owners) implements Verdict {}
+    record TooManyKeys(List<String> owners) implements CommitResult {}
 
     /** One for each of the write's stream checks, of which some expected another. */
-    record Streams(List<StreamVerdict> verdicts) implements Verdict {}
+    record Streams(List<StreamVerdict> verdicts) implements CommitResult {}
 
     /** Another socket has claimed this producer. */
-    record Fenced(String token) implements Verdict {}
+    record Fenced(String token) implements CommitResult {}
 }

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * neighbours, which makes the map a trie, and under one pattern a subtree of buses is one range. Names hold no
  * control characters, so no name can pass for a separator.
  */
-public final class Interests<T> {
+public final class PatternIndex<T> {
     private static final int MAX_REMEMBERED = 65_536;
     private static final int ENVELOPE_WEIGHT = 16;
 

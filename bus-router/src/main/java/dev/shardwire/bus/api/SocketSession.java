@@ -1,7 +1,7 @@
 package dev.shardwire.bus.api;
 
-import dev.shardwire.bus.commit.Line;
 import dev.shardwire.bus.commit.MessageId;
+import dev.shardwire.bus.commit.PendingWrites;
 import dev.shardwire.bus.commit.Producer;
 import dev.shardwire.bus.commit.Publish;
 import dev.shardwire.bus.commit.StreamPlace;
@@ -36,7 +36,7 @@ import org.jspecify.annotations.Nullable;
  * One socket's requests, on the state loop. Requests of one type keep their order on the way to Redis, so any number
  * of them run together; one of another type waits until they are answered.
  */
-final class Session implements SocketEndpoint {
+final class SocketSession implements SocketEndpoint {
     private static final List<String> PUBLISH_FIELDS = Stream.concat(
                     PublishReader.FIELDS.stream(), Stream.of("seq", "settled", "stream"))
             .toList();
@@ -50,7 +50,7 @@ final class Session implements SocketEndpoint {
     private final PublishReader publishes;
     private final Queue<Request> waiting = new ArrayDeque<>(0);
     private final Receipts receipts = new Receipts();
-    private final Line line;
+    private final PendingWrites pending;
     private String runningType = "";
     private int running;
     private boolean starting;
@@ -61,16 +61,16 @@ final class Session implements SocketEndpoint {
 
     private record Subscribed(String cursor, String bus, String path) {}
 
-    Session(ClientSocket client, SocketOutlet outlet, Replica replica, Limits limits) {
+    SocketSession(ClientSocket client, SocketOutlet outlet, Replica replica, Limits limits) {
         this.client = client;
         this.outlet = outlet;
         this.replica = replica;
         this.limits = limits;
         caller = client.caller();
         author = Grants.author(caller);
-        line = Grants.line(caller);
-        subscriber =
-                new Subscriber(replica.hub(), outlet, path -> author().grant().covers(path));
+        pending = Grants.pendingWrites(caller);
+        subscriber = new Subscriber(
+                replica.dispatcher(), outlet, path -> author().grant().covers(path));
         publishes = new PublishReader(limits);
     }
 
@@ -135,7 +135,7 @@ final class Session implements SocketEndpoint {
         }
         replica.committer()
                 .submit(new Submission(
-                        List.of(publish), author(), line, numberedBy, seq, stream, new Published(request)));
+                        List.of(publish), author(), pending, numberedBy, seq, stream, new Published(request)));
     }
 
     private void subscribe(Request request) {

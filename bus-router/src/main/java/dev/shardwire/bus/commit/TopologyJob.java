@@ -13,11 +13,11 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Function;
 
 /** Many creations, or one other change to the topology. */
-record EditJob(List<Edit<?>> edits, Committer.Bounds bounds, List<Runnable> answers) implements Job {
-    record Edit<T>(Function<Workbench, T> planner, boolean onlyCreates, CompletableFuture<T> result) {
-        Runnable plan(Workbench workbench) {
+record TopologyJob(List<Edit<?>> edits, Committer.Bounds bounds, List<Runnable> answers) implements Job {
+    record Edit<T>(Function<TopologyEdit, T> planner, boolean onlyCreates, CompletableFuture<T> result) {
+        Runnable plan(TopologyEdit edit) {
             try {
-                T value = planner.apply(workbench);
+                T value = planner.apply(edit);
                 return () -> result.complete(value);
             } catch (Refusal refusal) {
                 return () -> result.completeExceptionally(refusal);
@@ -25,21 +25,21 @@ record EditJob(List<Edit<?>> edits, Committer.Bounds bounds, List<Runnable> answ
         }
     }
 
-    EditJob(List<Edit<?>> edits, Committer.Bounds bounds) {
+    TopologyJob(List<Edit<?>> edits, Committer.Bounds bounds) {
         this(edits, bounds, new ArrayList<>());
     }
 
     @Override
     public Write plan(State state, long nowMicros) {
         Forest forest = state.forest();
-        Workbench workbench = new Workbench(
+        TopologyEdit edit = new TopologyEdit(
                 forest,
                 new Reshaper(forest, bounds.maxDepth()),
-                new Creations(forest, EditJob::newId, bounds.maxDepth(), bounds.maxBuses()),
+                new Creations(forest, TopologyJob::newId, bounds.maxDepth(), bounds.maxBuses()),
                 nowMicros);
         answers.clear();
-        edits.forEach(edit -> answers.add(edit.plan(workbench)));
-        return workbench.finish();
+        edits.forEach(request -> answers.add(request.plan(edit)));
+        return edit.finish();
     }
 
     @Override

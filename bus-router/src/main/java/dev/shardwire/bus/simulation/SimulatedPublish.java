@@ -11,7 +11,7 @@ import java.util.stream.Stream;
  * @param serial orders messages that reach a bus at the same instant
  * @param firstDueMicros when the sender's own bus will have carried it
  */
-public record Launch(
+public record SimulatedPublish(
         String owner, long serial, String topic, double size, Route route, long publishedMicros, long firstDueMicros) {
     private static final int STOP_BYTES = 200;
 

@@ -5,17 +5,17 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Members that take turns in a ring. Moving each to the back of a queue would burden every garbage collection. */
-final class Rota<T> {
-    private @Nullable Seat<T> due;
+final class RoundRobin<T> {
+    private @Nullable Node<T> due;
     private int size;
 
     /** A member's place, by which it leaves. */
-    static final class Seat<T> {
+    static final class Node<T> {
         private final T member;
-        private Seat<T> before = this;
-        private Seat<T> after = this;
+        private Node<T> before = this;
+        private Node<T> after = this;
 
-        private Seat(T member) {
+        private Node(T member) {
             this.member = member;
         }
     }
@@ -25,26 +25,26 @@ final class Rota<T> {
     }
 
     /** Its turn comes after everybody else's. */
-    Seat<T> join(T member) {
-        Seat<T> seat = new Seat<>(member);
+    Node<T> join(T member) {
+        Node<T> node = new Node<>(member);
         if (due == null) {
-            due = seat;
+            due = node;
         } else {
-            seat.before = due.before;
-            seat.after = due;
-            due.before.after = seat;
-            due.before = seat;
+            node.before = due.before;
+            node.after = due;
+            due.before.after = node;
+            due.before = node;
         }
         size++;
-        return seat;
+        return node;
     }
 
-    void leave(Seat<T> seat) {
-        seat.before.after = seat.after;
-        seat.after.before = seat.before;
+    void leave(Node<T> node) {
+        node.before.after = node.after;
+        node.after.before = node.before;
         size--;
-        if (seat.equals(due)) {
-            due = size == 0 ? null : seat.after;
+        if (node.equals(due)) {
+            due = size == 0 ? null : node.after;
         }
     }
 
@@ -52,12 +52,12 @@ final class Rota<T> {
     List<T> next(long count) {
         int turns = (int) Math.min(count, size);
         List<T> members = new ArrayList<>(turns);
-        Seat<T> seat = due;
-        while (seat != null && members.size() < turns) {
-            members.add(seat.member);
-            seat = seat.after;
+        Node<T> node = due;
+        while (node != null && members.size() < turns) {
+            members.add(node.member);
+            node = node.after;
         }
-        due = seat;
+        due = node;
         return members;
     }
 

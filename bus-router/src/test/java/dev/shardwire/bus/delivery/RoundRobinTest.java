@@ -10,25 +10,25 @@ import java.util.Map;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
 
-class RotaTest {
+class RoundRobinTest {
     @Test
     void turnsComeAsInAQueueWhoseFirstGoesToTheBack() {
         Random random = new Random(1);
-        Rota<Integer> rota = new Rota<>();
-        Map<Integer, Rota.Seat<Integer>> seats = new HashMap<>();
+        RoundRobin<Integer> turns = new RoundRobin<>();
+        Map<Integer, RoundRobin.Node<Integer>> nodes = new HashMap<>();
         List<Integer> queue = new ArrayList<>();
         for (int step = 0; step < 5_000; step++) {
             if (random.nextInt(8) >= queue.size()) {
-                seats.put(step, rota.join(step));
+                nodes.put(step, turns.join(step));
                 queue.add(step);
             } else if (random.nextInt(4) > 0) {
-                rota.leave(seats.remove(queue.remove(random.nextInt(queue.size()))));
+                turns.leave(nodes.remove(queue.remove(random.nextInt(queue.size()))));
             }
             int count = random.nextInt(6);
             int served = Math.min(count, queue.size());
-            assertThat(rota.next(count)).isEqualTo(queue.subList(0, served));
+            assertThat(turns.next(count)).isEqualTo(queue.subList(0, served));
             Collections.rotate(queue, -served);
-            assertThat(rota.all()).isEqualTo(queue);
+            assertThat(turns.all()).isEqualTo(queue);
         }
     }
 }

@@ -9,18 +9,18 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** What Redis has said of a batch's keys and streams in turning down its earlier plans. */
-final class Findings {
+final class Conflicts {
     private final Map<String, MessageId> knownKeys = new HashMap<>();
     private final Set<String> ownersOutOfKeys = new HashSet<>();
     /** By identity, because a message and its repeat may be in one batch. */
     private final IdentityHashMap<StreamPlace, StreamVerdict> streamVerdicts = new IdentityHashMap<>(0);
 
-    void learn(Verdict verdict, Write turnedDown) {
-        if (verdict instanceof Verdict.KnownKeys known) {
+    void learn(CommitResult result, Write turnedDown) {
+        if (result instanceof CommitResult.KnownKeys known) {
             known.messageIds().forEach((key, id) -> knownKeys.put(key, MessageId.parse(id)));
-        } else if (verdict instanceof Verdict.TooManyKeys tooMany) {
+        } else if (result instanceof CommitResult.TooManyKeys tooMany) {
             ownersOutOfKeys.addAll(tooMany.owners());
-        } else if (verdict instanceof Verdict.Streams streams) {
+        } else if (result instanceof CommitResult.Streams streams) {
             List<Write.StreamCheck> checks = turnedDown.streams();
             for (int i = 0; i < checks.size(); i++) {
                 streamVerdicts.put(checks.get(i).place(), streams.verdicts().get(i));

@@ -3,7 +3,7 @@ package dev.shardwire.bus.delivery;
 import dev.shardwire.bus.log.Cursor;
 import dev.shardwire.bus.log.State;
 import dev.shardwire.bus.routing.Envelope;
-import dev.shardwire.bus.routing.Interests;
+import dev.shardwire.bus.routing.PatternIndex;
 import dev.shardwire.bus.topology.Bus;
 import dev.shardwire.wire.Refusal;
 import dev.shardwire.wire.memory.Pool;
@@ -18,7 +18,7 @@ import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
 /** This replica's state and subscriptions: applies each log entry and hands out its messages. On the state loop. */
-public final class Hub {
+public final class Dispatcher {
     private static final int CURSORS_A_ROUND = 2000;
     private static final int ROUNDS_IN_A_LOG = 32;
     /** Each subscription holds copies of its bus's path, its pattern and its label, so a count alone bounds no memory. */
@@ -32,10 +32,10 @@ public final class Hub {
     private final long maxLogBytes;
     private final Pool unwritten;
     private final Executor loop;
-    private final Interests<Subscription> interests = new Interests<>();
+    private final PatternIndex<Subscription> patterns = new PatternIndex<>();
     private final Map<String, Set<Subscription>> byBus = new HashMap<>();
     /** In the order in which they are next offered a fresh cursor. */
-    private final Rota<Subscription> rota = new Rota<>();
+    private final RoundRobin<Subscription> turns = new RoundRobin<>();
 
     private final List<Subscriber> toFlush = new ArrayList<>();
     private @Nullable State state;
@@ -45,7 +45,7 @@ public final class Hub {
     private long chars;
 
     /** @param unwritten for the messages that sockets and feeds have yet to write */
-    public Hub(History history, Pool unwritten, int maxSubscriptions, long maxLogBytes) {
+    public Dispatcher(History history, Pool unwritten, int maxSubscriptions, long maxLogBytes) {
         this.history = history;
         this.maxSubscriptions = maxSubscriptions;
         this.unwritten = unwritten;
@@ -71,7 +71,7 @@ public final class Hub {
     }
 
     public int subscriptions() {
-        return rota.size();
+        return turns.size();
     }
 
     public long deliveries() {
@@ -92,9 +92,9 @@ public final class Hub {
         }
     }
 
-    public void apply(Page page, int storedBytes) {
+    public void apply(NumberedBatch page, int storedBytes) {
         State current = state();
-        List<Bus> displaced = current.apply(page.entry());
+        List<Bus> displaced = current.apply(page.batch());
         history.add(page);
         for (Bus bus : displaced) {
             for (Subscription subscription : List.copyOf(byBus.getOrDefault(bus.id(), Set.of()))) {
@@ -128,18 +128,18 @@ public final class Hub {
     }
 
     void add(Subscription subscription) {
-        if (rota.size() >= maxSubscriptions) {
+        if (turns.size() >= maxSubscriptions) {
             throw Refusal.tooMany(
                     "This replica has " + maxSubscriptions + " subscriptions, its shardwire.bus.max-subscriptions.");
         }
         list(subscription);
-        subscription.seat = rota.join(subscription);
+        subscription.node = turns.join(subscription);
     }
 
     void remove(Subscription subscription) {
-        if (subscription.seat != null) {
-            rota.leave(subscription.seat);
-            subscription.seat = null;
+        if (subscription.node != null) {
+            turns.leave(subscription.node);
+            subscription.node = null;
         }
         unlist(subscription);
     }
@@ -151,13 +151,13 @@ public final class Hub {
                     + " characters in all. Use shorter ones, or another replica.");
         }
         chars += subscription.chars();
-        subscription.key = interests.add(subscription.pattern, subscription.path, subscription);
+        subscription.key = patterns.add(subscription.pattern, subscription.path, subscription);
         byBus.computeIfAbsent(subscription.busId, first -> new HashSet<>(2)).add(subscription);
     }
 
     void unlist(Subscription subscription) {
         if (subscription.key != null) {
-            interests.remove(subscription.key);
+            patterns.remove(subscription.key);
             subscription.key = null;
             chars -= subscription.chars();
             byBus.computeIfPresent(
@@ -167,7 +167,7 @@ public final class Hub {
     }
 
     /** Says whether the outlet took it. */
-    boolean deliver(Subscription subscription, byte[] head, Page page, int index) {
+    boolean deliver(Subscription subscription, byte[] head, NumberedBatch page, int index) {
         if (!subscription.owner.outlet.message(head, page.tail(index))) {
             return false;
         }
@@ -177,19 +177,19 @@ public final class Hub {
     }
 
     private List<Subscriber> subscribers() {
-        return rota.all().stream()
+        return turns.all().stream()
                 .map(subscription -> subscription.owner)
                 .distinct()
                 .toList();
     }
 
-    private void fanOut(Page page) {
+    private void fanOut(NumberedBatch page) {
         Envelope envelope = null;
         List<Subscription> matching = List.of();
         for (int index = 1; index <= page.size(); index++) {
             if (!page.envelope(index).equals(envelope)) {
                 envelope = page.envelope(index);
-                matching = interests.matching(envelope);
+                matching = patterns.matching(envelope);
                 matching.forEach(subscription -> flushLater(subscription.owner));
             }
             for (int i = 0; i < matching.size(); i++) {
@@ -203,8 +203,8 @@ public final class Hub {
     private void refreshCursors() {
         State current = state();
         Cursor head = current.head();
-        long share = (long) Math.ceil(2.0 * bytesSinceCursors / maxLogBytes * rota.size());
-        for (Subscription subscription : rota.next(Math.max(CURSORS_A_ROUND, share))) {
+        long share = (long) Math.ceil(2.0 * bytesSinceCursors / maxLogBytes * turns.size());
+        for (Subscription subscription : turns.next(Math.max(CURSORS_A_ROUND, share))) {
             boolean quiet =
                     subscription.toldEntry <= cursorsSentAtEntry && subscription.toldEntry < current.lastEntry();
             Outlet outlet = subscription.owner.outlet;

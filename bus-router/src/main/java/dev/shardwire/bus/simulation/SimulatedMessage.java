@@ -6,20 +6,20 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A simulated message and how far it has come. */
-public final class Flight {
+public final class SimulatedMessage {
     private final String id;
-    private final Launch launch;
+    private final SimulatedPublish publish;
     private final byte[] data;
     private final @Nullable Step[] latest;
     private final int[] firstOnward;
     private final int[] nextSibling;
     private int queued;
 
-    public Flight(String id, Launch launch, byte[] data) {
+    public SimulatedMessage(String id, SimulatedPublish publish, byte[] data) {
         this.id = id;
-        this.launch = launch;
+        this.publish = publish;
         this.data = data;
-        List<Route.Stop> stops = launch.route().stops();
+        List<Route.Stop> stops = publish.route().stops();
         latest = new Step[stops.size()];
         firstOnward = new int[stops.size()];
         nextSibling = new int[stops.size()];
@@ -28,15 +28,15 @@ public final class Flight {
             nextSibling[stop] = firstOnward[from];
             firstOnward[from] = stop;
         }
-        record(new Step(0, Step.Outcome.QUEUED, launch.firstDueMicros()));
+        record(new Step(0, Step.Outcome.QUEUED, publish.firstDueMicros()));
     }
 
     public String id() {
         return id;
     }
 
-    public Launch launch() {
-        return launch;
+    public SimulatedPublish publish() {
+        return publish;
     }
 
     public byte[] data() {
@@ -61,11 +61,12 @@ public final class Flight {
 
     /** About what it takes in memory. */
     long weight() {
-        return data.length + Launch.weight(launch.route().stops().stream().map(Route.Stop::path));
+        return data.length
+                + SimulatedPublish.weight(publish.route().stops().stream().map(Route.Stop::path));
     }
 
     Route.Stop stop(int stop) {
-        return launch.route().stops().get(stop);
+        return publish.route().stops().get(stop);
     }
 
     List<Integer> onwardFrom(int stop) {

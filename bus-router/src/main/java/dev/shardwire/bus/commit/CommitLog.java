@@ -4,13 +4,13 @@ import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 
 /** The shared log as one replica sees it. Calls, callbacks and futures all belong to the state loop. */
-public interface Ledger {
+public interface CommitLog {
 
     /** Redis's clock, so that all replicas share one. */
     long nowMicros();
 
     /** Commits a write, and brings this replica up to date whatever the verdict. */
-    CompletableFuture<Verdict> commit(Write write, long plannedOnEntry);
+    CompletableFuture<CommitResult> commit(Write write, long plannedOnEntry);
 
     void after(Duration delay, Runnable task);
 }

@@ -8,15 +8,15 @@ import java.util.stream.IntStream;
  * A point in the log, packed into a long that sorts as the log does: an entry's number and an index in it. Index 0
  * is the entry's topology changes, and its messages count from 1.
  */
-public final class Position {
+public final class Positions {
     private static final int INDEX_BITS = 22;
     static final int LAST_INDEX = (1 << INDEX_BITS) - 1;
 
     /** Few entries have more messages than this. */
     private static final byte[][] DIGITS =
-            IntStream.range(0, 4_096).mapToObj(Position::spell).toArray(byte[][]::new);
+            IntStream.range(0, 4_096).mapToObj(Positions::spell).toArray(byte[][]::new);
 
-    private Position() {}
+    private Positions() {}
 
     public static long of(long entry, int index) {
         return entry << INDEX_BITS | index;

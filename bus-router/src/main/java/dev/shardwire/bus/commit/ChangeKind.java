@@ -5,7 +5,7 @@ package dev.shardwire.bus.commit;
  * which has happened since the write was planned. Real messages rely only on {@link #MOVED}, so neither new buses nor
  * other replicas' messages ever make them plan again.
  */
-public enum Mark {
+public enum ChangeKind {
     /** Any change to the topology. */
     SHAPED,
     /** A path ceased to name the bus that it named. */
