@@ -3,7 +3,7 @@ package dev.shardwire.bus;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.shardwire.bus.delivery.FeedPage;
+import dev.shardwire.bus.api.FeedPage;
 import dev.shardwire.bus.delivery.Start;
 import dev.shardwire.bus.topology.Grant;
 import dev.shardwire.wire.json.RawJson;
@@ -82,7 +82,7 @@ class FeedPageTest {
         final CompletableFuture<FeedPage.Read> read;
 
         Feed(String subject, String pattern) {
-            page = new FeedPage(scenario.dispatcher(), subject, Grant.EVERYTHING, 100);
+            page = new FeedPage(scenario.dispatcher(), scenario.encoder(), subject, Grant.EVERYTHING, 100);
             read = page.read(pattern, scenario.bus("/A"), Start.oldest(scenario.bus("/A")));
             scenario.advance(Duration.ZERO);
         }

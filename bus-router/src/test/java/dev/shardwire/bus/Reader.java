@@ -2,11 +2,11 @@ package dev.shardwire.bus;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.shardwire.bus.api.MessageJson;
 import dev.shardwire.bus.delivery.Outlet;
 import dev.shardwire.bus.delivery.ReaderMemory;
 import dev.shardwire.bus.delivery.Start;
 import dev.shardwire.bus.delivery.Subscriber;
-import dev.shardwire.bus.delivery.Tail;
 import dev.shardwire.bus.log.Cursor;
 import dev.shardwire.bus.topology.Bus;
 import dev.shardwire.bus.topology.Grant;
@@ -107,8 +107,9 @@ final class Reader implements Outlet {
     }
 
     @Override
-    public byte[] head(String sub, BusPath bus) {
-        return ("{\"sub\":\"" + sub + "\",\"bus\":\"" + bus + "\",").getBytes(UTF_8);
+    public Sink open(String sub, BusPath bus) {
+        byte[] head = ("{\"sub\":\"" + sub + "\",\"bus\":\"" + bus + "\",").getBytes(UTF_8);
+        return message -> hear(head, message.encodedBy(scenario.encoder()));
     }
 
     @Override
@@ -121,9 +122,8 @@ final class Reader implements Outlet {
         return room <= 0;
     }
 
-    @Override
-    public boolean message(byte[] head, Tail tail) {
-        if (!memory.take(head, tail)) {
+    private boolean hear(byte[] head, MessageJson tail) {
+        if (!tail.takeRoomIn(memory, head)) {
             return false;
         }
         room--;

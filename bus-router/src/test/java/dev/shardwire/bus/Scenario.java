@@ -2,6 +2,7 @@ package dev.shardwire.bus;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.shardwire.bus.api.JsonEncoder;
 import dev.shardwire.bus.commit.CommitLog;
 import dev.shardwire.bus.commit.CommitResult;
 import dev.shardwire.bus.commit.Committer;
@@ -63,6 +64,7 @@ public final class Scenario implements CommitLog, History.Source {
     private final List<Dropped> drops = new ArrayList<>();
     private final Pool unwritten;
     private final Dispatcher dispatcher;
+    private final JsonEncoder encoder = new JsonEncoder();
     private final Committer committer;
     private final Queue<CommitResult> verdicts = new ArrayDeque<>();
     private final MemoryBudget budget = new MemoryBudget(0, pool -> {});
@@ -104,6 +106,10 @@ public final class Scenario implements CommitLog, History.Source {
 
     public Dispatcher dispatcher() {
         return dispatcher;
+    }
+
+    public JsonEncoder encoder() {
+        return encoder;
     }
 
     public Pool unwritten() {

@@ -1,6 +1,5 @@
 package dev.shardwire.bus.api;
 
-import dev.shardwire.bus.delivery.FeedPage;
 import dev.shardwire.bus.delivery.Start;
 import dev.shardwire.bus.log.State;
 import dev.shardwire.bus.redis.Replica;
@@ -23,6 +22,7 @@ import reactor.core.publisher.Mono;
 final class BusFeed implements Feed {
     private final StateLoop loop;
     private final Replica replica;
+    private final JsonEncoder encoder;
     private final Query query;
     private final AtomicReference<@Nullable FeedPage> latest = new AtomicReference<>();
     private @Nullable String busId;
@@ -30,9 +30,10 @@ final class BusFeed implements Feed {
     record Query(
             BusRef bus, String pattern, int limit, @Nullable String subject, Grant grant) {}
 
-    BusFeed(StateLoop loop, Replica replica, Query query) {
+    BusFeed(StateLoop loop, Replica replica, JsonEncoder encoder, Query query) {
         this.loop = loop;
         this.replica = replica;
+        this.encoder = encoder;
         this.query = query;
     }
 
@@ -41,7 +42,8 @@ final class BusFeed implements Feed {
         BiFunction<Bus, State, Start> start =
                 cursor == null || cursor.isEmpty() ? (bus, state) -> Start.oldest(bus) : Fields.after(cursor);
         return Mono.defer(() -> {
-                    FeedPage page = new FeedPage(replica.dispatcher(), query.subject, query.grant, query.limit);
+                    FeedPage page =
+                            new FeedPage(replica.dispatcher(), encoder, query.subject, query.grant, query.limit);
                     // The last page has been written by now, or its read was cancelled.
                     close(latest.getAndSet(page));
                     return loop.<FeedPage.Read>call(() -> replica.current().thenCompose(state -> {

@@ -1,7 +1,6 @@
 package dev.shardwire.bus.api;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
-import dev.shardwire.bus.delivery.NumberedBatch;
 import dev.shardwire.bus.topology.BusState;
 import dev.shardwire.wire.BusPath;
 import io.swagger.v3.oas.annotations.media.Schema;
@@ -27,7 +26,7 @@ record BusView(
         long backlogMs) {
 
     static BusView of(BusState bus, BusPath path, long backlogMicros) {
-        BigDecimal bandwidth = Double.isFinite(bus.bandwidth()) ? NumberedBatch.plain(bus.bandwidth()) : null;
+        BigDecimal bandwidth = Double.isFinite(bus.bandwidth()) ? JsonEncoder.plain(bus.bandwidth()) : null;
         return new BusView(bus.id(), bus.name(), path.text(), bus.parentId(), bandwidth, (backlogMicros + 999) / 1000);
     }
 }

@@ -28,6 +28,7 @@ class FeedController {
 
     private final StateLoop loop;
     private final Replica replica;
+    private final JsonEncoder encoder;
     private final Limits limits;
     private final Feeds feeds;
 
@@ -41,9 +42,10 @@ class FeedController {
 
     record Message(String id, String cursor, String topic, String sender, String bus, double size, Object data) {}
 
-    FeedController(StateLoop loop, Replica replica, Limits limits, Feeds feeds) {
+    FeedController(StateLoop loop, Replica replica, JsonEncoder encoder, Limits limits, Feeds feeds) {
         this.loop = loop;
         this.replica = replica;
+        this.encoder = encoder;
         this.limits = limits;
         this.feeds = feeds;
     }
@@ -79,7 +81,7 @@ class FeedController {
                 limit,
                 caller.subject(),
                 Grants.of(caller));
-        BusFeed feed = new BusFeed(loop, replica, query);
+        BusFeed feed = new BusFeed(loop, replica, encoder, query);
         return feeds.serve(exchange, caller, after, wait, feed).doFinally(ended -> feed.close());
     }
 }

@@ -5,7 +5,6 @@ import static dev.shardwire.server.web.access.Scopes.BUS_PUBLISH;
 import static dev.shardwire.server.web.access.Scopes.BUS_SUBSCRIBE;
 import static dev.shardwire.server.web.access.Scopes.SERVICE;
 
-import dev.shardwire.bus.delivery.NumberedBatch;
 import dev.shardwire.bus.log.Cursor;
 import dev.shardwire.bus.log.Positions;
 import dev.shardwire.bus.log.State;
@@ -132,20 +131,18 @@ class RouteController {
 
     private CompletableFuture<Trace> findInLog(String id, Cursor place) {
         int index = Positions.index(place.position());
-        return replica.dispatcher().history().read(place.entry()).thenApply(chunk -> {
-            NumberedBatch page =
-                    chunk.batches().isEmpty() ? null : chunk.batches().get(0);
-            boolean isThere = page != null
-                    && index >= 1
-                    && index <= page.size()
-                    && page.id(index).equals(id);
-            if (page == null
-                    || !isThere
-                    || page.batch().message(index).envelope().size() > 0) {
-                throw notKept(id);
-            }
-            return Trace.of(page, index, replica.dispatcher().state().forest());
-        });
+        return replica.dispatcher()
+                .history()
+                .read(place.entry())
+                .thenApply(chunk -> chunk.batches().stream()
+                        .findFirst()
+                        .filter(batch -> index >= 1
+                                && index <= batch.size()
+                                && batch.id(index).equals(id))
+                        .filter(batch -> batch.logged(index).envelope().size() == 0)
+                        .map(batch -> Trace.of(
+                                batch, index, replica.dispatcher().state().forest()))
+                        .orElseThrow(() -> notKept(id)));
     }
 
     private static Refusal notKept(String id) {

@@ -22,13 +22,15 @@ class SocketController {
     private final Sockets sockets;
     private final StateLoop loop;
     private final Replica replica;
+    private final JsonEncoder encoder;
     private final Limits limits;
     private final long fullAtBytes;
 
-    SocketController(Sockets sockets, StateLoop loop, Replica replica, LimitSettings settings) {
+    SocketController(Sockets sockets, StateLoop loop, Replica replica, JsonEncoder encoder, LimitSettings settings) {
         this.sockets = sockets;
         this.loop = loop;
         this.replica = replica;
+        this.encoder = encoder;
         limits = settings.limits();
         // Well short of the cap, since one more message and any number of answers may follow.
         fullAtBytes = Math.max(1, (settings.maxUnsentSize().toBytes() - limits.maxMessageBytes()) / 8);
@@ -43,7 +45,7 @@ class SocketController {
 
     private SocketSession session(ClientSocket client) {
         ReaderMemory memory = replica.dispatcher().memoryFor(client.caller().subject());
-        SocketOutlet outlet = new SocketOutlet(client.socket(), client::sendError, loop, memory, fullAtBytes);
+        SocketOutlet outlet = new SocketOutlet(client.socket(), client::sendError, loop, encoder, memory, fullAtBytes);
         return new SocketSession(client, outlet, replica, limits);
     }
 }

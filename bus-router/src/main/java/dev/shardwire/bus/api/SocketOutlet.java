@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.shardwire.bus.delivery.Outlet;
 import dev.shardwire.bus.delivery.ReaderMemory;
-import dev.shardwire.bus.delivery.Tail;
 import dev.shardwire.bus.log.Cursor;
 import dev.shardwire.wire.BusPath;
 import dev.shardwire.wire.Refusal;
@@ -21,17 +20,18 @@ import org.jspecify.annotations.Nullable;
 
 /** Deliveries to a socket. They are handed over a log entry at a time, so its event loop writes them together. */
 final class SocketOutlet implements Outlet {
-    private static final Tail NO_TAIL = Tail.whole(new byte[0]);
+    private static final MessageJson NO_TAIL = new MessageJson(new byte[0]);
 
     private final WireSocket socket;
     private final BiConsumer<Refusal, Object> sendError;
     private final Executor loop;
+    private final JsonEncoder encoder;
     private final long fullAtBytes;
     private final ReaderMemory memory;
     private List<byte[]> staged = new ArrayList<>();
     private int partsEach;
     private @Nullable Cursor lastCursor;
-    private Tail cursorTail = NO_TAIL;
+    private MessageJson cursorTail = NO_TAIL;
 
     private record Head(String sub, String bus) {}
 
@@ -41,20 +41,21 @@ final class SocketOutlet implements Outlet {
             WireSocket socket,
             BiConsumer<Refusal, Object> sendError,
             Executor loop,
+            JsonEncoder encoder,
             ReaderMemory memory,
             long fullAtBytes) {
         this.socket = socket;
         this.sendError = sendError;
         this.loop = loop;
+        this.encoder = encoder;
         this.memory = memory;
         this.fullAtBytes = fullAtBytes;
     }
 
     @Override
-    public byte[] head(String sub, BusPath bus) {
-        byte[] head = Json.frame("message", new Head(sub, bus.text()));
-        head[head.length - 1] = ',';
-        return head;
+    public Sink open(String sub, BusPath bus) {
+        byte[] head = MessageJson.head(Json.frame("message", new Head(sub, bus.text())));
+        return message -> offer(head, message.encodedBy(encoder));
     }
 
     @Override
@@ -65,15 +66,6 @@ final class SocketOutlet implements Outlet {
     @Override
     public boolean isFull() {
         return memory.heldBytes() >= fullAtBytes;
-    }
-
-    @Override
-    public boolean message(byte[] head, Tail tail) {
-        if (!memory.take(head, tail)) {
-            return false;
-        }
-        stage(head, tail);
-        return true;
     }
 
     /** It cannot be put off, so like an answer it counts against the socket's own cap only. */
@@ -87,9 +79,9 @@ final class SocketOutlet implements Outlet {
         // A busy router sends very many, and a socket's quiet subscriptions get the same one.
         if (!cursor.equals(lastCursor)) {
             lastCursor = cursor;
-            cursorTail = Tail.whole((",\"cursor\":\"" + cursor + "\"}").getBytes(UTF_8));
+            cursorTail = new MessageJson((",\"cursor\":\"" + cursor + "\"}").getBytes(UTF_8));
         }
-        return message(("{\"type\":\"cursor\",\"sub\":" + JsonStrings.quote(sub)).getBytes(UTF_8), cursorTail);
+        return offer(("{\"type\":\"cursor\",\"sub\":" + JsonStrings.quote(sub)).getBytes(UTF_8), cursorTail);
     }
 
     @Override
@@ -127,7 +119,15 @@ final class SocketOutlet implements Outlet {
         socket.close(CloseReason.SLOW_CONSUMER);
     }
 
-    private void stage(byte[] head, Tail tail) {
+    private boolean offer(byte[] head, MessageJson tail) {
+        if (!tail.takeRoomIn(memory, head)) {
+            return false;
+        }
+        stage(head, tail);
+        return true;
+    }
+
+    private void stage(byte[] head, MessageJson tail) {
         if (tail.partsWithHead() != partsEach && !staged.isEmpty()) {
             sendStaged();
         }

@@ -75,13 +75,13 @@ record Trace(
     }
 
     /** Real data reaches its whole route at once and stores none, so this follows the buses that are still in place. */
-    static Trace of(NumberedBatch page, int index, Forest forest) {
-        Envelope envelope = page.batch().message(index).envelope();
-        long atMicros = page.batch().atMicros();
+    static Trace of(NumberedBatch batch, int index, Forest forest) {
+        Envelope envelope = batch.logged(index).envelope();
+        long atMicros = batch.batch().atMicros();
         Bus sender = forest.at(envelope.sender());
-        boolean inPlace = sender != null && sender.pathSinceEntry() <= page.number();
-        boolean partial = sender == null || !inPlace || sender.treeReshapedAfter(page.number());
-        Trace trace = empty(page.id(index), envelope.topic(), envelope.sender(), 0, atMicros, partial);
+        boolean inPlace = sender != null && sender.pathSinceEntry() <= batch.number();
+        boolean partial = sender == null || !inPlace || sender.treeReshapedAfter(batch.number());
+        Trace trace = empty(batch.id(index), envelope.topic(), envelope.sender(), 0, atMicros, partial);
         if (sender == null || !inPlace) {
             return trace;
         }
@@ -90,7 +90,7 @@ record Trace(
                 top != null ? Route.of(sender, top) : new Route(List.of(new Route.Stop(sender.id(), sender.path(), 0)));
         for (int stop = 0; stop < route.stops().size(); stop++) {
             Bus bus = forest.withId(route.stops().get(stop).busId());
-            if (bus != null && bus.pathSinceEntry() <= page.number()) {
+            if (bus != null && bus.pathSinceEntry() <= batch.number()) {
                 trace.reached.add(visit(route, new Step(stop, Step.Outcome.REACHED, atMicros), atMicros));
             }
         }
@@ -98,7 +98,7 @@ record Trace(
     }
 
     static BigDecimal millis(long micros) {
-        return NumberedBatch.plain(micros / 1000.0);
+        return JsonEncoder.plain(micros / 1000.0);
     }
 
     Trace narrowedTo(Grant grant) {
@@ -134,7 +134,7 @@ record Trace(
                 id,
                 topic,
                 sender.text(),
-                NumberedBatch.plain(size),
+                JsonEncoder.plain(size),
                 instant(atMicros),
                 new ArrayList<>(),
                 new ArrayList<>(),

@@ -4,18 +4,24 @@ import dev.shardwire.bus.log.Cursor;
 import dev.shardwire.wire.BusPath;
 import dev.shardwire.wire.Refusal;
 
-/** Where a subscriber's deliveries go: a socket, or one page of a feed. Called on the state loop. */
+/**
+ * Where a subscriber's deliveries go: a socket, or one page of a feed. How they are encoded is the outlet's own business.
+ * Called on the state loop.
+ */
 public interface Outlet {
-    /** The start of a message's JSON, up to where the part that all subscribers share begins. */
-    byte[] head(String sub, BusPath bus);
+    /** Takes the messages of one subscription. */
+    interface Sink {
+        /** False if the outlet's {@link Outlet#memory} has no room. The message then stays in the log. */
+        boolean offer(OutgoingMessage message);
+    }
+
+    /** Called again when the bus gets another path, so a sink can hold ready what all its messages have in common. */
+    Sink open(String sub, BusPath bus);
 
     ReaderMemory memory();
 
     /** While it is, messages stay in the log, and are read from there after {@link #whenDrained}. */
     boolean isFull();
-
-    /** False if its {@link #memory} has no room. The message then stays in the log. */
-    boolean message(byte[] head, Tail tail);
 
     /** Messages before {@code cursor} may have been missed. */
     void gap(String sub, Cursor cursor);
@@ -25,7 +31,7 @@ public interface Outlet {
 
     void ended(String sub, Refusal why);
 
-    /** Follows each run of the calls above. */
+    /** Follows each run of deliveries. */
     void flush();
 
     /** Follows a run that ended at a message which it could not take. */

@@ -47,12 +47,15 @@ public final class ReaderMemory {
         return bytesOfRun + bytesOfEarlierRuns.get();
     }
 
-    /** False if there is no room for this message. */
-    public boolean take(byte[] head, Tail tail) {
-        int besidesData = head.length + tail.json.length;
-        return Tail.isLarge(tail.data)
-                ? takeLarge(besidesData + BOOKKEEPING_BYTES, tail.data)
-                : takeSmall(besidesData + tail.data.length);
+    /**
+     * False if there is no room for a message.
+     *
+     * @param data an array that all readers of the message share, or an empty one
+     */
+    public boolean take(int otherBytes, byte[] data) {
+        return data.length > Pool.SMALL_BYTES
+                ? takeLarge(otherBytes + BOOKKEEPING_BYTES, data)
+                : takeSmall(otherBytes + data.length);
     }
 
     /** Returns what gives back all that was taken since the last call. Run it once, on any thread. */
@@ -82,7 +85,7 @@ public final class ReaderMemory {
         });
     }
 
-    boolean isWaiting() {
+    public boolean isWaiting() {
         return turn != null && grantedBytes == 0;
     }
 

@@ -1,60 +1,68 @@
 package dev.shardwire.bus.delivery;
 
 import dev.shardwire.bus.log.Cursor;
+import dev.shardwire.bus.log.LoggedMessage;
 import dev.shardwire.bus.log.Positions;
 import dev.shardwire.bus.routing.PatternIndex;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Reads the log for those of a subscriber's subscriptions that are behind, as fast as its outlet drains. It serves
- * both a subscriber that returns with a cursor and one that a burst outran, so neither queues up in memory.
+ * both a subscriber that returns with a cursor and one that was too slow for a burst, so neither queues up in memory.
  */
 final class Replay {
     private static final Duration RETRY = Duration.ofMillis(250);
+    private static final int MAX_MOVES_WHILE_BEHIND = 64;
 
-    /** A subscription for as long as its bus keeps one path. */
-    static final class Leg {
-        final Subscription subscription;
-        final byte[] head;
-        final Cause cause;
-        String key = "";
-        long from;
-        long until = Long.MAX_VALUE;
-        boolean owedGapIfTrimmed;
+    /** The part of the log that a subscription is owed under one path of its bus. Messages are logged by path. */
+    private static final class Range {
+        private final Subscription subscription;
+        private final Outlet.Sink sink;
+        private final Cause cause;
+        private String key = "";
+        private long from;
+        private long until = Long.MAX_VALUE;
+        private boolean owedGapIfTrimmed;
 
-        private Leg(Subscription subscription, long from, Cause cause) {
+        Range(Subscription subscription, Start start, Cause cause) {
             this.subscription = subscription;
-            this.head = subscription.head();
-            this.from = from;
             this.cause = cause;
+            sink = subscription.sink();
+            from = start.position();
+            owedGapIfTrimmed = start.promise() == Start.Promise.NOTHING_MISSED;
         }
     }
 
     /** Why a subscription is behind. */
     enum Cause {
         RETURNED,
-        OUTRUN
+        TOO_SLOW
     }
 
     /** A large message that found no room. */
-    private record Wanted(Subscription by, int bytes) {}
+    private record Blocked(Subscription subscription, int bytes) {}
 
     private final Subscriber subscriber;
+    private final Outlet outlet;
     private final Dispatcher dispatcher;
     private final ReaderMemory memory;
-    private final PatternIndex<Leg> legs = new PatternIndex<>();
+    private final PatternIndex<Range> ranges = new PatternIndex<>();
+    private final Map<Subscription, List<Range>> bySubscription = new LinkedHashMap<>(2);
     private long next = Long.MAX_VALUE;
-    private @Nullable Wanted wanted;
+    private @Nullable Blocked blocked;
     private boolean advanced;
     private boolean stopped;
 
-    Replay(Subscriber subscriber, Dispatcher dispatcher) {
+    Replay(Subscriber subscriber, Outlet outlet, Dispatcher dispatcher) {
         this.subscriber = subscriber;
+        this.outlet = outlet;
         this.dispatcher = dispatcher;
-        memory = subscriber.outlet.memory();
+        memory = outlet.memory();
         dispatcher.history().after(Duration.ZERO, this::read);
     }
 
@@ -63,43 +71,59 @@ final class Replay {
             rewindTo(start.position());
             stopWaiting();
         }
-        Leg leg = new Leg(subscription, start.position(), cause);
-        leg.owedGapIfTrimmed = start.promise() == Start.Promise.NOTHING_MISSED;
-        leg.key = legs.add(subscription.pattern, subscription.path, leg);
-        subscription.legs = subscription.isLive() ? new ArrayList<>(1) : subscription.legs;
-        subscription.legs.add(leg);
+        Range range = new Range(subscription, start, cause);
+        range.key = ranges.add(subscription.pattern, subscription.path(), range);
+        bySubscription
+                .computeIfAbsent(subscription, first -> new ArrayList<>(1))
+                .add(range);
+    }
+
+    /** The subscription's bus lost its path at this position. Unless that ends it, it goes on under the new path. */
+    void displaced(Subscription subscription, long position) {
+        List<Range> owed = rangesOf(subscription);
+        Range last = owed.get(owed.size() - 1);
+        last.until = position;
+        if (subscription.ending() != null) {
+            return;
+        }
+        if (owed.size() > MAX_MOVES_WHILE_BEHIND) {
+            subscriber.overtaken();
+        } else {
+            add(subscription, new Start(position, Start.Promise.NOTHING_MISSED), last.cause);
+        }
     }
 
     void remove(Subscription subscription) {
-        subscription.legs.forEach(leg -> legs.remove(leg.key));
-        subscription.legs = List.of();
-        if (wanted != null && wanted.by.equals(subscription)) {
+        rangesOf(subscription).forEach(range -> ranges.remove(range.key));
+        bySubscription.remove(subscription);
+        if (blocked != null && blocked.subscription.equals(subscription)) {
             stopWaiting();
         }
     }
 
-    /** The first position that a subscription which is behind has not been dealt. */
-    long firstUndealt(Subscription subscription) {
-        return subscription.legs.stream()
-                .filter(leg -> Math.max(leg.from, next) < leg.until)
-                .mapToLong(leg -> Math.max(leg.from, next))
+    /** The first position that a subscription which is behind has yet to be given. */
+    long firstUndelivered(Subscription subscription) {
+        return rangesOf(subscription).stream()
+                .filter(range -> Math.max(range.from, next) < range.until)
+                .mapToLong(range -> Math.max(range.from, next))
                 .min()
                 .orElse(next);
     }
 
-    /** Makes all its subscriptions live again, and returns them. */
+    /** Returns the subscriptions that were behind. */
     List<Subscription> stop() {
         stopped = true;
         memory.endTurn();
-        List<Subscription> subscriptions =
-                legs.all().stream().map(leg -> leg.subscription).distinct().toList();
-        subscriptions.forEach(subscription -> subscription.legs = List.of());
-        return subscriptions;
+        return List.copyOf(bySubscription.keySet());
+    }
+
+    private List<Range> rangesOf(Subscription subscription) {
+        return bySubscription.getOrDefault(subscription, List.of());
     }
 
     private void rewindTo(long position) {
         if (advanced) {
-            legs.all().forEach(leg -> leg.from = Math.max(leg.from, next));
+            ranges.all().forEach(range -> range.from = Math.max(range.from, next));
             advanced = false;
         }
         next = position;
@@ -109,7 +133,7 @@ final class Replay {
         if (stopped) {
             return;
         }
-        if (next > dispatcher.state().head().position() || legs.all().isEmpty()) {
+        if (next > dispatcher.state().head().position() || ranges.all().isEmpty()) {
             subscriber.caughtUp();
             return;
         }
@@ -119,33 +143,33 @@ final class Replay {
                 return;
             }
             if (failure != null) {
-                subscriber.outlet.stalled(failure);
+                outlet.stalled(failure);
                 dispatcher.history().after(RETRY, this::read);
                 return;
             }
-            wanted = null;
-            boolean dealtAll = asked != next || deal(chunk);
+            blocked = null;
+            boolean tookAll = asked != next || deliver(chunk);
             memory.endTurn();
-            subscriber.outlet.flush();
-            if (dealtAll) {
+            outlet.flush();
+            if (tookAll) {
                 dispatcher.history().after(Duration.ZERO, this::read);
             } else {
-                subscriber.outlet.whenDrained(this::readInTurn);
+                outlet.whenDrained(this::readInTurn);
             }
         });
     }
 
     private void readInTurn() {
-        if (wanted == null || stopped) {
+        if (blocked == null || stopped) {
             read();
         } else {
-            memory.awaitTurn(wanted.bytes, this::read);
+            memory.awaitTurn(blocked.bytes, this::read);
         }
     }
 
     /** Another message is next now. */
     private void stopWaiting() {
-        wanted = null;
+        blocked = null;
         if (memory.isWaiting()) {
             memory.endTurn();
             dispatcher.history().after(Duration.ZERO, this::read);
@@ -153,53 +177,53 @@ final class Replay {
     }
 
     /** Says whether the outlet took all of it. */
-    private boolean deal(History.Chunk chunk) {
+    private boolean deliver(History.Chunk chunk) {
         advanced = true;
         if (chunk.firstEntry() > Positions.entry(next)) {
             skipTo(Positions.of(chunk.firstEntry(), 0));
         }
-        for (NumberedBatch page : chunk.batches()) {
-            if (stopped || !deal(page)) {
+        for (NumberedBatch batch : chunk.batches()) {
+            if (stopped || !deliver(batch)) {
                 return false;
             }
         }
         return true;
     }
 
-    private boolean deal(NumberedBatch page) {
-        for (int index = Math.max(1, Positions.index(next)); index <= page.size(); index++) {
-            next = Positions.of(page.number(), index);
-            for (Leg leg : legs.matching(page.envelope(index))) {
-                if (leg.from <= next && next < leg.until) {
-                    if (subscriber.outlet.isFull()) {
+    private boolean deliver(NumberedBatch batch) {
+        for (int index = Math.max(1, Positions.index(next)); index <= batch.size(); index++) {
+            next = Positions.of(batch.number(), index);
+            for (Range range : ranges.matching(batch.logged(index).envelope())) {
+                if (range.from <= next && next < range.until) {
+                    if (outlet.isFull()) {
                         return false;
                     }
-                    if (!dispatcher.deliver(leg.subscription, leg.head, page, index)) {
-                        byte[] data = page.tail(index).data;
-                        wanted = Tail.isLarge(data) ? new Wanted(leg.subscription, data.length) : null;
+                    if (!subscriber.deliver(range.subscription, range.sink, batch.outgoing(index))) {
+                        LoggedMessage message = batch.logged(index);
+                        blocked = message.isLarge() ? new Blocked(range.subscription, message.data().length) : null;
                         return false;
                     }
-                    leg.from = next + 1;
-                    leg.owedGapIfTrimmed = true;
+                    range.from = next + 1;
+                    range.owedGapIfTrimmed = true;
                 }
             }
         }
-        next = Positions.endOf(page.number()) + 1;
+        next = Positions.endOf(batch.number()) + 1;
         return true;
     }
 
     private void skipTo(long oldestKept) {
         Cursor resumed = new Cursor(dispatcher.state().epoch(), oldestKept - 1);
-        for (Leg leg : legs.all()) {
-            if (Math.max(leg.from, next) < Math.min(leg.until, oldestKept)) {
-                if (leg.cause == Cause.OUTRUN) {
+        for (Range range : ranges.all()) {
+            if (Math.max(range.from, next) < Math.min(range.until, oldestKept)) {
+                if (range.cause == Cause.TOO_SLOW) {
                     subscriber.overtaken();
                     return;
                 }
-                if (leg.owedGapIfTrimmed) {
-                    subscriber.outlet.gap(leg.subscription.label, resumed);
+                if (range.owedGapIfTrimmed) {
+                    outlet.gap(range.subscription.label, resumed);
                 }
-                leg.owedGapIfTrimmed = true;
+                range.owedGapIfTrimmed = true;
             }
         }
         next = oldestKept;

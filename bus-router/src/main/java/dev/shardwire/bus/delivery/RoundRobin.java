@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Members that take turns in a ring. Moving each to the back of a queue would burden every garbage collection. */
 final class RoundRobin<T> {
-    private @Nullable Node<T> due;
+    private @Nullable Node<T> first;
     private int size;
 
     /** A member's place, by which it leaves. */
@@ -25,26 +25,26 @@ final class RoundRobin<T> {
     }
 
     /** Its turn comes after everybody else's. */
-    Node<T> join(T member) {
+    Node<T> add(T member) {
         Node<T> node = new Node<>(member);
-        if (due == null) {
-            due = node;
+        if (first == null) {
+            first = node;
         } else {
-            node.before = due.before;
-            node.after = due;
-            due.before.after = node;
-            due.before = node;
+            node.before = first.before;
+            node.after = first;
+            first.before.after = node;
+            first.before = node;
         }
         size++;
         return node;
     }
 
-    void leave(Node<T> node) {
+    void remove(Node<T> node) {
         node.before.after = node.after;
         node.after.before = node.before;
         size--;
-        if (node.equals(due)) {
-            due = size == 0 ? null : node.after;
+        if (node.equals(first)) {
+            first = size == 0 ? null : node.after;
         }
     }
 
@@ -52,12 +52,12 @@ final class RoundRobin<T> {
     List<T> next(long count) {
         int turns = (int) Math.min(count, size);
         List<T> members = new ArrayList<>(turns);
-        Node<T> node = due;
+        Node<T> node = first;
         while (node != null && members.size() < turns) {
             members.add(node.member);
             node = node.after;
         }
-        due = node;
+        first = node;
         return members;
     }
 

@@ -7,6 +7,7 @@ import dev.shardwire.bus.log.Positions;
 import dev.shardwire.bus.log.State;
 import dev.shardwire.bus.topology.Bus;
 import dev.shardwire.bus.topology.Grant;
+import dev.shardwire.wire.BusPath;
 import dev.shardwire.wire.Refusal;
 import java.util.HashMap;
 import java.util.List;
@@ -18,15 +19,12 @@ import org.jspecify.annotations.Nullable;
  * {@link Replay} rather than overtaking, so the outlet sees the log's order.
  */
 public final class Subscriber {
-    private static final int MAX_MOVES_WHILE_BEHIND = 64;
-
-    final Outlet outlet;
-    boolean awaitsFlush;
-
     private final Dispatcher dispatcher;
+    private final Outlet outlet;
     private final Grant grant;
     private final Map<String, Subscription> byLabel = new HashMap<>(2);
     private @Nullable Replay replay;
+    private boolean awaitsFlush;
     private boolean closed;
 
     public Subscriber(Dispatcher dispatcher, Outlet outlet, Grant grant) {
@@ -45,7 +43,7 @@ public final class Subscriber {
                     409, "sub-taken", "'sub' " + Refusal.quote(label) + " is in use. Unsubscribe, or choose another.");
         }
         Subscription subscription = new Subscription(this, label, pattern, bus.id(), bus.path());
-        dispatcher.add(subscription);
+        dispatcher.index().add(subscription);
         byLabel.put(label, subscription);
         begin(subscription, start);
     }
@@ -53,7 +51,7 @@ public final class Subscriber {
     public void unsubscribe(String label) {
         Subscription subscription = byLabel.remove(label);
         if (subscription != null) {
-            dispatcher.remove(subscription);
+            dispatcher.index().remove(subscription);
             if (replay != null) {
                 replay.remove(subscription);
             }
@@ -72,33 +70,54 @@ public final class Subscriber {
     public void close() {
         closed = true;
         stopReplay();
-        byLabel.values().forEach(dispatcher::remove);
+        byLabel.values().forEach(dispatcher.index()::remove);
         byLabel.clear();
     }
 
-    void offer(Subscription subscription, NumberedBatch page, int index) {
-        boolean delivered = replay == null
-                && !outlet.isFull()
-                && dispatcher.deliver(subscription, subscription.head(), page, index);
+    Outlet.Sink open(String label, BusPath bus) {
+        return outlet.open(label, bus);
+    }
+
+    /** A message that cannot be delivered now stays in the log, for the replay. */
+    void offer(Subscription subscription, OutgoingMessage message) {
+        flushLater();
+        boolean delivered = replay == null && !outlet.isFull() && deliver(subscription, subscription.sink(), message);
         if (!delivered && subscription.isLive()) {
-            Start here = new Start(Positions.of(page.number(), index), Start.Promise.NOTHING_MISSED);
-            replay().add(subscription, here, Replay.Cause.OUTRUN);
+            fallBehind(
+                    subscription, new Start(message.position(), Start.Promise.NOTHING_MISSED), Replay.Cause.TOO_SLOW);
+        }
+    }
+
+    /** Says whether the outlet took it. */
+    boolean deliver(Subscription subscription, Outlet.Sink sink, OutgoingMessage message) {
+        if (!sink.offer(message)) {
+            return false;
+        }
+        subscription.hadCursorOf(message.entry());
+        dispatcher.countDelivery();
+        return true;
+    }
+
+    void offerCursor(Subscription subscription, Cursor head) {
+        if (subscription.isLive() && !outlet.isFull() && outlet.cursor(subscription.label, head)) {
+            subscription.hadCursorOf(head.entry());
+            flushLater();
         }
     }
 
     /** The entry just applied has moved, renamed or removed the subscription's bus. */
-    void displaced(Subscription subscription, State state) {
-        long here = Positions.of(state.lastEntry(), 0);
-        Replay.Leg last = subscription.isLive() ? null : subscription.legs.get(subscription.legs.size() - 1);
-        if (last != null) {
-            last.until = here;
+    void displaced(Subscription subscription) {
+        // The same entry may have closed this subscriber already, through another of its subscriptions.
+        if (closed || subscription.ending() != null) {
+            return;
         }
-        if (follow(subscription, state) == null) {
+        flushLater();
+        State state = dispatcher.state();
+        follow(subscription, state);
+        if (subscription.isLive()) {
             endIfDue(subscription);
-        } else if (subscription.legs.size() > MAX_MOVES_WHILE_BEHIND) {
-            overtaken();
-        } else if (last != null) {
-            replay().add(subscription, new Start(here, Start.Promise.NOTHING_MISSED), last.cause);
+        } else {
+            requireNonNull(replay).displaced(subscription, Positions.of(state.lastEntry(), 0));
         }
     }
 
@@ -107,9 +126,10 @@ public final class Subscriber {
         List<Subscription> all = List.copyOf(byLabel.values());
         List<Cursor> cursors = all.stream().map(one -> cursor(one, before)).toList();
         stopReplay();
+        flushLater();
         for (int i = 0; i < all.size(); i++) {
             Subscription subscription = all.get(i);
-            Bus bus = subscription.ending == null ? follow(subscription, state) : null;
+            Bus bus = subscription.ending() == null ? follow(subscription, state) : null;
             if (bus != null) {
                 begin(subscription, Start.after(cursors.get(i), bus, state));
             } else {
@@ -117,6 +137,15 @@ public final class Subscriber {
                 endIfDue(subscription);
             }
         }
+    }
+
+    void stale() {
+        outlet.stale();
+    }
+
+    void flush() {
+        awaitsFlush = false;
+        outlet.flush();
     }
 
     void caughtUp() {
@@ -129,41 +158,48 @@ public final class Subscriber {
         outlet.overtaken();
     }
 
+    private void flushLater() {
+        if (!awaitsFlush) {
+            awaitsFlush = true;
+            dispatcher.flushLater(this);
+        }
+    }
+
     private void begin(Subscription subscription, Start start) {
         State state = dispatcher.state();
-        subscription.toldEntry = Positions.entry(start.position() - 1);
+        subscription.hadCursorOf(Positions.entry(start.position() - 1));
         if (start.promise() == Start.Promise.GAP) {
             outlet.gap(subscription.label, new Cursor(state.epoch(), start.position() - 1));
         }
         if (start.position() <= state.head().position()) {
-            replay().add(subscription, start, Replay.Cause.RETURNED);
+            fallBehind(subscription, start, Replay.Cause.RETURNED);
         }
     }
 
     /** Points the subscription at where its bus is now and returns the bus, or marks it as ending. */
     private @Nullable Bus follow(Subscription subscription, State state) {
+        dispatcher.index().mute(subscription);
         Bus bus = state.forest().withId(subscription.busId);
-        dispatcher.unlist(subscription);
         if (bus == null) {
-            subscription.ending = new Refusal(410, "bus-gone", "The bus " + subscription.path + " no longer exists.");
+            subscription.endWith(new Refusal(410, "bus-gone", "The bus " + subscription.path() + " no longer exists."));
             return null;
         }
         if (!grant.covers(bus.path())) {
-            subscription.ending = Refusal.forbidden("The bus has moved outside the token's 'buses' claim.");
+            subscription.endWith(Refusal.forbidden("The bus has moved outside the token's 'buses' claim."));
             return null;
         }
         subscription.moveTo(bus.path());
         try {
-            dispatcher.list(subscription);
+            dispatcher.index().unmute(subscription);
             return bus;
         } catch (Refusal noRoom) {
-            subscription.ending = noRoom;
+            subscription.endWith(noRoom);
             return null;
         }
     }
 
     private void endIfDue(Subscription subscription) {
-        Refusal ending = subscription.ending;
+        Refusal ending = subscription.ending();
         if (ending != null && subscription.isLive()) {
             unsubscribe(subscription.label);
             outlet.ended(subscription.label, ending);
@@ -173,18 +209,20 @@ public final class Subscriber {
     private Cursor cursor(Subscription subscription, State state) {
         return replay == null || subscription.isLive()
                 ? state.head()
-                : new Cursor(state.epoch(), replay.firstUndealt(subscription) - 1);
+                : new Cursor(state.epoch(), replay.firstUndelivered(subscription) - 1);
     }
 
-    private Replay replay() {
+    private void fallBehind(Subscription subscription, Start start, Replay.Cause cause) {
         if (replay == null) {
-            replay = new Replay(this, dispatcher);
+            replay = new Replay(this, outlet, dispatcher);
         }
-        return replay;
+        subscription.setLive(false);
+        replay.add(subscription, start, cause);
     }
 
     private List<Subscription> stopReplay() {
         List<Subscription> wereBehind = replay == null ? List.of() : replay.stop();
+        wereBehind.forEach(subscription -> subscription.setLive(true));
         replay = null;
         return wereBehind;
     }

@@ -2,61 +2,71 @@ package dev.shardwire.bus.delivery;
 
 import dev.shardwire.wire.BusPath;
 import dev.shardwire.wire.Refusal;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** One pattern on one bus, for one {@link Subscriber}. */
+/** One pattern on one bus, for one {@link Subscriber}, which alone calls the methods that move or end it. */
 final class Subscription {
-    final Subscriber owner;
+    final Subscriber subscriber;
     final String label;
     final String pattern;
     final String busId;
-    BusPath path;
 
-    /** Its key among the dispatcher's patterns, while it has one. */
-    @Nullable
-    String key;
+    private BusPath path;
+    private Outlet.@Nullable Sink sink;
+    private boolean live = true;
+    private long lastCursorEntry;
+    private @Nullable Refusal ending;
 
-    /** Its place in the turns for a fresh cursor, until it ends. */
-    RoundRobin.@Nullable Node<Subscription> node;
-
-    /** What it has yet to be replayed; empty while it is live. */
-    List<Replay.Leg> legs = List.of();
-
-    /** Why it ends, once the replay has delivered what came before. */
-    @Nullable
-    Refusal ending;
-
-    /** The last entry that it has had a cursor of. */
-    long toldEntry;
-
-    private byte @Nullable [] head;
-
-    Subscription(Subscriber owner, String label, String pattern, String busId, BusPath path) {
-        this.owner = owner;
+    Subscription(Subscriber subscriber, String label, String pattern, String busId, BusPath path) {
+        this.subscriber = subscriber;
         this.label = label;
         this.pattern = pattern;
         this.busId = busId;
         this.path = path;
     }
 
-    boolean isLive() {
-        return legs.isEmpty();
-    }
-
-    int chars() {
-        return label.length() + pattern.length() + path.text().length();
+    BusPath path() {
+        return path;
     }
 
     void moveTo(BusPath newPath) {
         path = newPath;
-        head = null;
+        sink = null;
     }
 
-    byte[] head() {
-        if (head == null) {
-            head = owner.outlet.head(label, path);
+    /** Opened with the first message, as many subscriptions never get one. */
+    Outlet.Sink sink() {
+        if (sink == null) {
+            sink = subscriber.open(label, path);
         }
-        return head;
+        return sink;
+    }
+
+    /** False while it gets its messages from a {@link Replay}. */
+    boolean isLive() {
+        return live;
+    }
+
+    void setLive(boolean live) {
+        this.live = live;
+    }
+
+    /** The last log entry of which it has had a cursor, alone or in a message. */
+    long lastCursorEntry() {
+        return lastCursorEntry;
+    }
+
+    void hadCursorOf(long entry) {
+        lastCursorEntry = entry;
+    }
+
+    /** Why it ends, once the replay has delivered what came before. */
+    @Nullable
+    Refusal ending() {
+        return ending;
+    }
+
+    void endWith(Refusal why) {
+        ending = why;
     }
 }

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.fail;
 
 import dev.shardwire.bus.Scenario;
-import dev.shardwire.bus.delivery.FeedPage;
 import dev.shardwire.bus.delivery.Start;
 import dev.shardwire.bus.delivery.Subscriber;
 import dev.shardwire.bus.topology.Bus;
@@ -124,7 +123,7 @@ class SocketOutletTest {
     }
 
     @Test
-    void unsubscribingFromSomethingElseKeepsItsPlaceInLine() {
+    void unsubscribingFromSomethingElseKeepsItsTurn() {
         Client stalled = fillUp();
         Client first = new Client().subscribe("a").subscribe("other");
         Client second = new Client().subscribe("b");
@@ -161,7 +160,7 @@ class SocketOutletTest {
     @Test
     void feedsShareTheRoom() {
         fillUp();
-        FeedPage page = new FeedPage(scenario.dispatcher(), null, Grant.EVERYTHING, 1);
+        FeedPage page = new FeedPage(scenario.dispatcher(), scenario.encoder(), null, Grant.EVERYTHING, 1);
         var read = page.read(">", bus, Start.oldest(bus));
         page.stopWaiting();
         scenario.advance(Duration.ZERO);
@@ -198,6 +197,7 @@ class SocketOutletTest {
                     WireSocket.attach(Connection.from(channel), settings, socket -> this),
                     (why, fields) -> fail(why),
                     task -> scenario.after(Duration.ZERO, task),
+                    scenario.encoder(),
                     scenario.dispatcher().memoryFor(null),
                     fullAtBytes);
             subscriber = new Subscriber(scenario.dispatcher(), outlet, Grant.EVERYTHING);

@@ -19,10 +19,10 @@ class RoundRobinTest {
         List<Integer> queue = new ArrayList<>();
         for (int step = 0; step < 5_000; step++) {
             if (random.nextInt(8) >= queue.size()) {
-                nodes.put(step, turns.join(step));
+                nodes.put(step, turns.add(step));
                 queue.add(step);
             } else if (random.nextInt(4) > 0) {
-                turns.leave(nodes.remove(queue.remove(random.nextInt(queue.size()))));
+                turns.remove(nodes.remove(queue.remove(random.nextInt(queue.size()))));
             }
             int count = random.nextInt(6);
             int served = Math.min(count, queue.size());

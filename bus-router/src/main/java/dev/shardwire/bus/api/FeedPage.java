@@ -1,7 +1,12 @@
-package dev.shardwire.bus.delivery;
+package dev.shardwire.bus.api;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.shardwire.bus.delivery.Dispatcher;
+import dev.shardwire.bus.delivery.Outlet;
+import dev.shardwire.bus.delivery.ReaderMemory;
+import dev.shardwire.bus.delivery.Start;
+import dev.shardwire.bus.delivery.Subscriber;
 import dev.shardwire.bus.log.Cursor;
 import dev.shardwire.bus.topology.Bus;
 import dev.shardwire.bus.topology.Grant;
@@ -26,6 +31,7 @@ public final class FeedPage implements Outlet {
     private final List<byte[]> json = new ArrayList<>(List.of(OPENING));
 
     private final Dispatcher dispatcher;
+    private final JsonEncoder encoder;
     private final ReaderMemory memory;
     private final Subscriber subscriber;
     private final int limit;
@@ -39,8 +45,9 @@ public final class FeedPage implements Outlet {
     public record Read(List<byte[]> json, Cursor cursor, boolean isEmpty) {}
 
     /** @param subject of the reader's token */
-    public FeedPage(Dispatcher dispatcher, @Nullable String subject, Grant grant, int limit) {
+    public FeedPage(Dispatcher dispatcher, JsonEncoder encoder, @Nullable String subject, Grant grant, int limit) {
         this.dispatcher = dispatcher;
+        this.encoder = encoder;
         this.limit = limit;
         memory = dispatcher.memoryFor(subject);
         subscriber = new Subscriber(dispatcher, this, grant);
@@ -80,10 +87,9 @@ public final class FeedPage implements Outlet {
     }
 
     @Override
-    public byte[] head(String sub, BusPath bus) {
-        byte[] head = Json.bytes(Map.of("bus", bus.text()));
-        head[head.length - 1] = ',';
-        return head;
+    public Sink open(String sub, BusPath bus) {
+        byte[] head = MessageJson.head(Json.bytes(Map.of("bus", bus.text())));
+        return message -> offer(head, message.encodedBy(encoder));
     }
 
     @Override
@@ -96,9 +102,8 @@ public final class FeedPage implements Outlet {
         return count >= limit || memory.heldBytes() >= MAX_BYTES;
     }
 
-    @Override
-    public boolean message(byte[] head, Tail tail) {
-        if (!memory.take(head, tail)) {
+    private boolean offer(byte[] head, MessageJson tail) {
+        if (!tail.takeRoomIn(memory, head)) {
             return false;
         }
         if (count++ > 0) {

@@ -1,0 +1,78 @@
+package dev.shardwire.bus.api;
+
+import static dev.shardwire.bus.delivery.NumberedBatch.MAX_COPIED_FOR_ARRIVAL_BYTES;
+import static dev.shardwire.wire.json.JsonStrings.quote;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.shardwire.bus.delivery.NumberedBatch;
+import dev.shardwire.bus.delivery.OutgoingMessage;
+import dev.shardwire.bus.log.LoggedMessage;
+import dev.shardwire.bus.log.Positions;
+import dev.shardwire.bus.routing.Envelope;
+import dev.shardwire.wire.json.Json;
+import java.math.BigDecimal;
+import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
+import org.springframework.stereotype.Component;
+
+/**
+ * Encodes messages for sockets and feeds, on the state loop. Messages in a row mostly share their log entry and their
+ * envelope, so it keeps the JSON of the last of each.
+ */
+@Component
+public final class JsonEncoder implements OutgoingMessage.Encoder<MessageJson> {
+    private static final String ID = "\"id\":\"";
+    private static final String CURSOR = "\",\"cursor\":\"";
+
+    private String lastCursorPrefix = "";
+    private byte[] beforeIdIndex = {};
+    private byte[] beforeCursorIndex = {};
+    private @Nullable Envelope lastEnvelope;
+    private byte[] beforeData = {};
+
+    /** A size or bandwidth as people write it: 500 rather than 500.0. */
+    static BigDecimal plain(double number) {
+        BigDecimal shortest = BigDecimal.valueOf(number).stripTrailingZeros();
+        return shortest.scale() < 0 && number < 1e18 ? shortest.setScale(0) : shortest;
+    }
+
+    @Override
+    public MessageJson encode(NumberedBatch batch, int index) {
+        LoggedMessage message = batch.logged(index);
+        useEnvelope(message.envelope());
+        byte[] data = message.data();
+        // One piece is written fastest, but all the arrivals of a simulated message share its data.
+        boolean isCopied = message.isArrival() ? data.length <= MAX_COPIED_FOR_ARRIVAL_BYTES : !message.isLarge();
+        if (isCopied && !message.isArrival() && index < batch.size()) {
+            usePrefixesOf(batch);
+            byte[] digits = Positions.digitsOf(index);
+            return new MessageJson(Json.closed(beforeIdIndex, digits, beforeCursorIndex, digits, beforeData, data));
+        }
+        byte[] start = (ID + batch.id(index) + CURSOR + batch.cursor(index)).getBytes(ISO_8859_1);
+        if (isCopied) {
+            return new MessageJson(Json.closed(start, beforeData, data));
+        }
+        ByteBuffer joined = ByteBuffer.allocate(start.length + beforeData.length);
+        return new MessageJson(joined.put(start).put(beforeData).array(), data);
+    }
+
+    private void useEnvelope(Envelope envelope) {
+        if (!envelope.equals(lastEnvelope)) {
+            lastEnvelope = envelope;
+            String topic = quote(envelope.topic());
+            String sender = quote(envelope.sender().text());
+            String size = envelope.size() == 0 ? "0" : plain(envelope.size()).toString();
+            beforeData = ("\",\"topic\":" + topic + ",\"sender\":" + sender + ",\"size\":" + size + ",\"data\":")
+                    .getBytes(UTF_8);
+        }
+    }
+
+    private void usePrefixesOf(NumberedBatch batch) {
+        if (!batch.cursorPrefix().equals(lastCursorPrefix)) {
+            lastCursorPrefix = batch.cursorPrefix();
+            beforeIdIndex = (ID + batch.idPrefix()).getBytes(ISO_8859_1);
+            beforeCursorIndex = (CURSOR + lastCursorPrefix).getBytes(ISO_8859_1);
+        }
+    }
+}
