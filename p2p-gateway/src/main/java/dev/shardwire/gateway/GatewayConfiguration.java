@@ -1,8 +1,16 @@
 package dev.shardwire.gateway;
 
 import dev.shardwire.bus.client.BusClient;
+import dev.shardwire.gateway.delivery.Dispatcher;
+import dev.shardwire.gateway.delivery.Intake;
 import dev.shardwire.gateway.delivery.Pools;
+import dev.shardwire.gateway.delivery.Queues;
+import dev.shardwire.gateway.delivery.RecentTransfers;
+import dev.shardwire.gateway.delivery.Senders;
 import dev.shardwire.gateway.delivery.StampClock;
+import dev.shardwire.gateway.routing.DeliveryMeters;
+import dev.shardwire.gateway.routing.NamingEntries;
+import dev.shardwire.gateway.routing.Routes;
 import dev.shardwire.gateway.structure.StructureLayer;
 import dev.shardwire.naming.client.NamingClient;
 import dev.shardwire.naming.protocol.Services;
@@ -39,6 +47,8 @@ import org.springframework.context.annotation.Configuration;
             @Tag(name = "Removal", description = "The end of a hosted peer")
         })
 class GatewayConfiguration {
+    private static final Duration FORGET_IDLE_EVERY = Duration.ofSeconds(10);
+
     @Bean
     Keyspace keyspace() {
         return new Keyspace("gateway", 2).migratingFrom(1, "gateway/redis/tally.lua", "gateway/redis/migrate-1.lua");
@@ -88,6 +98,39 @@ class GatewayConfiguration {
     @Bean
     StampClock stampClock(Store store) {
         return new StampClock(store::nowMicros);
+    }
+
+    @Bean
+    Intake intake(GatewaySettings settings, StateLoop loop) {
+        var throttle = settings.throttle();
+        Intake intake = new Intake(throttle.rate(), throttle.maxQueuedSize().toBytes(), System::nanoTime);
+        loop.every(FORGET_IDLE_EVERY, intake::forgetIdle);
+        return intake;
+    }
+
+    @Bean
+    Senders senders(GatewaySettings settings, StampClock stamps, StateLoop loop) {
+        Senders senders = new Senders(settings.throttle().groupRate(), System::nanoTime, stamps);
+        loop.every(FORGET_IDLE_EVERY, senders::forgetIdle);
+        return senders;
+    }
+
+    @Bean
+    Queues queues(GatewaySettings settings, Pools pools) {
+        return new Queues(pools.queued(), settings.throttle().maxQueuedSize().toBytes(), System::nanoTime);
+    }
+
+    @Bean
+    Dispatcher dispatcher(
+            NamingEntries entries,
+            Senders senders,
+            Queues queues,
+            Routes routes,
+            Pools pools,
+            DeliveryMeters meters,
+            GatewaySettings settings) {
+        var repeatable = new RecentTransfers(Dispatcher.KEY_MEMORY, settings.maxRemembered(), System::nanoTime);
+        return new Dispatcher(entries.gatewayId(), senders, queues, repeatable, routes, pools.routing(), meters);
     }
 
     @Bean

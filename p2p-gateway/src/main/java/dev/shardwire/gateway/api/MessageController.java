@@ -5,14 +5,12 @@ import static dev.shardwire.server.web.access.Scopes.PEER_ADMIN;
 import static io.swagger.v3.oas.annotations.media.Schema.RequiredMode.REQUIRED;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
-import dev.shardwire.gateway.access.Orders;
 import dev.shardwire.gateway.access.PeerAccess;
+import dev.shardwire.gateway.access.SendReader;
 import dev.shardwire.gateway.communication.Priority;
 import dev.shardwire.gateway.delivery.MessageStatus;
-import dev.shardwire.gateway.delivery.Order;
-import dev.shardwire.gateway.delivery.Pace;
-import dev.shardwire.gateway.redis.HostedPeers;
-import dev.shardwire.gateway.routing.HostedSending;
+import dev.shardwire.gateway.delivery.SendRequest;
+import dev.shardwire.gateway.routing.Homes;
 import dev.shardwire.server.redis.StateLoop;
 import dev.shardwire.server.web.access.Caller;
 import dev.shardwire.server.web.access.Needs;
@@ -24,7 +22,6 @@ import io.swagger.v3.oas.annotations.Parameter;
 import io.swagger.v3.oas.annotations.media.Content;
 import io.swagger.v3.oas.annotations.media.Schema;
 import io.swagger.v3.oas.annotations.responses.ApiResponse;
-import java.util.concurrent.CompletableFuture;
 import org.springframework.http.ResponseEntity;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
@@ -36,7 +33,7 @@ import reactor.core.publisher.Mono;
 
 @RestController
 class MessageController {
-    /** Describes the body that {@link Orders} reads. */
+    /** Describes the body that {@link SendReader} reads. */
     @Schema(example = Examples.SEND)
     record Send(
             @Schema(description = "A peer's id, or a bus's path for a group. Only `network` needs one")
@@ -61,23 +58,15 @@ class MessageController {
     private final StateLoop loop;
     private final Limits limits;
     private final PeerAccess access;
-    private final Orders orders;
-    private final HostedPeers hosted;
-    private final HostedSending sending;
+    private final SendReader reader;
+    private final Homes homes;
 
-    MessageController(
-            StateLoop loop,
-            Limits limits,
-            PeerAccess access,
-            Orders orders,
-            HostedPeers hosted,
-            HostedSending sending) {
+    MessageController(StateLoop loop, Limits limits, PeerAccess access, SendReader reader, Homes homes) {
         this.loop = loop;
         this.limits = limits;
         this.access = access;
-        this.orders = orders;
-        this.hosted = hosted;
-        this.sending = sending;
+        this.reader = reader;
+        this.homes = homes;
     }
 
     @Operation(
@@ -105,8 +94,8 @@ class MessageController {
             @RequestBody Frame body) {
         String sender = access.self(caller, "id", id);
         long waitMillis = Feeds.waitOf(wait).toMillis();
-        Order order = orders.read(caller, sender, body);
-        return loop.call(() -> paceOf(sender).thenCompose(pace -> sending.post(order, pace, waitMillis)))
+        SendRequest request = reader.read(caller, sender, body);
+        return loop.call(() -> homes.post(request, waitMillis))
                 .map(status -> ResponseEntity.status(status.state() == MessageStatus.State.SENDING ? 202 : 200)
                         .body(status));
     }
@@ -121,17 +110,6 @@ class MessageController {
             @Parameter(description = "The `id` that the POST returned") @PathVariable String messageId) {
         String sender = access.self(caller, "id", id);
         String message = limits.name("messageId", messageId);
-        return loop.call(() -> sending.status(sender, message));
-    }
-
-    /** Asks Redis each time, since the peer may have just been hosted, changed or removed through another gateway. */
-    private CompletableFuture<Pace> paceOf(String sender) {
-        return hosted.catchUp().thenApply(caughtUp -> {
-            Pace pace = hosted.paceOf(sender);
-            if (pace == null) {
-                throw HostedPeers.notHosted(sender);
-            }
-            return pace;
-        });
+        return loop.call(() -> homes.status(sender, message));
     }
 }

@@ -5,7 +5,7 @@ import static dev.shardwire.server.web.access.Scopes.PEER_ADMIN;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.shardwire.gateway.access.PeerAccess;
-import dev.shardwire.gateway.delivery.Pace;
+import dev.shardwire.gateway.delivery.ThrottleMode;
 import dev.shardwire.gateway.redis.HostedPeers;
 import dev.shardwire.naming.client.NamingClient;
 import dev.shardwire.naming.protocol.Entry;
@@ -77,9 +77,9 @@ class PeerController {
             @RequestBody(required = false) @Nullable PeerSettings settings) {
         String peer = access.self(caller, "id", id);
         PeerSettings given = requireNonNullElse(settings, new PeerSettings(null, null));
-        Pace pace = given.throttle == null ? Pace.DEFAULT : Pace.parse(given.throttle);
+        ThrottleMode throttle = given.throttle == null ? ThrottleMode.DEFAULT : ThrottleMode.parse(given.throttle);
         List<String> ignore = access.ignoreList("ignore", requireNonNullElse(given.ignore, List.of()));
-        return loop.call(() -> hosted.host(peer, pace, ignore)
+        return loop.call(() -> hosted.host(peer, throttle, ignore)
                 .thenCompose(created -> describe(peer, CompletableFuture.completedFuture(known(peer)))
                         .thenApply(view ->
                                 ResponseEntity.status(created ? 201 : 200).body(view))));
@@ -144,7 +144,7 @@ class PeerController {
                 });
         List<PeerView> peers = first.stream()
                 .limit(size)
-                .map(id -> PeerView.of(id, hosted.paceOf(id), known(id)))
+                .map(id -> PeerView.of(id, hosted.throttleOf(id), known(id)))
                 .toList();
         return new PeerList(peers, first.size() > size ? peers.get(size - 1).id() : null);
     }

@@ -1,8 +1,8 @@
 package dev.shardwire.gateway.api;
 
-import dev.shardwire.gateway.delivery.Pace;
+import dev.shardwire.gateway.delivery.ThrottleMode;
 import dev.shardwire.gateway.redis.HostedPeers;
-import dev.shardwire.gateway.routing.Presence;
+import dev.shardwire.gateway.routing.NamingEntries;
 import dev.shardwire.naming.protocol.Entry;
 import io.swagger.v3.oas.annotations.media.Schema;
 import java.util.List;
@@ -25,7 +25,7 @@ record PeerView(
         @Schema(description = "The id of the gateway that it is connected to") @Nullable
         String gateway,
 
-        @Schema(description = "If it is hosted") @Nullable Pace throttle,
+        @Schema(description = "If it is hosted") @Nullable ThrottleMode throttle,
 
         @Schema(description = "If it is hosted; left out of lists") @Nullable
         List<String> ignore,
@@ -34,14 +34,14 @@ record PeerView(
         InboxSize inbox) {
     record InboxSize(long messages, long bytes) {}
 
-    static PeerView of(String id, @Nullable Pace hostedPace, Optional<Entry> connection) {
+    static PeerView of(String id, @Nullable ThrottleMode hostedPace, Optional<Entry> connection) {
         Map<String, String> metadata = connection.map(Entry::metadata).orElse(Map.of());
         return new PeerView(
                 id,
                 hostedPace != null,
                 connection.isPresent(),
-                metadata.get(Presence.SOCKET),
-                metadata.get(Presence.GATEWAY),
+                metadata.get(NamingEntries.SOCKET),
+                metadata.get(NamingEntries.GATEWAY),
                 hostedPace,
                 null,
                 null);

@@ -8,21 +8,44 @@ import dev.shardwire.gateway.structure.Structure;
 import dev.shardwire.gateway.structure.StructureLayer;
 
 /**
- * What a message says, held in one form and turned into the other only for a target that needs it. Either way it is
- * charged and reported as its packets.
+ * What a message says, in the form in which its sender gave it. It is turned into the other only for a target that
+ * needs that. Either way it is charged and reported as its packets.
  */
 public sealed interface Contents {
+    /** No packet has this id. */
+    int NO_PACKET_ID = 0;
+
     /** Refuses what cannot be serialized. */
     static Contents of(Structure structure, StructureLayer layer) {
         int bytes = layer.measure(structure);
-        // JSON padded with spaces would carry far more to the target than its sender is charged for.
-        return bytes != AceSerializer.UNKNOWN_SIZE && structure.data().bytes().length <= 2L * bytes
-                ? new AsJson(structure, new Cut(bytes, Serialized.PIECE_BYTES), layer)
-                : new AsBytes(layer.wrap(structure), Serialized.PIECE_BYTES, layer);
+        if (bytes != AceSerializer.UNKNOWN_SIZE && !isPadded(structure, bytes)) {
+            return measured(structure, bytes, layer);
+        }
+        Serialized serialized = layer.wrap(structure);
+        bytes = serialized.bytes().length;
+        return isPadded(structure, bytes) || hasLineBreak(structure)
+                ? new AsPackets(serialized.cut(NO_PACKET_ID), layer)
+                : measured(structure, bytes, layer);
     }
 
-    static Contents of(Packets packets, StructureLayer layer) {
-        return new AsBytes(Serialized.join(packets), packets.pieceBytes(), layer);
+    /** @param bytes its length once serialized */
+    static Contents measured(Structure structure, int bytes, StructureLayer layer) {
+        return new AsJson(structure, new Cut(bytes, Serialized.PIECE_BYTES), layer);
+    }
+
+    /** JSON padded with spaces would carry far more to the target than its sender is charged for. */
+    private static boolean isPadded(Structure structure, int serializedBytes) {
+        return structure.data().bytes().length > 2L * serializedBytes;
+    }
+
+    /** A message in an inbox is one line of an event stream. */
+    private static boolean hasLineBreak(Structure structure) {
+        for (byte next : structure.data().bytes()) {
+            if (next == '\n' || next == '\r') {
+                return true;
+            }
+        }
+        return false;
     }
 
     Cut cut();
@@ -34,10 +57,15 @@ public sealed interface Contents {
         return false;
     }
 
+    /** The id that a packet peer gave its packets, or {@link #NO_PACKET_ID}. */
+    default int packetId() {
+        return NO_PACKET_ID;
+    }
+
     /** Refuses packets that hold none. */
     Structure structure();
 
-    Serialized message();
+    Serialized serialized();
 
     record AsJson(Structure structure, Cut cut, StructureLayer layer) implements Contents {
         @Override
@@ -51,25 +79,35 @@ public sealed interface Contents {
         }
 
         @Override
-        public Serialized message() {
+        public Serialized serialized() {
             return layer.wrap(structure);
         }
     }
 
-    record AsBytes(Serialized message, int pieceBytes, StructureLayer layer) implements Contents {
+    record AsPackets(Packets packets, StructureLayer layer) implements Contents {
         @Override
         public Cut cut() {
-            return new Cut(message.serialized().length, pieceBytes);
+            return packets.cut();
         }
 
         @Override
         public int heldBytes() {
-            return message.serialized().length;
+            return packets.joined().length;
+        }
+
+        @Override
+        public int packetId() {
+            return packets.id();
         }
 
         @Override
         public Structure structure() {
-            return layer.unwrap(message);
+            return layer.unwrap(serialized());
+        }
+
+        @Override
+        public Serialized serialized() {
+            return Serialized.join(packets);
         }
     }
 }

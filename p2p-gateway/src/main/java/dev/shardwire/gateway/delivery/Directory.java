@@ -13,6 +13,6 @@ public interface Directory {
     /** From the source. Completes on the gateway's thread, and fails if the source cannot be asked. */
     CompletableFuture<Optional<Destination>> lookUp(String target);
 
-    /** Takes the parcels of a target that is offline. A repeat of a delivered message is still a success there. */
+    /** Takes the messages of a target that is offline. A repeat of a delivered message is still a success there. */
     Destination nowhere();
 }

@@ -29,6 +29,15 @@ public record Envelope(
         return key == null ? null : sender + "\n" + key;
     }
 
+    /** What a repeat of this message shares with it; null if it can have none. */
+    @Nullable
+    String repeatName() {
+        if (via == Interface.PRINT) {
+            return null;
+        }
+        return key == null && sequence != null ? sequence.messageId() : scopedKey();
+    }
+
     public boolean mayBeRepeated() {
         return key != null || sequence != null;
     }

@@ -19,18 +19,18 @@ public final class LastStamps {
     /** Call it when the socket becomes ready. What its peer got before then, on other gateways, is not known here. */
     public Destination guard(Destination socket) {
         long readyAtMicros = clock.nowMicros();
-        return (parcel, outcome) -> {
-            if (pass(parcel, readyAtMicros - Stamp.CLOCK_ERROR_MICROS)) {
-                socket.deliver(parcel, outcome);
+        return (message, outcome) -> {
+            if (pass(message, readyAtMicros - Stamp.CLOCK_ERROR_MICROS)) {
+                socket.deliver(message, outcome);
             } else {
                 outcome.accept(Outcome.OVERTAKEN);
             }
         };
     }
 
-    private boolean pass(Parcel parcel, long knownSinceMicros) {
-        MessageStream stream = parcel.envelope().stream();
-        Stamp stamp = parcel.stamp();
+    private boolean pass(PeerMessage message, long knownSinceMicros) {
+        MessageStream stream = message.envelope().stream();
+        Stamp stamp = message.stamp();
         long now = clock.nowMicros();
         if (isBefore(stamp.acceptedMicros(), leastRecentFirst.getOrDefault(stream, 0L), now)
                 || isBefore(stamp.currentAtMicros(), Math.max(knownSinceMicros, forgottenUpToMicros), now)) {

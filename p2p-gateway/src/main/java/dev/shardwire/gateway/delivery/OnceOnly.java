@@ -1,30 +1,31 @@
 package dev.shardwire.gateway.delivery;
 
-import static java.util.Objects.requireNonNull;
-
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Queue;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps repeats from a socket. Keys and numbers are claimed before the write, so a gateway that dies between the two
- * leaves the outcome unknown, never doubled. Each stream has one batch under way at a time. A parcel that needs no
+ * leaves the outcome unknown, never doubled. Each stream has one batch under way at a time. A message that needs no
  * claim passes straight through, unless one of its stream is ahead of it.
  */
 public final class OnceOnly implements Destination {
-    private static final int BATCH_PARCELS = 256;
+    private static final int BATCH_MESSAGES = 256;
 
-    private record Waiting(Parcel parcel, Consumer<Outcome> outcome) {}
+    private record Waiting(PeerMessage message, Consumer<Outcome> outcome) {
+        boolean needsClaim() {
+            return message.envelope().mayBeRepeated();
+        }
+    }
 
     private final Claims claims;
     private final Destination socket;
-    private final Map<MessageStream, Queue<Waiting>> behindABatch = new HashMap<>(0);
+    private final Map<MessageStream, ClaimLane> lanes = new HashMap<>(0);
 
     public OnceOnly(Claims claims, Destination socket) {
         this.claims = claims;
@@ -32,61 +33,62 @@ public final class OnceOnly implements Destination {
     }
 
     @Override
-    public void deliver(Parcel parcel, Consumer<Outcome> outcome) {
-        Envelope envelope = parcel.envelope();
-        Queue<Waiting> waiting = behindABatch.isEmpty() ? null : behindABatch.get(envelope.stream());
-        if (waiting != null) {
-            waiting.add(new Waiting(parcel, outcome));
-        } else if (envelope.mayBeRepeated()) {
-            behindABatch.put(envelope.stream(), new ArrayDeque<>(0));
-            new Batch(envelope.stream(), List.of(new Waiting(parcel, outcome))).start();
+    public void deliver(PeerMessage message, Consumer<Outcome> outcome) {
+        Envelope envelope = message.envelope();
+        if (envelope.mayBeRepeated() || lanes.containsKey(envelope.stream())) {
+            lanes.computeIfAbsent(envelope.stream(), ClaimLane::new).defer(new Waiting(message, outcome));
         } else {
-            socket.deliver(parcel, outcome);
+            socket.deliver(message, outcome);
         }
     }
 
-    private void startNext(MessageStream stream) {
-        Queue<Waiting> waiting = requireNonNull(behindABatch.get(stream));
-        while (!waiting.isEmpty() && !waiting.element().parcel.envelope().mayBeRepeated()) {
-            Waiting next = waiting.remove();
-            socket.deliverOrFail(next.parcel, next.outcome);
+    private final class ClaimLane extends Lane<Waiting> {
+        ClaimLane(MessageStream stream) {
+            super(new ArrayDeque<>(1), () -> lanes.remove(stream));
         }
-        List<Waiting> batch = new ArrayList<>();
-        while (batch.size() < BATCH_PARCELS
-                && !waiting.isEmpty()
-                && waiting.element().parcel.envelope().mayBeRepeated()) {
-            batch.add(waiting.remove());
-        }
-        if (batch.isEmpty()) {
-            behindABatch.remove(stream);
-        } else {
-            new Batch(stream, batch).start();
+
+        @Override
+        protected void resume() {
+            List<Waiting> members = new ArrayList<>();
+            while (members.size() < BATCH_MESSAGES
+                    && !waiting.isEmpty()
+                    && waiting.element().needsClaim()) {
+                members.add(waiting.remove());
+            }
+            if (members.isEmpty()) {
+                Waiting next = waiting.remove();
+                socket.deliverOrFail(next.message, next.outcome);
+            } else {
+                Batch batch = new Batch(members, this::end);
+                begin(batch);
+                batch.start();
+            }
         }
     }
 
     private final class Batch {
-        private final MessageStream stream;
+        private final Runnable onEnd;
         private final List<Waiting> members;
         private final List<Outcome> outcomes;
 
-        /** The numbered parcel that the socket refused last, by which those that name it in turn are refused. */
+        /** The numbered message that the socket refused last, by which those that name it in turn are refused. */
         private @Nullable Sequence refused;
 
         private Outcome outcomeBehindRefused = Outcome.outOfSequence();
         private int unwritten;
 
-        Batch(MessageStream stream, List<Waiting> members) {
-            this.stream = stream;
+        Batch(List<Waiting> members, Runnable onEnd) {
+            this.onEnd = onEnd;
             this.members = members;
             outcomes = new ArrayList<>(Collections.nCopies(members.size(), outcomeBehindRefused));
             unwritten = members.size();
         }
 
         void start() {
-            claims.claim(members.stream().map(Waiting::parcel).toList()).whenComplete((claim, failure) -> {
+            claims.claim(members.stream().map(Waiting::message).toList()).whenComplete((claim, failure) -> {
                 if (failure != null) {
                     members.forEach(member -> member.outcome.accept(Outcome.failed(failure)));
-                    startNext(stream);
+                    onEnd.run();
                     return;
                 }
                 for (int i = 0; i < members.size(); i++) {
@@ -96,15 +98,15 @@ public final class OnceOnly implements Destination {
         }
 
         private void write(Claims.Claim claim, int index) {
-            Parcel parcel = members.get(index).parcel;
+            PeerMessage message = members.get(index).message;
             Outcome verdict = claim.verdict(index);
             if (verdict != null) {
                 finish(claim, index, verdict);
-            } else if (followsRefused(parcel.envelope().sequence())) {
+            } else if (followsRefused(message.envelope().sequence())) {
                 finish(claim, index, outcomeBehindRefused);
             } else {
-                socket.deliverOrFail(parcel, outcome -> {
-                    Sequence sequence = parcel.envelope().sequence();
+                socket.deliverOrFail(message, outcome -> {
+                    Sequence sequence = message.envelope().sequence();
                     if (sequence != null && !(outcome instanceof Outcome.Delivered)) {
                         refused = sequence;
                         outcomeBehindRefused = outcome instanceof Outcome.NotHere ? outcome : Outcome.outOfSequence();
@@ -132,7 +134,7 @@ public final class OnceOnly implements Destination {
                     members.get(i).outcome.accept(outcomes.get(i));
                 }
             });
-            startNext(stream);
+            onEnd.run();
         }
     }
 }

@@ -3,7 +3,7 @@ package dev.shardwire.gateway.delivery;
 import dev.shardwire.wire.Refusal;
 import java.util.concurrent.CompletionException;
 
-/** What a destination did with a parcel. */
+/** What a destination did with a message. */
 public sealed interface Outcome {
     String LINK_LOST = "link-lost";
     String OUT_OF_SEQUENCE = "out-of-sequence";
@@ -16,12 +16,12 @@ public sealed interface Outcome {
     Failed OVERTAKEN = failed(
             503, LINK_LOST, "The message was held up until a later one may have arrived, and so was not delivered.");
 
-    /** @param id the parcel's, or that of the earlier message with the same key */
+    /** @param id the message's, or that of the earlier message with the same key */
     record Delivered(String id) implements Outcome {}
 
     record Failed(Refusal refusal) implements Outcome {}
 
-    /** The target is no longer there and got nothing, so the parcel may be tried elsewhere. */
+    /** The target is no longer there and got nothing, so the message may be tried elsewhere. */
     record NotHere() implements Outcome {}
 
     default boolean mayHaveArrived() {

@@ -14,7 +14,7 @@ import java.util.function.Consumer;
  * @param bags a packet socket's unfinished messages
  */
 public record Pools(Pool queued, Pool routing, Pool forwarding, Pool unwritten, Pool bags) {
-    /** The place is another server, for which each parcel is encoded once more. */
+    /** The place is another server, for which each message is encoded once more. */
     public Destination forwardingTo(Destination server) {
         return new Leased(forwarding, 2, "Too much is on its way to this target.", server);
     }
@@ -26,13 +26,13 @@ public record Pools(Pool queued, Pool routing, Pool forwarding, Pool unwritten, 
     /** A record, so that it is equal whenever the place is the same. */
     private record Leased(Pool pool, int copies, String whyFull, Destination place) implements Destination {
         @Override
-        public void deliver(Parcel parcel, Consumer<Outcome> outcome) {
-            Lease lease = pool.tryLease(parcel.envelope().target(), (long) copies * parcel.weightBytes());
+        public void deliver(PeerMessage message, Consumer<Outcome> outcome) {
+            Lease lease = pool.tryLease(message.envelope().target(), (long) copies * message.weightBytes());
             if (lease == null) {
                 outcome.accept(Outcome.queueFull(whyFull));
                 return;
             }
-            place.deliverOrFail(parcel, result -> {
+            place.deliverOrFail(message, result -> {
                 lease.release();
                 outcome.accept(result);
             });

@@ -12,30 +12,51 @@ import java.util.stream.Collectors;
  * a connection, so reconnecting earns no new burst.
  */
 final class Sender {
-    final MessageIds ids = new MessageIds();
-    long queuedBytes;
-    long activeAtNanos;
-
-    /** When its later messages may last have begun to leave from another gateway. */
-    long doubtedAtMicros;
-
-    long highestStamp;
-
+    private final MessageIds packetIds = new MessageIds();
     private final Throttle<Transfer> throttle;
     private final Throttle<GroupSend> groupPace;
+    private long queuedBytes;
+    private long sentAtNanos;
+    private long highestStamp;
+
+    /** When its later messages may last have begun to leave from another gateway. */
+    private long doubtedAtMicros;
 
     Sender(Rate rate, Rate groupRate, long nowNanos) {
         throttle = new Throttle<>(rate, nowNanos);
         groupPace = new Throttle<>(groupRate, nowNanos);
     }
 
-    void setRate(Rate rate) {
+    void onSend(Rate rate, long nowNanos) {
         throttle.setRate(rate);
+        sentAtNanos = nowNanos;
+    }
+
+    MessageIds packetIds() {
+        return packetIds;
+    }
+
+    /** A message that was held up on its way here may have been overtaken through another gateway. */
+    Stamp stamp(long nowMicros, long latestStamp) {
+        long accepted = Math.min(nowMicros, latestStamp);
+        if (accepted < Math.max(highestStamp, nowMicros - StampClock.TIMELY_MICROS)) {
+            doubt(nowMicros);
+        }
+        highestStamp = Math.max(highestStamp, accepted);
+        return new Stamp(accepted, accepted);
+    }
+
+    void doubt(long atMicros) {
+        doubtedAtMicros = atMicros;
+    }
+
+    long doubtedAtMicros() {
+        return doubtedAtMicros;
     }
 
     /** Returns true if the message passed at once; otherwise it is queued for {@link #drain}. */
-    boolean offer(Transfer transfer, long nowNanos) {
-        return throttle.offer(transfer, nowNanos) && offerToGroupPace(transfer, nowNanos);
+    boolean offer(Transfer transfer) {
+        return throttle.offer(transfer, sentAtNanos) && offerToGroupPace(transfer, sentAtNanos);
     }
 
     /** The messages that have passed by now. */
@@ -78,8 +99,17 @@ final class Sender {
         return throttle.queuedMessages() + groupPace.queuedMessages();
     }
 
-    boolean isRested(long nowNanos) {
-        return throttle.isRested(nowNanos) && groupPace.isRested(nowNanos);
+    long queuedBytes() {
+        return queuedBytes;
+    }
+
+    void addQueuedBytes(long bytes) {
+        queuedBytes += bytes;
+    }
+
+    /** Whether it has sent nothing for this long, and a new sender would behave the same. */
+    boolean hasRested(long nanos, long nowNanos) {
+        return nowNanos - sentAtNanos > nanos && throttle.isRested(nowNanos) && groupPace.isRested(nowNanos);
     }
 
     private boolean offerToGroupPace(Transfer transfer, long nowNanos) {

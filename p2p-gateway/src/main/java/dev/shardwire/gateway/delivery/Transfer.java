@@ -1,12 +1,13 @@
 package dev.shardwire.gateway.delivery;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.shardwire.gateway.communication.Priority;
 import dev.shardwire.gateway.communication.Throttle;
 import dev.shardwire.gateway.delivery.MessageStatus.State;
 import dev.shardwire.gateway.packet.Cut;
 import dev.shardwire.wire.Refusal;
 import dev.shardwire.wire.memory.Lease;
-import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -22,8 +23,9 @@ public final class Transfer implements Throttle.Item {
     private int packetsSent;
     private @Nullable Refusal failure;
 
-    /** Dropped at the end, since a finished transfer is remembered for minutes. */
-    private @Nullable Parcel parcel;
+    // A finished transfer is remembered for minutes, so it lets go of these two.
+    private @Nullable Sender sender;
+    private @Nullable PeerMessage message;
 
     /** Held while it waits in its sender's queue. */
     private @Nullable Lease lease;
@@ -32,14 +34,15 @@ public final class Transfer implements Throttle.Item {
     private @Nullable Transfer earlier;
 
     /** Refuses a message to a group whose packets hold no structure. */
-    Transfer(Parcel parcel) {
+    Transfer(Sender sender, PeerMessage message) {
         this(
-                parcel.id(),
-                parcel.contents().cut(),
-                parcel.envelope().isForGroup()
-                        ? GroupSend.storedBytes(parcel.envelope(), parcel.contents())
+                message.id(),
+                message.contents().cut(),
+                message.envelope().isForGroup()
+                        ? GroupSend.storedBytes(message.envelope(), message.contents())
                         : NOT_LOGGED);
-        this.parcel = parcel;
+        this.sender = sender;
+        this.message = message;
     }
 
     private Transfer(String id, Cut cut, int storedBytes) {
@@ -66,12 +69,12 @@ public final class Transfer implements Throttle.Item {
 
     @Override
     public String target() {
-        return parcel().envelope().target();
+        return message().envelope().target();
     }
 
     @Override
     public Priority priority() {
-        return parcel().envelope().priority();
+        return message().envelope().priority();
     }
 
     @Override
@@ -89,8 +92,12 @@ public final class Transfer implements Throttle.Item {
         packetsSent += count;
     }
 
-    Parcel parcel() {
-        return Objects.requireNonNull(parcel, "the transfer has finished");
+    Sender sender() {
+        return requireNonNull(sender, "the transfer has left its sender");
+    }
+
+    PeerMessage message() {
+        return requireNonNull(message, "the transfer has finished");
     }
 
     /** What it adds to the router's log, or {@link #NOT_LOGGED}. */
@@ -102,25 +109,28 @@ public final class Transfer implements Throttle.Item {
         lease = held;
     }
 
+    void unqueued() {
+        requireNonNull(lease).release();
+        lease = null;
+    }
+
     void follows(@Nullable Transfer transfer) {
         earlier = transfer;
     }
 
-    /** Leaves its sender's queue, if it was in it. */
-    Parcel depart() {
-        if (lease != null) {
-            lease.release();
-            lease = null;
-        }
-        Envelope envelope = parcel().envelope();
+    /** The message as it leaves its sender. */
+    PeerMessage depart() {
+        sender().packetIds().release(message().packetId());
+        sender = null;
+        Envelope envelope = message().envelope();
         Sequence sequence = envelope.sequence();
         if (sequence != null && earlier != null && earlier.state == State.DELIVERED) {
             // A slow throttle can take longer than Redis remembers that the earlier one arrived.
-            parcel = parcel().with(
-                            envelope.sentAs(new Sequence(sequence.session(), sequence.seq(), 0), envelope.fromAdmin()));
+            message = message()
+                    .with(envelope.sentAs(new Sequence(sequence.session(), sequence.seq(), 0), envelope.fromAdmin()));
         }
         earlier = null;
-        return parcel();
+        return message();
     }
 
     /** All that is worth remembering of a finished transfer. The outcome of a printed one holds its packets. */
@@ -141,21 +151,21 @@ public final class Transfer implements Throttle.Item {
     void delivered(String deliveredId) {
         id = deliveredId;
         state = State.DELIVERED;
-        parcel = null;
+        message = null;
         outcome.complete(status());
     }
 
     void failed(Refusal refusal) {
         failure = refusal;
         state = State.FAILED;
-        parcel = null;
+        message = null;
         outcome.completeExceptionally(refusal);
     }
 
     void printed() {
-        MessageStatus status = status().withPrinted(parcel().packets().toBytes());
+        MessageStatus status = status().withPrinted(depart().packets().toBytes());
         state = State.PRINTED;
-        parcel = null;
+        message = null;
         outcome.complete(status);
     }
 }

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.shardwire.bus.client.Message;
 import dev.shardwire.gateway.communication.Priority;
-import dev.shardwire.gateway.delivery.Arrival;
+import dev.shardwire.gateway.delivery.ObjectJson;
 import dev.shardwire.gateway.message.MessageIds;
 import dev.shardwire.gateway.structure.Structure;
 import dev.shardwire.gateway.structure.StructureLayer;
@@ -64,7 +64,7 @@ public final class GroupMessage {
 
     public List<byte[]> objectFrame() {
         if (objectFrame == null) {
-            objectFrame = Arrival.frame(id, sender, structure, group.text());
+            objectFrame = ObjectJson.frame(id, sender, structure, group.text());
         }
         return objectFrame;
     }

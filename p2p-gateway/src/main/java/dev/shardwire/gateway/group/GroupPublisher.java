@@ -7,7 +7,7 @@ import dev.shardwire.bus.client.Publication;
 import dev.shardwire.gateway.delivery.Destination;
 import dev.shardwire.gateway.delivery.Envelope;
 import dev.shardwire.gateway.delivery.Outcome;
-import dev.shardwire.gateway.delivery.Parcel;
+import dev.shardwire.gateway.delivery.PeerMessage;
 import dev.shardwire.gateway.delivery.Sequence;
 import dev.shardwire.gateway.structure.Structure;
 import dev.shardwire.wire.Refusal;
@@ -28,39 +28,39 @@ public final class GroupPublisher implements Destination {
     }
 
     @Override
-    public void deliver(Parcel parcel, Consumer<Outcome> outcome) {
-        Envelope envelope = parcel.envelope();
-        Structure structure = parcel.contents().structure();
+    public void deliver(PeerMessage message, Consumer<Outcome> outcome) {
+        Envelope envelope = message.envelope();
+        Structure structure = message.contents().structure();
         var payload = new GroupMessage.Payload(
-                structure.prefix(), structure.data(), envelope.sender(), parcel.id(), envelope.priority());
+                structure.prefix(), structure.data(), envelope.sender(), message.id(), envelope.priority());
         String key = envelope.scopedKey();
         router.publish(Publication.of(envelope.target(), Groups.TOPIC, RawJson.of(payload))
                         .within(envelope.target())
                         .withKey(key == null ? null : digest(key))
-                        .inStream(placeOf(parcel)))
+                        .inStream(placeOf(message)))
                 .whenComplete((id, failure) -> outcome.accept(
-                        failure == null ? new Outcome.Delivered(parcel.id()) : failureOf(parcel, failure)));
+                        failure == null ? new Outcome.Delivered(message.id()) : failureOf(message, failure)));
     }
 
-    private static Publication.Stream placeOf(Parcel parcel) {
-        Envelope envelope = parcel.envelope();
+    private static Publication.Stream placeOf(PeerMessage message) {
+        Envelope envelope = message.envelope();
         Sequence sequence = envelope.sequence();
         return new Publication.Stream(
                 envelope.sender(),
                 digest(envelope.stream().name()),
-                parcel.stamp().acceptedMicros(),
-                parcel.stamp().currentAtMicros(),
+                message.stamp().acceptedMicros(),
+                message.stamp().currentAtMicros(),
                 sequence == null ? null : sequence.session(),
                 sequence == null ? null : sequence.seq(),
                 sequence == null ? null : sequence.after());
     }
 
     /** The router's own words name fields and calls that the gateway does not have. */
-    private static Outcome failureOf(Parcel parcel, Throwable failure) {
-        Envelope envelope = parcel.envelope();
+    private static Outcome failureOf(PeerMessage message, Throwable failure) {
+        Envelope envelope = message.envelope();
         Outcome.Failed failed = Outcome.failed(failure);
         return switch (failed.refusal().code()) {
-            case "already-published" -> new Outcome.Delivered(parcel.id());
+            case "already-published" -> new Outcome.Delivered(message.id());
             case "overtaken" -> Outcome.OVERTAKEN;
             // The router also says this of a publish whose refusal was lost, once later ones have passed.
             case Outcome.OUT_OF_SEQUENCE -> envelope.sequence() == null ? Outcome.OVERTAKEN : Outcome.outOfSequence();

@@ -3,16 +3,13 @@ package dev.shardwire.gateway.link;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.shardwire.gateway.delivery.Destination;
-import dev.shardwire.gateway.delivery.Envelope;
 import dev.shardwire.gateway.delivery.MessageStatus;
-import dev.shardwire.gateway.delivery.Order;
 import dev.shardwire.gateway.delivery.Outcome;
-import dev.shardwire.gateway.delivery.Parcel;
+import dev.shardwire.gateway.delivery.PeerMessage;
 import dev.shardwire.gateway.delivery.Post;
 import dev.shardwire.wire.Refusal;
 import dev.shardwire.wire.json.Frame;
 import dev.shardwire.wire.json.Json;
-import dev.shardwire.wire.json.RawJson;
 import dev.shardwire.wire.memory.Lease;
 import dev.shardwire.wire.memory.Pool;
 import dev.shardwire.wire.socket.CloseReason;
@@ -41,7 +38,7 @@ public final class Link implements Destination {
     private final List<Call> early = new ArrayList<>();
     private boolean lost;
 
-    /** @param pool for posts and questions; a parcel comes with a lease of its own */
+    /** @param pool for posts and questions; a message comes with a lease of its own */
     Link(EventLoop loop, ReconnectingSocket.Target target, Pool pool, Consumer<Link> onLost) {
         this.loop = loop;
         this.pool = pool;
@@ -69,20 +66,8 @@ public final class Link implements Destination {
     }
 
     @Override
-    public void deliver(Parcel parcel, Consumer<Outcome> outcome) {
-        Envelope to = parcel.envelope();
-        List<byte[]> packets = parcel.packets().toBytes();
-        var delivery = new LinkFrames.Delivery(
-                parcel.id(),
-                to.sender(),
-                to.target(),
-                to.priority(),
-                to.via(),
-                to.key(),
-                LinkFrames.Numbering.of(to.sequence()),
-                parcel.stamp(),
-                packets);
-        request(Json.frame("packets", delivery), () -> {}).whenComplete((ok, failure) -> {
+    public void deliver(PeerMessage message, Consumer<Outcome> outcome) {
+        request(LinkFrames.of(message), () -> {}).whenComplete((ok, failure) -> {
             if (failure == null) {
                 outcome.accept(new Outcome.Delivered(String.valueOf(ok.text("id"))));
             } else {
@@ -93,19 +78,7 @@ public final class Link implements Destination {
     }
 
     public CompletableFuture<MessageStatus> send(Post post) {
-        Order order = post.order();
-        Envelope to = order.envelope();
-        var fields = new LinkFrames.SendFields(
-                to.target(), order.structure().prefix(), order.structure().data(), to.priority(), to.via(), to.key());
-        var frame = new LinkFrames.Post(
-                to.sender(),
-                post.pace(),
-                post.waitMillis(),
-                post.latestStamp(),
-                LinkFrames.Numbering.of(to.sequence()),
-                to.fromAdmin(),
-                RawJson.of(fields));
-        return requestStatus(to.sender(), Json.frame("post", frame));
+        return requestStatus(post.request().envelope().sender(), LinkFrames.of(post));
     }
 
     public CompletableFuture<MessageStatus> status(String sender, String id) {
@@ -114,7 +87,7 @@ public final class Link implements Destination {
 
     /** Once it is written, the other gateway's bounds cover it. */
     private CompletableFuture<MessageStatus> requestStatus(String sender, byte[] frame) {
-        Lease lease = pool.tryLease(sender, frame.length + Parcel.OVERHEAD_BYTES);
+        Lease lease = pool.tryLease(sender, frame.length + PeerMessage.OVERHEAD_BYTES);
         if (lease == null) {
             return CompletableFuture.failedFuture(
                     Outcome.queueFull("The link to another gateway is behind.").refusal());

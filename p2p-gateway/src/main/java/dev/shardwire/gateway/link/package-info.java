@@ -1,4 +1,4 @@
-/** The sockets on which this gateway asks others to deliver and to send. */
+/** The sockets between gateways, on which one asks another to deliver or to send. */
 @NullMarked
 package dev.shardwire.gateway.link;
 

@@ -4,7 +4,7 @@ import dev.shardwire.gateway.packet.Packet;
 import dev.shardwire.gateway.packet.Packets;
 
 /** A serialized structure. Nobody changes the array: packets are slices of it. */
-public record Serialized(byte[] serialized) {
+public record Serialized(byte[] bytes) {
     public static final int PIECE_BYTES = 245;
 
     public static Serialized join(Packets packets) {
@@ -13,7 +13,7 @@ public record Serialized(byte[] serialized) {
 
     /** @param id from {@link MessageIds} */
     public Packets cut(int id) {
-        return new Packets(id, serialized, PIECE_BYTES);
+        return new Packets(id, bytes, PIECE_BYTES);
     }
 
     /**
@@ -21,7 +21,7 @@ public record Serialized(byte[] serialized) {
      * {@code ^1} occurs nowhere else in a valid message, since a caret inside a string is escaped.
      */
     public static boolean isOpenedBy(Packet packet) {
-        byte[] bytes = packet.source();
-        return packet.length() >= 2 && bytes[packet.offset()] == '^' && bytes[packet.offset() + 1] == '1';
+        byte[] source = packet.source();
+        return packet.length() >= 2 && source[packet.offset()] == '^' && source[packet.offset() + 1] == '1';
     }
 }

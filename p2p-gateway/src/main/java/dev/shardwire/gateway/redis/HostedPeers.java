@@ -1,7 +1,7 @@
 package dev.shardwire.gateway.redis;
 
 import dev.shardwire.gateway.GatewaySettings;
-import dev.shardwire.gateway.delivery.Pace;
+import dev.shardwire.gateway.delivery.ThrottleMode;
 import dev.shardwire.server.redis.Log;
 import dev.shardwire.server.redis.LogEntry;
 import dev.shardwire.server.redis.Position;
@@ -37,7 +37,7 @@ public final class HostedPeers {
     private static final String INBOX_REMOVED = "inbox-removed";
     private static final String KEEP_THROTTLE = "";
 
-    public record Details(Pace throttle, long inboxMessages, long inboxBytes, List<String> ignore) {}
+    public record Details(ThrottleMode throttle, long inboxMessages, long inboxBytes, List<String> ignore) {}
 
     private final Store store;
     private final Log log;
@@ -45,7 +45,7 @@ public final class HostedPeers {
     private final int maxPeers;
     private final InboxChanges inboxChanges = new InboxChanges();
     private final List<Consumer<String>> listeners = new CopyOnWriteArrayList<>();
-    private Map<String, Pace> peers = new HashMap<>();
+    private Map<String, ThrottleMode> peers = new HashMap<>();
 
     HostedPeers(Store store, Log log, Drops drops, GatewaySettings settings, MeterRegistry meters) {
         this.store = store;
@@ -65,7 +65,7 @@ public final class HostedPeers {
     }
 
     /** Null if, as far as this gateway knows, the peer is not hosted. */
-    public @Nullable Pace paceOf(String peer) {
+    public @Nullable ThrottleMode throttleOf(String peer) {
         return peers.get(peer);
     }
 
@@ -88,7 +88,7 @@ public final class HostedPeers {
     }
 
     /** Completes with true if the peer is new. */
-    public CompletableFuture<Boolean> host(String peer, Pace throttle, List<String> ignore) {
+    public CompletableFuture<Boolean> host(String peer, ThrottleMode throttle, List<String> ignore) {
         return write(peer, throttle.text(), ignore, maxPeers).thenApply(result -> {
             if (result.equals("refused")) {
                 throw Refusal.tooMany(
@@ -123,7 +123,7 @@ public final class HostedPeers {
                 .thenApply(result -> Optional.of(result.reply())
                         .filter(reply -> !reply.isNil())
                         .map(reply -> new Details(
-                                Pace.parse(reply.get(0).text()),
+                                ThrottleMode.parse(reply.get(0).text()),
                                 reply.get(1).number(),
                                 reply.get(2).number(),
                                 reply.get(3).list().stream()
@@ -150,7 +150,7 @@ public final class HostedPeers {
     private final class Follower implements Log.Listener {
         @Override
         public CompletableFuture<Position> load() {
-            Map<String, Pace> loaded = new HashMap<>();
+            Map<String, ThrottleMode> loaded = new HashMap<>();
             return scan("0", loaded).thenApply(position -> {
                 Set<String> concerned = new HashSet<>(peers.keySet());
                 concerned.addAll(loaded.keySet());
@@ -161,11 +161,13 @@ public final class HostedPeers {
         }
 
         /** Completes with the position of the first page. */
-        private CompletableFuture<Position> scan(String cursor, Map<String, Pace> into) {
+        private CompletableFuture<Position> scan(String cursor, Map<String, ThrottleMode> into) {
             return store.run(SCAN, List.of(cursor)).thenCompose(result -> {
                 Reply page = result.reply().get(1);
                 for (int i = 0; i < page.size(); i += 2) {
-                    into.put(page.get(i).text(), Pace.parse(page.get(i + 1).text()));
+                    into.put(
+                            page.get(i).text(),
+                            ThrottleMode.parse(page.get(i + 1).text()));
                 }
                 String next = result.reply().get(0).text();
                 return next.equals("0")

@@ -1,11 +1,11 @@
 package dev.shardwire.gateway.redis;
 
 import dev.shardwire.gateway.GatewaySettings;
-import dev.shardwire.gateway.delivery.Arrival;
 import dev.shardwire.gateway.delivery.Destination;
 import dev.shardwire.gateway.delivery.Envelope;
+import dev.shardwire.gateway.delivery.ObjectJson;
 import dev.shardwire.gateway.delivery.Outcome;
-import dev.shardwire.gateway.delivery.Parcel;
+import dev.shardwire.gateway.delivery.PeerMessage;
 import dev.shardwire.gateway.structure.Structure;
 import dev.shardwire.server.redis.Batcher;
 import dev.shardwire.server.redis.Log;
@@ -28,7 +28,7 @@ public final class InboxWriter implements Destination {
     private static final int BATCH_MESSAGES = 256;
     private static final int BATCH_BYTES = 1 << 20;
 
-    private record Pending(Parcel parcel, String prefix, byte[] body, Consumer<Outcome> outcome) {}
+    private record Pending(PeerMessage message, String prefix, byte[] body, Consumer<Outcome> outcome) {}
 
     private final Log log;
     private final Drops drops;
@@ -45,22 +45,22 @@ public final class InboxWriter implements Destination {
     }
 
     @Override
-    public void deliver(Parcel parcel, Consumer<Outcome> outcome) {
-        Structure structure = parcel.contents().structure();
-        byte[] body = Arrival.body(parcel.id(), parcel.envelope().sender(), structure);
-        batcher.add(new Pending(parcel, structure.prefix(), body, outcome));
+    public void deliver(PeerMessage message, Consumer<Outcome> outcome) {
+        Structure structure = message.contents().structure();
+        byte[] body = ObjectJson.body(message.id(), message.envelope().sender(), structure);
+        batcher.add(new Pending(message, structure.prefix(), body, outcome));
     }
 
     private CompletableFuture<?> store(List<Pending> batch) {
         List<String> targets = batch.stream()
-                .map(pending -> pending.parcel.envelope().target())
+                .map(pending -> pending.message.envelope().target())
                 .distinct()
                 .toList();
         List<Object> arguments = repeats.firstArguments();
         arguments.addAll(List.of(new Notice(null, null, targets).toBytes(), MailCaps.argument(caps)));
         for (Pending pending : batch) {
-            Envelope envelope = pending.parcel.envelope();
-            arguments.addAll(Repeats.fieldsOf(pending.parcel));
+            Envelope envelope = pending.message.envelope();
+            arguments.addAll(Repeats.fieldsOf(pending.message));
             arguments.addAll(List.of(envelope.target(), envelope.fromAdmin(), pending.prefix, pending.body));
         }
         return log.write(STORE, arguments).whenComplete((result, failure) -> {
@@ -69,22 +69,22 @@ public final class InboxWriter implements Destination {
                 pending.outcome.accept(
                         failure == null
                                 ? outcomeOf(
-                                        pending.parcel, result.reply().get(i).text())
+                                        pending.message, result.reply().get(i).text())
                                 : Outcome.failed(failure));
             }
         });
     }
 
-    private Outcome outcomeOf(Parcel parcel, String result) {
+    private Outcome outcomeOf(PeerMessage message, String result) {
         return switch (result) {
-            case "stored" -> new Outcome.Delivered(parcel.id());
+            case "stored" -> new Outcome.Delivered(message.id());
             case "ignored" -> {
-                drops.record(Outcome.IGNORED, parcel.id());
-                yield new Outcome.Delivered(parcel.id());
+                drops.record(Outcome.IGNORED, message.id());
+                yield new Outcome.Delivered(message.id());
             }
             case "absent" -> new Outcome.NotHere();
             case "full inbox", "full share", "full sent", "full total" ->
-                MailCaps.inboxFull(result, parcel.envelope().target());
+                MailCaps.inboxFull(result, message.envelope().target());
             default -> Repeats.outcomeOf(result);
         };
     }

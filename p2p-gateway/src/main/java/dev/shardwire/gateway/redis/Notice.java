@@ -1,6 +1,6 @@
 package dev.shardwire.gateway.redis;
 
-import dev.shardwire.gateway.delivery.Pace;
+import dev.shardwire.gateway.delivery.ThrottleMode;
 import dev.shardwire.wire.json.Json;
 import java.util.Collection;
 import org.jspecify.annotations.Nullable;
@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  */
 record Notice(
         @Nullable String peer,
-        @Nullable Pace throttle,
+        @Nullable ThrottleMode throttle,
         @Nullable Collection<String> mailFor) {
     byte[] toBytes() {
         return Json.bytes(this);

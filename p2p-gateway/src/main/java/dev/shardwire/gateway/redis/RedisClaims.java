@@ -4,7 +4,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.shardwire.gateway.delivery.Claims;
 import dev.shardwire.gateway.delivery.Outcome;
-import dev.shardwire.gateway.delivery.Parcel;
+import dev.shardwire.gateway.delivery.PeerMessage;
 import dev.shardwire.server.redis.Reply;
 import dev.shardwire.server.redis.Script;
 import dev.shardwire.server.redis.StateLoop;
@@ -44,10 +44,10 @@ public final class RedisClaims implements Claims {
         this.repeats = repeats;
     }
 
-    /** The outcome that this parcel gets if it is a repeat. */
-    public CompletableFuture<Optional<Outcome>> peek(Parcel parcel) {
+    /** The outcome that this message gets if it is a repeat. */
+    public CompletableFuture<Optional<Outcome>> peek(PeerMessage message) {
         List<Object> arguments = repeats.firstArguments();
-        arguments.addAll(Repeats.fieldsOf(parcel));
+        arguments.addAll(Repeats.fieldsOf(message));
         return store.run(PEEK, arguments)
                 .thenApply(result -> Optional.of(result.reply())
                         .filter(reply -> !reply.isNil())
@@ -57,22 +57,22 @@ public final class RedisClaims implements Claims {
     }
 
     @Override
-    public CompletableFuture<Claim> claim(List<Parcel> parcels) {
+    public CompletableFuture<Claim> claim(List<PeerMessage> messages) {
         String name = namePrefix + ++lastNumber;
-        List<List<Object>> messages = parcels.stream().map(Repeats::fieldsOf).toList();
+        List<List<Object>> fields = messages.stream().map(Repeats::fieldsOf).toList();
         List<Object> arguments = argumentsOf(name);
-        messages.forEach(arguments::addAll);
+        fields.forEach(arguments::addAll);
         boolean reachesRedis = store.isUp();
         return store.run(CLAIM, arguments)
                 .whenComplete((result, failure) -> {
                     if (failure != null && reachesRedis) {
                         // The script may have run all the same.
-                        settle(name, messages, index -> "unsent");
+                        settle(name, fields, index -> "unsent");
                     }
                 })
                 // Without Redis each claim fails on the spot, and a long queue of them would overflow the stack.
                 .exceptionallyComposeAsync(CompletableFuture::failedFuture, loop)
-                .thenApply(result -> new Taken(name, messages, result.reply()));
+                .thenApply(result -> new Taken(name, fields, result.reply()));
     }
 
     private List<Object> argumentsOf(String claimName) {
@@ -81,13 +81,13 @@ public final class RedisClaims implements Claims {
         return arguments;
     }
 
-    private CompletableFuture<?> settle(String name, List<List<Object>> messages, IntFunction<String> outcomeAt) {
+    private CompletableFuture<?> settle(String name, List<List<Object>> fields, IntFunction<String> outcomeAt) {
         List<Object> arguments = argumentsOf(name);
-        for (int i = 0; i < messages.size(); i++) {
-            arguments.addAll(messages.get(i));
+        for (int i = 0; i < fields.size(); i++) {
+            arguments.addAll(fields.get(i));
             arguments.add(outcomeAt.apply(i));
         }
-        return runUntilDone(arguments, messages.size());
+        return runUntilDone(arguments, fields.size());
     }
 
     /** Completes after the first attempt, and keeps trying if that failed. */
@@ -107,12 +107,12 @@ public final class RedisClaims implements Claims {
 
     private final class Taken implements Claim {
         private final String name;
-        private final List<List<Object>> messages;
+        private final List<List<Object>> fields;
         private final Reply verdicts;
 
-        Taken(String name, List<List<Object>> messages, Reply verdicts) {
+        Taken(String name, List<List<Object>> fields, Reply verdicts) {
             this.name = name;
-            this.messages = messages;
+            this.fields = fields;
             this.verdicts = verdicts;
         }
 
@@ -126,7 +126,7 @@ public final class RedisClaims implements Claims {
         @Override
         public CompletableFuture<?> settle(List<Outcome> outcomes) {
             return RedisClaims.this.settle(
-                    name, messages, index -> isClaimed(index) ? wordFor(outcomes.get(index)) : "unsent");
+                    name, fields, index -> isClaimed(index) ? wordFor(outcomes.get(index)) : "unsent");
         }
 
         private boolean isClaimed(int index) {

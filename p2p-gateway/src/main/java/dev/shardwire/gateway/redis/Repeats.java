@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.shardwire.gateway.GatewaySettings;
 import dev.shardwire.gateway.delivery.Envelope;
 import dev.shardwire.gateway.delivery.Outcome;
-import dev.shardwire.gateway.delivery.Parcel;
+import dev.shardwire.gateway.delivery.PeerMessage;
 import dev.shardwire.gateway.delivery.Sequence;
 import dev.shardwire.server.redis.Script;
 import dev.shardwire.wire.Refusal;
@@ -36,19 +36,19 @@ final class Repeats {
         return new ArrayList<>(caps);
     }
 
-    static List<Object> fieldsOf(Parcel parcel) {
-        Envelope envelope = parcel.envelope();
+    static List<Object> fieldsOf(PeerMessage message) {
+        Envelope envelope = message.envelope();
         Sequence sequence = envelope.sequence();
         return List.of(
                 envelope.sender(),
                 envelope.stream().name(),
-                parcel.stamp().acceptedMicros(),
-                parcel.stamp().currentAtMicros(),
+                message.stamp().acceptedMicros(),
+                message.stamp().currentAtMicros(),
                 sequence == null ? "" : sequence.session(),
                 sequence == null ? 0 : sequence.seq(),
                 sequence == null ? 0 : sequence.after(),
                 requireNonNullElse(envelope.scopedKey(), ""),
-                parcel.id());
+                message.id());
     }
 
     /** Whether the verdict tells of an earlier attempt. */

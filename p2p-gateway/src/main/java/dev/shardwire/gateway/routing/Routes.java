@@ -6,7 +6,7 @@ import dev.shardwire.gateway.delivery.Envelope;
 import dev.shardwire.gateway.delivery.LastStamps;
 import dev.shardwire.gateway.delivery.OnceOnly;
 import dev.shardwire.gateway.delivery.Outcome;
-import dev.shardwire.gateway.delivery.Parcel;
+import dev.shardwire.gateway.delivery.PeerMessage;
 import dev.shardwire.gateway.delivery.Pools;
 import dev.shardwire.gateway.delivery.StampClock;
 import dev.shardwire.gateway.group.GroupPublisher;
@@ -33,7 +33,7 @@ public final class Routes implements Directory {
 
     private final Map<String, Destination> sockets = new HashMap<>();
     private final NamingClient naming;
-    private final Presence presence;
+    private final NamingEntries entries;
     private final HostedPeers hosted;
     private final Destination inboxes;
     private final Destination groups;
@@ -44,7 +44,7 @@ public final class Routes implements Directory {
 
     Routes(
             NamingClient naming,
-            Presence presence,
+            NamingEntries entries,
             HostedPeers hosted,
             InboxWriter inboxes,
             GroupPublisher groups,
@@ -53,7 +53,7 @@ public final class Routes implements Directory {
             Pools pools,
             StampClock clock) {
         this.naming = naming;
-        this.presence = presence;
+        this.entries = entries;
         this.hosted = hosted;
         this.inboxes = pools.forwardingTo(inboxes);
         this.groups = pools.forwardingTo(groups);
@@ -63,6 +63,7 @@ public final class Routes implements Directory {
         lastStamps = new LastStamps(clock, REMEMBERED_STREAMS);
     }
 
+    /** A message for it takes a lease, is checked for being a repeat and then for being overtaken, and is written. */
     public void addSocket(String peer, Destination socket) {
         sockets.put(peer, pools.writingTo(new OnceOnly(claims, lastStamps.guard(socket))));
     }
@@ -71,13 +72,13 @@ public final class Routes implements Directory {
         sockets.remove(peer);
     }
 
-    /** For packets that came over a link, which are never passed on. */
-    public void deliverHere(Parcel parcel, Consumer<Outcome> outcome) {
-        Destination socket = sockets.get(parcel.envelope().target());
+    /** For a message that came over a link, which is never passed on. */
+    public void deliverHere(PeerMessage message, Consumer<Outcome> outcome) {
+        Destination socket = sockets.get(message.envelope().target());
         if (socket == null) {
             outcome.accept(new Outcome.NotHere());
         } else {
-            socket.deliver(parcel, outcome);
+            socket.deliver(message, outcome);
         }
     }
 
@@ -103,12 +104,12 @@ public final class Routes implements Directory {
 
     @Override
     public Destination nowhere() {
-        return (parcel, outcome) -> {
-            Outcome offline = Outcome.peerOffline(parcel.envelope().target());
-            if (!parcel.envelope().mayBeRepeated()) {
+        return (message, outcome) -> {
+            Outcome offline = Outcome.peerOffline(message.envelope().target());
+            if (!message.envelope().mayBeRepeated()) {
                 outcome.accept(offline);
             } else {
-                claims.peek(parcel)
+                claims.peek(message)
                         .whenComplete((earlier, failure) ->
                                 outcome.accept(failure == null ? earlier.orElse(offline) : Outcome.failed(failure)));
             }
@@ -123,6 +124,6 @@ public final class Routes implements Directory {
     }
 
     private Optional<Destination> linkTo(Optional<Entry> peer) {
-        return peer.flatMap(presence::elsewhere).map(links::to).map(pools::forwardingTo);
+        return peer.flatMap(entries::elsewhere).map(links::to).map(pools::forwardingTo);
     }
 }

@@ -1,6 +1,7 @@
 package dev.shardwire.gateway.routing;
 
 import dev.shardwire.gateway.delivery.Dispatcher;
+import dev.shardwire.gateway.delivery.Senders;
 import dev.shardwire.gateway.delivery.StampClock;
 import dev.shardwire.gateway.redis.HostedPeers;
 import dev.shardwire.naming.client.Change;
@@ -18,25 +19,31 @@ import org.springframework.stereotype.Component;
 final class SenderWatch implements NamingListener {
     private static final Duration CHECK_EVERY = Duration.ofMillis(250);
 
-    private final Presence presence;
+    private final NamingEntries entries;
     private final Dispatcher dispatcher;
+    private final Senders senders;
     private final HostedPeers hosted;
+    private final Homes homes;
 
     SenderWatch(
             NamingClient naming,
             StateLoop loop,
             StampClock clock,
-            Presence presence,
-            Sending sending,
-            HostedPeers hosted) {
+            NamingEntries entries,
+            Dispatcher dispatcher,
+            Senders senders,
+            HostedPeers hosted,
+            Homes homes) {
+        this.homes = homes;
 
-        this.presence = presence;
-        dispatcher = sending.dispatcher();
+        this.entries = entries;
+        this.dispatcher = dispatcher;
+        this.senders = senders;
         this.hosted = hosted;
         naming.addListener(this);
         hosted.onChange(peer -> {
-            if (dispatcher.knowsSender(peer) && hasHomeElsewhere(peer)) {
-                dispatcher.doubtSender(peer);
+            if (senders.contains(peer) && hasHomeElsewhere(peer)) {
+                senders.doubt(peer);
             }
         });
         loop.every(CHECK_EVERY, () -> {
@@ -53,7 +60,7 @@ final class SenderWatch implements NamingListener {
         for (Change change : changes) {
             Entry entry = change.entry();
             if (entry.service().equals(Services.P2P_GATEWAY)) {
-                dispatcher.onGatewaysChanged(this::hasHomeElsewhere);
+                senders.onGatewaysChanged(this::hasHomeElsewhere);
             } else if (change.kind() != Change.Kind.REMOVED && isUnhostedPeerElsewhere(entry)) {
                 dispatcher.onSenderMoved(entry.id());
             }
@@ -61,12 +68,12 @@ final class SenderWatch implements NamingListener {
     }
 
     private boolean hasHomeElsewhere(String peer) {
-        return hosted.contains(peer) && presence.homeOf(peer).isPresent();
+        return homes.homeOf(peer).isPresent();
     }
 
     private boolean isUnhostedPeerElsewhere(Entry entry) {
         return entry.service().equals(Services.P2P_PEER)
-                && !presence.gatewayId().equals(entry.metadata().get(Presence.GATEWAY))
+                && !entries.gatewayId().equals(entry.metadata().get(NamingEntries.GATEWAY))
                 && !hosted.contains(entry.id());
     }
 }

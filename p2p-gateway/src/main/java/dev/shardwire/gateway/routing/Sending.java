@@ -4,54 +4,34 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.shardwire.gateway.GatewaySettings;
 import dev.shardwire.gateway.communication.Interface;
-import dev.shardwire.gateway.communication.Priority;
 import dev.shardwire.gateway.communication.Rate;
 import dev.shardwire.gateway.delivery.Contents;
 import dev.shardwire.gateway.delivery.Dispatcher;
 import dev.shardwire.gateway.delivery.Envelope;
-import dev.shardwire.gateway.delivery.Intake;
 import dev.shardwire.gateway.delivery.MessageStatus;
-import dev.shardwire.gateway.delivery.Order;
-import dev.shardwire.gateway.delivery.Outcome;
-import dev.shardwire.gateway.delivery.Pace;
-import dev.shardwire.gateway.delivery.Pools;
-import dev.shardwire.gateway.delivery.StampClock;
+import dev.shardwire.gateway.delivery.Queues;
+import dev.shardwire.gateway.delivery.SendRequest;
+import dev.shardwire.gateway.delivery.ThrottleMode;
 import dev.shardwire.gateway.delivery.Transfer;
-import dev.shardwire.gateway.packet.Packets;
 import dev.shardwire.gateway.structure.StructureLayer;
 import dev.shardwire.server.redis.StateLoop;
-import dev.shardwire.server.web.problem.Drops;
 import dev.shardwire.wire.Refusal;
-import io.micrometer.core.instrument.Counter;
-import io.micrometer.core.instrument.Gauge;
-import io.micrometer.core.instrument.MeterRegistry;
-import java.time.Duration;
-import java.util.Base64;
-import java.util.List;
-import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import org.springframework.stereotype.Component;
 
-/** Sends from this gateway: the {@link Dispatcher} with a real clock, meters and a log. Use it on the state loop. */
+/** Sends from this gateway: runs the {@link Dispatcher} on the state loop, until the gateway stops. */
 @Component
 public final class Sending {
-    private static final Logger log = LoggerFactory.getLogger(Sending.class);
     private static final int TICK_MILLIS = 10;
-
-    /** Any player may print, and must not fill the log. */
-    private static final int MAX_LOGGED_PACKETS = 16;
-
-    private static final int MAX_LOGGED_PRINTS = 100;
 
     private final StateLoop loop;
     private final StructureLayer structures;
     private final Dispatcher dispatcher;
-    private final Intake intake;
+    private final Queues queues;
+    private final DeliveryMeters meters;
+    private final PrintLog printLog;
     private final Rate defaultRate;
-    private int loggedPrints;
     private int passedOn;
     private boolean ticking;
     private boolean stopping;
@@ -59,83 +39,31 @@ public final class Sending {
     Sending(
             StateLoop loop,
             StructureLayer structures,
-            Presence presence,
-            Routes routes,
-            Drops drops,
-            GatewaySettings settings,
-            Pools pools,
-            StampClock stamps,
-            MeterRegistry meters) {
+            Dispatcher dispatcher,
+            Queues queues,
+            DeliveryMeters meters,
+            GatewaySettings settings) {
         this.loop = loop;
         this.structures = structures;
-        var throttle = settings.throttle();
-        defaultRate = throttle.rate();
-        var caps =
-                new Dispatcher.Caps(throttle.maxQueuedSize().toBytes(), settings.maxRemembered(), throttle.groupRate());
-        var clocks = new Dispatcher.Clocks(System::nanoTime, stamps);
-        intake = new Intake(defaultRate, caps.maxQueuedBytes());
-        Counter messages = meters.counter("shardwire.gateway.deliveries");
-        Counter packets = meters.counter("shardwire.gateway.packets");
-        dispatcher = new Dispatcher(presence.gatewayId(), caps, pools, routes, clocks, new Dispatcher.Listener() {
-            @Override
-            public void delivered(int packetCount) {
-                messages.increment();
-                packets.increment(packetCount);
-            }
-
-            @Override
-            public void failed(String id, Refusal refusal) {
-                drops.record(refusal.code(), id);
-            }
-        });
-        drops.expect("peer-offline", "no-handler", "inbox-full", Outcome.LINK_LOST, Outcome.IGNORED);
-        for (Priority priority : Priority.values()) {
-            Gauge.builder("shardwire.gateway.queued", () -> dispatcher.queuedBytes(priority))
-                    .description("Messages waiting in this gateway's throttles")
-                    .tag("priority", priority.name())
-                    .baseUnit("bytes")
-                    .register(meters);
-        }
-        loop.every(Duration.ofSeconds(10), () -> {
-            dispatcher.forgetIdleSenders();
-            intake.forgetIdleSenders(System.nanoTime());
-            loggedPrints = 0;
-        });
+        this.dispatcher = dispatcher;
+        this.queues = queues;
+        this.meters = meters;
+        printLog = new PrintLog(loop);
+        defaultRate = settings.throttle().rate();
     }
 
-    /** Counts a message from a socket, and returns for how many nanoseconds its next requests must wait. */
-    public long takeIn(String sender, int bytes) {
-        return intake.take(sender, bytes, System.nanoTime());
+    public Transfer send(SendRequest request, ThrottleMode throttle, long latestStamp) {
+        return send(request.envelope(), Contents.of(request.structure(), structures), throttle, latestStamp);
     }
 
-    /** Counts a posted message, or refuses it, since a POST cannot be slowed. */
-    void takeInOrRefuse(String sender, int bytes) {
-        if (intake.pauseNanos(sender, System.nanoTime()) > 0) {
-            throw Outcome.queueFull("This sender has posted far more than its throttle passes.")
-                    .refusal();
-        }
-        takeIn(sender, bytes);
-    }
-
-    private Rate rateOf(Pace pace) {
-        return pace == Pace.WOW ? Rate.WOW : defaultRate;
-    }
-
-    public Transfer send(Order order, Pace pace, long latestStamp) {
+    public Transfer send(Envelope envelope, Contents contents, ThrottleMode throttle, long latestStamp) {
         requireRunning();
-        Transfer transfer = dispatcher.send(
-                order.envelope(), Contents.of(order.structure(), structures), rateOf(pace), latestStamp);
-        if (order.envelope().via() == Interface.PRINT) {
-            transfer.outcome().thenAccept(status -> print(order.envelope(), status));
+        Rate rate = throttle == ThrottleMode.WOW ? Rate.WOW : defaultRate;
+        Transfer transfer = dispatcher.send(envelope, contents, rate, latestStamp);
+        if (envelope.via() == Interface.PRINT) {
+            transfer.outcome().thenAccept(status -> printLog.print(envelope.sender(), status));
         }
-        keepTicking();
-        return transfer;
-    }
-
-    public Transfer send(Envelope envelope, Packets packets, Pace pace, long latestStamp) {
-        requireRunning();
-        Transfer transfer =
-                dispatcher.send(envelope, packets.id(), Contents.of(packets, structures), rateOf(pace), latestStamp);
+        meters.accepted(transfer);
         keepTicking();
         return transfer;
     }
@@ -145,15 +73,6 @@ public final class Sending {
         requireRunning();
         passedOn++;
         return request.get().whenComplete((status, failure) -> passedOn--);
-    }
-
-    /** Call when a peer may have gone, to fail what is queued for it. */
-    public void checkTarget(String peer) {
-        dispatcher.checkTarget(peer);
-    }
-
-    Dispatcher dispatcher() {
-        return dispatcher;
     }
 
     void refuseNewMessages() {
@@ -175,7 +94,7 @@ public final class Sending {
     }
 
     private void keepTicking() {
-        if (!ticking && dispatcher.hasBacklog()) {
+        if (!ticking && !queues.isEmpty()) {
             ticking = true;
             loop.eventLoop().schedule(this::tick, TICK_MILLIS, MILLISECONDS);
         }
@@ -185,21 +104,5 @@ public final class Sending {
         ticking = false;
         keepTicking();
         dispatcher.tick();
-    }
-
-    private void print(Envelope envelope, MessageStatus status) {
-        if (++loggedPrints > MAX_LOGGED_PRINTS) {
-            return;
-        }
-        List<String> packets = Objects.requireNonNullElse(status.printed(), List.<byte[]>of()).stream()
-                .limit(MAX_LOGGED_PACKETS)
-                .map(Base64.getEncoder()::encodeToString)
-                .toList();
-        log.info(
-                "Printed {} from {}, {} packets: {}",
-                status.id(),
-                Refusal.quote(envelope.sender()),
-                status.packets(),
-                packets);
     }
 }

@@ -19,8 +19,8 @@ final class Shutdown {
     private static final Duration FINISHING = Duration.ofMillis(1_300);
     private static final Duration POLL = Duration.ofMillis(10);
 
-    Shutdown(Draining draining, Presence presence, Sending sending, StateLoop loop) {
-        draining.beforeSocketsClose(() -> loop.call(() -> presence.announce(Status.DRAINING))
+    Shutdown(Draining draining, NamingEntries entries, Sending sending, StateLoop loop) {
+        draining.beforeSocketsClose(() -> loop.call(() -> entries.announce(Status.DRAINING))
                 .take(ANNOUNCING)
                 .onErrorComplete()
                 .then(Mono.delay(SPREADING, loop.scheduler()))

@@ -2,10 +2,10 @@ package dev.shardwire.gateway.socket;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import dev.shardwire.gateway.delivery.Dispatcher;
 import dev.shardwire.gateway.redis.HostedPeers;
-import dev.shardwire.gateway.routing.Presence;
+import dev.shardwire.gateway.routing.NamingEntries;
 import dev.shardwire.gateway.routing.Routes;
-import dev.shardwire.gateway.routing.Sending;
 import dev.shardwire.naming.client.Change;
 import dev.shardwire.naming.client.NamingClient;
 import dev.shardwire.naming.client.NamingListener;
@@ -32,23 +32,23 @@ final class Connections {
     private final Map<String, PeerSession> sessions = new HashMap<>();
     private final Map<String, PeerSession> arriving = new HashMap<>();
     private final StateLoop loop;
-    private final Presence presence;
+    private final NamingEntries entries;
     private final Routes routes;
-    private final Sending sending;
+    private final Dispatcher dispatcher;
     private final HostedPeers hosted;
 
     Connections(
             StateLoop loop,
             NamingClient naming,
-            Presence presence,
+            NamingEntries entries,
             Routes routes,
-            Sending sending,
+            Dispatcher dispatcher,
             HostedPeers hosted,
             MeterRegistry meters) {
         this.loop = loop;
-        this.presence = presence;
+        this.entries = entries;
         this.routes = routes;
-        this.sending = sending;
+        this.dispatcher = dispatcher;
         this.hosted = hosted;
         naming.addListener(new RegistryChanges());
         hosted.onChange(this::onHostingChanged);
@@ -57,10 +57,12 @@ final class Connections {
 
     /** An earlier session of this peer goes on until the new one is ready, which it may never be. */
     PeerSession open(PeerSession session) {
-        ClientSocket client = session.client();
+        String peer = session.peer.id();
+        ClientSocket client = session.peer.client();
+        session.whenClosed(() -> closed(session));
         client.hold(); // so that nothing is answered before "ready"
-        CompletableFuture<?> reachable = presence.listening()
-                .thenCompose(listening -> presence.isKeptFrom(session.peer(), session.login()))
+        CompletableFuture<?> reachable = entries.listening()
+                .thenCompose(listening -> entries.isKeptFrom(peer, session.peer.login()))
                 .thenCompose(kept -> claim(session, kept));
         Refusal late = Refusal.unavailable("The naming service has not answered, so nobody could find this peer.");
         Future<?> deadline =
@@ -73,40 +75,42 @@ final class Connections {
                 client.sendError(failure, Map.of());
                 client.socket().close(CloseReason.UNAVAILABLE);
             }
-            if (!arriving.remove(session.peer(), session)) {
+            if (!arriving.remove(peer, session)) {
                 return;
             }
             if (client.socket().isOpen()) {
-                supersede(sessions.put(session.peer(), session));
-                session.begin();
-                routes.addSocket(session.peer(), session.inlet());
+                supersede(sessions.put(peer, session));
+                session.begin(hosted.contains(peer));
+                routes.addSocket(peer, session.receiver);
             } else {
-                restoreEntry(session.peer());
+                restoreEntry(peer);
             }
         });
         return session;
     }
 
     private CompletableFuture<?> claim(PeerSession session, boolean keptFromIt) {
-        PeerSession rival = arriving.get(session.peer());
+        String peer = session.peer.id();
+        PeerSession rival = arriving.get(peer);
         // A dial that its client has given up must not push out the connection that it made instead.
         if (keptFromIt
-                || !session.socket().isOpen()
-                || (rival != null && session.login().yieldsTo(rival.login()))) {
+                || !session.peer.socket().isOpen()
+                || (rival != null && session.peer.login().yieldsTo(rival.peer.login()))) {
             supersede(session);
             return CompletableFuture.completedFuture(null);
         }
-        supersede(arriving.put(session.peer(), session));
-        return presence.claim(session.peer(), session.kind(), session.login())
+        supersede(arriving.put(peer, session));
+        return entries.claim(peer, session.kind(), session.peer.login())
                 .thenCompose(claimed -> hosted.catchUp())
-                .thenCompose(caughtUp -> session.prepare());
+                .thenCompose(caughtUp -> session.prepare(hosted.contains(peer)));
     }
 
-    void closed(PeerSession session) {
-        if (sessions.remove(session.peer(), session)) {
-            routes.removeSocket(session.peer());
-            if (!arriving.containsKey(session.peer())) {
-                restoreEntry(session.peer());
+    private void closed(PeerSession session) {
+        String peer = session.peer.id();
+        if (sessions.remove(peer, session)) {
+            routes.removeSocket(peer);
+            if (!arriving.containsKey(peer)) {
+                restoreEntry(peer);
             }
         }
     }
@@ -115,10 +119,10 @@ final class Connections {
     private void restoreEntry(String peer) {
         PeerSession left = sessions.get(peer);
         if (left != null) {
-            presence.claim(peer, left.kind(), left.login());
+            entries.claim(peer, left.kind(), left.peer.login());
         } else {
-            presence.release(peer);
-            sending.checkTarget(peer);
+            entries.release(peer);
+            dispatcher.checkTarget(peer);
         }
     }
 
@@ -131,10 +135,10 @@ final class Connections {
     private void onHostingChanged(String peer) {
         PeerSession session = sessions.get(peer);
         if (session != null) {
-            session.onHostingChanged();
+            session.onHostingChanged(hosted.contains(peer));
         }
         if (!hosted.contains(peer)) {
-            sending.checkTarget(peer);
+            dispatcher.checkTarget(peer);
         }
     }
 
@@ -144,7 +148,7 @@ final class Connections {
             for (Change change : changes) {
                 if (change.kind() == Change.Kind.REMOVED
                         && change.entry().service().equals(Services.P2P_PEER)) {
-                    sending.checkTarget(change.entry().id());
+                    dispatcher.checkTarget(change.entry().id());
                 }
             }
         }

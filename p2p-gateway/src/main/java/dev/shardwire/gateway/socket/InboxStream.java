@@ -2,6 +2,7 @@ package dev.shardwire.gateway.socket;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import dev.shardwire.gateway.delivery.Pools;
 import dev.shardwire.gateway.redis.InboxCursor;
 import dev.shardwire.gateway.redis.InboxReader;
 import dev.shardwire.gateway.redis.Inboxes;
@@ -10,9 +11,19 @@ import dev.shardwire.wire.json.Json;
 import dev.shardwire.wire.socket.WireSocket;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+import org.springframework.stereotype.Component;
 
-/** Streams an inbox to a socket. A page is read only when the one before it has been written. */
+/** Streams an inbox to a socket, once its peer is hosted. A page is read only when the one before it has been written. */
 final class InboxStream {
+    @Component
+    record Factory(Inboxes inboxes, Pools pools, StateLoop loop) {
+        InboxStream of(ConnectedPeer peer, InboxCursor after) {
+            var reader = new InboxReader(inboxes, pools.unwritten(), loop, peer.id());
+            return new InboxStream(inboxes, loop, reader, peer.socket(), after);
+        }
+    }
+
     private static final int PAGE_MESSAGES = 500;
     private static final byte[] OBJECT = Json.frame("object", Map.of());
 
@@ -23,15 +34,45 @@ final class InboxStream {
     private InboxCursor cursor;
     private CompletableFuture<Boolean> change = CompletableFuture.completedFuture(false);
 
-    InboxStream(SessionParts parts, WireSocket socket, InboxCursor after) {
-        inboxes = parts.inboxes();
-        loop = parts.loop();
-        reader = new InboxReader(inboxes, parts.pools().unwritten(), loop, after.peer());
+    private boolean started;
+
+    private InboxStream(Inboxes inboxes, StateLoop loop, InboxReader reader, WireSocket socket, InboxCursor after) {
+        this.inboxes = inboxes;
+        this.loop = loop;
+        this.reader = reader;
         this.socket = socket;
         cursor = after;
     }
 
-    void read() {
+    /** Gives a peer that named no cursor one to resume from. */
+    CompletableFuture<?> anchor() {
+        return cursor.isFresh()
+                ? inboxes.anchor(cursor).thenAccept(anchored -> cursor = anchored)
+                : CompletableFuture.completedFuture(null);
+    }
+
+    /** Null if the peer has none yet. */
+    @Nullable
+    String cursor() {
+        return cursor.isFresh() ? null : cursor.text();
+    }
+
+    void start() {
+        if (!started) {
+            started = true;
+            read();
+        }
+    }
+
+    boolean isStarted() {
+        return started;
+    }
+
+    CompletableFuture<?> acknowledge(String upTo, @Nullable String prefix) {
+        return inboxes.acknowledge(InboxCursor.parse("upTo", upTo, cursor.peer(), prefix));
+    }
+
+    private void read() {
         if (!socket.isOpen()) {
             return;
         }

@@ -1,18 +1,11 @@
 package dev.shardwire.gateway.socket;
 
-import static java.util.concurrent.TimeUnit.SECONDS;
-
-import dev.shardwire.gateway.delivery.Arrival;
-import dev.shardwire.gateway.delivery.Outcome;
-import dev.shardwire.gateway.delivery.Pace;
-import dev.shardwire.gateway.delivery.Parcel;
-import dev.shardwire.gateway.group.GroupMessage;
+import dev.shardwire.gateway.access.SendReader;
+import dev.shardwire.gateway.delivery.Sequence;
 import dev.shardwire.gateway.redis.InboxCursor;
-import dev.shardwire.gateway.routing.Login;
 import dev.shardwire.gateway.structure.Handlers;
-import dev.shardwire.gateway.structure.Structure;
-import dev.shardwire.server.web.socket.ClientSocket;
 import dev.shardwire.server.web.socket.Request;
+import dev.shardwire.wire.Limits;
 import dev.shardwire.wire.Refusal;
 import dev.shardwire.wire.json.Json;
 import dev.shardwire.wire.socket.CloseReason;
@@ -20,25 +13,49 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
+import org.springframework.stereotype.Component;
 
 /** A socket of JSON values, for which the gateway runs all four layers. */
 final class ObjectSession extends PeerSession {
     static final CloseReason PEER_REMOVED = new CloseReason(4005, "peer-removed");
 
-    private final Handlers handlers;
-    private InboxCursor after;
-    private final SocketSends sends;
-    private final StoredIgnoreList storedIgnoreList;
-    private @Nullable InboxStream inbox;
+    @Component
+    record Factory(
+            SocketSender.Factory senders,
+            SocketReceiver.Factory receivers,
+            InboxStream.Factory inboxes,
+            SendReader reader,
+            Limits limits) {
+        ObjectSession of(ConnectedPeer peer, Handlers handlers, InboxCursor after) {
+            InboxStream inbox = inboxes.of(peer, after);
+            SocketReceiver receiver = receivers.of(peer, new Encoding.AsObject(handlers, inbox));
+            return new ObjectSession(peer, senders.of(peer), receiver, inbox, handlers, reader, limits);
+        }
+    }
 
-    ObjectSession(
-            SessionParts parts, ClientSocket client, Pace pace, Login login, Handlers handlers, InboxCursor after) {
-        super(parts, client, after.peer(), pace, login);
+    private final InboxStream inbox;
+    private final Handlers handlers;
+    private final SendReader reader;
+    private final Limits limits;
+
+    /** What the numbers of its sends count within; null if the client named no session. */
+    private final @Nullable String session;
+
+    private ObjectSession(
+            ConnectedPeer peer,
+            SocketSender sender,
+            SocketReceiver receiver,
+            InboxStream inbox,
+            Handlers handlers,
+            SendReader reader,
+            Limits limits) {
+        super(peer, sender, receiver);
+        this.inbox = inbox;
         this.handlers = handlers;
-        this.after = after;
-        sends = new SocketSends(parts, this);
-        storedIgnoreList =
-                new StoredIgnoreList(() -> parts.hosted().describe(peer()), this::setIgnored, this::retryLater);
+        this.reader = reader;
+        this.limits = limits;
+        String named = peer.login().session();
+        session = named.isEmpty() ? null : Sequence.sessionOf(peer.id(), named);
     }
 
     @Override
@@ -47,24 +64,18 @@ final class ObjectSession extends PeerSession {
     }
 
     @Override
-    CompletableFuture<?> prepare() {
-        return parts.hosted().contains(peer()) && after.isFresh()
-                ? parts.inboxes().anchor(after).thenAccept(anchored -> after = anchored)
-                : super.prepare();
+    CompletableFuture<?> prepare(boolean hosted) {
+        return hosted ? inbox.anchor() : CompletableFuture.completedFuture(null);
     }
 
     @Override
-    @Nullable
-    String inboxCursor() {
-        return parts.hosted().contains(peer()) && !after.isFresh() ? after.text() : null;
-    }
-
-    @Override
-    void begin() {
-        super.begin();
-        if (inbox == null && !after.isFresh()) {
+    void begin(boolean hosted) {
+        sendReady(hosted, hosted ? inbox.cursor() : null);
+        if (hosted) {
+            onHostingChanged(true);
+        } else if (inbox.cursor() != null) {
             // The inbox that this peer meant to resume is gone.
-            socket().send(Json.frame("gap", Map.of()));
+            peer.socket().send(Json.frame("gap", Map.of()));
         }
     }
 
@@ -72,8 +83,9 @@ final class ObjectSession extends PeerSession {
     public void onRequest(Request request) {
         switch (request.type()) {
             case "send" -> {
-                takeIn(request.frame().sizeBytes());
-                sends.accept(request);
+                sender.takeIn(request.frame().sizeBytes());
+                sender.sendObject(
+                        request, reader.readFromSocket(request.caller(), peer.id(), session, request.frame()));
             }
             case "listen" -> {
                 handlers.listen(prefixOf(request));
@@ -84,59 +96,27 @@ final class ObjectSession extends PeerSession {
                 request.ok();
             }
             case "ack" -> acknowledge(request);
-            case "join" -> join(request);
-            case "leave" -> leave(request);
-            case "ignore" -> ignore(request);
+            case "join" -> receiver.join(request);
+            case "leave" -> receiver.leave(request);
+            case "ignore" -> receiver.ignore(request);
             default -> throw request.unknownType("send", "listen", "unlisten", "ack", "join", "leave", "ignore");
         }
     }
 
     @Override
-    List<byte[]> encode(Parcel parcel) {
-        Structure structure = parcel.contents().structure();
-        if (!handlers.handle(structure.prefix())) {
-            throw Outcome.noHandler(peer(), structure.prefix()).refusal();
+    void onHostingChanged(boolean hosted) {
+        if (hosted) {
+            inbox.start();
+            receiver.reloadIgnored();
+        } else if (inbox.isStarted()) {
+            peer.socket().close(PEER_REMOVED);
         }
-        return Arrival.frame(parcel.id(), parcel.envelope().sender(), structure, null);
-    }
-
-    @Override
-    List<byte[]> encode(GroupMessage message) {
-        return inbox != null || handlers.handle(message.structure().prefix()) ? message.objectFrame() : List.of();
-    }
-
-    @Override
-    boolean write(List<byte[]> encoded) {
-        return socket().send(encoded.toArray(new byte[encoded.size()][]));
-    }
-
-    @Override
-    void onHostingChanged() {
-        if (!parts.hosted().contains(peer())) {
-            if (inbox != null) {
-                socket().close(PEER_REMOVED);
-            }
-            return;
-        }
-        if (inbox == null) {
-            inbox = new InboxStream(parts, socket(), after);
-            inbox.read();
-        }
-        storedIgnoreList.refresh();
     }
 
     @Override
     public void onClose(CloseReason reason) {
-        if (inbox != null) {
-            inbox.stop();
-        }
+        inbox.stop();
         super.onClose(reason);
-    }
-
-    private void retryLater(Runnable retry) {
-        if (socket().isOpen()) {
-            parts.loop().eventLoop().schedule(retry, 1, SECONDS);
-        }
     }
 
     private void acknowledge(Request request) {
@@ -145,12 +125,12 @@ final class ObjectSession extends PeerSession {
         if (upTo == null || upTo.isEmpty()) {
             throw Refusal.missing("upTo");
         }
-        String prefix = Handlers.filterOf(request.frame().text("prefix"), parts.limits());
-        answer(request, parts.inboxes().acknowledge(InboxCursor.parse("upTo", upTo, peer(), prefix)));
+        request.answerWhenDone(
+                inbox.acknowledge(upTo, Handlers.filterOf(request.frame().text("prefix"), limits)));
     }
 
     private String prefixOf(Request request) {
         request.frame().allowOnly(List.of("prefix"));
-        return parts.limits().name("prefix", request.frame().text("prefix"));
+        return limits.name("prefix", request.frame().text("prefix"));
     }
 }

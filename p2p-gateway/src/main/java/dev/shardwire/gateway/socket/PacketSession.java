@@ -1,38 +1,65 @@
 package dev.shardwire.gateway.socket;
 
-import dev.shardwire.gateway.communication.Interface;
+import dev.shardwire.gateway.access.SendReader;
 import dev.shardwire.gateway.communication.PacketFrame;
+import dev.shardwire.gateway.delivery.Contents;
 import dev.shardwire.gateway.delivery.Envelope;
-import dev.shardwire.gateway.delivery.Pace;
-import dev.shardwire.gateway.delivery.Parcel;
-import dev.shardwire.gateway.group.GroupMessage;
-import dev.shardwire.gateway.message.Serialized;
 import dev.shardwire.gateway.packet.Bags;
 import dev.shardwire.gateway.packet.Packet;
 import dev.shardwire.gateway.packet.Packets;
-import dev.shardwire.gateway.routing.Login;
-import dev.shardwire.server.web.socket.ClientSocket;
+import dev.shardwire.gateway.structure.StructureLayer;
+import dev.shardwire.server.web.problem.Drops;
 import dev.shardwire.server.web.socket.Request;
 import dev.shardwire.wire.Refusal;
 import dev.shardwire.wire.json.Json;
 import dev.shardwire.wire.socket.CloseReason;
-import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
+import org.springframework.stereotype.Component;
 
 /** A socket of a peer that runs the layers itself. The gateway is its layer 0, and passes on only whole messages. */
 final class PacketSession extends PeerSession {
     static final CloseReason PEER_HOSTED = new CloseReason(4004, "peer-hosted");
     static final CloseReason TOO_MANY_BAGS = new CloseReason(4006, "too-many-bags");
 
+    @Component
+    record Factory(
+            SocketSender.Factory senders,
+            SocketReceiver.Factory receivers,
+            OpenBags openBags,
+            SendReader reader,
+            StructureLayer structures,
+            Drops drops) {
+        PacketSession of(ConnectedPeer peer) {
+            SocketReceiver receiver = receivers.of(peer, new Encoding.AsPackets(structures));
+            return new PacketSession(peer, senders.of(peer), receiver, openBags, reader, structures, drops);
+        }
+    }
+
     /** Tells the peer which of its messages a text frame is about. */
     private record About(
             String target, int packetId, @Nullable String id) {}
 
+    private final OpenBags openBags;
+    private final SendReader reader;
+    private final StructureLayer structures;
+    private final Drops drops;
     private final Bags bags;
 
-    PacketSession(SessionParts parts, ClientSocket client, String peer, Pace pace, Login login) {
-        super(parts, client, peer, pace, login);
-        bags = parts.openBags().create(this::discarded);
+    private PacketSession(
+            ConnectedPeer peer,
+            SocketSender sender,
+            SocketReceiver receiver,
+            OpenBags openBags,
+            SendReader reader,
+            StructureLayer structures,
+            Drops drops) {
+        super(peer, sender, receiver);
+        this.openBags = openBags;
+        this.reader = reader;
+        this.structures = structures;
+        this.drops = drops;
+        bags = openBags.create(this::discarded);
     }
 
     @Override
@@ -41,11 +68,22 @@ final class PacketSession extends PeerSession {
     }
 
     @Override
+    CompletableFuture<?> prepare(boolean hosted) {
+        return CompletableFuture.completedFuture(null);
+    }
+
+    @Override
+    void begin(boolean hosted) {
+        sendReady(hosted, null);
+        onHostingChanged(hosted);
+    }
+
+    @Override
     public void onRequest(Request request) {
         switch (request.type()) {
-            case "join" -> join(request);
-            case "leave" -> leave(request);
-            case "ignore" -> ignore(request);
+            case "join" -> receiver.join(request);
+            case "leave" -> receiver.leave(request);
+            case "ignore" -> receiver.ignore(request);
             default -> throw request.unknownType("join", "leave", "ignore");
         }
     }
@@ -53,52 +91,36 @@ final class PacketSession extends PeerSession {
     @Override
     public void onBinary(byte[] bytes) {
         if (bags.isOverrun()) {
-            socket().close(TOO_MANY_BAGS);
+            peer.socket().close(TOO_MANY_BAGS);
             return;
         }
         try {
             PacketFrame frame = PacketFrame.parse(bytes);
             Packets whole = bags.add(frame.peer(), Packet.parse(frame.packet()), System.nanoTime());
             if (whole != null) {
-                takeIn(whole.joined().length);
-                stamp(stamp -> send(frame, whole, stamp));
+                sender.takeIn(whole.joined().length);
+                sender.stamp(stamp -> send(frame, whole, stamp));
             }
         } catch (Refusal unreadable) {
             // It may have been a piece of any open message, which would now arrive shorter.
             bags.discardAll(Bags.abandoned("a frame that may have been part of it could not be read"));
             throw unreadable;
         } finally {
-            parts.openBags().update(bags);
+            openBags.update(bags);
         }
     }
 
     @Override
-    List<byte[]> encode(Parcel parcel) {
-        return parcel.packets()
-                .toFrames(parcel.envelope().priority(), parcel.envelope().sender());
-    }
-
-    @Override
-    List<byte[]> encode(GroupMessage message) {
-        return message.packetFrames(parts.structures());
-    }
-
-    @Override
-    boolean write(List<byte[]> encoded) {
-        return encoded.stream().allMatch(socket()::sendBinary);
-    }
-
-    @Override
-    void onHostingChanged() {
-        if (parts.hosted().contains(peer())) {
-            socket().close(PEER_HOSTED);
+    void onHostingChanged(boolean hosted) {
+        if (hosted) {
+            peer.socket().close(PEER_HOSTED);
         }
     }
 
     @Override
     public void onClose(CloseReason reason) {
         bags.discardAll(Bags.abandoned("its connection closed"));
-        parts.openBags().update(bags);
+        openBags.update(bags);
         super.onClose(reason);
     }
 
@@ -107,16 +129,15 @@ final class PacketSession extends PeerSession {
         int packetId = packets.id();
 
         try {
-            String target = parts.access().target(client().caller(), named);
-            // Without its first packets a message has no header, and without its last no end.
-            parts.structures().unwrap(Serialized.join(packets));
-            boolean fromAdmin = parts.access().isAdmin(client().caller());
-            Envelope envelope = new Envelope(peer(), target, last.priority(), Interface.NETWORK, null, null, fromAdmin);
-            parts.sending().send(envelope, packets, pace(), stamp).outcome().whenComplete((status, failure) -> {
+            Envelope envelope = reader.readFromPackets(peer.client().caller(), peer.id(), last);
+            Contents contents = new Contents.AsPackets(packets, structures);
+            // Refuses a message that lacks its first packets or its last, as it then has no header or no end.
+            contents.structure();
+            sender.sendPackets(envelope, contents, stamp).outcome().whenComplete((status, failure) -> {
                 if (failure == null) {
-                    socket().send(Json.frame("delivered", new About(named, packetId, status.id())));
+                    peer.socket().send(Json.frame("delivered", new About(named, packetId, status.id())));
                 } else {
-                    client().sendError(failure, new About(named, packetId, null));
+                    peer.client().sendError(failure, new About(named, packetId, null));
                 }
             });
         } catch (Refusal refusal) {
@@ -125,7 +146,7 @@ final class PacketSession extends PeerSession {
     }
 
     private void discarded(Bags.Address bag, Refusal reason) {
-        parts.drops().record(reason.code(), "packet id " + bag.id() + " of " + peer());
-        client().sendError(reason, new About(bag.target(), bag.id(), null));
+        drops.record(reason.code(), "packet id " + bag.id() + " of " + peer.id());
+        peer.client().sendError(reason, new About(bag.target(), bag.id(), null));
     }
 }

@@ -1,10 +1,13 @@
 package dev.shardwire.gateway.socket;
 
-import dev.shardwire.gateway.delivery.Pace;
+import dev.shardwire.gateway.GatewaySettings;
+import dev.shardwire.gateway.access.PeerAccess;
+import dev.shardwire.gateway.delivery.ThrottleMode;
+import dev.shardwire.gateway.redis.HostedPeers;
 import dev.shardwire.gateway.redis.InboxCursor;
 import dev.shardwire.gateway.routing.Login;
-import dev.shardwire.gateway.routing.Routes;
 import dev.shardwire.gateway.structure.Handlers;
+import dev.shardwire.server.redis.StateLoop;
 import dev.shardwire.server.web.access.Caller;
 import dev.shardwire.server.web.access.Needs;
 import dev.shardwire.server.web.access.Scopes;
@@ -21,21 +24,39 @@ import org.springframework.web.bind.annotation.RestController;
 import org.springframework.web.server.ServerWebExchange;
 import reactor.core.publisher.Mono;
 
-/** The handshakes. The frames are described in {@code /v3/asyncapi.json}. */
+/** The handshakes of peers' sockets. The frames are described in {@code /v3/asyncapi.json}. */
 @Hidden
 @RestController
 class SocketController {
-    /** Room on a link for names and the envelope, also under the smallest message limit. */
-    private static final int LINK_ENVELOPE_BYTES = 4096;
-
     private final Sockets sockets;
-    private final SessionParts parts;
-    private final Routes routes;
+    private final StateLoop loop;
+    private final Connections connections;
+    private final ObjectSession.Factory objectSessions;
+    private final PacketSession.Factory packetSessions;
+    private final PeerAccess access;
+    private final HostedPeers hosted;
+    private final Limits limits;
+    private final int maxPrefixes;
 
-    SocketController(Sockets sockets, SessionParts parts, Routes routes) {
+    SocketController(
+            Sockets sockets,
+            StateLoop loop,
+            Connections connections,
+            ObjectSession.Factory objectSessions,
+            PacketSession.Factory packetSessions,
+            PeerAccess access,
+            HostedPeers hosted,
+            Limits limits,
+            GatewaySettings settings) {
         this.sockets = sockets;
-        this.parts = parts;
-        this.routes = routes;
+        this.loop = loop;
+        this.connections = connections;
+        this.objectSessions = objectSessions;
+        this.packetSessions = packetSessions;
+        this.access = access;
+        this.hosted = hosted;
+        this.limits = limits;
+        maxPrefixes = settings.maxPrefixes();
     }
 
     @GetMapping("/v1/ws")
@@ -49,19 +70,21 @@ class SocketController {
             @RequestParam(defaultValue = "default") String throttle,
             @RequestParam(defaultValue = "") List<String> listen,
             @RequestParam(required = false) @Nullable String after) {
-        InboxCursor cursor = InboxCursor.forReading(after, self(caller, peer), null);
-        Pace pace = Pace.parse(throttle);
-        Login login = Login.of(session, attempt, resume, parts.limits());
-        Handlers handlers = new Handlers(parts.settings().maxPrefixes());
+        String id = self(caller, peer);
+        InboxCursor cursor = InboxCursor.forReading(after, id, null);
+        ThrottleMode mode = ThrottleMode.parse(throttle);
+        Login login = Login.of(session, attempt, resume, limits);
+        Handlers handlers = new Handlers(maxPrefixes);
         // Spring splits at commas only when the parameter is given once.
         listen.stream()
                 .flatMap(list -> Pattern.compile(",").splitAsStream(list))
-                .forEach(prefix -> handlers.listen(parts.limits().name("listen", prefix)));
+                .forEach(prefix -> handlers.listen(limits.name("listen", prefix)));
         return sockets.accept(
                 exchange,
                 caller,
-                parts.loop(),
-                client -> parts.connections().open(new ObjectSession(parts, client, pace, login, handlers, cursor)));
+                loop,
+                client -> connections.open(
+                        objectSessions.of(new ConnectedPeer(id, mode, login, client), handlers, cursor)));
     }
 
     @GetMapping("/v1/packets")
@@ -74,23 +97,14 @@ class SocketController {
             @RequestParam(defaultValue = "false") boolean resume,
             @RequestParam(defaultValue = "default") String throttle) {
         String id = self(caller, peer);
-        Pace pace = Pace.parse(throttle);
-        Login login = Login.of(session, attempt, resume, parts.limits());
-        return parts.loop()
-                .call(() -> parts.hosted().catchUp().thenRun(() -> requireNotHosted(id)))
+        ThrottleMode mode = ThrottleMode.parse(throttle);
+        Login login = Login.of(session, attempt, resume, limits);
+        return loop.call(() -> hosted.catchUp().thenRun(() -> requireNotHosted(id)))
                 .then(Mono.defer(() -> sockets.accept(
                         exchange,
                         caller,
-                        parts.loop(),
-                        client -> parts.connections().open(new PacketSession(parts, client, id, pace, login)))));
-    }
-
-    @GetMapping("/v1/link")
-    Mono<Void> link(@Needs(Scopes.SERVICE) Caller caller, ServerWebExchange exchange) {
-        Limits limits = parts.limits();
-        Limits wider = new Limits(
-                2 * limits.maxMessageBytes() + LINK_ENVELOPE_BYTES, limits.maxNesting() + 1, limits.maxNameBytes());
-        return sockets.accept(exchange, caller, parts.loop(), wider, client -> new LinkEndpoint(parts, routes));
+                        loop,
+                        client -> connections.open(packetSessions.of(new ConnectedPeer(id, mode, login, client))))));
     }
 
     /** A token names its own peer. */
@@ -99,11 +113,11 @@ class SocketController {
             throw Refusal.badRequest(
                     "The token names no peer: it lacks the claim in shardwire.auth.claims.subject, by default 'sub'.");
         }
-        return parts.access().self(caller, "peer", peer == null ? caller.subject() : peer);
+        return access.self(caller, "peer", peer == null ? caller.subject() : peer);
     }
 
     private void requireNotHosted(String peer) {
-        if (parts.hosted().contains(peer)) {
+        if (hosted.contains(peer)) {
             throw new Refusal(
                     409,
                     "peer-hosted",

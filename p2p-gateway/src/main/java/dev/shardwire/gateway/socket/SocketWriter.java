@@ -1,14 +1,14 @@
 package dev.shardwire.gateway.socket;
 
 import dev.shardwire.gateway.delivery.Outcome;
-import dev.shardwire.gateway.delivery.Parcel;
+import dev.shardwire.gateway.delivery.PeerMessage;
+import dev.shardwire.gateway.group.GroupMessage;
 import dev.shardwire.wire.memory.Lease;
 import dev.shardwire.wire.memory.Pool;
 import dev.shardwire.wire.socket.WireSocket;
 import java.util.List;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
-import java.util.function.Predicate;
 
 /** Writes messages to one peer's socket, and leases what they take until they have left. */
 final class SocketWriter {
@@ -16,24 +16,24 @@ final class SocketWriter {
 
     private final WireSocket socket;
     private final String peer;
+    private final Encoding encoding;
     private final Pool pool;
     private final Executor loop;
-    private final Predicate<List<byte[]>> write;
 
-    /** @param write queues an encoded message on the socket, and says whether that was open */
-    SocketWriter(WireSocket socket, String peer, Pool pool, Executor loop, Predicate<List<byte[]>> write) {
-        this.socket = socket;
-        this.peer = peer;
+    SocketWriter(ConnectedPeer peer, Encoding encoding, Pool pool, Executor loop) {
+        socket = peer.socket();
+        this.peer = peer.id();
+        this.encoding = encoding;
         this.pool = pool;
         this.loop = loop;
-        this.write = write;
     }
 
-    /** The parcel is under a lease already, and stays in memory in case it comes back. */
-    void write(Parcel parcel, List<byte[]> encoded, Consumer<Outcome> outcome) {
-        int addedBytes = parcel.bytesAddedBy(encoded);
-        if (addedBytes <= Parcel.OVERHEAD_BYTES) {
-            writeAndConfirm(parcel.id(), encoded, outcome);
+    /** The message is under a lease already, and stays in memory in case it comes back. */
+    void write(PeerMessage message, Consumer<Outcome> outcome) {
+        List<byte[]> encoded = encoding.encode(message);
+        int addedBytes = message.bytesAddedBy(encoded);
+        if (addedBytes <= PeerMessage.OVERHEAD_BYTES) {
+            writeAndConfirm(message.id(), encoded, outcome);
             return;
         }
         Lease lease = pool.tryLease(peer, addedBytes);
@@ -41,20 +41,24 @@ final class SocketWriter {
             outcome.accept(BEHIND);
             return;
         }
-        writeAndConfirm(parcel.id(), encoded, result -> {
+        writeAndConfirm(message.id(), encoded, result -> {
             lease.release();
             outcome.accept(result);
         });
     }
 
-    /** For a message that many sockets get as the same list. Refuses with {@code queue-full}. */
-    void writeShared(List<byte[]> encoded) {
+    /** All members share its bytes, and one lease for them. Refuses with {@code queue-full}. */
+    void write(GroupMessage message) {
+        List<byte[]> encoded = encoding.encode(message);
+        if (encoded.isEmpty()) {
+            return;
+        }
         long bytes = encoded.stream().mapToLong(part -> part.length).sum();
         Lease lease = pool.tryLeaseShared(peer, encoded, bytes);
         if (lease == null) {
             throw BEHIND.refusal();
         }
-        if (write.test(encoded)) {
+        if (encoding.write(encoded, socket)) {
             socket.whenWritten(written -> lease.release());
         } else {
             lease.release();
@@ -63,8 +67,9 @@ final class SocketWriter {
 
     private void writeAndConfirm(String id, List<byte[]> encoded, Consumer<Outcome> outcome) {
         boolean queued;
+        // Under the socket's monitor, a discarded confirmation means that the frame never left.
         synchronized (socket) {
-            queued = write.test(encoded);
+            queued = encoding.write(encoded, socket);
             if (queued) {
                 socket.whenWritten(new Confirmation(id, peer, result -> loop.execute(() -> outcome.accept(result))));
             }

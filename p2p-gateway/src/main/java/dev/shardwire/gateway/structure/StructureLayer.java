@@ -36,7 +36,7 @@ public final class StructureLayer {
     }
 
     public Structure unwrap(Serialized message) {
-        List<byte[]> table = serializer.deserializeList(message.serialized());
+        List<byte[]> table = serializer.deserializeList(message.bytes());
         if (table.isEmpty() || table.get(0)[0] != '"') {
             throw new Refusal(400, "malformed", "The message's table needs a UTF-8 string, the prefix, at key 1.");
         }

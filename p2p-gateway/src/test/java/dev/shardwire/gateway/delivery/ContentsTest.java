@@ -26,21 +26,21 @@ class ContentsTest {
     @Test
     void aValueIsChargedAsItsMessageWhetherOrNotThatIsWritten() {
         RandomValues values = new RandomValues(5);
-        int unwritten = 0;
+        int keptAsJson = 0;
         for (int i = 0; i < 20_000; i++) {
             String json = (i % 2 == 0 ? values.json(2) : values.lua(1)).replace('\n', ' ');
             Contents contents = contentsOf(i % 3 == 0 ? json : json.replaceAll("\\\\u[0-9a-f]{4}", "\\\\/\\\\t"));
             assertThat(contents.cut().messageBytes())
                     .as(json)
-                    .isEqualTo(contents.message().serialized().length);
+                    .isEqualTo(contents.serialized().bytes().length);
             if (contents instanceof Contents.AsJson) {
-                unwritten++;
+                keptAsJson++;
                 assertSameJson(
-                        layer.unwrap(contents.message()).data().bytes(),
+                        layer.unwrap(contents.serialized()).data().bytes(),
                         contents.structure().data().bytes());
             }
         }
-        assertThat(unwritten).isBetween(8_000, 19_000);
+        assertThat(keptAsJson).isGreaterThan(19_000);
     }
 
     @Test
@@ -48,7 +48,7 @@ class ContentsTest {
         for (int length = 1; length < 120; length++) {
             Contents contents = contentsOf("[" + "{},".repeat(length) + "[ ]]");
             assertThat(contents).isInstanceOf(Contents.AsJson.class);
-            assertThat(contents.message().serialized()).hasSize(contents.cut().messageBytes());
+            assertThat(contents.serialized().bytes()).hasSize(contents.cut().messageBytes());
         }
     }
 
@@ -77,7 +77,7 @@ class ContentsTest {
     void namesStayTextInFramesAndAnswers() {
         String name = "É\"\\🦉\n";
         var text = new ByteArrayOutputStream();
-        Arrival.frame(name, name, new Structure(name, RawJson.NULL), name).forEach(text::writeBytes);
+        ObjectJson.frame(name, name, new Structure(name, RawJson.NULL), name).forEach(text::writeBytes);
         Frame frame = Frames.trusted(text.toByteArray()).single();
         assertThat(List.of("id", "sender", "prefix", "group")).map(frame::text).containsOnly(name);
         var status = new MessageStatus(name, State.DELIVERED, 3, 2, 700, null, null, null);

@@ -37,7 +37,7 @@ abstract class DispatcherScenario {
     }
 
     Transfer send(Envelope envelope, int bytes, Rate rate) {
-        Contents contents = new Contents.AsBytes(new Serialized(new byte[bytes]), Serialized.PIECE_BYTES, LAYER);
+        Contents contents = new Contents.AsPackets(new Serialized(new byte[bytes]).cut(Contents.NO_PACKET_ID), LAYER);
         return world.dispatcher.send(envelope, contents, rate, Long.MAX_VALUE);
     }
 
@@ -64,12 +64,16 @@ abstract class DispatcherScenario {
         final MemoryBudget budget = new MemoryBudget(0, pool -> {});
         final Pools pools =
                 new Pools(budget.pool("queued", 48 * MIB), budget.pool("routing", 32 * MIB), null, null, null);
+        final Senders senders =
+                new Senders(new Rate(GROUP_BYTES_PER_SECOND, GROUP_BYTES_PER_SECOND, 0), () -> now, clock);
+        final Queues queues = new Queues(pools.queued(), 8 * MIB, () -> now);
         final Dispatcher dispatcher = new Dispatcher(
                 "g",
-                new Dispatcher.Caps(8 * MIB, 100, new Rate(GROUP_BYTES_PER_SECOND, GROUP_BYTES_PER_SECOND, 0)),
-                pools,
+                senders,
+                queues,
+                new RecentTransfers(Dispatcher.KEY_MEMORY, 100, () -> now),
                 this,
-                new Dispatcher.Clocks(() -> now, clock),
+                pools.routing(),
                 this);
         private Remote truth;
         private Remote view;
@@ -122,22 +126,22 @@ abstract class DispatcherScenario {
 
         @Override
         public Destination nowhere() {
-            return (parcel, outcome) -> outcome.accept(Outcome.peerOffline("bob"));
+            return (message, outcome) -> outcome.accept(Outcome.peerOffline("bob"));
         }
 
         final class Remote implements Destination {
             final Queue<Runnable> inFlight = new ArrayDeque<>();
 
             @Override
-            public void deliver(Parcel parcel, Consumer<Outcome> outcome) {
+            public void deliver(PeerMessage message, Consumer<Outcome> outcome) {
                 inFlight.add(() -> {
                     boolean here = equals(truth);
                     if (here) {
-                        arrived.add(parcel.id());
-                        stamps.add(parcel.stamp());
-                        sequences.add(parcel.envelope().sequence());
+                        arrived.add(message.id());
+                        stamps.add(message.stamp());
+                        sequences.add(message.envelope().sequence());
                     }
-                    outcome.accept(here ? new Outcome.Delivered(parcel.id()) : new Outcome.NotHere());
+                    outcome.accept(here ? new Outcome.Delivered(message.id()) : new Outcome.NotHere());
                 });
             }
         }

@@ -31,8 +31,8 @@ class DispatcherTest extends DispatcherScenario {
         assertThat(transfers)
                 .allMatch(transfer -> "peer-offline".equals(transfer.status().code()));
         assertThat(world.failures).hasSize(3).doesNotHaveDuplicates();
-        assertThat(world.dispatcher.queuedBytes(Priority.BULK)).isZero();
-        assertThat(world.dispatcher.hasBacklog()).isFalse();
+        assertThat(world.queues.bytesOf(Priority.BULK)).isZero();
+        assertThat(world.queues.isEmpty()).isTrue();
     }
 
     @Test
@@ -51,7 +51,7 @@ class DispatcherTest extends DispatcherScenario {
         send("moves", 30_000, null, Rate.WOW);
         world.step(3);
 
-        world.dispatcher.onGatewaysChanged("moves"::equals);
+        world.senders.onGatewaysChanged("moves"::equals);
         world.settle();
 
         assertThat(world.stamps)
@@ -87,7 +87,7 @@ class DispatcherTest extends DispatcherScenario {
     void printedPacketsAreAnsweredButNotRemembered() {
         Envelope envelope = new Envelope("alice", "alice", Priority.BULK, Interface.PRINT, null, null, false);
         Transfer printed = send(envelope, 500, UNLIMITED);
-        Recent recent = new Recent(Duration.ofMinutes(1), 10, () -> 0);
+        RecentTransfers recent = new RecentTransfers(Duration.ofMinutes(1), 10, () -> 0);
         recent.put("it", printed);
         assertThat(printed.outcome().join().printed()).hasSize(3);
         assertThat(recent.get("it").outcome().join()).isEqualTo(printed.status());

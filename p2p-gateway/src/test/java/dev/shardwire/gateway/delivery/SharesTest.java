@@ -52,7 +52,7 @@ class SharesTest extends DispatcherScenario {
                 .singleElement()
                 .isIn(IntStream.of(7, 15, 23, 31, 39).mapToObj(hogs::get).toList())
                 .matches(evicted -> "queue-full".equals(evicted.status().code()));
-        assertThat(world.dispatcher.queuedBytes(Priority.BULK)).isEqualTo(47L * MIB);
+        assertThat(world.queues.bytesOf(Priority.BULK)).isEqualTo(47L * MIB);
     }
 
     @Test

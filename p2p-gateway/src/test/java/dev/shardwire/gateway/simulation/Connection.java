@@ -2,7 +2,7 @@ package dev.shardwire.gateway.simulation;
 
 import dev.shardwire.gateway.delivery.Envelope;
 import dev.shardwire.gateway.delivery.Outcome;
-import dev.shardwire.gateway.delivery.Parcel;
+import dev.shardwire.gateway.delivery.PeerMessage;
 import dev.shardwire.gateway.routing.HomeLanes;
 import dev.shardwire.gateway.routing.SocketStamps;
 import dev.shardwire.wire.Refusal;
@@ -105,19 +105,19 @@ final class Connection {
         }
     }
 
-    private void write(Parcel parcel, Consumer<Outcome> outcome) {
+    private void write(PeerMessage message, Consumer<Outcome> outcome) {
         if (!openAtGateway) {
             outcome.accept(new Outcome.NotHere());
         } else if (world.hasFaults && world.time.oneIn(30)) {
             outcome.accept(Outcome.noHandler(peer, "NOTE"));
         } else {
-            world.written(parcel);
+            world.written(message);
             down.carry(() -> {
                 if (openAtClient) {
-                    world.arrived(parcel);
+                    world.arrived(message);
                 }
             });
-            gateway.after(Timeline.MILLI, () -> outcome.accept(new Outcome.Delivered(parcel.id())));
+            gateway.after(Timeline.MILLI, () -> outcome.accept(new Outcome.Delivered(message.id())));
         }
     }
 }

@@ -15,9 +15,12 @@ import dev.shardwire.gateway.delivery.Envelope;
 import dev.shardwire.gateway.delivery.LastStamps;
 import dev.shardwire.gateway.delivery.OnceOnly;
 import dev.shardwire.gateway.delivery.Outcome;
-import dev.shardwire.gateway.delivery.Parcel;
+import dev.shardwire.gateway.delivery.PeerMessage;
 import dev.shardwire.gateway.delivery.Pools;
+import dev.shardwire.gateway.delivery.Queues;
+import dev.shardwire.gateway.delivery.RecentTransfers;
 import dev.shardwire.gateway.delivery.Rendezvous;
+import dev.shardwire.gateway.delivery.Senders;
 import dev.shardwire.gateway.delivery.StampClock;
 import dev.shardwire.gateway.delivery.Transfer;
 import dev.shardwire.gateway.routing.LostPosts;
@@ -36,6 +39,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import java.util.function.LongSupplier;
 import java.util.stream.IntStream;
 
 /** One gateway: the real rules, wired as the service wires them, to a simulated network. */
@@ -55,6 +59,8 @@ final class GatewayProcess implements Directory, Dispatcher.Listener {
 
     private final World world;
     private final Pools budget;
+    private final Senders senders;
+    private final Queues queues;
     private final LastStamps lastStamps;
     private final LostPosts lostPosts;
     private final Wire fromNaming;
@@ -81,19 +87,17 @@ final class GatewayProcess implements Directory, Dispatcher.Listener {
                 memory.pool("forwarding", size),
                 memory.pool("unwritten", size),
                 memory.pool("bags", size));
-        dispatcher = new Dispatcher(
-                url.getHost(),
-                new Dispatcher.Caps(size, 20, GROUP_PACE),
-                budget,
-                this,
-                new Dispatcher.Clocks(() -> time.nowMicros() * 1000, clock),
-                this);
+        LongSupplier nanos = () -> time.nowMicros() * 1000;
+        senders = new Senders(GROUP_PACE, nanos, clock);
+        queues = new Queues(budget.queued(), size, nanos);
+        var repeatable = new RecentTransfers(Dispatcher.KEY_MEMORY, 20, nanos);
+        dispatcher = new Dispatcher(url.getHost(), senders, queues, repeatable, this, budget.routing(), this);
         lastStamps = new LastStamps(clock, world.rememberedStreams);
         lostPosts = new LostPosts(clock, this::after);
         fromNaming = newWire();
         redis = newChannel(null);
-        servers = budget.forwardingTo((parcel, outcome) -> answer(
-                redis.call(() -> completedFuture(world.redis.store(parcel, () -> world.arrived(parcel)))), outcome));
+        servers = budget.forwardingTo((message, outcome) -> answer(
+                redis.call(() -> completedFuture(world.redis.store(message, () -> world.arrived(message)))), outcome));
         watch();
     }
 
@@ -133,7 +137,7 @@ final class GatewayProcess implements Directory, Dispatcher.Listener {
         gatewaysSeen = gateways;
         peersSeen = peers;
         if (gatewaysChanged) {
-            dispatcher.onGatewaysChanged(
+            senders.onGatewaysChanged(
                     peer -> world.isHosted(peer) && homeOf(peer).isPresent());
         }
         peers.forEach((peer, at) -> {
@@ -192,9 +196,9 @@ final class GatewayProcess implements Directory, Dispatcher.Listener {
 
     @Override
     public Destination nowhere() {
-        return (parcel, outcome) -> answer(
+        return (message, outcome) -> answer(
                 redis.call(() -> completedFuture(world.redis.peek(
-                        parcel, Outcome.peerOffline(parcel.envelope().target())))),
+                        message, Outcome.peerOffline(message.envelope().target())))),
                 outcome);
     }
 
@@ -220,24 +224,24 @@ final class GatewayProcess implements Directory, Dispatcher.Listener {
 
     private record Link(GatewayProcess from, GatewayProcess to) implements Destination {
         @Override
-        public void deliver(Parcel parcel, Consumer<Outcome> outcome) {
-            answer(from.linkTo(to).call(() -> to.deliverHere(parcel)), outcome);
+        public void deliver(PeerMessage message, Consumer<Outcome> outcome) {
+            answer(from.linkTo(to).call(() -> to.deliverHere(message)), outcome);
         }
     }
 
-    private CompletableFuture<Outcome> deliverHere(Parcel parcel) {
+    private CompletableFuture<Outcome> deliverHere(PeerMessage message) {
         CompletableFuture<Outcome> outcome = new CompletableFuture<>();
-        sockets.getOrDefault(parcel.envelope().target(), (same, absent) -> absent.accept(new Outcome.NotHere()))
+        sockets.getOrDefault(message.envelope().target(), (same, absent) -> absent.accept(new Outcome.NotHere()))
                 .deliver(
-                        parcel,
+                        message,
                         result -> assertThat(outcome.complete(result))
                                 .as("a second outcome")
                                 .isTrue());
         return outcome;
     }
 
-    private CompletableFuture<Claims.Claim> claim(List<Parcel> parcels) {
-        return redis.call(() -> completedFuture(world.redis.claim(parcels))).thenApply(verdicts -> new Claims.Claim() {
+    private CompletableFuture<Claims.Claim> claim(List<PeerMessage> messages) {
+        return redis.call(() -> completedFuture(world.redis.claim(messages))).thenApply(verdicts -> new Claims.Claim() {
             @Override
             public Outcome verdict(int index) {
                 return verdicts.get(index);
@@ -246,9 +250,9 @@ final class GatewayProcess implements Directory, Dispatcher.Listener {
             @Override
             public CompletableFuture<?> settle(List<Outcome> results) {
                 return redis.call(() -> {
-                            IntStream.range(0, parcels.size())
+                            IntStream.range(0, messages.size())
                                     .filter(index -> verdicts.get(index) == null)
-                                    .forEach(index -> world.redis.settle(parcels.get(index), results.get(index)));
+                                    .forEach(index -> world.redis.settle(messages.get(index), results.get(index)));
                             return completedFuture(true);
                         })
                         .exceptionally(failure -> false);
@@ -276,7 +280,7 @@ final class GatewayProcess implements Directory, Dispatcher.Listener {
     }
 
     private void keepTicking() {
-        if (!ticking && dispatcher.hasBacklog()) {
+        if (!ticking && !queues.isEmpty()) {
             ticking = true;
             after(50 * MILLI, () -> {
                 ticking = false;

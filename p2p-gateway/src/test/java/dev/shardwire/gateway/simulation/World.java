@@ -3,7 +3,7 @@ package dev.shardwire.gateway.simulation;
 import static dev.shardwire.gateway.simulation.Timeline.SECOND;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.shardwire.gateway.delivery.Parcel;
+import dev.shardwire.gateway.delivery.PeerMessage;
 import dev.shardwire.wire.memory.Pool;
 import java.net.URI;
 import java.util.ArrayList;
@@ -132,15 +132,15 @@ final class World {
         }
     }
 
-    void written(Parcel parcel) {
-        written.computeIfAbsent(parcel.envelope().sender(), unused -> new HashSet<>())
-                .add(numberOf(parcel));
+    void written(PeerMessage message) {
+        written.computeIfAbsent(message.envelope().sender(), unused -> new HashSet<>())
+                .add(numberOf(message));
     }
 
-    void arrived(Parcel parcel) {
-        written(parcel);
-        arrived.computeIfAbsent(parcel.envelope().sender(), unused -> new ArrayList<>())
-                .add(numberOf(parcel));
+    void arrived(PeerMessage message) {
+        written(message);
+        arrived.computeIfAbsent(message.envelope().sender(), unused -> new ArrayList<>())
+                .add(numberOf(message));
     }
 
     private void breakSomething() {
@@ -217,7 +217,7 @@ final class World {
         }
     }
 
-    private static int numberOf(Parcel parcel) {
-        return (Integer) parcel.contents().structure().data().as(List.class).get(0);
+    private static int numberOf(PeerMessage message) {
+        return (Integer) message.contents().structure().data().as(List.class).get(0);
     }
 }

@@ -51,7 +51,7 @@ class LayersTest {
         assertThat(whole.toList()).map(Packet::toBytes).containsExactlyElementsOf(recorded);
 
         Serialized written = structures.wrap(new Structure(vector.text("prefix"), vector.raw("data")));
-        assertThat(written.serialized()).isEqualTo(whole.joined());
+        assertThat(written.bytes()).isEqualTo(whole.joined());
         assertThat(written.cut(whole.id()).toList()).allMatch(packet -> packet.length() <= 245);
     }
 
@@ -84,7 +84,7 @@ class LayersTest {
         RandomValues values = new RandomValues(4);
         for (int i = 0; i < 1_500; i++) {
             Serialized message = assertSurvives(values.lua(3));
-            assertThat(new String(message.serialized(), UTF_8)).doesNotContain("^tjson");
+            assertThat(new String(message.bytes(), UTF_8)).doesNotContain("^tjson");
         }
     }
 
@@ -100,7 +100,7 @@ class LayersTest {
     void aMessageWithoutItsStartOrWithoutAPrefixIsMalformed() {
         byte[] whole = structures
                 .wrap(new Structure("P", RawJson.of(List.of("a".repeat(300), List.of("b"), "^1"))))
-                .serialized();
+                .bytes();
         for (int from = 1; from < whole.length; from++) {
             Serialized rest = new Serialized(Arrays.copyOfRange(whole, from, whole.length));
             assertThatThrownBy(() -> structures.unwrap(rest)).hasMessageStartingWith("malformed");

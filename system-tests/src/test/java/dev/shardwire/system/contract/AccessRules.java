@@ -80,6 +80,7 @@ final class AccessRules {
             /v1/packets join   | peer peer:admin | group | {"bus":"/ship"}
             /v1/packets leave  | peer peer:admin | -     | {"bus":"/ship"}
             /v1/link           | service         | -
+            /v1/link object    | service         | -
             /v1/link packets   | service         | -
             /v1/link post      | service         | -
             /v1/link status    | service         | -

@@ -10,6 +10,7 @@ import dev.shardwire.wire.json.Json;
 import dev.shardwire.wire.json.RawJson;
 import java.util.Arrays;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -98,6 +99,17 @@ public final class Request {
     /** @param fields a compactly written JSON object whose fields join the {@code ok} frame */
     public void ok(byte[] fields) {
         answer(ref == null ? null : okFrame(ref.bytes(), fields));
+    }
+
+    /** Answers with a bare {@code ok}, or with the work's failure. */
+    public void answerWhenDone(CompletableFuture<?> work) {
+        work.whenComplete((done, failure) -> {
+            if (failure == null) {
+                ok();
+            } else {
+                fail(failure);
+            }
+        });
     }
 
     public void fail(Throwable failure) {

@@ -5,14 +5,14 @@ import dev.shardwire.wire.Refusal;
 import java.util.Locale;
 
 /** The throttle that a peer asked for. */
-public enum Pace {
+public enum ThrottleMode {
     DEFAULT,
     WOW;
 
-    public static Pace parse(String text) {
-        for (Pace pace : values()) {
-            if (pace.name().equalsIgnoreCase(text)) {
-                return pace;
+    public static ThrottleMode parse(String text) {
+        for (ThrottleMode throttle : values()) {
+            if (throttle.name().equalsIgnoreCase(text)) {
+                return throttle;
             }
         }
         throw Refusal.badRequest("'throttle' must be default or wow, not " + Refusal.quote(text) + ".");

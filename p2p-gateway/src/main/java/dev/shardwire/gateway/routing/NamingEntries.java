@@ -21,13 +21,13 @@ import org.springframework.stereotype.Component;
 
 /** What this gateway says in the naming service, and what it reads there about the others. */
 @Component
-public final class Presence {
+public final class NamingEntries {
     /** The metadata of a {@code p2p-peer} entry: its gateway's id, and {@code object} or {@code packet}. */
     public static final String GATEWAY = "gateway";
 
     public static final String SOCKET = "socket";
 
-    private static final Logger log = LoggerFactory.getLogger(Presence.class);
+    private static final Logger log = LoggerFactory.getLogger(NamingEntries.class);
 
     /** New for each run, so that message ids never repeat. */
     private final String id = HexFormat.of().toHexDigits(new SecureRandom().nextLong(), 12);
@@ -35,7 +35,7 @@ public final class Presence {
     private final NamingClient naming;
     private final CompletableFuture<URI> url;
 
-    Presence(NamingClient naming, Addresses addresses, Store store) {
+    NamingEntries(NamingClient naming, Addresses addresses, Store store) {
         this.naming = naming;
         url = addresses.advertised();
         // Other gateways would pass hosted peers' sends to one that cannot reach Redis.

@@ -4,15 +4,17 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.shardwire.gateway.GatewaySettings;
 import dev.shardwire.gateway.delivery.Dispatcher;
+import dev.shardwire.gateway.delivery.Intake;
 import dev.shardwire.gateway.delivery.MessageStatus;
-import dev.shardwire.gateway.delivery.Order;
 import dev.shardwire.gateway.delivery.Outcome;
-import dev.shardwire.gateway.delivery.Pace;
 import dev.shardwire.gateway.delivery.Post;
-import dev.shardwire.gateway.delivery.Recent;
+import dev.shardwire.gateway.delivery.RecentTransfers;
+import dev.shardwire.gateway.delivery.SendRequest;
 import dev.shardwire.gateway.delivery.StampClock;
+import dev.shardwire.gateway.delivery.ThrottleMode;
 import dev.shardwire.gateway.delivery.Transfer;
 import dev.shardwire.gateway.link.Links;
+import dev.shardwire.gateway.redis.HostedPeers;
 import dev.shardwire.naming.client.NamingClient;
 import dev.shardwire.naming.protocol.Entry;
 import dev.shardwire.naming.protocol.Services;
@@ -31,45 +33,58 @@ import org.springframework.stereotype.Component;
  * message states hold whichever gateway a request reaches. Use it on the state loop.
  */
 @Component
-public final class HostedSending {
+public final class Homes {
     private static final Duration STATE_MEMORY = Duration.ofMinutes(10);
     private static final Pattern MESSAGE_ID = Pattern.compile("[0-9a-f]{12}-[0-9]{1,19}");
 
     private final NamingClient naming;
-    private final Presence presence;
+    private final NamingEntries entries;
+    private final HostedPeers hosted;
+    private final Intake intake;
     private final Sending sending;
     private final Links links;
     private final StampClock clock;
     private final LostPosts lostPosts;
-    private final Recent states;
+    private final RecentTransfers states;
 
-    HostedSending(
+    Homes(
             NamingClient naming,
-            Presence presence,
+            NamingEntries entries,
+            HostedPeers hosted,
+            Intake intake,
             Sending sending,
             Links links,
             StampClock clock,
             GatewaySettings settings) {
         this.naming = naming;
-        this.presence = presence;
+        this.entries = entries;
+        this.hosted = hosted;
+        this.intake = intake;
         this.sending = sending;
         this.links = links;
         this.clock = clock;
         lostPosts = new LostPosts(clock, (micros, task) -> naming.loop().schedule(task, micros, TimeUnit.MICROSECONDS));
-        states = new Recent(STATE_MEMORY, settings.maxRemembered(), System::nanoTime);
+        states = new RecentTransfers(STATE_MEMORY, settings.maxRemembered(), System::nanoTime);
     }
 
-    /** Empty if it is this gateway. */
+    /** The gateway that this peer's messages leave from; empty if it is this one, as for every peer that is not hosted. */
     public Optional<URI> homeOf(String peer) {
-        return presence.homeOf(peer);
+        return hosted.contains(peer) ? entries.homeOf(peer) : Optional.empty();
     }
 
     /** @param waitMillis after which the state so far is the answer */
-    public CompletableFuture<MessageStatus> post(Order order, Pace pace, long waitMillis) {
-        String sender = order.envelope().sender();
-        sending.takeInOrRefuse(sender, order.structure().data().bytes().length);
-        Post post = new Post(order, pace, clock.limit(), waitMillis);
-        return homeOf(sender).map(home -> sendThrough(home, post)).orElseGet(() -> sendHere(post));
+    public CompletableFuture<MessageStatus> post(SendRequest request, long waitMillis) {
+        String sender = request.envelope().sender();
+        // The peer may have just been hosted, changed or removed through another gateway.
+        return hosted.catchUp().thenCompose(caughtUp -> {
+            ThrottleMode throttle = hosted.throttleOf(sender);
+            if (throttle == null) {
+                throw HostedPeers.notHosted(sender);
+            }
+            intake.takeOrRefuse(sender, request.structure().data().bytes().length);
+            Post post = new Post(request, throttle, clock.limit(), waitMillis);
+            return homeOf(sender).map(home -> sendThrough(home, post)).orElseGet(() -> sendHere(post));
+        });
     }
 
     public CompletableFuture<MessageStatus> sendThrough(URI home, Post post) {
@@ -77,13 +92,13 @@ public final class HostedSending {
     }
 
     public CompletableFuture<MessageStatus> sendHere(Post post) {
-        Order order = post.order();
+        SendRequest request = post.request();
         Long waitMillis = post.waitMillis();
-        Transfer transfer = sending.send(order, post.pace(), post.latestStamp());
+        Transfer transfer = sending.send(request, post.throttle(), post.latestStamp());
         if (waitMillis == null) {
             return transfer.outcome();
         }
-        states.put(order.envelope().sender() + "\n" + transfer.status().id(), transfer);
+        states.put(request.envelope().sender() + "\n" + transfer.status().id(), transfer);
         CompletableFuture<MessageStatus> answer = transfer.outcome().copy();
         Future<?> timer = naming.loop().schedule(() -> answer.complete(transfer.status()), waitMillis, MILLISECONDS);
         return answer.whenComplete((status, failure) -> timer.cancel(false));
@@ -92,7 +107,7 @@ public final class HostedSending {
     /** Asks the gateway that accepted the message, which its id names, even if the peer's home has moved since. */
     public CompletableFuture<MessageStatus> status(String sender, String id) {
         String gateway = Dispatcher.gatewayOf(id);
-        if (!MESSAGE_ID.matcher(id).matches() || gateway.equals(presence.gatewayId())) {
+        if (!MESSAGE_ID.matcher(id).matches() || gateway.equals(entries.gatewayId())) {
             return CompletableFuture.completedFuture(statusHere(sender, id));
         }
         Optional<Entry> known = naming.view().find(Services.P2P_GATEWAY, gateway);
@@ -101,7 +116,7 @@ public final class HostedSending {
         return (known.isPresent()
                         ? CompletableFuture.completedFuture(known)
                         : naming.lookup(Services.P2P_GATEWAY, gateway))
-                .thenCompose(entry -> entry.flatMap(presence::elsewhere)
+                .thenCompose(entry -> entry.flatMap(entries::elsewhere)
                         .map(url -> links.to(url).status(sender, id))
                         .orElseGet(() -> CompletableFuture.completedFuture(MessageStatus.failed(id, gone))));
     }

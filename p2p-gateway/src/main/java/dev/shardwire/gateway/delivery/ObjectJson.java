@@ -9,10 +9,10 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Writes a message as its JSON target sees it. The data is copied as bytes, never parsed again. */
-public final class Arrival {
+public final class ObjectJson {
     private static final byte[] END = {'}'};
 
-    private Arrival() {}
+    private ObjectJson() {}
 
     /** The {@code object} frame of a socket, in parts. */
     public static List<byte[]> frame(String id, String sender, Structure structure, @Nullable String group) {

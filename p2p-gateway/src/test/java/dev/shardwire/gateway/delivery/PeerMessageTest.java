@@ -11,7 +11,7 @@ import dev.shardwire.wire.Limits;
 import dev.shardwire.wire.json.RawJson;
 import org.junit.jupiter.api.Test;
 
-class ParcelTest {
+class PeerMessageTest {
     private static final String TEXT = '"' + "x".repeat(100_000) + '"';
 
     @Test
@@ -21,14 +21,14 @@ class ParcelTest {
 
     @Test
     void aValueThatWasSerializedWeighsInBothForms() {
-        assertThat(weightWithItsFrame("[null," + TEXT + "]")).isBetween(200_000, 201_000);
+        assertThat(weightWithItsFrame("[\n" + TEXT + "]")).isBetween(200_000, 201_000);
     }
 
     private static int weightWithItsFrame(String data) {
         Contents contents = Contents.of(new Structure("NOTE", RawJson.parse(data)), new StructureLayer(Limits.DEFAULT));
         Envelope envelope = new Envelope("ann", "bo", Priority.BULK, Interface.NETWORK, null, null, false);
-        var parcel = new Parcel("g-1", envelope, MessageIds.FIRST, contents, new Stamp(1, 1));
-        return parcel.weightBytes()
-                + parcel.bytesAddedBy(Arrival.frame(parcel.id(), "ann", contents.structure(), null));
+        var message = new PeerMessage("g-1", envelope, MessageIds.FIRST, contents, new Stamp(1, 1));
+        return message.weightBytes()
+                + message.bytesAddedBy(ObjectJson.frame(message.id(), "ann", contents.structure(), null));
     }
 }

@@ -4,11 +4,12 @@ import dev.shardwire.gateway.packet.Packets;
 import java.util.List;
 
 /**
- * A message whose every packet has passed the throttle. From here on they travel together, so no fault can part them.
+ * An accepted message. It leaves its sender's gateway only once its last packet has passed the throttle, and travels
+ * whole, so no fault can part its packets.
  *
  * @param id what the sender and the target call this message; unlike the packets' id, it is never used again
  */
-public record Parcel(String id, Envelope envelope, int packetId, Contents contents, Stamp stamp) {
+public record PeerMessage(String id, Envelope envelope, int packetId, Contents contents, Stamp stamp) {
     /** Roughly what the bookkeeping of one message weighs, so that a flood of tiny ones is bounded too. */
     public static final int OVERHEAD_BYTES = 400;
 
@@ -25,17 +26,17 @@ public record Parcel(String id, Envelope envelope, int packetId, Contents conten
         return bytes;
     }
 
-    Parcel with(Stamp newStamp) {
-        return new Parcel(id, envelope, packetId, contents, newStamp);
+    PeerMessage with(Stamp newStamp) {
+        return new PeerMessage(id, envelope, packetId, contents, newStamp);
     }
 
-    Parcel with(Envelope newEnvelope) {
-        return new Parcel(id, newEnvelope, packetId, contents, stamp);
+    PeerMessage with(Envelope newEnvelope) {
+        return new PeerMessage(id, newEnvelope, packetId, contents, stamp);
     }
 
     /** May serialize the message, so call it once. */
     public Packets packets() {
         return new Packets(
-                packetId, contents.message().serialized(), contents.cut().pieceBytes());
+                packetId, contents.serialized().bytes(), contents.cut().pieceBytes());
     }
 }

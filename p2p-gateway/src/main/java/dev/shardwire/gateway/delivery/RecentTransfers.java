@@ -9,7 +9,7 @@ import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** Transfers by name: every running one, and finished ones for a while. Past the cap, the oldest of those goes. */
-public final class Recent {
+public final class RecentTransfers {
     private record Finished(Transfer transfer, long atNanos) {}
 
     private final Map<String, Transfer> running = new HashMap<>();
@@ -18,7 +18,7 @@ public final class Recent {
     private final int maxFinished;
     private final LongSupplier nanoClock;
 
-    public Recent(Duration keptFor, int maxFinished, LongSupplier nanoClock) {
+    public RecentTransfers(Duration keptFor, int maxFinished, LongSupplier nanoClock) {
         this.keptFor = keptFor;
         this.maxFinished = maxFinished;
         this.nanoClock = nanoClock;

@@ -1,9 +1,10 @@
 package dev.shardwire.gateway.access;
 
 import dev.shardwire.gateway.communication.Interface;
+import dev.shardwire.gateway.communication.PacketFrame;
 import dev.shardwire.gateway.communication.Priority;
 import dev.shardwire.gateway.delivery.Envelope;
-import dev.shardwire.gateway.delivery.Order;
+import dev.shardwire.gateway.delivery.SendRequest;
 import dev.shardwire.gateway.delivery.Sequence;
 import dev.shardwire.gateway.structure.Structure;
 import dev.shardwire.server.web.access.Caller;
@@ -18,7 +19,7 @@ import org.springframework.stereotype.Component;
 
 /** Reads the fields of a send, which are the same in a POST, on an object socket and on a link. */
 @Component
-public final class Orders {
+public final class SendReader {
     public static final List<String> FIELDS = List.of("target", "prefix", "data", "priority", "interface", "key");
 
     private static final List<String> SOCKET_FIELDS =
@@ -27,18 +28,18 @@ public final class Orders {
     private final Limits limits;
     private final PeerAccess access;
 
-    Orders(Limits limits, PeerAccess access) {
+    SendReader(Limits limits, PeerAccess access) {
         this.limits = limits;
         this.access = access;
     }
 
-    public Order read(Caller caller, String sender, Frame frame) {
+    public SendRequest read(Caller caller, String sender, Frame frame) {
         frame.allowOnly(FIELDS);
         return read(caller, sender, frame, null);
     }
 
     /** @param session what {@link Sequence#sessionOf} made of the socket's; null if it named none */
-    public Order readFromSocket(Caller caller, String sender, @Nullable String session, Frame frame) {
+    public SendRequest readFromSocket(Caller caller, String sender, @Nullable String session, Frame frame) {
         frame.allowOnly(SOCKET_FIELDS);
         if (!frame.has("seq") && !frame.has("after")) {
             return read(caller, sender, frame, null);
@@ -52,7 +53,13 @@ public final class Orders {
         return read(caller, sender, frame, new Sequence(session, frame.integer("seq", 0), frame.integer("after", 0)));
     }
 
-    private Order read(Caller caller, String sender, Frame frame, @Nullable Sequence sequence) {
+    /** @param last the frame that completed the message */
+    public Envelope readFromPackets(Caller caller, String sender, PacketFrame last) {
+        String target = access.target(caller, last.peer());
+        return new Envelope(sender, target, last.priority(), Interface.NETWORK, null, null, access.isAdmin(caller));
+    }
+
+    private SendRequest read(Caller caller, String sender, Frame frame, @Nullable Sequence sequence) {
         Interface via = frame.get("interface", Interface.class, Interface.NETWORK);
         boolean needsTarget = via == Interface.NETWORK || frame.has("target");
         String target = needsTarget ? access.target(caller, frame.text("target")) : sender;
@@ -65,7 +72,7 @@ public final class Orders {
         String key = frame.has("key") ? limits.name("key", frame.text("key")) : null;
         boolean fromAdmin = access.isAdmin(caller);
         String addressee = via == Interface.RELAY ? sender : target;
-        return new Order(
+        return new SendRequest(
                 new Envelope(sender, addressee, priority, via, key, sequence, fromAdmin), new Structure(prefix, data));
     }
 }

@@ -2,7 +2,7 @@ package dev.shardwire.gateway.socket;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.shardwire.gateway.delivery.Pace;
+import dev.shardwire.gateway.delivery.ThrottleMode;
 import dev.shardwire.gateway.redis.HostedPeers;
 import dev.shardwire.wire.Refusal;
 import java.util.ArrayList;
@@ -11,31 +11,31 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 
-class StoredIgnoreListTest {
+class IgnoreListTest {
     private final List<Runnable> retries = new ArrayList<>();
-    private final List<List<String>> loaded = new ArrayList<>();
+
     private boolean redisIsUp;
-    private final StoredIgnoreList list = new StoredIgnoreList(this::describe, loaded::add, retries::add);
+    private final IgnoreList list = new IgnoreList(this::describe, retries::add);
 
     @Test
     void theListIsReadAgainUntilRedisAnswers() {
-        list.refresh();
-        list.refresh();
+        list.reload();
+        list.reload();
         assertThat(retries).hasSize(1);
 
         retries.remove(0).run();
-        assertThat(loaded).isEmpty();
+        assertThat(list.contains("Gríma")).isFalse();
 
         redisIsUp = true;
         retries.remove(0).run();
-        assertThat(loaded).containsExactly(List.of("Gríma"));
+        assertThat(list.contains("Gríma")).isTrue();
         assertThat(retries).isEmpty();
     }
 
     private CompletableFuture<Optional<HostedPeers.Details>> describe() {
         return redisIsUp
                 ? CompletableFuture.completedFuture(
-                        Optional.of(new HostedPeers.Details(Pace.DEFAULT, 0, 0, List.of("Gríma"))))
+                        Optional.of(new HostedPeers.Details(ThrottleMode.DEFAULT, 0, 0, List.of("Gríma"))))
                 : CompletableFuture.failedFuture(Refusal.unavailable("Redis is away."));
     }
 }

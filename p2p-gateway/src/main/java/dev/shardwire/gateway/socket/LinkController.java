@@ -1,0 +1,98 @@
+package dev.shardwire.gateway.socket;
+
+import dev.shardwire.gateway.delivery.Outcome;
+import dev.shardwire.gateway.delivery.PeerMessage;
+import dev.shardwire.gateway.delivery.Post;
+import dev.shardwire.gateway.link.LinkFrames;
+import dev.shardwire.gateway.link.LinkReader;
+import dev.shardwire.gateway.routing.Homes;
+import dev.shardwire.gateway.routing.Routes;
+import dev.shardwire.server.redis.StateLoop;
+import dev.shardwire.server.web.access.Caller;
+import dev.shardwire.server.web.access.Needs;
+import dev.shardwire.server.web.access.Scopes;
+import dev.shardwire.server.web.socket.Request;
+import dev.shardwire.server.web.socket.SocketEndpoint;
+import dev.shardwire.server.web.socket.Sockets;
+import dev.shardwire.wire.Limits;
+import dev.shardwire.wire.Refusal;
+import dev.shardwire.wire.socket.CloseReason;
+import io.swagger.v3.oas.annotations.Hidden;
+import java.util.Map;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.RestController;
+import org.springframework.web.server.ServerWebExchange;
+import reactor.core.publisher.Mono;
+
+/** Answers other gateways. Nothing here waits for a peer, so one slow peer never pauses a link. */
+@Hidden
+@RestController
+class LinkController implements SocketEndpoint {
+    /** Room for names and the envelope, also under the smallest message limit. */
+    private static final int ENVELOPE_BYTES = 4096;
+
+    private final Sockets sockets;
+    private final StateLoop loop;
+    private final Limits limits;
+    private final LinkReader reader;
+    private final Routes routes;
+    private final Homes homes;
+
+    LinkController(Sockets sockets, StateLoop loop, Limits limits, LinkReader reader, Routes routes, Homes homes) {
+        this.sockets = sockets;
+        this.loop = loop;
+        this.limits = limits;
+        this.reader = reader;
+        this.routes = routes;
+        this.homes = homes;
+    }
+
+    @GetMapping("/v1/link")
+    Mono<Void> link(@Needs(Scopes.SERVICE) Caller caller, ServerWebExchange exchange) {
+        Limits wider = new Limits(
+                2 * limits.maxMessageBytes() + ENVELOPE_BYTES, limits.maxNesting() + 1, limits.maxNameBytes());
+        return sockets.accept(exchange, caller, loop, wider, client -> this);
+    }
+
+    @Override
+    public void onRequest(Request request) {
+        switch (request.type()) {
+            case "object" -> deliver(request, reader.object(request.frame()));
+            case "packets" -> deliver(request, reader.packets(request.frame()));
+            case "post" -> post(request, reader.post(request.caller(), request.frame()));
+            case "status" -> {
+                LinkFrames.Status asked = request.frame().as(LinkFrames.Status.class);
+                request.ok(homes.statusHere(limits.name("sender", asked.sender()), limits.name("id", asked.id())));
+            }
+            default -> throw request.unknownType("object", "packets", "post", "status");
+        }
+        request.accepted();
+    }
+
+    @Override
+    public void onClose(CloseReason reason) {
+        // A link carries only whole messages, so nothing is left half done.
+    }
+
+    private void deliver(Request request, PeerMessage message) {
+        routes.deliverHere(message, outcome -> {
+            if (outcome instanceof Outcome.Delivered delivered) {
+                request.ok(Map.of("id", delivered.id()));
+            } else if (outcome instanceof Outcome.Failed failed) {
+                request.fail(failed.refusal());
+            } else {
+                request.fail(new Refusal(404, LinkFrames.NOT_HERE, "The target is not connected to this gateway."));
+            }
+        });
+    }
+
+    private void post(Request request, Post post) {
+        homes.sendHere(post).whenComplete((status, failure) -> {
+            if (failure == null) {
+                request.ok(status);
+            } else {
+                request.fail(failure);
+            }
+        });
+    }
+}

@@ -1,0 +1,140 @@
+package dev.shardwire.gateway.socket;
+
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import dev.shardwire.gateway.delivery.Contents;
+import dev.shardwire.gateway.delivery.Envelope;
+import dev.shardwire.gateway.delivery.Intake;
+import dev.shardwire.gateway.delivery.MessageStatus;
+import dev.shardwire.gateway.delivery.Post;
+import dev.shardwire.gateway.delivery.SendRequest;
+import dev.shardwire.gateway.delivery.StampClock;
+import dev.shardwire.gateway.delivery.ThrottleMode;
+import dev.shardwire.gateway.delivery.Transfer;
+import dev.shardwire.gateway.redis.HostedPeers;
+import dev.shardwire.gateway.routing.HomeLanes;
+import dev.shardwire.gateway.routing.Homes;
+import dev.shardwire.gateway.routing.Sending;
+import dev.shardwire.gateway.routing.SocketStamps;
+import dev.shardwire.server.redis.StateLoop;
+import dev.shardwire.server.web.socket.Request;
+import java.net.URI;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.function.LongConsumer;
+import org.springframework.stereotype.Component;
+
+/** What one socket sends. Each message is stamped here, and goes to the gateway that its sender's messages leave from. */
+final class SocketSender {
+    @Component
+    record Factory(StateLoop loop, StampClock clock, Intake intake, HostedPeers hosted, Homes homes, Sending sending) {
+        SocketSender of(ConnectedPeer peer) {
+            return new SocketSender(peer, new SocketStamps(clock), loop, intake, hosted, homes, sending);
+        }
+    }
+
+    /** So that a flood of small messages does not take a timer each. */
+    private static final long MIN_PAUSE_NANOS = 10_000_000;
+
+    private final ConnectedPeer peer;
+    private final SocketStamps stamps;
+    private final StateLoop loop;
+    private final Intake intake;
+    private final HostedPeers hosted;
+    private final Homes homes;
+    private final Sending sending;
+
+    /** The read window bounds the sends that wait here. */
+    private final HomeLanes lanes;
+
+    private SocketSender(
+            ConnectedPeer peer,
+            SocketStamps stamps,
+            StateLoop loop,
+            Intake intake,
+            HostedPeers hosted,
+            Homes homes,
+            Sending sending) {
+        this.peer = peer;
+        this.stamps = stamps;
+        this.loop = loop;
+        this.intake = intake;
+        this.hosted = hosted;
+        this.homes = homes;
+        this.sending = sending;
+        lanes = new HomeLanes(() -> homes.homeOf(peer.id()));
+    }
+
+    /** Counts a message, and keeps the socket's next requests back if it is far over its throttle. */
+    void takeIn(int bytes) {
+        long pauseNanos = intake.take(peer.id(), bytes);
+        if (pauseNanos > 0) {
+            peer.client().hold();
+            loop.eventLoop().schedule(peer.client()::release, Math.max(pauseNanos, MIN_PAUSE_NANOS), NANOSECONDS);
+        }
+    }
+
+    /** Answers the frame with the message's outcome. */
+    void sendObject(Request frame, SendRequest request) {
+        stamp(stamp -> lanes.add(request.envelope().stream(), home -> sendAndAnswer(frame, request, home, stamp)));
+    }
+
+    /** A packet peer is never hosted, so its messages leave from here. Throws a Refusal if this one is not accepted. */
+    Transfer sendPackets(Envelope envelope, Contents contents, long stamp) {
+        return sending.send(envelope, contents, peer.throttle(), stamp);
+    }
+
+    /** Runs a send with its stamp: at once, or after a short wait if this gateway has just stood still. */
+    void stamp(LongConsumer send) {
+        if (!stamps.needsCheck()) {
+            send.accept(stamps.next());
+            return;
+        }
+        peer.client().hold();
+        Runnable checked = () -> {
+            peer.client().release();
+            stamps.onChecked(peer.socket().isOpen());
+            send.accept(stamps.next());
+        };
+        loop.eventLoop().schedule(checked, SocketStamps.CHECK_MICROS, TimeUnit.MICROSECONDS);
+    }
+
+    void onSuperseded() {
+        stamps.onSuperseded();
+    }
+
+    private CompletableFuture<?> sendAndAnswer(Request frame, SendRequest request, Optional<URI> home, long stamp) {
+        // The callback outlives the data's lease, so it must not hold the request.
+        String target = request.envelope().target();
+        CompletableFuture<MessageStatus> outcome;
+        try {
+            outcome = send(frame, request, home, stamp);
+        } catch (RuntimeException e) {
+            outcome = CompletableFuture.failedFuture(e);
+        }
+        return outcome.whenComplete((status, failure) -> {
+            if (failure == null) {
+                frame.ok(status.toJson());
+            } else {
+                frame.fail(failure, Map.of("target", target));
+            }
+        });
+    }
+
+    private CompletableFuture<MessageStatus> send(Request frame, SendRequest request, Optional<URI> home, long stamp) {
+        ThrottleMode throttle = hosted.throttleOf(peer.id()) == ThrottleMode.WOW ? ThrottleMode.WOW : peer.throttle();
+        if (home.isPresent()) {
+            frame.accepted();
+            return homes.sendThrough(home.get(), new Post(request, throttle, stamp, null));
+        }
+        Transfer transfer = sending.send(request, throttle, stamp);
+        Envelope envelope = request.envelope();
+        // Waiting for Redis or the router slows this socket's reading. Waiting for a throttle or a peer must not.
+        if (transfer.isQueued() || !(envelope.isForGroup() || hosted.contains(envelope.target()))) {
+            frame.accepted();
+        }
+        return transfer.outcome();
+    }
+}
