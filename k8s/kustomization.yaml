@@ -1,4 +1,4 @@
-# No secret is shipped: the pods wait until shardwire-secrets exists. See docs/deployment.md.
+# No secret is shipped: the pods wait until shardwire-secrets exists. See docs/guides/deploy.md.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 namespace: shardwire

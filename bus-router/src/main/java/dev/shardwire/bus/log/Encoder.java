@@ -16,7 +16,7 @@ import java.util.Map;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Writes format version 2, which docs/bus.md lays out and {@link Decoder} reads. */
+/** Writes format version 2, which docs/internals/bus.md lays out and {@link Decoder} reads. */
 public final class Encoder {
     private final Map<Envelope, Integer> envelopes = new HashMap<>();
     private ByteBuffer out;

@@ -81,7 +81,7 @@ final class Nginx implements AutoCloseable {
     }
 
     private static String example() throws IOException {
-        String page = Files.readString(Project.root().resolve("docs/deployment.md"));
+        String page = Files.readString(Project.root().resolve("docs/guides/deploy.md"));
         return EXAMPLE.matcher(page).results().findFirst().orElseThrow().group(1);
     }
 }

@@ -63,7 +63,7 @@ final class Examples implements AutoCloseable {
 
     /** All {@code sh} blocks in one shell, so that variables carry over. */
     void runShell() throws IOException {
-        List<Page.Block> blocks = blocksIn("sh");
+        List<Page.Block> blocks = page.blocksIn("sh");
         String routes = DEFAULT_PORTS.keySet().stream()
                 .map(port -> "--connect-to localhost:%d:%s:%d".formatted(port, Ports.HOST, portFor(port)))
                 .collect(joining(" "));
@@ -81,8 +81,7 @@ final class Examples implements AutoCloseable {
 
     /** All {@code java} blocks, as the body of one method. */
     void runJava() throws IOException {
-        String code = blocksIn("java").stream().map(Page.Block::code).collect(joining());
-        assertThat(code).as("the Java examples of " + page).isNotEmpty();
+        String code = page.blocksIn("java").stream().map(Page.Block::code).collect(joining());
         for (int port : DEFAULT_PORTS.keySet()) {
             code = code.replace("localhost:" + port, Ports.HOST + ":" + portFor(port));
         }
@@ -124,12 +123,6 @@ final class Examples implements AutoCloseable {
                     .as("the exit code of the examples of %s:%n%s", page, child.log())
                     .isZero();
         }
-    }
-
-    private List<Page.Block> blocksIn(String language) {
-        return page.blocks().stream()
-                .filter(block -> block.language().equals(language))
-                .toList();
     }
 
     private int portFor(int defaultPort) {

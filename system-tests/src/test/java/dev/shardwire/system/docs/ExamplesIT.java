@@ -10,26 +10,27 @@ import dev.shardwire.testkit.Service;
 import dev.shardwire.testkit.Suite;
 import java.io.IOException;
 import java.util.List;
-import java.util.Set;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** Runs each page's {@code sh} blocks from top to bottom, on an empty Redis. {@code console} blocks are not run. */
+/**
+ * Runs each page's {@code sh} blocks and then its {@code java} blocks, on an empty Redis. {@code console} blocks are not
+ * run, and {@code PackedModuleIT} runs the {@code js} blocks.
+ */
 class ExamplesIT {
-    /** The tests of those libraries run them, in a project of their own. */
-    private static final Set<String> RUN_ELSEWHERE = Set.of("docs/javascript.md", "docs/spring-cloud.md");
-
-    private static final Set<String> WITH_JAVA = Set.of("docs/naming.md", "docs/bus.md");
+    /** {@code StarterIT} builds this page's examples into applications. */
+    private static final String STARTERS_GUIDE = "docs/guides/spring-cloud.md";
 
     @AutoClose
     private static final Suite suite = Suite.of(1, 1, 1).start().awaitRegistered();
 
     static List<Page> pages() {
         return Page.all().stream()
-                .filter(page -> !RUN_ELSEWHERE.contains(page.name()))
-                .filter(page -> page.text().contains("```sh\n") || WITH_JAVA.contains(page.name()))
+                .filter(page -> !page.name().equals(STARTERS_GUIDE))
+                .filter(page ->
+                        !page.blocksIn("sh").isEmpty() || !page.blocksIn("java").isEmpty())
                 .toList();
     }
 
@@ -51,6 +52,8 @@ class ExamplesIT {
         assertThatThrownBy(() -> run(sample("```sh\necho one\n```\n\n```text\ntwo\n```\n")))
                 .hasMessageContaining("The output shown differs");
         assertThatThrownBy(() -> run(sample("```sh\nfalse | cat\ntrue\n```\n"))).hasMessageContaining("exit code");
+        assertThatThrownBy(() -> run(sample("```java\nNamingClient.nothing();\n```\n")))
+                .hasMessageContaining("exit code");
     }
 
     private static Page sample(String text) {
@@ -60,7 +63,7 @@ class ExamplesIT {
     private static void run(Page page) throws IOException {
         try (var examples = new Examples(suite, page)) {
             examples.runShell();
-            if (WITH_JAVA.contains(page.name())) {
+            if (!page.blocksIn("java").isEmpty()) {
                 examples.runJava();
             }
         }

@@ -17,18 +17,21 @@ class LinksIT {
     }
 
     @Test
-    void theReadmeLinksToEveryPage() {
+    void theIndexLinksToEveryPage() {
+        Page index = Page.named("docs/README.md");
         assertThat(Page.all())
                 .map(Page::name)
-                .filteredOn(name -> name.startsWith("docs/"))
-                .isSubsetOf(Page.named("README.md").relativeLinks());
+                .filteredOn(name -> name.startsWith("docs/") && !name.equals(index.name()))
+                .isSubsetOf(index.relativeLinks().stream()
+                        .map(link -> "docs/" + link)
+                        .toList());
     }
 
     @Test
     void aMissingFileOrHeadingIsNoticed() {
-        var page = new Page("docs/sample.md", """
+        var page = new Page("docs/internals/sample.md", """
                 # What's `this`?
-                [a](#whats-this) [b](#that) [c](redis.md#epochs) [d](redis.md#eras) [e](../pom.xml) [f](pom.xml)
+                [a](#whats-this) [b](#that) [c](redis.md#epochs) [d](redis.md#eras) [e](../../pom.xml) [f](pom.xml)
                 """);
         assertThat(brokenLinks(page)).containsExactly("#that", "redis.md#eras", "pom.xml");
     }

@@ -16,7 +16,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Holds the modules to what {@code docs/architecture.md} says of them. */
+/** Holds the modules to what {@code docs/internals/architecture.md} says of them. */
 class ModuleBoundariesIT {
     private static final String WIRE = "libs/wire";
     private static final String NAMING_CLIENT = "libs/naming-client";

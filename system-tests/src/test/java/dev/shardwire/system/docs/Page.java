@@ -19,6 +19,7 @@ public record Page(String name, String text) {
     private static final Pattern FENCE = Pattern.compile("(?ms)^```(\\w*)\n(.*?)^```$");
     private static final Pattern OUTPUT = Pattern.compile("(?ms)\\s*^```(json|text)\n(.*?)^```$");
     private static final Pattern LINK = Pattern.compile("]\\(([^)\\s]+)\\)");
+    private static final Pattern CODE_SPAN = Pattern.compile("`([^`\n]*)`");
     private static final Pattern HEADING = Pattern.compile("(?m)^#+ (.*)$");
 
     /** A fenced block. Its shown output is a {@code json} or {@code text} block that follows with no prose between. */
@@ -32,11 +33,11 @@ public record Page(String name, String text) {
         }
     }
 
-    /** Those at the top of the project and in {@code docs}. */
+    /** Those at the top of the project and anywhere under {@code docs}. */
     public static List<Page> all() {
         Path root = Project.root();
         try (Stream<Path> top = Files.list(root);
-                Stream<Path> docs = Files.list(root.resolve("docs"))) {
+                Stream<Path> docs = Files.walk(root.resolve("docs"))) {
             return Stream.concat(top, docs)
                     .map(file -> root.relativize(file).toString())
                     .filter(name -> name.endsWith(".md"))
@@ -48,7 +49,13 @@ public record Page(String name, String text) {
         }
     }
 
-    List<Block> blocks() {
+    List<Block> blocksIn(String language) {
+        return blocks().stream()
+                .filter(block -> block.language().equals(language))
+                .toList();
+    }
+
+    private List<Block> blocks() {
         List<Block> blocks = new ArrayList<>();
         for (Matcher fence = FENCE.matcher(text); fence.find(); ) {
             Matcher output = OUTPUT.matcher(text).region(fence.end(), text.length());
@@ -60,8 +67,13 @@ public record Page(String name, String text) {
         return blocks;
     }
 
+    /** Whatever stands between backticks, outside the blocks. */
+    List<String> codeSpans() {
+        return CODE_SPAN.matcher(prose()).results().map(span -> span.group(1)).toList();
+    }
+
     List<String> relativeLinks() {
-        return LINK.matcher(prose().replaceAll("`[^`\n]*`", ""))
+        return LINK.matcher(CODE_SPAN.matcher(prose()).replaceAll(""))
                 .results()
                 .map(link -> link.group(1))
                 .filter(target -> !target.matches("\\w+:.*"))

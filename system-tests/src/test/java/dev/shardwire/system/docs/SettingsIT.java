@@ -16,6 +16,10 @@ import org.junit.jupiter.api.Test;
 class SettingsIT {
     private static final Pattern ROW = Pattern.compile("(?m)^\\| `([\\w.-]+)` \\| ([^|]*) \\|");
 
+    /** These name the starter's settings, which no service has. */
+    private static final Set<String> STARTERS_PAGES =
+            Set.of("docs/guides/spring-cloud.md", "docs/guides/move-from-eureka.md", "docs/reference/spring-cloud.md");
+
     /** Each setting's defaults: several where the services differ, and none where it has none. */
     private static final Map<String, Set<String>> declared = new TreeMap<>();
 
@@ -34,7 +38,7 @@ class SettingsIT {
     @Test
     void thePageListsExactlyTheSettingsOfTheJarsWithTheirDefaults() {
         Map<String, Set<String>> documented = ROW.matcher(
-                        Page.named("docs/settings.md").text())
+                        Page.named("docs/reference/settings.md").text())
                 .results()
                 .collect(toMap(row -> row.group(1), row -> find("`([^`]+)`", row.group(2))));
 
@@ -45,7 +49,7 @@ class SettingsIT {
     @Test
     void noPageNamesASettingThatDoesNotExist() {
         assertThat(Page.all())
-                .filteredOn(page -> !page.name().equals("docs/spring-cloud.md"))
+                .filteredOn(page -> !STARTERS_PAGES.contains(page.name()))
                 .allSatisfy(page -> assertThat(find("`(shardwire(?:\\.[a-z-]+)+)[`=]", page.text()))
                         .allMatch(name -> declared.keySet().stream()
                                 .anyMatch(setting -> (setting + ".").startsWith(name + "."))));

@@ -149,7 +149,7 @@ final class Peers implements AfterEachCallback {
         }
     }
 
-    /** Frames and cuts as docs/wire-format.md says, and borrows only the serializer, through /v1/inspect. */
+    /** Frames and cuts as docs/reference/wire-format.md says, and borrows only the serializer of /v1/inspect. */
     record PacketPeer(String id, TestSocket socket, Http http) implements Peer {
         record Received(String sender, int priority, List<byte[]> packets) {}
 

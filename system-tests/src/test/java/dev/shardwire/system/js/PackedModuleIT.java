@@ -1,8 +1,10 @@
 package dev.shardwire.system.js;
 
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.shardwire.system.docs.Page;
 import dev.shardwire.testkit.Child;
 import dev.shardwire.testkit.Project;
 import dev.shardwire.testkit.Service;
@@ -59,8 +61,8 @@ class PackedModuleIT {
 
     @Test
     void theExamplesInTheDocsPrintWhatTheDocsSay() throws IOException {
-        String page = Files.readString(Project.root().resolve("docs/javascript.md"));
-        List<MatchResult> examples = EXAMPLE.matcher(page).results().toList();
+        String pages = Page.all().stream().map(Page::text).collect(joining("\n"));
+        List<MatchResult> examples = EXAMPLE.matcher(pages).results().toList();
         assertThat(examples).isNotEmpty();
 
         for (MatchResult example : examples) {

@@ -208,7 +208,8 @@ class MonitoringIT {
                 .allMatch(rule -> rule.path("health").asString().equals("ok"))
                 .map(rule -> rule.path("name").asString())
                 .containsExactlyInAnyOrderElementsOf(find(
-                        "Shardwire[A-Z]\\w+", Page.named("docs/monitoring.md").text()));
+                        "Shardwire[A-Z]\\w+",
+                        Page.named("docs/reference/meters.md").text()));
     }
 
     @Test

@@ -13,7 +13,7 @@ import java.util.stream.Stream;
 
 /**
  * The Maven project in this package's resources, built outside the checkout. Each {@code {{docs: text}}} in it is
- * replaced by the code block of {@code docs/spring-cloud.md} that holds that text.
+ * replaced by the code block of {@code docs/guides/spring-cloud.md} that holds that text.
  */
 final class UsersProject {
     private static final Path TEMPLATE = Project.root().resolve("system-tests/src/test/resources/starter");
@@ -49,7 +49,7 @@ final class UsersProject {
 
     private static void write(Path project) throws IOException {
         List<String> blocks = CODE_BLOCK
-                .matcher(Files.readString(Project.root().resolve("docs/spring-cloud.md")))
+                .matcher(Files.readString(Project.root().resolve("docs/guides/spring-cloud.md")))
                 .results()
                 .map(block -> block.group(1))
                 .toList();
