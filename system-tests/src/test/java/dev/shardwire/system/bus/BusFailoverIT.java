@@ -11,7 +11,6 @@ import dev.shardwire.bus.client.Message;
 import dev.shardwire.bus.client.Publication;
 import dev.shardwire.naming.client.NamingClient;
 import dev.shardwire.testkit.FaultyProxy;
-import dev.shardwire.testkit.Jar;
 import dev.shardwire.testkit.ProxiedConnection;
 import dev.shardwire.testkit.Service;
 import dev.shardwire.testkit.Suite;
@@ -28,7 +27,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
 
-/** Routers die and restart under clients that found them through the naming service. */
+/** Routers die and links fail under clients that found them through the naming service. */
 class BusFailoverIT {
     private static Suite suite;
     private static NamingClient naming;
@@ -87,37 +86,6 @@ class BusFailoverIT {
                             Instant.parse(reached.path(2).path("at").asString()).minusMillis(50));
             victim.start();
         }
-    }
-
-    @Test
-    void rollingRestartLosesAndRepeatsNothing() {
-        Ship ship = Ship.with(suite.bus(0).http(), "/B", "/E").bandwidth("/E", 1);
-        String crawling = ship.publish(ship.simulated("/E", 500));
-        JsonNode buses = suite.bus(0)
-                .http()
-                .get("/v1/buses?under=" + ship.path(""))
-                .json()
-                .path("buses");
-        JsonNode trace = ship.trace(crawling);
-        try (BusClient client = BusClient.discover(naming).start()) {
-            Counting.Listener listener = Counting.listen(client, ship.path("/B"));
-            Counting counting = new Counting(client, ship.path("/E"));
-            for (Service router : suite.replicas(Jar.BUS)) {
-                counting.awaitProgress();
-                router.restart();
-                suite.awaitRegistered();
-            }
-            counting.awaitProgress();
-            listener.awaitExactly(counting.finish());
-        }
-        JsonNode after = suite.bus(0)
-                .http()
-                .get("/v1/buses?under=" + ship.path(""))
-                .json()
-                .path("buses");
-        assertThat(texts(after, "id")).isEqualTo(texts(buses, "id"));
-        assertThat(after.path(2).path("backlogMs").asLong()).isGreaterThan(400_000);
-        assertThat(ship.trace(crawling)).isEqualTo(trace);
     }
 
     @Test

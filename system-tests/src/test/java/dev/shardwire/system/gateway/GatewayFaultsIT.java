@@ -14,11 +14,8 @@ import dev.shardwire.testkit.FaultyProxy;
 import dev.shardwire.testkit.Http;
 import dev.shardwire.testkit.Service;
 import dev.shardwire.testkit.Suite;
-import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -154,46 +151,6 @@ class GatewayFaultsIT {
         assertThat(member.socket().await("object", 3))
                 .map(frame -> frame.get("data").asString())
                 .containsExactly("direct", "once", "last");
-    }
-
-    @Test
-    void aRollingRestartLosesAndRepeatsNothing() {
-        Hosted sender = peers.hosted(first);
-        Hosted target = peers.hosted(first);
-        List<String> acknowledged = new ArrayList<>();
-        int sent = 0;
-        for (Service stopping : List.of(second, first)) {
-            Service staying = stopping.equals(first) ? second : first;
-            ObjectPeer queued = peers.object(stopping.http(), Peers.newId(), "&throttle=wow");
-            queued.socket().send(sendFrame(sender.id(), "x".repeat(100_000), "ref", "slow"));
-            ObjectPeer socket = peers.object(stopping.http(), sender.id(), "");
-            for (int i = 0; i < 50; i++) {
-                socket.socket().send(sendFrame(target.id(), sent + i, "key", "k" + (sent + i), "ref", i));
-            }
-            acknowledged.add(socket.socket().awaitRef(0).get("id").asString());
-            stopping.terminate();
-            // These repeat the socket's fifty, whose outcomes a real client might not have seen, and then go on.
-            for (int repeated = sent + 50; sent < repeated || stopping.isRunning(); ) {
-                Map<String, Object> message = message(target.id(), sent, "key", "k" + sent);
-                await().pollInterval(Duration.ofMillis(10))
-                        .until(() -> sender.via(staying).post("", message).status() == 200);
-                sent++;
-            }
-            assertThat(outcome(queued.socket().awaitRef("slow"))).isEqualTo("link-lost");
-            assertThat(socket.socket().awaitClose().code()).isEqualTo(1012);
-            socket.socket().drain().stream()
-                    .filter(answer -> answer.has("state"))
-                    .forEach(ok -> acknowledged.add(ok.get("id").asString()));
-            stopping.start();
-            suite.awaitRegistered();
-        }
-        JsonNode inbox = target.inbox("?limit=10000").get("messages");
-        assertThat(TwoGateways.texts(inbox, "id")).containsAll(acknowledged);
-        List<Integer> arrived =
-                inbox.valueStream().map(message -> message.get("data").asInt()).toList();
-        assertThat(arrived)
-                .doesNotHaveDuplicates()
-                .containsAll(IntStream.range(0, sent).boxed().toList());
     }
 
     @Test

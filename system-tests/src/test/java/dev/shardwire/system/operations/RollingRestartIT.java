@@ -16,6 +16,9 @@ import dev.shardwire.naming.client.NamingListener;
 import dev.shardwire.naming.protocol.Entry;
 import dev.shardwire.naming.protocol.Registration;
 import dev.shardwire.naming.protocol.Sync;
+import dev.shardwire.system.bus.RollingRouters;
+import dev.shardwire.system.gateway.RollingGateways;
+import dev.shardwire.system.naming.RollingNaming;
 import dev.shardwire.system.operations.Traffic.Balancer;
 import dev.shardwire.testkit.Http;
 import dev.shardwire.testkit.Jar;
@@ -44,6 +47,8 @@ class RollingRestartIT {
     private final Deque<AutoCloseable> clients = new ArrayDeque<>();
     private final AtomicInteger snapshots = new AtomicInteger();
     private volatile String restartingUrl = "";
+    private NamingClient watcher;
+    private NamingClient owner;
 
     @AfterEach
     void closeClients() throws Exception {
@@ -55,15 +60,17 @@ class RollingRestartIT {
 
     @Test
     void restartingEveryReplicaTwiceLosesAndRepeatsNothing() {
-        NamingClient watcher = startNamingTraffic();
-        startBusTraffic(watcher);
+        startNamingTraffic();
+        startBusTraffic();
         startGatewayTraffic();
 
-        for (int round = 0; round < 2; round++) {
-            for (Service replica : suite.services()) {
-                restart(replica, watcher);
-            }
-        }
+        // The first round adds the hardest case of each service to that traffic.
+        new RollingNaming(suite).restartUnnoticed(this::restart);
+        keepRegistering();
+        new RollingRouters(suite, watcher).restartUnderLoad(this::restart);
+        new RollingGateways(suite).restartInMidSend(this::restart);
+
+        suite.services().forEach(this::restart);
         traffic.brisklyDuring(traffic::awaitProgress);
 
         traffic.stopSendingAndVerify();
@@ -71,52 +78,61 @@ class RollingRestartIT {
         assertThat(snapshots).as("snapshots, the first included").hasValue(1);
     }
 
-    private void restart(Service replica, NamingClient watcher) {
+    private void restart(Service replica) {
+        restart(replica, replica::stop);
+    }
+
+    private void restart(Service replica, Runnable stop) {
         traffic.brisklyDuring(() -> {
             traffic.awaitProgress();
             restartingUrl = replica.url();
-            replica.stop();
+            stop.run();
         });
         assertThat(replica.log()).doesNotContain(" ERROR ", "\tat ");
         if (replica.jar() != Jar.NAMING) {
-            await(replica + " to leave").atMost(20, SECONDS).until(() -> !lists(watcher, replica));
+            await(replica + " to leave").atMost(20, SECONDS).until(() -> !isListed(replica));
         }
         replica.start();
         if (replica.jar() != Jar.NAMING) {
-            await(replica + " to return").atMost(20, SECONDS).until(() -> lists(watcher, replica));
+            await(replica + " to return").atMost(20, SECONDS).until(() -> isListed(replica));
         }
         restartingUrl = "";
     }
 
-    private static boolean lists(NamingClient watcher, Service replica) {
+    private boolean isListed(Service replica) {
         return watcher.view().instances(replica.jar().module()).stream()
                 .anyMatch(entry -> entry.addresses().contains(replica.url()));
     }
 
-    /** Two zones stay, by a socket and by a lease that is shorter than the test, while matches keep registering. */
-    private NamingClient startNamingTraffic() {
-        NamingClient watcher = closeLater(naming().listener(new Watcher()).start());
+    /** Two zones stay, by a socket and by a lease that is shorter than the test. */
+    private void startNamingTraffic() {
+        watcher = closeLater(naming().listener(new Watcher()).start());
         watcher.ready().orTimeout(20, SECONDS).join();
-        NamingClient owner = closeLater(naming().watch(List.of()).start());
+        owner = closeLater(naming().watch(List.of()).start());
         owner.register(Registration.of("zone", "by-socket", "10.0.0.1:7000"));
+        var rest = new Balancer(suite.replicas(Jar.NAMING), admin);
+        var lease = Map.of("addresses", List.of("10.0.0.3:7000"), "ttlSeconds", 10);
+        traffic.repeat(() -> rest.send("PUT", "/v1/services/zone/instances/by-lease", lease)
+                .ifPresent(reply -> assertThat(reply.status()).as(reply.body()).isIn(200, 201, 503)));
+        await("both zones")
+                .atMost(20, SECONDS)
+                .until(() -> watcher.view().instances("zone").size() == 2);
+    }
+
+    private void keepRegistering() {
         traffic.keepSending("registrations", number -> {
             owner.register(Registration.of("match", "" + number, "10.0.0.2:7000"))
                     .join();
             return ACKNOWLEDGED;
         });
-        var rest = new Balancer(suite.replicas(Jar.NAMING), admin);
-        var lease = Map.of("addresses", List.of("10.0.0.3:7000"), "ttlSeconds", 10);
-        traffic.repeat(() -> rest.send("PUT", "/v1/services/zone/instances/by-lease", lease)
-                .ifPresent(reply -> assertThat(reply.status()).as(reply.body()).isIn(200, 201, 503)));
-        return watcher;
     }
 
-    private void startBusTraffic(NamingClient routers) {
+    private void startBusTraffic() {
         Http http = suite.bus(0).http().token(admin);
         http.post("/v1/buses", Map.of("path", "/ship/bridge")).expect(201);
         http.post("/v1/buses", Map.of("path", "/ship/engine", "bandwidth", 1000))
                 .expect(201);
-        closeLater(BusClient.discover(routers).token(() -> admin).start())
+        closeLater(BusClient.discover(watcher).token(() -> admin).start())
                 .subscribe("/ship/bridge", ">", new Subscriber())
                 .ready()
                 .orTimeout(20, SECONDS)
@@ -225,12 +241,17 @@ class RollingRestartIT {
         public void onChanges(List<Change> changes) {
             for (Change change : changes) {
                 Entry entry = change.entry();
-                if (change.kind() == Change.Kind.REMOVED && !entry.addresses().contains(restartingUrl)) {
+                if (change.kind() == Change.Kind.REMOVED && !mayLeave(entry)) {
                     traffic.fault(entry + " is alive, and left the view");
                 } else if (change.kind() == Change.Kind.ADDED && entry.service().equals("match")) {
                     traffic.flow("registrations").receive(Integer.parseInt(entry.id()));
                 }
             }
+        }
+
+        /** {@link RollingNaming} closes the clients of its realm when it is done. */
+        private boolean mayLeave(Entry entry) {
+            return entry.addresses().contains(restartingUrl) || entry.service().equals("realm");
         }
 
         @Override
