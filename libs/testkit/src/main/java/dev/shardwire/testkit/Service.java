@@ -6,6 +6,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.DoubleSummaryStatistics;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -216,17 +217,24 @@ public final class Service implements AutoCloseable {
         return process().log();
     }
 
-    /** The sum of the Prometheus series with this name and these labels (name, value, …), or 0 if there is none. */
+    /**
+     * The sum of the Prometheus series with this name and these labels (name, value, …). A counter appears with its
+     * first count, so a missing one is 0. A missing gauge fails the test, or a wrong name would pass every check for 0.
+     */
     public double metric(String name, String... labels) {
         Http http = tokens == null ? http() : http().token(tokens.mint("tests", "metrics"));
-        return http.get("/actuator/prometheus")
+        DoubleSummaryStatistics series = http.get("/actuator/prometheus")
                 .expect(200)
                 .body()
                 .lines()
                 .filter(line -> line.startsWith(name + "{") || line.startsWith(name + " "))
                 .filter(line -> hasLabels(line, labels))
                 .mapToDouble(line -> Double.parseDouble(line.substring(line.lastIndexOf(' ') + 1)))
-                .sum();
+                .summaryStatistics();
+        if (series.getCount() == 0 && !name.matches(".*_(total|count|sum|bucket)")) {
+            throw new AssertionError(this + " has no gauge " + name + List.of(labels));
+        }
+        return series.getSum();
     }
 
     @Override

@@ -135,6 +135,9 @@ class BusSlowReadersIT {
             Await.until("the close", () -> router.metric("shardwire_dropped_total", "reason", "slow-consumer") == 1);
             stalled.resumeReading();
             assertThat(stalled.awaitClose()).isEqualTo(new TestSocket.Close(4001, "slow-consumer"));
+            Await.until(
+                    "the close to be counted",
+                    () -> router.metric("shardwire_socket_closes_total", "reason", "slow-consumer") > 0);
         } finally {
             readers.forEach(BusClient::close);
         }

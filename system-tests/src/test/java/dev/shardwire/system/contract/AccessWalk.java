@@ -240,7 +240,7 @@ abstract class AccessWalk {
                 ((ObjectNode) example.deepCopy()).put("type", message.type()).without("ref"));
     }
 
-    private static int handshake(Http http, String url) {
+    static int handshake(Http http, String url) {
         try {
             http.socket(url).close();
             return 101;

@@ -1,7 +1,6 @@
 package dev.shardwire.system.contract;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.awaitility.Awaitility.await;
 
 import dev.shardwire.testkit.Http;
@@ -70,6 +69,10 @@ class ContractIT {
     @Nested
     @Order(5)
     class Logs {
+        // Only just past their limits, so that the whole request is sent before the service hangs up.
+        private static final String LONG_HEADER = "x".repeat(32 << 10);
+        private static final String LONG_PARAMETER = "x".repeat(64 << 10);
+
         @Test
         void holdNoTokenWhateverBecomesOfItsRequest() {
             String valid = stage.tokenForEverything();
@@ -83,15 +86,12 @@ class ContractIT {
                 stage.reset(jar);
                 http.events(feeds.get(jar) + "access_token=" + valid).close();
                 for (String token : List.of(valid, valid + "x", expired)) {
-                    Http withHugeHeader = http.header("Cookie", "x".repeat(70_000));
-                    assertThat(catchThrowable(() -> withHugeHeader.socket("/v1/ws?access_token=" + token)))
-                            .isNotNull();
-                    for (String start :
-                            List.of("/v1/ws?unknown=%ff&", "/v1/nowhere?", "/v1/ws?long=" + "x".repeat(70_000) + "&")) {
-                        String url = start + "access_token=" + token;
-                        assertThat(catchThrowable(() -> http.socket(url))).isNotNull();
-                        assertThat(catchThrowable(() -> http.events(url))).isNotNull();
-                    }
+                    String query = "access_token=" + token;
+                    boolean isValid = token.equals(valid);
+                    assertRefused(http.header("Cookie", LONG_HEADER), "/v1/ws?" + query, 431);
+                    assertRefused(http, "/v1/ws?long=" + LONG_PARAMETER + "&" + query, 414);
+                    assertRefused(http, "/v1/ws?unknown=%ff&" + query, isValid ? 400 : 401);
+                    assertRefused(http, "/v1/nowhere?" + query, isValid ? 404 : 401);
                 }
             }
 
@@ -111,6 +111,16 @@ class ContractIT {
                         .as("%s", service)
                         .isEmpty();
             }
+        }
+
+        /** Both as a socket and as an event stream, the two requests that may carry a token in their URL. */
+        private static void assertRefused(Http http, String url, int status) {
+            assertThat(AccessWalk.handshake(http, url))
+                    .as("a socket at %.40s", url)
+                    .isEqualTo(status);
+            assertThat(http.header("Accept", "text/event-stream").get(url).status())
+                    .as("a stream at %.40s", url)
+                    .isEqualTo(status);
         }
     }
 

@@ -111,6 +111,7 @@ class FullRegistryIT {
 
             assertThat(last.path("detail").asString("")).contains("max-size");
             assertThat(socket.drain())
+                    .isNotEmpty()
                     .allMatch(error -> error.path("code").asString("").equals("too-many"));
             eventually(() -> assertThat(naming.metric("shardwire_naming_size_bytes"))
                     .isBetween(MAX_SIZE_BYTES - 2.0 * LARGE_BYTES, (double) MAX_SIZE_BYTES));

@@ -3,7 +3,6 @@ package dev.shardwire.system.operations;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
-import static org.junit.jupiter.api.Assumptions.assumingThat;
 
 import dev.shardwire.testkit.Http;
 import dev.shardwire.testkit.Jar;
@@ -13,7 +12,6 @@ import dev.shardwire.testkit.TestRedis;
 import dev.shardwire.testkit.TestSocket;
 import java.io.IOException;
 import java.nio.file.Files;
-import java.time.Instant;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
@@ -52,11 +50,27 @@ class StoredDataIT {
             services.put(jar, Service.of(jar).redis(redis));
             services.get(jar).naming(services.get(Jar.NAMING));
         }
+        moveTheMessageInTransitIntoThePast(redises.get(Jar.BUS));
         services.get(Jar.NAMING)
                 .set("shardwire.naming.tombstone-age", A_CENTURY)
                 .set("shardwire.naming.grace", "5m");
         services.get(Jar.BUS).set("shardwire.bus.max-log-age", A_CENTURY);
         Service.startAll(List.copyOf(services.values()));
+    }
+
+    /**
+     * On a clock that is behind the dump's, that message would not be due yet. Its record ends with the times at which
+     * it was published and is due, in microseconds, and both move by the same amount.
+     */
+    private static void moveTheMessageInTransitIntoThePast(TestRedis redis) {
+        String keys = MakeDumps.prefix(Jar.BUS) + "v1:";
+        String id = redis.list("HKEYS", keys + "in-transit").get(0);
+        redis.command("EVAL", """
+                local at = redis.call('STRLEN', KEYS[1]) - 16
+                local published, due = struct.unpack('>i8i8', redis.call('GETRANGE', KEYS[1], at, -1))
+                local a_minute_ago = (redis.call('TIME')[1] - 60) * 1000000
+                redis.call('SETRANGE', KEYS[1], at, struct.pack('>i8i8', a_minute_ago, a_minute_ago + due - published))
+                """, 1, keys + "flight:" + id);
     }
 
     @AfterParameterizedClassInvocation
@@ -126,11 +140,12 @@ class StoredDataIT {
             assertThat(producer.ok(MakeDumps.PRODUCED).path("id").asString()).isEqualTo(ids.get(2));
         }
 
-        // On a clock that is behind the dump's, the message in transit is not due yet.
-        assumingThat(Instant.parse(trace.path("publishedAt").asString()).isBefore(Instant.now()), () -> {
-            JsonNode arrived = bus.get(feed + "&pattern=in.transit&wait=10").json();
-            assertHas(arrived.path("messages").path(0), "{\"sender\":\"/ark/pont-é\",\"data\":2}");
-        });
+        JsonNode arrived = bus.get(feed + "&pattern=in.transit&wait=10").json().at("/messages/0");
+        assertHas(arrived, "{\"sender\":\"/ark/pont-é\",\"data\":2}");
+        JsonNode itsTrace = bus.get("/v1/messages/" + arrived.path("id").asString())
+                .expect(200)
+                .json();
+        assertThat(texts(itsTrace.path("reached"), "afterMs")).containsExactly("2000", "2000", "2000");
     }
 
     @Test
@@ -164,13 +179,13 @@ class StoredDataIT {
         assertHas(gateway.get("/v1/peers/Éowyn").json(), "{\"inbox\":{\"messages\":0,\"bytes\":0}}");
         assertThat(redis.list("HGETALL", tallies)).isEmpty();
 
-        // Format 1 had no numbered sends.
-        assumingThat(format >= 2, () -> {
-            try (TestSocket session = gateway.socket(MakeDumps.SESSION_SOCKET)) {
-                session.ok(MakeDumps.NUMBERED_SEND);
-            }
-            assertHas(gateway.get("/v1/peers/Faramir").json(), "{\"inbox\":{\"messages\":0,\"bytes\":0}}");
-        });
+        // Format 1 had no numbered sends, so only there is this one new.
+        try (TestSocket session = gateway.socket(MakeDumps.SESSION_SOCKET)) {
+            session.ok(MakeDumps.NUMBERED_SEND);
+        }
+        assertHas(
+                gateway.get("/v1/peers/Faramir").json().path("inbox"),
+                format == 1 ? "{\"messages\":1}" : "{\"messages\":0,\"bytes\":0}");
     }
 
     private static void assertHas(JsonNode actual, String fields) {

@@ -24,13 +24,15 @@ class StoredFormatsIT {
     @ParameterizedTest
     @EnumSource
     void theLatestDumpHoldsEveryKindOfKeyThatTheScriptsName(Jar jar) throws IOException {
-        Set<String> named = new HashSet<>(Set.of("format", "meta", "log", "log-index"));
+        Set<String> named = new HashSet<>();
         try (Stream<Path> files = Files.walk(Project.root().resolve(jar.module() + "/src/main/resources"))) {
             for (Path script :
                     files.filter(file -> file.toString().endsWith(".lua")).toList()) {
                 KEY_IN_SCRIPT.matcher(Files.readString(script)).results().forEach(key -> named.add(key.group(1)));
             }
         }
+        assertThat(named).as("keys found in the scripts").isNotEmpty();
+        named.addAll(Set.of("format", "meta", "log", "log-index"));
         // A lock that lasts 200 ms, and holds no data.
         named.remove("turn");
 
