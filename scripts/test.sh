@@ -1,7 +1,25 @@
 # shellcheck shell=bash
-# Runs every linter and test, the quick ones first. Arguments go to Maven.
+# Runs every linter and test, the quick ones first. With --quick, it runs only the quick tests.
 source scripts/common.sh
 source scripts/install.sh
+
+quick=false
+for option; do
+  [ "$option" = --quick ] || fail "test has no option \"$option\". Its only option is --quick."
+  quick=true
+done
+
+if $quick; then
+  need jdk-17 mvn redis-server curl jq node
+
+  say "== JavaScript"
+  npm ci --no-audit --no-fund
+  npm test
+
+  say "== Maven"
+  # Unit tests often wait, so more modules than cores run at once.
+  exec mvn -B --no-transfer-progress --threads 4 -Dquick -DskipSlowITs verify
+fi
 
 need jdk-17 mvn redis-server curl jq shasum shellcheck node chromium nginx prometheus promtool
 
@@ -17,4 +35,4 @@ npm ci --no-audit --no-fund
 npm run check
 
 say "== Maven"
-exec mvn -B --no-transfer-progress --threads 2 verify "$@"
+exec mvn -B --no-transfer-progress --threads 2 verify

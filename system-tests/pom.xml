@@ -14,6 +14,7 @@
   <properties>
     <fabric8.version>8.0.0</fabric8.version>
     <system-tests.forks>2</system-tests.forks>
+    <skipSlowITs>${skipITs}</skipSlowITs>
   </properties>
 
   <dependencies>
@@ -125,11 +126,30 @@
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
-          <!-- These tests wait more than they compute. -->
-          <forkCount>${system-tests.forks}</forkCount>
           <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
           <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
         </configuration>
+        <executions>
+          <!-- The quick tests run in one JVM, so that each shared suite starts only once. -->
+          <execution>
+            <id>default</id>
+            <configuration>
+              <groups>quick</groups>
+            </configuration>
+          </execution>
+          <execution>
+            <id>slow</id>
+            <goals>
+              <goal>integration-test</goal>
+            </goals>
+            <configuration>
+              <excludedGroups>quick</excludedGroups>
+              <!-- These tests wait more than they compute. -->
+              <forkCount>${system-tests.forks}</forkCount>
+              <skipITs>${skipSlowITs}</skipITs>
+            </configuration>
+          </execution>
+        </executions>
       </plugin>
     </plugins>
   </build>

@@ -4,35 +4,29 @@ import static dev.shardwire.system.bus.Ship.plus;
 import static dev.shardwire.system.bus.Ship.texts;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.shardwire.system.shared.Setup;
+import dev.shardwire.system.shared.SharedSuite;
 import dev.shardwire.testkit.Http;
+import dev.shardwire.testkit.Jar;
 import dev.shardwire.testkit.Reply;
 import dev.shardwire.testkit.Suite;
 import dev.shardwire.testkit.TestSocket;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
 
-/** Every call and frame, on one router with no naming service. */
+/** Every call and frame, on one router. */
+@SharedSuite(Setup.LOCAL_MODE)
 class BusApiIT {
-    private static Suite suite;
-    private static Http http;
+    private final Suite suite;
+    private final Http http;
 
-    @BeforeAll
-    static void start() {
-        suite = Suite.of(0, 1, 0).set("shardwire.bus.cursor-interval", "200ms").start();
+    BusApiIT(Suite suite) {
+        this.suite = suite;
         http = suite.bus(0).http();
-    }
-
-    @AfterAll
-    static void stop() {
-        try (Suite stopping = suite) {
-            assertThat(stopping.bus(0).log()).doesNotContain("ERROR");
-        }
     }
 
     @Nested
@@ -184,6 +178,7 @@ class BusApiIT {
     @Test
     void congestedBusRefusesSimulatedDataAndStillPassesRealData() {
         Ship ship = Ship.with(http, "/B").bandwidth("/B", 1);
+        double droppedBefore = droppedAsCongested();
         String stuck = ship.publish(ship.simulated("/B", 700));
 
         assertThat(http.post("/v1/messages", ship.simulated("/B", 1))
@@ -195,8 +190,7 @@ class BusApiIT {
         String turnedAway = ship.publish(ship.simulated("", 1));
         assertThat(texts(ship.landed(turnedAway).path("dropped"), "reason")).containsExactly("bus-congested");
         assertThat(texts(ship.feed("", "").path("messages"), "topic")).containsExactly("telemetry", "bus.dropped");
-        assertThat(suite.bus(0).metric("shardwire_dropped_total", "reason", "bus-congested"))
-                .isEqualTo(1);
+        assertThat(droppedAsCongested()).isEqualTo(droppedBefore + 1);
         String alert = ship.publish("", "alert", 1);
         assertThat(texts(ship.feed("/B", "").path("messages"), "id")).containsExactly(alert);
     }
@@ -204,5 +198,12 @@ class BusApiIT {
     @Test
     void swaggerExamplesWorkFromTopToBottom() {
         assertThat(new SwaggerExamples(http).tryAll()).isEqualTo(11);
+    }
+
+    /** The router that commits a step counts its drops, and that may be either. */
+    private double droppedAsCongested() {
+        return suite.replicas(Jar.BUS).stream()
+                .mapToDouble(router -> router.metric("shardwire_dropped_total", "reason", "bus-congested"))
+                .sum();
     }
 }

@@ -7,6 +7,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.shardwire.bus.client.BusClient;
 import dev.shardwire.bus.client.Publication;
+import dev.shardwire.system.shared.Setup;
+import dev.shardwire.system.shared.SharedSuite;
 import dev.shardwire.testkit.Http;
 import dev.shardwire.testkit.Reply;
 import dev.shardwire.testkit.Suite;
@@ -22,46 +24,42 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Collectors;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import tools.jackson.databind.JsonNode;
 
 /** Two healthy routers act as one. */
+@SharedSuite(Setup.LOCAL_MODE)
 class BusReplicasIT {
-    private static Suite suite;
-    private static Http one;
-    private static Http two;
+    private final Suite suite;
+    private final Http one;
+    private final Http two;
 
-    @BeforeAll
-    static void start() {
-        suite = Suite.of(0, 2, 0).start();
+    BusReplicasIT(Suite suite) {
+        this.suite = suite;
         one = suite.bus(0).http();
         two = suite.bus(1).http();
-    }
-
-    @AfterAll
-    static void stop() {
-        try (Suite stopping = suite) {
-            stopping.services().forEach(router -> assertThat(router.log()).doesNotContain("ERROR"));
-        }
     }
 
     @Test
     void ofOppositeAttachesRacingOnTwoReplicasOneWins() {
         for (int round = 0; round < 30; round++) {
-            String x = Ship.with(one, "").id("");
-            String y = Ship.with(two, "").id("");
+            Ship here = Ship.with(one, "");
+            Ship there = Ship.with(two, "");
+            String x = here.id("");
+            String y = there.id("");
             var first = one.sendAsync("POST", "/v1/attach", Map.of("parent", x, "child", y));
             var second = two.sendAsync("POST", "/v1/attach", Map.of("parent", y, "child", x));
 
             List<Reply> replies = List.of(first.join(), second.join());
             assertThat(replies).extracting(Reply::status).containsExactlyInAnyOrder(200, 409);
             assertThat(replies).extracting(Reply::code).contains("already-attached");
+            String tree = "/v1/buses?under=" + (first.join().status() == 200 ? here : there).path("");
+            JsonNode listed = one.get(tree).expect(200).json();
+            assertThat(texts(listed.path("buses"), "id")).containsExactlyInAnyOrder(x, y);
+            assertThat(two.get(tree).json()).isEqualTo(listed);
         }
-        assertThat(one.get("/v1/buses").json()).isEqualTo(two.get("/v1/buses").json());
     }
 
     @Test

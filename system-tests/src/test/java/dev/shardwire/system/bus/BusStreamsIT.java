@@ -2,8 +2,11 @@ package dev.shardwire.system.bus;
 
 import static dev.shardwire.system.bus.Ship.plus;
 import static dev.shardwire.system.bus.Ship.texts;
+import static dev.shardwire.system.shared.Setup.MAX_KEYS;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.shardwire.system.shared.Setup;
+import dev.shardwire.system.shared.SharedSuite;
 import dev.shardwire.testkit.Http;
 import dev.shardwire.testkit.Suite;
 import dev.shardwire.testkit.TestJson;
@@ -16,29 +19,34 @@ import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
 
 /** Streams, and each sender's share of the records that Redis keeps for repeats. */
+@SharedSuite(Setup.TOKEN_MODE)
 class BusStreamsIT {
     private static final String KEYS = "shardwire:{bus}:v1:";
-    private static final int MAX_KEYS = 1000;
 
-    @AutoClose
-    private static final Suite suite = Suite.of(0, 1, 0)
-            .tokenMode()
-            .set("shardwire.bus.max-keys", MAX_KEYS)
-            .start();
-
-    private final Ship ship = Ship.with(as("admin", "bus:admin bus:publish bus:subscribe"), "/guild", "/rival");
     private final long startMicros = System.currentTimeMillis() * 1000;
+    private final Suite suite;
+    private final Ship ship;
 
     @AutoClose
-    private final TestSocket gateway = as("gateway", "service").socket("/v1/ws");
+    private final TestSocket gateway;
 
     @AutoClose
-    private final TestSocket otherGateway = as("gateway", "service").socket("/v1/ws");
+    private final TestSocket otherGateway;
 
+    BusStreamsIT(Suite suite) {
+        this.suite = suite;
+        ship = Ship.with(as("admin", "bus:admin bus:publish bus:subscribe"), "/guild", "/rival");
+        gateway = as("gateway", "service").socket("/v1/ws");
+        otherGateway = as("gateway", "service").socket("/v1/ws");
+    }
+
+    /** These tests need whole shares, and must leave other classes theirs. */
+    @BeforeEach
     @AfterEach
     void startANewPeriod() {
         suite.redis().command("DEL", KEYS + "spent:keys", KEYS + "spent:producers", KEYS + "spent:streams");
@@ -174,7 +182,7 @@ class BusStreamsIT {
         assertThat(texts(ship.feed("/rival", "").path("messages"), "data")).containsExactly("shared", "realm");
     }
 
-    private static Http as(String subject, String scopes) {
+    private Http as(String subject, String scopes) {
         return suite.bus(0).http().token(suite.tokens().mint(subject, scopes));
     }
 

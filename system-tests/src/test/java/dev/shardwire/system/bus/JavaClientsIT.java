@@ -11,10 +11,13 @@ import dev.shardwire.naming.client.NamingClient;
 import dev.shardwire.naming.client.NamingListener;
 import dev.shardwire.naming.protocol.Entry;
 import dev.shardwire.naming.protocol.Registration;
+import dev.shardwire.system.shared.Setup;
+import dev.shardwire.system.shared.SharedSuite;
 import dev.shardwire.testkit.Http;
 import dev.shardwire.testkit.Jar;
 import dev.shardwire.testkit.Service;
 import dev.shardwire.testkit.Suite;
+import dev.shardwire.testkit.TestRedis;
 import dev.shardwire.testkit.TestSocket;
 import dev.shardwire.testkit.Tokens;
 import dev.shardwire.wire.Refusal;
@@ -26,22 +29,24 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.stream.IntStream;
-import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
 /** Every call of a Java client ends, with a result or its true cause, and one bad call harms no other. */
+@SharedSuite(Setup.TOKEN_MODE)
 class JavaClientsIT {
     private static final String WRONG = Tokens.withRandomSecret().admin();
 
-    @AutoClose
-    static final Suite suite = Suite.of(1, 1, 1)
-            .tokenMode()
-            .set(Jar.GATEWAY, "shardwire.auth.service-token", WRONG)
-            .start();
+    private final Suite suite;
+    private final String admin;
+    private final Http router;
+    private volatile String token;
 
-    private final String admin = suite.tokens().admin();
-    private final Http router = suite.bus(0).http().token(admin);
-    private volatile String token = admin;
+    JavaClientsIT(Suite suite) {
+        this.suite = suite;
+        admin = suite.tokens().admin();
+        router = suite.bus(0).http().token(admin);
+        token = admin;
+    }
 
     @Test
     void aWrongTokenIsTheCauseOfEveryFailureUntilItIsPutRight() {
@@ -88,12 +93,20 @@ class JavaClientsIT {
 
     @Test
     void aPlayerIsNotBlamedForTheGatewaysOwnToken() {
-        Http player = suite.gateway(0).http().token(admin);
-        Await.until("the refusals", () -> suite.gateway(0).log().contains("Cannot reach the naming service"));
-        player.put("/v1/peers/Ann", Map.of());
+        try (TestRedis redis = TestRedis.start();
+                Service gateway = Service.of(Jar.GATEWAY)
+                        .redis(redis)
+                        .naming(suite.naming(0))
+                        .tokenMode(suite.tokens())
+                        .set("shardwire.auth.service-token", WRONG)
+                        .start()) {
+            Http player = gateway.http().token(admin);
+            Await.until("the refusals", () -> gateway.log().contains("Cannot reach the naming service"));
 
-        player.post("/v1/peers/Ann/messages?wait=5", Map.of("target", "Nobody", "prefix", "chat", "data", 1))
-                .expect(503);
+            player.put("/v1/peers/Ann", Map.of());
+            player.post("/v1/peers/Ann/messages?wait=5", Map.of("target", "Nobody", "prefix", "chat", "data", 1))
+                    .expect(503);
+        }
     }
 
     @Test

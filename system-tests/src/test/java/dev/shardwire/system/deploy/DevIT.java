@@ -11,12 +11,14 @@ import java.util.Base64;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
+@Tag("quick")
 class DevIT {
     @Test
     void upNamesATakenPortAndTheVariableThatMovesIt() {
@@ -36,10 +38,17 @@ class DevIT {
         "token --lifetime soon, must be a time such as",
         "token --lifetime 15, must be a time such as",
         "token --subject, --subject needs a value",
+        "test --quik, test has no option \"--quik\"",
+        "test --quick now, test has no option \"now\"",
         "upp, no command \"upp\""
     })
     void aMistakeIsNamed(String arguments, String message) {
         assertThat(failure(freePorts(), arguments.split(" ", -1))).contains(message);
+    }
+
+    @Test
+    void theUsageNamesTheQuickTests() {
+        assertThat(Child.run("dev", Dev.command(Map.of(), "help"))).contains("test --quick");
     }
 
     @Test

@@ -10,34 +10,30 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.shardwire.system.gateway.Peers.Hosted;
 import dev.shardwire.system.gateway.Peers.ObjectPeer;
 import dev.shardwire.system.gateway.Peers.PacketPeer;
+import dev.shardwire.system.shared.Setup;
+import dev.shardwire.system.shared.SharedSuite;
 import dev.shardwire.testkit.Http;
-import dev.shardwire.testkit.Jar;
 import dev.shardwire.testkit.Suite;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
-import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
+@SharedSuite(Setup.TOKEN_MODE)
 class GatewayAccessIT {
-    @AutoClose
-    static final Suite suite = Suite.of(1, 1, 2)
-            .tokenMode()
-            .set(Jar.GATEWAY, "shardwire.gateway.max-hosted-peers", 2)
-            .set(Jar.GATEWAY, "shardwire.gateway.max-prefixes", 2)
-            .set(Jar.GATEWAY, "shardwire.gateway.max-groups", 2)
-            .set(Jar.GATEWAY, "shardwire.gateway.max-ignored", 2)
-            .set(Jar.GATEWAY, "shardwire.gateway.bags.max-total-size", "8KB")
-            .start()
-            .awaitRegistered();
-
     @RegisterExtension
     final Peers peers = new Peers();
 
+    private final Suite suite;
+
+    GatewayAccessIT(Suite suite) {
+        this.suite = suite;
+    }
+
     @BeforeAll
-    static void createBuses() {
+    static void createBuses(Suite suite) {
         for (String path : List.of("/realm/guild/a", "/realm/guild/b", "/realm/guildhall")) {
             suite.bus(0)
                     .http()
@@ -78,6 +74,10 @@ class GatewayAccessIT {
             assertThatThrownBy(() -> suite.gateway(0).http().socket(path)).hasMessageStartingWith("401");
         }
         assertThatThrownBy(() -> admin.socket("/v1/link")).hasMessageStartingWith("403");
+
+        // The suite hosts only two peers.
+        List.of("alice", "bob")
+                .forEach(peer -> admin.delete("/v1/peers/" + peer).expect(204));
     }
 
     @Test
@@ -150,7 +150,7 @@ class GatewayAccessIT {
         return outcome(peer.socket().request(Map.of("type", "join", "bus", bus)));
     }
 
-    private static Http as(int gateway, String peer, String... buses) {
+    private Http as(int gateway, String peer, String... buses) {
         Map<String, ?> claims = buses.length == 0 ? Map.of() : Map.of("buses", List.of(buses));
         return suite.gateway(gateway).http().token(suite.tokens().mint(peer, "peer", claims));
     }

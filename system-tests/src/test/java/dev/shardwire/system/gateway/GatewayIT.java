@@ -1,53 +1,52 @@
 package dev.shardwire.system.gateway;
 
+import dev.shardwire.system.shared.Setup;
+import dev.shardwire.system.shared.SharedSuite;
 import dev.shardwire.testkit.Suite;
-import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Nested;
 
-/** Runs the scenarios that break nothing, on one set of processes. */
+/** Runs the scenarios that break nothing. */
+@SharedSuite(Setup.LOCAL_MODE)
 class GatewayIT {
-    @AutoClose
-    static final Suite suite = TwoGateways.start();
-
     @Nested
     class Delivery extends DeliveryScenarios {
-        Delivery() {
-            super(GatewayIT.suite);
+        Delivery(Suite suite) {
+            super(suite);
         }
     }
 
     @Nested
     class Packets extends PacketScenarios {
-        Packets() {
-            super(GatewayIT.suite);
+        Packets(Suite suite) {
+            super(suite);
         }
     }
 
     @Nested
     class Hosting extends HostingScenarios {
-        Hosting() {
-            super(GatewayIT.suite);
+        Hosting(Suite suite) {
+            super(suite);
         }
     }
 
     @Nested
     class Groups extends GroupScenarios {
-        Groups() {
-            super(GatewayIT.suite);
+        Groups(Suite suite) {
+            super(suite);
         }
     }
 
     @Nested
     class Repeats extends RepeatScenarios {
-        Repeats() {
-            super(GatewayIT.suite);
+        Repeats(Suite suite) {
+            super(suite);
         }
     }
 
     @Nested
     class Api extends ApiScenarios {
-        Api() {
-            super(GatewayIT.suite);
+        Api(Suite suite) {
+            super(suite);
         }
     }
 }

@@ -2,6 +2,8 @@ package dev.shardwire.system.gateway;
 
 import static dev.shardwire.system.gateway.Peers.message;
 import static dev.shardwire.system.gateway.Peers.sendFrame;
+import static dev.shardwire.system.shared.Setup.MAX_INBOX_BYTES;
+import static dev.shardwire.system.shared.Setup.MAX_INBOX_MESSAGES;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;

@@ -7,16 +7,18 @@ import static dev.shardwire.system.naming.Naming.get;
 import static dev.shardwire.system.naming.Naming.ids;
 import static dev.shardwire.system.naming.Naming.path;
 import static dev.shardwire.system.naming.Naming.put;
-import static dev.shardwire.system.naming.Naming.replica;
 import static dev.shardwire.system.naming.Naming.texts;
 import static dev.shardwire.system.naming.Naming.tombstones;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.shardwire.naming.protocol.Cursor;
+import dev.shardwire.system.shared.Setup;
+import dev.shardwire.system.shared.SharedSuite;
 import dev.shardwire.testkit.EventStream;
 import dev.shardwire.testkit.Http;
 import dev.shardwire.testkit.Reply;
 import dev.shardwire.testkit.Service;
+import dev.shardwire.testkit.Suite;
 import dev.shardwire.testkit.TestRedis;
 import java.time.Duration;
 import java.time.Instant;
@@ -25,20 +27,22 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import tools.jackson.databind.JsonNode;
 
+@SharedSuite(Setup.LOCAL_MODE)
 class RestIT {
-    @AutoClose
-    static final TestRedis redis = TestRedis.start();
+    private final TestRedis redis;
+    private final Service naming;
+    private final Http http;
 
-    @AutoClose
-    static final Service naming = replica().redis(redis).start();
-
-    private final Http http = naming.http();
+    RestIT(Suite suite) {
+        redis = suite.redis();
+        naming = suite.naming(0);
+        http = naming.http();
+    }
 
     @Test
     void aPutRegistersARepeatRenewsAndADeleteLeavesATombstone() {
@@ -174,10 +178,13 @@ class RestIT {
 
     @Test
     void peersAreFollowedOnlyByThoseWhoNameThem() {
-        put(http, "p2p-peer", "Frodo", 0).expect(201);
+        http.put(path("p2p-peer", "Frodo"), "{\"addresses\":[]}").expect(201);
         assertThat(texts(http.get("/v1/changes").json().get("entries"), "id")).doesNotContain("Frodo");
-        assertThat(texts(http.get("/v1/changes?service=p2p-peer").json().get("entries"), "id"))
-                .containsExactly("Frodo");
+        JsonNode peers = http.get("/v1/changes?service=p2p-peer").json().get("entries");
+        assertThat(texts(peers, "id")).containsOnlyOnce("Frodo");
+        assertThat(texts(peers, "service")).containsOnly("p2p-peer");
+
+        http.delete(path("p2p-peer", "Frodo")).expect(204);
     }
 
     @Test

@@ -3,7 +3,6 @@ package dev.shardwire.system.naming;
 import static dev.shardwire.system.naming.Naming.ADDRESS;
 import static dev.shardwire.system.naming.Naming.GRACE;
 import static dev.shardwire.system.naming.Naming.LINGER;
-import static dev.shardwire.system.naming.Naming.awaitInTouch;
 import static dev.shardwire.system.naming.Naming.cursor;
 import static dev.shardwire.system.naming.Naming.entry;
 import static dev.shardwire.system.naming.Naming.eventually;
@@ -24,55 +23,51 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.shardwire.naming.protocol.Cursor;
 import dev.shardwire.naming.protocol.Registration;
 import dev.shardwire.naming.protocol.Status;
+import dev.shardwire.system.shared.Setup;
+import dev.shardwire.system.shared.SharedSuite;
 import dev.shardwire.testkit.FaultyProxy;
 import dev.shardwire.testkit.Http;
 import dev.shardwire.testkit.ProxiedConnection;
 import dev.shardwire.testkit.Service;
-import dev.shardwire.testkit.TestRedis;
+import dev.shardwire.testkit.Suite;
 import dev.shardwire.testkit.TestSocket;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import org.junit.jupiter.api.AutoClose;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
 
 /** Sockets, their sessions and who owns an id, on two replicas. */
+@SharedSuite(Setup.LOCAL_MODE)
 class SessionsIT {
-    @AutoClose
-    static final TestRedis redis = TestRedis.start();
+    private final Service first;
+    private final Service second;
+    private final Http http;
 
-    @AutoClose
-    static final Service first = replica().redis(redis).set("shardwire.limits.silence", "3s");
-
-    @AutoClose
-    static final Service second = replica().redis(redis).set("shardwire.limits.silence", "3s");
-
-    private final Http http = first.http();
-
-    @BeforeAll
-    static void start() {
-        Service.startAll(List.of(first, second));
-        awaitInTouch(first, second);
+    SessionsIT(Suite suite) {
+        first = suite.naming(0);
+        second = suite.naming(1);
+        http = first.http();
     }
 
     @Test
     void helloRegistersAndSyncsInOneStepAndACleanCloseEndsTheSessionAtOnce() {
         TestSocket socket = http.socket("/v1/ws");
         socket.ok(with(
-                with(hello("s", 1, List.of(entry("zone", "z1"))), "watch", List.of("zone")), "lingerSeconds", 300));
+                with(hello("s", 1, List.of(entry("greeted", "z1"))), "watch", List.of("greeted")),
+                "lingerSeconds",
+                300));
         assertThat(texts(socket.await("sync").get("entries"), "id")).containsExactly("z1");
 
-        Cursor written = cursor(socket.ok(register("zone", "z2")));
+        Cursor written = cursor(socket.ok(register("greeted", "z2")));
         assertThat(cursor(socket.await("sync"))).isEqualTo(written);
-        socket.ok(Map.of("type", "unregister", "service", "zone", "id", "z2"));
+        socket.ok(Map.of("type", "unregister", "service", "greeted", "id", "z2"));
         socket.close(1000);
 
         eventually(() ->
-                assertThat(tombstones(second.http(), "zone")).containsExactly("z1:disconnected", "z2:unregistered"));
+                assertThat(tombstones(second.http(), "greeted")).containsExactly("z1:disconnected", "z2:unregistered"));
     }
 
     @Test
@@ -172,8 +167,9 @@ class SessionsIT {
             dying.forEach(TestSocket::abort);
 
             eventually(() -> assertThat(witness.events()).containsExactlyInAnyOrder("removed a", "removed b"));
-            for (JsonNode tombstone :
-                    http.get("/v1/tombstones?service=trio").json().get("tombstones")) {
+            JsonNode tombstones = http.get("/v1/tombstones?service=trio").json().get("tombstones");
+            assertThat(tombstones).hasSize(2);
+            for (JsonNode tombstone : tombstones) {
                 assertThat(Instant.parse(tombstone.get("at").asString()))
                         .isBetween(
                                 died.plus(LINGER).minusMillis(50),
