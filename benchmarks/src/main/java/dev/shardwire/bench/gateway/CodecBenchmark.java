@@ -61,7 +61,7 @@ public class CodecBenchmark {
     /** Every packet is written out, read back and bagged, as between two peers that run the layers. */
     @Benchmark
     public Structure layers() {
-        int id = ids.take();
+        int id = ids.next();
         Packets sent = structureLayer.wrap(structures.get(turn())).cut(id);
         Packets received = null;
         for (int i = 0; i < sent.packetCount(); i++) {
@@ -69,7 +69,7 @@ public class CodecBenchmark {
             packet.writeTo(wire, 0);
             received = bags.add("target", Packet.parse(wire, 0, packet.size()), 0);
         }
-        ids.release(id);
+        
         return structureLayer.unwrap(Serialized.join(Objects.requireNonNull(received)));
     }
 

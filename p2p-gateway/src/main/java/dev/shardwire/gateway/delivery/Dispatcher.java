@@ -141,7 +141,7 @@ public final class Dispatcher {
         String id = sequence != null ? sequence.messageId() : gatewayId + "-" + ++lastNumber;
         int packetId = contents.packetId() != Contents.NO_PACKET_ID
                 ? contents.packetId()
-                : sender.packetIds().take();
+                : sender.packetIds().next();
         return new Transfer(
                 sender, new PeerMessage(id, envelope, packetId, contents, senders.stamp(sender, latestStamp)));
     }

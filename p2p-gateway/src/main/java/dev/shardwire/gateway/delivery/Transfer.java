@@ -107,9 +107,11 @@ public final class Transfer implements Throttle.Item {
 
     void queued(Lease held) {
         lease = held;
+        sender().packetIds().hold(message().packetId());
     }
 
     void unqueued() {
+        sender().packetIds().release(message().packetId());
         requireNonNull(lease).release();
         lease = null;
     }
@@ -120,7 +122,7 @@ public final class Transfer implements Throttle.Item {
 
     /** The message as it leaves its sender. */
     PeerMessage depart() {
-        sender().packetIds().release(message().packetId());
+
         sender = null;
         Envelope envelope = message().envelope();
         Sequence sequence = envelope.sequence();

@@ -9,23 +9,25 @@ public final class MessageIds {
     public static final int FIRST = Packet.id(1, 1);
     public static final int COUNT = 255 * 255;
 
-    private final Set<Integer> inFlight = new HashSet<>();
+    private final Set<Integer> held = new HashSet<>();
     private int next;
 
-    /** The next id that is not in flight. The caller keeps fewer than {@link #COUNT} in flight. */
-    public int take() {
-        if (inFlight.size() == COUNT) {
-            throw new IllegalStateException("every message id is in flight");
-        }
+    /** The next id that is not held. The caller holds fewer than {@link #COUNT}. */
+    public int next() {
         int id;
         do {
             id = Packet.id(next / 255 + 1, next % 255 + 1);
             next = (next + 1) % COUNT;
-        } while (!inFlight.add(id));
+        } while (!held.isEmpty() && held.contains(id));
         return id;
     }
 
+    /** Keeps the id of a message that is not sent at once from being given out again. */
+    public void hold(int id) {
+        held.add(id);
+    }
+
     public void release(int id) {
-        inFlight.remove(id);
+        held.remove(id);
     }
 }

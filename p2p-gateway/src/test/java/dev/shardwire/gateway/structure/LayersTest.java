@@ -22,6 +22,7 @@ import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Named;
 import org.junit.jupiter.api.Test;
@@ -59,14 +60,14 @@ class LayersTest {
     void idsFollowTheOriginalsAndSkipThoseInFlightWhenTheyWrap() {
         MessageIds ids = new MessageIds();
         recordings()
-                .forEach(vector -> assertThat(ids.take())
+                .forEach(vector -> assertThat(ids.next())
                         .isEqualTo(Packet.parse(vector.getPayload().get("packets", byte[][].class, null)[0])
                                 .id()));
+        IntStream.rangeClosed(1, 31).forEach(second -> ids.hold(Packet.id(1, second)));
+        ids.release(Packet.id(1, 31));
         Set<Integer> seen = new HashSet<>();
         for (int i = 0; i < 2 * MessageIds.COUNT; i++) {
-            int id = ids.take();
-            seen.add(id);
-            ids.release(id);
+            seen.add(ids.next());
         }
         assertThat(seen).hasSize(MessageIds.COUNT - 30).allMatch(id -> id > Packet.id(1, 30) && (id & 0xFF) != 0);
     }
