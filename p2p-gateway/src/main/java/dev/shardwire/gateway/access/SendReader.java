@@ -19,19 +19,11 @@ import org.springframework.stereotype.Component;
 
 /** Reads the fields of a send, which are the same in a POST, on an object socket and on a link. */
 @Component
-public final class SendReader {
+public record SendReader(Limits limits, PeerAccess access) {
     public static final List<String> FIELDS = List.of("target", "prefix", "data", "priority", "interface", "key");
 
     private static final List<String> SOCKET_FIELDS =
             Stream.concat(FIELDS.stream(), Stream.of("seq", "after")).toList();
-
-    private final Limits limits;
-    private final PeerAccess access;
-
-    SendReader(Limits limits, PeerAccess access) {
-        this.limits = limits;
-        this.access = access;
-    }
 
     public SendRequest read(Caller caller, String sender, Frame frame) {
         frame.allowOnly(FIELDS);

@@ -29,7 +29,7 @@ import org.springframework.web.bind.annotation.RequestBody;
 import org.springframework.web.bind.annotation.RestController;
 
 @RestController
-class InspectController {
+record InspectController(Limits limits, StructureLayer structures, GatewaySettings settings) {
     record Inspect(
             @Nullable String prefix,
             @Nullable RawJson data,
@@ -50,16 +50,6 @@ class InspectController {
 
     @Schema(description = "The time on the wire under each throttle, once the burst is spent")
     record WireMillis(@JsonProperty("default") long standard, long wow) {}
-
-    private final Limits limits;
-    private final StructureLayer structures;
-    private final Rate rate;
-
-    InspectController(Limits limits, StructureLayer structures, GatewaySettings settings) {
-        this.limits = limits;
-        this.structures = structures;
-        rate = settings.throttle().rate();
-    }
 
     @Operation(
             tags = "Inspection",
@@ -95,6 +85,7 @@ class InspectController {
 
     private Inspection view(Packets packets, List<byte[]> bytes) {
         Structure structure = structures.unwrap(Serialized.join(packets));
+        Rate rate = settings.throttle().rate();
         WireMillis time = new WireMillis(rate.millisFor(packets.cut()), Rate.WOW.millisFor(packets.cut()));
         return new Inspection(
                 structure.prefix(), structure.data(), packets.joined(), bytes, packets.joined().length, time);

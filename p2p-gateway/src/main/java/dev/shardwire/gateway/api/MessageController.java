@@ -32,7 +32,7 @@ import org.springframework.web.bind.annotation.RestController;
 import reactor.core.publisher.Mono;
 
 @RestController
-class MessageController {
+record MessageController(StateLoop loop, Limits limits, PeerAccess access, SendReader reader, Homes homes) {
     /** Describes the body that {@link SendReader} reads. */
     @Schema(example = Examples.SEND)
     record Send(
@@ -54,20 +54,6 @@ class MessageController {
 
             @Schema(description = "A repeat by this sender within 5 minutes takes effect once")
             String key) {}
-
-    private final StateLoop loop;
-    private final Limits limits;
-    private final PeerAccess access;
-    private final SendReader reader;
-    private final Homes homes;
-
-    MessageController(StateLoop loop, Limits limits, PeerAccess access, SendReader reader, Homes homes) {
-        this.loop = loop;
-        this.limits = limits;
-        this.access = access;
-        this.reader = reader;
-        this.homes = homes;
-    }
 
     @Operation(
             tags = "Messages",

@@ -37,7 +37,7 @@ import org.springframework.web.bind.annotation.RestController;
 import reactor.core.publisher.Mono;
 
 @RestController
-class PeerController {
+record PeerController(StateLoop loop, PeerAccess access, HostedPeers hosted, NamingClient naming) {
     @Schema(example = Examples.SETTINGS)
     record PeerSettings(
             @Schema(
@@ -54,18 +54,6 @@ class PeerController {
 
             @Schema(description = "Pass it as `after` for more; absent at the end") @Nullable
             String next) {}
-
-    private final StateLoop loop;
-    private final PeerAccess access;
-    private final HostedPeers hosted;
-    private final NamingClient naming;
-
-    PeerController(StateLoop loop, PeerAccess access, HostedPeers hosted, NamingClient naming) {
-        this.loop = loop;
-        this.access = access;
-        this.hosted = hosted;
-        this.naming = naming;
-    }
 
     @Operation(tags = "Hosting", summary = "Host a peer, or replace its settings")
     @ApiResponse(responseCode = "201", description = "The peer is new, and has an empty inbox")

@@ -34,15 +34,15 @@ record PeerView(
         InboxSize inbox) {
     record InboxSize(long messages, long bytes) {}
 
-    static PeerView of(String id, @Nullable ThrottleMode hostedPace, Optional<Entry> connection) {
+    static PeerView of(String id, @Nullable ThrottleMode hostedThrottle, Optional<Entry> connection) {
         Map<String, String> metadata = connection.map(Entry::metadata).orElse(Map.of());
         return new PeerView(
                 id,
-                hostedPace != null,
+                hostedThrottle != null,
                 connection.isPresent(),
                 metadata.get(NamingEntries.SOCKET),
                 metadata.get(NamingEntries.GATEWAY),
-                hostedPace,
+                hostedThrottle,
                 null,
                 null);
     }

@@ -18,34 +18,19 @@ public sealed interface Contents {
     /** Refuses what cannot be serialized. */
     static Contents of(Structure structure, StructureLayer layer) {
         int bytes = layer.measure(structure);
-        if (bytes != AceSerializer.UNKNOWN_SIZE && !isPadded(structure, bytes)) {
-            return measured(structure, bytes, layer);
+        boolean hasLineBreak = false;
+        if (bytes == AceSerializer.UNKNOWN_SIZE) {
+            bytes = layer.wrap(structure).bytes().length;
+            hasLineBreak = structure.data().toString().lines().count() > 1;
         }
-        Serialized serialized = layer.wrap(structure);
-        bytes = serialized.bytes().length;
-        return isPadded(structure, bytes) || hasLineBreak(structure)
-                ? new AsPackets(serialized.cut(NO_PACKET_ID), layer)
-                : measured(structure, bytes, layer);
+        // Padding would carry far more than its sender is charged for, and line breaks would split an event.
+        boolean needsCompacting = hasLineBreak || structure.data().bytes().length > 2L * bytes;
+        return measured(needsCompacting ? layer.unwrap(layer.wrap(structure)) : structure, bytes, layer);
     }
 
     /** @param bytes its length once serialized */
     static Contents measured(Structure structure, int bytes, StructureLayer layer) {
         return new AsJson(structure, new Cut(bytes, Serialized.PIECE_BYTES), layer);
-    }
-
-    /** JSON padded with spaces would carry far more to the target than its sender is charged for. */
-    private static boolean isPadded(Structure structure, int serializedBytes) {
-        return structure.data().bytes().length > 2L * serializedBytes;
-    }
-
-    /** A message in an inbox is one line of an event stream. */
-    private static boolean hasLineBreak(Structure structure) {
-        for (byte next : structure.data().bytes()) {
-            if (next == '\n' || next == '\r') {
-                return true;
-            }
-        }
-        return false;
     }
 
     Cut cut();

@@ -20,12 +20,7 @@ import org.springframework.stereotype.Component;
 
 /** Delivers to groups. A message counts as delivered once it is in the router's log. */
 @Component
-public final class GroupPublisher implements Destination {
-    private final BusClient router;
-
-    GroupPublisher(BusClient router) {
-        this.router = router;
-    }
+public record GroupPublisher(BusClient router) implements Destination {
 
     @Override
     public void deliver(PeerMessage message, Consumer<Outcome> outcome) {

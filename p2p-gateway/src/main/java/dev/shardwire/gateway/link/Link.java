@@ -16,8 +16,8 @@ import dev.shardwire.wire.socket.CloseReason;
 import dev.shardwire.wire.socket.ReconnectingSocket;
 import dev.shardwire.wire.socket.WireSocket;
 import io.netty.channel.EventLoop;
-import java.util.ArrayList;
-import java.util.List;
+import java.util.ArrayDeque;
+import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 
@@ -28,14 +28,14 @@ import java.util.function.Consumer;
 public final class Link implements Destination {
     private static final int OPEN_DEADLINE_MILLIS = 1_900;
 
-    /** @param written called once the frame has left, or never will */
-    private record Call(byte[] frame, CompletableFuture<Frame> answer, Runnable written) {}
-
     private final EventLoop loop;
     private final ReconnectingSocket socket;
     private final Pool pool;
     private final Consumer<Link> onLost;
-    private final List<Call> early = new ArrayList<>();
+
+    /** The requests that wait for the socket to open, in order. */
+    private final Queue<Runnable> early = new ArrayDeque<>();
+
     private boolean lost;
 
     /** @param pool for posts and questions; a message comes with a lease of its own */
@@ -61,7 +61,7 @@ public final class Link implements Destination {
             lost = true;
             socket.close();
             onLost.accept(this);
-            takeEarly().forEach(this::start);
+            startEarly();
         }
     }
 
@@ -95,43 +95,27 @@ public final class Link implements Destination {
         return request(frame, lease::release).thenApply(ok -> ok.read(MessageStatus.class));
     }
 
+    /** @param written called once the frame has left, or never will */
     private CompletableFuture<Frame> request(byte[] frame, Runnable written) {
-        Call call = new Call(frame, new CompletableFuture<>(), written);
-        start(call);
-        return call.answer;
-    }
-
-    private void start(Call call) {
         WireSocket open = socket.socket();
         if (lost) {
-            call.written.run();
-            call.answer.completeExceptionally(linkLost());
-        } else if (open == null) {
-            early.add(call);
-        } else {
-            transmit(call.frame, call.answer);
-            Runnable written = call.written;
-            open.whenWritten(left -> written.run());
+            written.run();
+            return CompletableFuture.failedFuture(linkLost());
         }
+        if (open == null) {
+            return CompletableFuture.supplyAsync(() -> request(frame, written), early::add)
+                    .thenCompose(answer -> answer);
+        }
+        CompletableFuture<Frame> answer = socket.request(frame);
+        open.whenWritten(left -> written.run());
+        return answer.exceptionallyCompose(failure -> CompletableFuture.failedFuture(
+                !open.isOpen() && Outcome.failed(failure).refusal().isUnavailable() ? linkLost() : failure));
     }
 
-    private void transmit(byte[] frame, CompletableFuture<Frame> answer) {
-        socket.request(frame).whenComplete((ok, failure) -> {
-            WireSocket open = socket.socket();
-            if (failure == null) {
-                answer.complete(ok);
-            } else {
-                boolean broke = (open == null || !open.isOpen())
-                        && Outcome.failed(failure).refusal().isUnavailable();
-                answer.completeExceptionally(broke ? linkLost() : failure);
-            }
-        });
-    }
-
-    private List<Call> takeEarly() {
-        List<Call> taken = List.copyOf(early);
-        early.clear();
-        return taken;
+    private void startEarly() {
+        while (!early.isEmpty()) {
+            early.remove().run();
+        }
     }
 
     private static Refusal linkLost() {
@@ -141,7 +125,7 @@ public final class Link implements Destination {
     private final class Events implements ReconnectingSocket.Listener {
         @Override
         public void onOpen() {
-            takeEarly().forEach(Link.this::start);
+            startEarly();
         }
 
         @Override

@@ -27,25 +27,10 @@ import reactor.core.publisher.Mono;
 /** Answers other gateways. Nothing here waits for a peer, so one slow peer never pauses a link. */
 @Hidden
 @RestController
-class LinkController implements SocketEndpoint {
+record LinkController(Sockets sockets, StateLoop loop, Limits limits, LinkReader reader, Routes routes, Homes homes)
+        implements SocketEndpoint {
     /** Room for names and the envelope, also under the smallest message limit. */
     private static final int ENVELOPE_BYTES = 4096;
-
-    private final Sockets sockets;
-    private final StateLoop loop;
-    private final Limits limits;
-    private final LinkReader reader;
-    private final Routes routes;
-    private final Homes homes;
-
-    LinkController(Sockets sockets, StateLoop loop, Limits limits, LinkReader reader, Routes routes, Homes homes) {
-        this.sockets = sockets;
-        this.loop = loop;
-        this.limits = limits;
-        this.reader = reader;
-        this.routes = routes;
-        this.homes = homes;
-    }
 
     @GetMapping("/v1/link")
     Mono<Void> link(@Needs(Scopes.SERVICE) Caller caller, ServerWebExchange exchange) {

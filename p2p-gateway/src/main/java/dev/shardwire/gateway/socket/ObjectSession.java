@@ -7,10 +7,8 @@ import dev.shardwire.gateway.structure.Handlers;
 import dev.shardwire.server.web.socket.Request;
 import dev.shardwire.wire.Limits;
 import dev.shardwire.wire.Refusal;
-import dev.shardwire.wire.json.Json;
 import dev.shardwire.wire.socket.CloseReason;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
@@ -65,18 +63,13 @@ final class ObjectSession extends PeerSession {
 
     @Override
     CompletableFuture<?> prepare(boolean hosted) {
-        return hosted ? inbox.anchor() : CompletableFuture.completedFuture(null);
+        return hosted ? inbox.anchor() : super.prepare(false);
     }
 
     @Override
-    void begin(boolean hosted) {
-        sendReady(hosted, hosted ? inbox.cursor() : null);
-        if (hosted) {
-            onHostingChanged(true);
-        } else if (inbox.cursor() != null) {
-            // The inbox that this peer meant to resume is gone.
-            peer.socket().send(Json.frame("gap", Map.of()));
-        }
+    @Nullable
+    String inboxCursor() {
+        return inbox.cursor();
     }
 
     @Override

@@ -13,7 +13,6 @@ import dev.shardwire.server.web.socket.Request;
 import dev.shardwire.wire.Refusal;
 import dev.shardwire.wire.json.Json;
 import dev.shardwire.wire.socket.CloseReason;
-import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 
@@ -65,17 +64,6 @@ final class PacketSession extends PeerSession {
     @Override
     String kind() {
         return "packet";
-    }
-
-    @Override
-    CompletableFuture<?> prepare(boolean hosted) {
-        return CompletableFuture.completedFuture(null);
-    }
-
-    @Override
-    void begin(boolean hosted) {
-        sendReady(hosted, null);
-        onHostingChanged(hosted);
     }
 
     @Override

@@ -3,6 +3,7 @@ package dev.shardwire.gateway.socket;
 import dev.shardwire.server.web.socket.SocketEndpoint;
 import dev.shardwire.wire.json.Json;
 import dev.shardwire.wire.socket.CloseReason;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -26,16 +27,26 @@ abstract class PeerSession implements SocketEndpoint {
     abstract String kind();
 
     /** Completes when nothing more is needed for {@link #begin}. */
-    abstract CompletableFuture<?> prepare(boolean hosted);
+    CompletableFuture<?> prepare(boolean hosted) {
+        return CompletableFuture.completedFuture(null);
+    }
 
-    /** Calls {@link #sendReady}, and starts what the peer gets from then on. */
-    abstract void begin(boolean hosted);
-
+    /** Also called right after {@code ready}. */
     abstract void onHostingChanged(boolean hosted);
 
-    /** @param cursor where its inbox will stream from, if it has one */
-    final void sendReady(boolean hosted, @Nullable String cursor) {
-        peer.socket().send(Json.frame("ready", new Ready(peer.id(), hosted, cursor)));
+    /** Where its inbox will stream from, if it knows. */
+    @Nullable
+    String inboxCursor() {
+        return null;
+    }
+
+    final void begin(boolean hosted) {
+        peer.socket().send(Json.frame("ready", new Ready(peer.id(), hosted, hosted ? inboxCursor() : null)));
+        onHostingChanged(hosted);
+        if (!hosted && inboxCursor() != null) {
+            // The inbox that this peer meant to resume is gone.
+            peer.socket().send(Json.frame("gap", Map.of()));
+        }
     }
 
     /** Another connection has taken the peer's id. */

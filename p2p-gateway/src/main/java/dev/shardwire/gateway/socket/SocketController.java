@@ -27,37 +27,16 @@ import reactor.core.publisher.Mono;
 /** The handshakes of peers' sockets. The frames are described in {@code /v3/asyncapi.json}. */
 @Hidden
 @RestController
-class SocketController {
-    private final Sockets sockets;
-    private final StateLoop loop;
-    private final Connections connections;
-    private final ObjectSession.Factory objectSessions;
-    private final PacketSession.Factory packetSessions;
-    private final PeerAccess access;
-    private final HostedPeers hosted;
-    private final Limits limits;
-    private final int maxPrefixes;
-
-    SocketController(
-            Sockets sockets,
-            StateLoop loop,
-            Connections connections,
-            ObjectSession.Factory objectSessions,
-            PacketSession.Factory packetSessions,
-            PeerAccess access,
-            HostedPeers hosted,
-            Limits limits,
-            GatewaySettings settings) {
-        this.sockets = sockets;
-        this.loop = loop;
-        this.connections = connections;
-        this.objectSessions = objectSessions;
-        this.packetSessions = packetSessions;
-        this.access = access;
-        this.hosted = hosted;
-        this.limits = limits;
-        maxPrefixes = settings.maxPrefixes();
-    }
+record SocketController(
+        Sockets sockets,
+        StateLoop loop,
+        Connections connections,
+        ObjectSession.Factory objectSessions,
+        PacketSession.Factory packetSessions,
+        PeerAccess access,
+        HostedPeers hosted,
+        Limits limits,
+        GatewaySettings settings) {
 
     @GetMapping("/v1/ws")
     Mono<Void> objects(
@@ -74,7 +53,7 @@ class SocketController {
         InboxCursor cursor = InboxCursor.forReading(after, id, null);
         ThrottleMode mode = ThrottleMode.parse(throttle);
         Login login = Login.of(session, attempt, resume, limits);
-        Handlers handlers = new Handlers(maxPrefixes);
+        Handlers handlers = new Handlers(settings.maxPrefixes());
         // Spring splits at commas only when the parameter is given once.
         listen.stream()
                 .flatMap(list -> Pattern.compile(",").splitAsStream(list))

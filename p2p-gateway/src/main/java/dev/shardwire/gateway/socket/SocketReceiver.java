@@ -30,7 +30,7 @@ final class SocketReceiver implements Destination, Member {
     @Component
     record Factory(StateLoop loop, Pools pools, PeerAccess access, HostedPeers hosted, Groups groups, Drops drops) {
         SocketReceiver of(ConnectedPeer peer, Encoding encoding) {
-            var writer = new SocketWriter(peer, encoding, pools.unwritten(), loop);
+            var writer = new SocketWriter(peer.socket(), peer.id(), encoding, pools.unwritten(), loop);
             var ignored = new IgnoreList(() -> hosted.describe(peer.id()), retry -> {
                 if (peer.socket().isOpen()) {
                     loop.eventLoop().schedule(retry, 1, SECONDS);

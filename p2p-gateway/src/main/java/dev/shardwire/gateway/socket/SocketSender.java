@@ -26,46 +26,30 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.LongConsumer;
 import org.springframework.stereotype.Component;
 
-/** What one socket sends. Each message is stamped here, and goes to the gateway that its sender's messages leave from. */
-final class SocketSender {
+/**
+ * What one socket sends. Each message is stamped here, and goes to the gateway that its sender's messages leave from.
+ *
+ * @param lanes the read window bounds the sends that wait in them
+ */
+record SocketSender(
+        ConnectedPeer peer,
+        SocketStamps stamps,
+        HomeLanes lanes,
+        StateLoop loop,
+        Intake intake,
+        HostedPeers hosted,
+        Homes homes,
+        Sending sending) {
     @Component
     record Factory(StateLoop loop, StampClock clock, Intake intake, HostedPeers hosted, Homes homes, Sending sending) {
         SocketSender of(ConnectedPeer peer) {
-            return new SocketSender(peer, new SocketStamps(clock), loop, intake, hosted, homes, sending);
+            HomeLanes lanes = new HomeLanes(() -> homes.homeOf(peer.id()));
+            return new SocketSender(peer, new SocketStamps(clock), lanes, loop, intake, hosted, homes, sending);
         }
     }
 
     /** So that a flood of small messages does not take a timer each. */
     private static final long MIN_PAUSE_NANOS = 10_000_000;
-
-    private final ConnectedPeer peer;
-    private final SocketStamps stamps;
-    private final StateLoop loop;
-    private final Intake intake;
-    private final HostedPeers hosted;
-    private final Homes homes;
-    private final Sending sending;
-
-    /** The read window bounds the sends that wait here. */
-    private final HomeLanes lanes;
-
-    private SocketSender(
-            ConnectedPeer peer,
-            SocketStamps stamps,
-            StateLoop loop,
-            Intake intake,
-            HostedPeers hosted,
-            Homes homes,
-            Sending sending) {
-        this.peer = peer;
-        this.stamps = stamps;
-        this.loop = loop;
-        this.intake = intake;
-        this.hosted = hosted;
-        this.homes = homes;
-        this.sending = sending;
-        lanes = new HomeLanes(() -> homes.homeOf(peer.id()));
-    }
 
     /** Counts a message, and keeps the socket's next requests back if it is far over its throttle. */
     void takeIn(int bytes) {

@@ -11,22 +11,8 @@ import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 
 /** Writes messages to one peer's socket, and leases what they take until they have left. */
-final class SocketWriter {
+record SocketWriter(WireSocket socket, String peer, Encoding encoding, Pool pool, Executor loop) {
     private static final Outcome.Failed BEHIND = Outcome.queueFull(Outcome.SOCKET_BEHIND);
-
-    private final WireSocket socket;
-    private final String peer;
-    private final Encoding encoding;
-    private final Pool pool;
-    private final Executor loop;
-
-    SocketWriter(ConnectedPeer peer, Encoding encoding, Pool pool, Executor loop) {
-        socket = peer.socket();
-        this.peer = peer.id();
-        this.encoding = encoding;
-        this.pool = pool;
-        this.loop = loop;
-    }
 
     /** The message is under a lease already, and stays in memory in case it comes back. */
     void write(PeerMessage message, Consumer<Outcome> outcome) {

@@ -26,28 +26,24 @@ class ContentsTest {
     @Test
     void aValueIsChargedAsItsMessageWhetherOrNotThatIsWritten() {
         RandomValues values = new RandomValues(5);
-        int keptAsJson = 0;
+
         for (int i = 0; i < 20_000; i++) {
             String json = (i % 2 == 0 ? values.json(2) : values.lua(1)).replace('\n', ' ');
             Contents contents = contentsOf(i % 3 == 0 ? json : json.replaceAll("\\\\u[0-9a-f]{4}", "\\\\/\\\\t"));
             assertThat(contents.cut().messageBytes())
                     .as(json)
                     .isEqualTo(contents.serialized().bytes().length);
-            if (contents instanceof Contents.AsJson) {
-                keptAsJson++;
-                assertSameJson(
-                        layer.unwrap(contents.serialized()).data().bytes(),
-                        contents.structure().data().bytes());
-            }
+            assertSameJson(
+                    layer.unwrap(contents.serialized()).data().bytes(),
+                    contents.structure().data().bytes());
         }
-        assertThat(keptAsJson).isGreaterThan(19_000);
     }
 
     @Test
     void theIndexesOfALongArrayCount() {
         for (int length = 1; length < 120; length++) {
             Contents contents = contentsOf("[" + "{},".repeat(length) + "[ ]]");
-            assertThat(contents).isInstanceOf(Contents.AsJson.class);
+
             assertThat(contents.serialized().bytes()).hasSize(contents.cut().messageBytes());
         }
     }
@@ -58,9 +54,15 @@ class ContentsTest {
         assertThat(contentsOf('"' + "x".repeat(room) + '"').cut().messageBytes())
                 .isEqualTo(4096);
         assertThatThrownBy(() -> contentsOf("\" " + "x".repeat(room - 1) + '"')).hasMessageStartingWith("too-large");
-        assertThat(contentsOf("[[[[[[1]]]]]]")).isInstanceOf(Contents.AsJson.class);
+        assertThat(contentsOf("[[[[[[1]]]]]]").structure().data()).hasToString("[[[[[[1]]]]]]");
         assertThatThrownBy(() -> contentsOf("[[[[[[{}]]]]]]")).hasMessageStartingWith("too-deep");
         assertThatThrownBy(() -> contentsOf("{\"\\ud800\":1}")).hasMessageStartingWith("bad-json");
+    }
+
+    @Test
+    void aValueThatOnlySerializingCanMeasureIsKeptAsItCame() {
+        String json = "{\"z\": null, \"a\": [0.10, \"\\u00e9\"]}";
+        assertThat(contentsOf(json).structure().data()).hasToString(json);
     }
 
     @Test

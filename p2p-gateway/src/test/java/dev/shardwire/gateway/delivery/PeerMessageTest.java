@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.shardwire.gateway.communication.Interface;
 import dev.shardwire.gateway.communication.Priority;
 import dev.shardwire.gateway.message.MessageIds;
+import dev.shardwire.gateway.packet.Packets;
 import dev.shardwire.gateway.structure.Structure;
 import dev.shardwire.gateway.structure.StructureLayer;
 import dev.shardwire.wire.Limits;
@@ -12,20 +13,21 @@ import dev.shardwire.wire.json.RawJson;
 import org.junit.jupiter.api.Test;
 
 class PeerMessageTest {
-    private static final String TEXT = '"' + "x".repeat(100_000) + '"';
+    private static final StructureLayer LAYER = new StructureLayer(Limits.DEFAULT);
+    private static final Structure LARGE = new Structure("NOTE", RawJson.of("x".repeat(100_000)));
 
     @Test
     void aValueThatItsFrameSharesWeighsOnce() {
-        assertThat(weightWithItsFrame("[" + TEXT + "]")).isBetween(100_000, 101_000);
+        assertThat(weightWithItsFrame(Contents.of(LARGE, LAYER))).isBetween(100_000, 101_000);
     }
 
     @Test
-    void aValueThatWasSerializedWeighsInBothForms() {
-        assertThat(weightWithItsFrame("[\n" + TEXT + "]")).isBetween(200_000, 201_000);
+    void aPacketPeersValueWeighsInBothForms() {
+        Packets packets = LAYER.wrap(LARGE).cut(MessageIds.FIRST);
+        assertThat(weightWithItsFrame(new Contents.AsPackets(packets, LAYER))).isBetween(200_000, 201_000);
     }
 
-    private static int weightWithItsFrame(String data) {
-        Contents contents = Contents.of(new Structure("NOTE", RawJson.parse(data)), new StructureLayer(Limits.DEFAULT));
+    private static int weightWithItsFrame(Contents contents) {
         Envelope envelope = new Envelope("ann", "bo", Priority.BULK, Interface.NETWORK, null, null, false);
         var message = new PeerMessage("g-1", envelope, MessageIds.FIRST, contents, new Stamp(1, 1));
         return message.weightBytes()
