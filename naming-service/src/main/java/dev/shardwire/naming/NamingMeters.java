@@ -10,6 +10,7 @@ import dev.shardwire.naming.replica.Replica;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Timer;
 import java.util.EnumMap;
 import java.util.Locale;
 import java.util.Map;
@@ -21,6 +22,7 @@ final class NamingMeters implements Replica.Observer {
     private final Map<Tombstone.Reason, Counter> removals = new EnumMap<>(Tombstone.Reason.class);
     private final Counter registrations;
     private final Counter renewals;
+    private final Timer deliveries;
     private volatile Sample sample = new Sample(0, 0, 0, 0, 0, 0, true);
 
     private record Sample(
@@ -35,6 +37,9 @@ final class NamingMeters implements Replica.Observer {
         }
         registrations = meters.counter("shardwire.naming.registrations");
         renewals = meters.counter("shardwire.naming.renewals");
+        deliveries = Timer.builder("shardwire.deliveries")
+                .description("Handing one batch of changes to the watchers")
+                .register(meters);
         gauge(meters, "entries", () -> sample.entries());
         gauge(meters, "size.bytes", () -> sample.bytes());
         gauge(meters, "tombstones", () -> sample.tombstones());
@@ -61,6 +66,11 @@ final class NamingMeters implements Replica.Observer {
     @Override
     public void onSync(Sync.Mode mode) {
         requireNonNull(syncs.get(mode)).increment();
+    }
+
+    @Override
+    public void timeDelivery(Runnable delivery) {
+        deliveries.record(delivery);
     }
 
     @Override

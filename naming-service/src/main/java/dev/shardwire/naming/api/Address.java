@@ -18,10 +18,10 @@ import org.jspecify.annotations.Nullable;
  */
 record Address(String scheme, String authority) {
     private static final int MAX_PORT = 65_535;
+    private static final int MAX_PORT_DIGITS = 5;
     private static final Set<String> WEB_SCHEMES = Set.of("http", "https", "ws", "wss");
-    private static final Pattern PORT = Pattern.compile("\\d{1,5}");
-    private static final Pattern DOTTED_NUMBERS = Pattern.compile("\\d++\\.[\\d.]*+");
     private static final Pattern IPV6 = Pattern.compile("\\[[\\p{Alnum}:.%]++]");
+    private static final Pattern DOTTED_NUMBERS = Pattern.compile("\\d++\\.[\\d.]*+");
     /** The second choice includes the first, which is several times quicker. */
     private static final Pattern NAME = Pattern.compile("\\w[\\w.-]*+|[\\p{L}\\p{N}_][\\p{L}\\p{M}\\p{N}._-]*+");
 
@@ -66,14 +66,21 @@ record Address(String scheme, String authority) {
             return IPV6.matcher(host).matches() && NetUtil.isValidIpV6Address(host);
         }
         // Digits without a dot are a name, as a container's may be.
-        if (DOTTED_NUMBERS.matcher(host).matches()) {
-            return NetUtil.isValidIpV4Address(host);
-        }
-        return NAME.matcher(host).matches() && !host.contains("..");
+        return NetUtil.isValidIpV4Address(host)
+                || (NAME.matcher(host).matches()
+                        && !DOTTED_NUMBERS.matcher(host).matches()
+                        && !host.contains(".."));
     }
 
     private static boolean isPort(String text) {
-        int number = PORT.matcher(text).matches() ? Integer.parseInt(text) : 0;
+        int number = 0;
+        for (int i = 0; i < text.length(); i++) {
+            char digit = text.charAt(i);
+            if (digit < '0' || digit > '9' || i == MAX_PORT_DIGITS) {
+                return false;
+            }
+            number = 10 * number + digit - '0';
+        }
         return number > 0 && number <= MAX_PORT;
     }
 }

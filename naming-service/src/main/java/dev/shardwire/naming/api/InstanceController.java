@@ -8,7 +8,7 @@ import dev.shardwire.naming.protocol.InstanceId;
 import dev.shardwire.naming.registry.Details;
 import dev.shardwire.naming.registry.Instance;
 import dev.shardwire.naming.registry.Ownership;
-import dev.shardwire.naming.replica.Replica;
+import dev.shardwire.naming.service.RegistryService;
 import dev.shardwire.server.web.access.Caller;
 import dev.shardwire.server.web.access.Needs;
 import dev.shardwire.server.web.access.Scopes;
@@ -22,6 +22,7 @@ import io.swagger.v3.oas.annotations.responses.ApiResponse;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpStatus;
+import org.springframework.http.MediaType;
 import org.springframework.web.bind.annotation.DeleteMapping;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
@@ -42,14 +43,12 @@ class InstanceController {
             {"addresses": ["10.0.0.7:7000"], "metadata": {"region": "eu"}, "ttlSeconds": 600}""";
     private static final byte[] STALE = "{\"stale\":true}".getBytes(UTF_8);
 
-    private final Replica replica;
+    private final RegistryService registry;
     private final Inputs inputs;
-    private final Answers answers;
 
-    InstanceController(Replica replica, Inputs inputs, Answers answers) {
-        this.replica = replica;
+    InstanceController(RegistryService registry, Inputs inputs) {
+        this.registry = registry;
         this.inputs = inputs;
-        this.answers = answers;
     }
 
     /** Describes the answer to a PUT, which is written from the entry's own bytes. */
@@ -58,8 +57,6 @@ class InstanceController {
 
             @Schema(description = "Null if the entry never expires") @Nullable
             Instant expiresAt) {}
-
-    private record Written(boolean created, Instance instance) {}
 
     @PutMapping
     @Operation(
@@ -86,17 +83,9 @@ class InstanceController {
             @RequestBody InstanceBody body,
             ServerWebExchange exchange) {
         Details details = inputs.leased(writable(caller, service, id), body);
-        return answers.<Written>ask(sink -> replica.request(
-                        Access.memoryOwner(caller, exchange),
-                        details.json().length,
-                        draft -> {
-                            boolean created = draft.find(details.id()) == null;
-                            Instance instance = Ownership.claim(draft, details, null);
-                            return () -> sink.success(new Written(created, draft.committed(instance)));
-                        },
-                        sink::error))
-                .flatMap(written -> Answers.write(
-                        exchange, written.created() ? HttpStatus.CREATED : HttpStatus.OK, lease(written.instance())));
+        return registry.register(Access.memoryOwner(caller, exchange), details)
+                .flatMap(done ->
+                        write(exchange, done.isNew() ? HttpStatus.CREATED : HttpStatus.OK, lease(done.instance())));
     }
 
     @GetMapping
@@ -117,14 +106,13 @@ class InstanceController {
             ServerWebExchange exchange) {
         InstanceId instanceId = inputs.instanceId(service, id);
         Access.requireRead(caller, instanceId.service());
-        return answers.<byte[]>ask(sink -> replica.lookUp(
-                        Access.memoryOwner(caller, exchange),
-                        instanceId,
-                        found -> found.map(Instance::json)
-                                .map(json -> replica.isStale() ? Json.merge(json, STALE) : json)
-                                .ifPresentOrElse(sink::success, () -> sink.error(Ownership.notFound(instanceId))),
-                        sink::error))
-                .flatMap(json -> Answers.write(exchange, HttpStatus.OK, json));
+        return registry.lookUp(Access.memoryOwner(caller, exchange), instanceId).flatMap(found -> {
+            Instance held = found.instance();
+            if (held == null) {
+                throw Ownership.notFound(instanceId);
+            }
+            return write(exchange, HttpStatus.OK, found.stale() ? Json.merge(held.json(), STALE) : held.json());
+        });
     }
 
     @DeleteMapping
@@ -137,21 +125,22 @@ class InstanceController {
             @PathVariable @Parameter(example = "zone") String service,
             @PathVariable @Parameter(example = "zone-1") String id,
             ServerWebExchange exchange) {
-        InstanceId instanceId = writable(caller, service, id);
-        return answers.ask(sink -> replica.request(
-                Access.memoryOwner(caller, exchange),
-                0,
-                draft -> {
-                    Ownership.delete(draft, instanceId);
-                    return sink::success;
-                },
-                sink::error));
+        return registry.remove(Access.memoryOwner(caller, exchange), writable(caller, service, id));
     }
 
     private InstanceId writable(Caller caller, String service, String id) {
         InstanceId instanceId = inputs.instanceId(service, id);
         Access.requireWrite(caller, instanceId.service());
         return instanceId;
+    }
+
+    /** Straight to the response: content negotiation would cost a renewal more than Redis does. */
+    private static Mono<Void> write(ServerWebExchange exchange, HttpStatus status, byte[] json) {
+        var response = exchange.getResponse();
+        response.setStatusCode(status);
+        response.getHeaders().setContentType(MediaType.APPLICATION_JSON);
+        response.getHeaders().setContentLength(json.length);
+        return response.writeWith(Mono.just(response.bufferFactory().wrap(json)));
     }
 
     private static byte[] lease(Instance instance) {

@@ -7,8 +7,8 @@ import dev.shardwire.naming.api.Listings.Sized;
 import dev.shardwire.naming.protocol.Entry;
 import dev.shardwire.naming.protocol.Tombstone;
 import dev.shardwire.naming.registry.Instance;
-import dev.shardwire.naming.registry.Registry;
-import dev.shardwire.naming.replica.Replica;
+import dev.shardwire.naming.service.RegistryService;
+import dev.shardwire.naming.service.RegistryService.ServiceCount;
 import dev.shardwire.naming.sync.JsonList;
 import dev.shardwire.naming.sync.SyncFrames;
 import dev.shardwire.naming.sync.Watch;
@@ -24,6 +24,7 @@ import io.swagger.v3.oas.annotations.media.Schema;
 import io.swagger.v3.oas.annotations.responses.ApiResponse;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.springframework.web.bind.annotation.GetMapping;
@@ -41,31 +42,17 @@ class ListingController {
     /** A service's JSON beside its name, rounded up. */
     private static final int SERVICE_BYTES = 32;
 
-    private final Replica replica;
+    private final RegistryService registry;
     private final Inputs inputs;
-    private final Answers answers;
     private final Listings listings;
 
-    ListingController(Replica replica, Inputs inputs, Answers answers, Listings listings) {
-        this.replica = replica;
+    ListingController(RegistryService registry, Inputs inputs, Listings listings) {
+        this.registry = registry;
         this.inputs = inputs;
-        this.answers = answers;
         this.listings = listings;
     }
 
-    record ServiceCount(String name, int instances) {}
-
-    record ServiceList(String epoch, long revision, boolean stale, List<ServiceCount> services) {
-        ServiceList inOrder() {
-            return new ServiceList(
-                    epoch,
-                    revision,
-                    stale,
-                    services.stream()
-                            .sorted(Comparator.comparing(ServiceCount::name))
-                            .toList());
-        }
-    }
+    record ServiceList(String epoch, long revision, boolean stale, List<ServiceCount> services) {}
 
     record InstanceList(String epoch, long revision, boolean stale, List<Entry> instances) {}
 
@@ -73,9 +60,7 @@ class ListingController {
 
     record ReplicaStatus(String epoch, long revision, boolean stale, int replicas) {}
 
-    private record Standing(String epoch, long revision, boolean stale) {}
-
-    private record Copy(Standing standing, List<Instance> instances) {}
+    private record Head(String epoch, long revision, boolean stale) {}
 
     @GetMapping("/v1/services")
     @Operation(tags = ApiDocument.LOOK_UP, summary = "List the services and count their instances")
@@ -84,11 +69,15 @@ class ListingController {
             description = "In order of name",
             content = @Content(schema = @Schema(implementation = ServiceList.class)))
     Mono<Void> listServices(@Needs({Scopes.NAMING_READ, Scopes.SERVICE}) Caller caller, ServerWebExchange exchange) {
-        return listings.serve(exchange, caller, () -> servicesOf(caller), list -> {
-            long bytes = list.services().stream()
+        return listings.serve(exchange, caller, registry.services(name -> Access.mayRead(caller, name)), list -> {
+            List<ServiceCount> services = list.items().stream()
+                    .sorted(Comparator.comparing(ServiceCount::name))
+                    .toList();
+            long bytes = services.stream()
                     .mapToLong(service -> SERVICE_BYTES + service.name().length())
                     .sum();
-            return new Sized<>(bytes, () -> Json.bytes(list.inOrder()));
+            return new Sized<>(
+                    bytes, () -> Json.bytes(new ServiceList(list.epoch(), list.revision(), list.stale(), services)));
         });
     }
 
@@ -114,12 +103,14 @@ class ListingController {
         List<String> pairs =
                 metadata == null ? null : exchange.getRequest().getQueryParams().get("metadata");
         Predicate<Instance> filter = Filters.of(status, requireNonNullElse(pairs, List.of()));
-        return listings.serve(exchange, caller, () -> copyOf(name), copy -> {
-            List<Instance> instances = copy.instances().stream()
+        return listings.serve(exchange, caller, registry.instances(new Watch(Set.of(name))), list -> {
+            List<Instance> instances = list.items().stream()
                     .filter(filter)
                     .sorted(Comparator.comparing(instance -> instance.id().id()))
                     .toList();
-            byte[] head = Json.merge(Json.bytes(copy.standing()), "{\"instances\":[".getBytes(UTF_8));
+            byte[] head = Json.merge(
+                    Json.bytes(new Head(list.epoch(), list.revision(), list.stale())),
+                    "{\"instances\":[".getBytes(UTF_8));
             return new Sized<>(
                     JsonList.length(instances), () -> JsonList.between(head, instances, "]}".getBytes(UTF_8)));
         });
@@ -141,47 +132,21 @@ class ListingController {
             throw Refusal.badRequest("'limit' must be from 1 to " + MAX_TOMBSTONES + ".");
         }
         Watch watch = inputs.watchOfQuery(caller, service);
-        return listings.serve(
-                exchange,
-                caller,
-                () -> tombstonesOf(watch, limit),
-                list -> new Sized<>(SyncFrames.weigh(list.tombstones()), () -> Json.bytes(list)));
+        return listings.serve(exchange, caller, registry.tombstones(watch, limit), list -> {
+            var answer = new TombstoneList(list.epoch(), list.revision(), list.stale(), list.items());
+            return new Sized<>(SyncFrames.weigh(list.items()), () -> Json.bytes(answer));
+        });
     }
 
     @GetMapping("/v1/status")
     @Operation(tags = ApiDocument.OPERATE, summary = "Show the epoch, the revision and how many replicas are alive")
     @ApiResponse(responseCode = "200", description = "As this replica sees it")
     Mono<ReplicaStatus> readStatus(@Needs({Scopes.NAMING_READ, Scopes.SERVICE}) Caller caller) {
-        return answers.read(() -> new ReplicaStatus(
-                replica.registry().epoch(),
-                replica.registry().revision(),
-                replica.isStale(),
-                replica.liveReplicas().size()));
-    }
-
-    private ServiceList servicesOf(Caller caller) {
-        Registry registry = replica.registry();
-        List<ServiceCount> services = registry.services().stream()
-                .filter(service -> Access.mayRead(caller, service))
-                .map(service ->
-                        new ServiceCount(service, registry.instancesOf(service).size()))
-                .toList();
-        return new ServiceList(registry.epoch(), registry.revision(), replica.isStale(), services);
-    }
-
-    private TombstoneList tombstonesOf(Watch watch, int limit) {
-        Registry registry = replica.registry();
-        List<Tombstone> tombstones = registry.tombstones().descendingSet().stream()
-                .filter(tombstone -> watch.covers(tombstone.service()))
-                .limit(limit)
-                .toList();
-        return new TombstoneList(registry.epoch(), registry.revision(), replica.isStale(), tombstones);
-    }
-
-    private Copy copyOf(String service) {
-        Registry registry = replica.registry();
-        return new Copy(
-                new Standing(registry.epoch(), registry.revision(), replica.isStale()),
-                List.copyOf(registry.instancesOf(service)));
+        return registry.replicas()
+                .map(list -> new ReplicaStatus(
+                        list.epoch(),
+                        list.revision(),
+                        list.stale(),
+                        list.items().size()));
     }
 }

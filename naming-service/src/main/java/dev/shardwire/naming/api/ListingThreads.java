@@ -26,7 +26,7 @@ final class ListingThreads implements AutoCloseable {
             0,
             TimeUnit.SECONDS,
             new PriorityBlockingQueue<>(),
-            new DefaultThreadFactory("lister", true));
+            new DefaultThreadFactory("listing", true));
 
     /** @param queuedBytes what its caller had waiting, so that one who asks for much delays only itself */
     private record Job(long queuedBytes, long arrival, Lease lease, Runnable work)

@@ -1,7 +1,9 @@
 package dev.shardwire.naming.api;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.shardwire.naming.service.RegistryService;
 import dev.shardwire.naming.sync.Reservation;
-import dev.shardwire.server.redis.StateLoop;
 import dev.shardwire.server.web.access.Caller;
 import dev.shardwire.server.web.feed.Responses;
 import dev.shardwire.wire.Refusal;
@@ -9,6 +11,7 @@ import dev.shardwire.wire.memory.MemoryBudget;
 import dev.shardwire.wire.memory.Pool;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -21,7 +24,7 @@ import reactor.core.publisher.Mono;
 final class Listings implements AutoCloseable {
     private static final Duration LONGEST_WAIT = Duration.ofSeconds(2);
 
-    private final StateLoop loop;
+    private final Executor loop;
     private final Pool unread;
     private final ListingThreads threads;
 
@@ -34,25 +37,22 @@ final class Listings implements AutoCloseable {
         }
     }
 
-    Listings(StateLoop loop, MemoryBudget budget) {
-        this.loop = loop;
+    Listings(RegistryService registry, MemoryBudget budget) {
+        this.loop = registry.loop();
         this.unread = budget.pool("listings", budget.heapBytes() / 6);
         this.threads = new ListingThreads(budget.pool("listing-requests", budget.heapBytes() / 16));
     }
 
     /**
-     * @param copy runs on the state loop, only when a lister is free to use it, and should only copy references
-     * @param json runs on a lister
+     * @param copy is asked for only when a listing thread is free to use it
+     * @param json runs on that thread
      */
-    <T> Mono<Void> serve(ServerWebExchange exchange, Caller caller, Supplier<T> copy, Function<T, Sized<byte[]>> json) {
+    <T> Mono<Void> serve(ServerWebExchange exchange, Caller caller, Mono<T> copy, Function<T, Sized<byte[]>> json) {
         Object owner = Access.memoryOwner(caller, exchange);
         Reservation reservation = reservationOf(owner);
-        Mono<byte[]> attempt = Mono.create(sink -> threads.execute(
-                owner,
-                () -> Answers.guarded(sink, () -> {
-                    T copied = CompletableFuture.supplyAsync(copy, loop).join();
-                    sink.success(json.apply(copied).makeIn(reservation));
-                })));
+        Mono<byte[]> attempt = Mono.fromFuture(() -> CompletableFuture.supplyAsync(
+                () -> json.apply(requireNonNull(copy.block())).makeIn(reservation),
+                work -> threads.execute(owner, work)));
         return inTurn(reservation, attempt)
                 .flatMap(body -> Responses.writeJson(exchange.getResponse(), body))
                 .doFinally(signal -> reservation.close());

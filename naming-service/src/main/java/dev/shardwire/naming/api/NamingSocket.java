@@ -3,6 +3,7 @@ package dev.shardwire.naming.api;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.shardwire.naming.NamingSettings;
 import dev.shardwire.naming.liveness.Disconnect;
 import dev.shardwire.naming.protocol.Cursor;
 import dev.shardwire.naming.protocol.InstanceId;
@@ -10,7 +11,8 @@ import dev.shardwire.naming.protocol.Status;
 import dev.shardwire.naming.registry.Instance;
 import dev.shardwire.naming.replica.ConnectedClient;
 import dev.shardwire.naming.replica.Hello;
-import dev.shardwire.naming.replica.Replica;
+import dev.shardwire.naming.replica.Replica.Lookup;
+import dev.shardwire.naming.service.RegistryService;
 import dev.shardwire.naming.session.Claim;
 import dev.shardwire.naming.session.Owner;
 import dev.shardwire.naming.sync.Outlet;
@@ -28,7 +30,6 @@ import dev.shardwire.wire.socket.CloseReason;
 import dev.shardwire.wire.socket.WireSocket;
 import java.util.List;
 import java.util.Map;
-import java.util.UUID;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
@@ -36,18 +37,17 @@ import org.jspecify.annotations.Nullable;
 final class NamingSocket implements SocketEndpoint, Owner, Outlet {
     private static final int MAX_LINGER_SECONDS = 300;
 
-    private final Context context;
+    private final Executor loop;
+    private final NamingSettings settings;
     private final Inputs inputs;
     private final WireSocket socket;
-    private final Object memoryOwner;
+
     private final ConnectedClient client;
     private final FrameType<Claim> registers = new FrameType<>(
             "register",
             Claim.class,
             request -> claim(request.caller(), request.frame().as(RegisterFrame.class), false));
     private long lingerMs;
-
-    record Context(Replica replica, Inputs inputs, Executor loop, long defaultLingerMs) {}
 
     record HelloFrame(
             @Nullable String session,
@@ -72,20 +72,25 @@ final class NamingSocket implements SocketEndpoint, Owner, Outlet {
 
     record Claimed(@Nullable String epoch, @Nullable Long revision) {}
 
-    private record Found(@Nullable RawJson entry, boolean stale) {}
+    private record Found(@Nullable RawJson entry, boolean stale) {
+        static Found of(Lookup lookup) {
+            Instance held = lookup.instance();
+            return new Found(held == null ? null : new RawJson(held.json()), lookup.stale());
+        }
+    }
 
-    NamingSocket(Context context, ClientSocket clientSocket, Object memoryOwner) {
-        this.context = context;
-        this.inputs = context.inputs();
+    NamingSocket(
+            ClientSocket clientSocket,
+            Object memoryOwner,
+            RegistryService registry,
+            Inputs inputs,
+            NamingSettings settings) {
+        this.loop = registry.loop();
+        this.settings = settings;
+        this.inputs = inputs;
         this.socket = clientSocket.socket();
-        this.memoryOwner = memoryOwner;
-        this.lingerMs = context.defaultLingerMs();
-        this.client = new ConnectedClient(
-                context.replica(),
-                memoryOwner,
-                this,
-                this,
-                () -> UUID.randomUUID().toString());
+        this.lingerMs = settings.lingerSeconds().toMillis();
+        this.client = registry.connect(memoryOwner, this, this);
         clientSocket.readAhead(registers);
     }
 
@@ -93,7 +98,8 @@ final class NamingSocket implements SocketEndpoint, Owner, Outlet {
     public void onRequest(Request request) {
         switch (request.type()) {
             case "hello" -> client.hello(hello(request), request::ok, request::fail);
-            case "register" -> register(request);
+            case "register" ->
+                client.register(request.read(registers), held -> request.ok(versionOf(held)), request::fail);
             case "unregister" -> {
                 InstanceId id = instanceId(request.frame());
                 Access.requireWrite(request.caller(), id.service());
@@ -113,7 +119,7 @@ final class NamingSocket implements SocketEndpoint, Owner, Outlet {
         if (reason.isClean()) {
             client.close(Disconnect.CLEAN);
         } else if (reason.equals(CloseReason.RESTARTING)) {
-            client.close(Disconnect.lost(Math.max(lingerMs, context.replica().graceMs())));
+            client.close(Disconnect.lost(Math.max(lingerMs, settings.grace().toMillis())));
         } else {
             client.close(Disconnect.lost(lingerMs));
         }
@@ -148,7 +154,7 @@ final class NamingSocket implements SocketEndpoint, Owner, Outlet {
     public void whenWritten(Runnable callback) {
         socket.whenWritten(written -> {
             if (written) {
-                context.loop().execute(callback);
+                loop.execute(callback);
             }
         });
     }
@@ -164,7 +170,7 @@ final class NamingSocket implements SocketEndpoint, Owner, Outlet {
         List<Claim> claims = frame.register() == null
                 ? null
                 : frame.register().stream()
-                        .map(entry -> shared(claim(caller, entry, session != null && attempt > 1)))
+                        .map(entry -> claim(caller, entry, session != null && attempt > 1))
                         .toList();
         Cursor cursor = inputs.cursor(frame.epoch(), frame.revision());
         Watch watch = inputs.watch(caller, "watch", frame.watch());
@@ -178,25 +184,10 @@ final class NamingSocket implements SocketEndpoint, Owner, Outlet {
         return new Hello(key, attempt, cursor, watch, claims, Boolean.TRUE.equals(frame.more()));
     }
 
-    private void register(Request request) {
-        Claim claim = shared(request.read(registers));
-        client.register(claim, held -> request.ok(versionOf(held)), request::fail);
-    }
-
     private void lookUp(Request request) {
         InstanceId id = instanceId(request.frame());
         Access.requireRead(request.caller(), id.service());
-        Replica replica = context.replica();
-        replica.lookUp(
-                memoryOwner,
-                id,
-                found -> request.ok(
-                        new Found(found.map(held -> new RawJson(held.json())).orElse(null), replica.isStale())),
-                request::fail);
-    }
-
-    private Claim shared(Claim claim) {
-        return new Claim(context.replica().shared(claim.details()), claim.isNew(), claim.claimed());
+        client.lookUp(id, found -> request.ok(Found.of(found)), request::fail);
     }
 
     private Claim claim(Caller caller, RegisterFrame frame, boolean reconnecting) {

@@ -1,8 +1,7 @@
 package dev.shardwire.naming.api;
 
 import dev.shardwire.naming.NamingSettings;
-import dev.shardwire.naming.replica.Replica;
-import dev.shardwire.server.redis.StateLoop;
+import dev.shardwire.naming.service.RegistryService;
 import dev.shardwire.server.web.access.Caller;
 import dev.shardwire.server.web.access.Needs;
 import dev.shardwire.server.web.access.Scopes;
@@ -16,14 +15,15 @@ import reactor.core.publisher.Mono;
 @RestController
 class SocketController {
     private final Sockets sockets;
-    private final StateLoop loop;
-    private final NamingSocket.Context context;
+    private final RegistryService registry;
+    private final Inputs inputs;
+    private final NamingSettings settings;
 
-    SocketController(Sockets sockets, StateLoop loop, Replica replica, Inputs inputs, NamingSettings settings) {
+    SocketController(Sockets sockets, RegistryService registry, Inputs inputs, NamingSettings settings) {
         this.sockets = sockets;
-        this.loop = loop;
-        this.context = new NamingSocket.Context(
-                replica, inputs, loop, settings.lingerSeconds().toMillis());
+        this.registry = registry;
+        this.inputs = inputs;
+        this.settings = settings;
     }
 
     @Hidden
@@ -32,6 +32,10 @@ class SocketController {
             @Needs({Scopes.NAMING_READ, Scopes.NAMING_WRITE, Scopes.SERVICE}) Caller caller,
             ServerWebExchange exchange) {
         Object memoryOwner = Access.memoryOwner(caller, exchange);
-        return sockets.accept(exchange, caller, loop, client -> new NamingSocket(context, client, memoryOwner));
+        return sockets.accept(
+                exchange,
+                caller,
+                registry.loop(),
+                socket -> new NamingSocket(socket, memoryOwner, registry, inputs, settings));
     }
 }

@@ -2,10 +2,8 @@ package dev.shardwire.naming.api;
 
 import dev.shardwire.naming.api.Listings.Sized;
 import dev.shardwire.naming.protocol.Entry;
-import dev.shardwire.naming.protocol.Status;
 import dev.shardwire.naming.registry.Instance;
-import dev.shardwire.naming.registry.Op;
-import dev.shardwire.naming.replica.Replica;
+import dev.shardwire.naming.service.RegistryService;
 import dev.shardwire.naming.sync.JsonList;
 import dev.shardwire.naming.sync.Watch;
 import dev.shardwire.server.web.access.Caller;
@@ -19,7 +17,6 @@ import io.swagger.v3.oas.annotations.media.Content;
 import io.swagger.v3.oas.annotations.media.Schema;
 import io.swagger.v3.oas.annotations.responses.ApiResponse;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.web.bind.annotation.GetMapping;
@@ -31,20 +28,15 @@ import reactor.core.publisher.Mono;
 /** Prometheus's HTTP service discovery. */
 @RestController
 class TargetsController {
-    /** Its replicas are not entries, so that restarting one changes nobody's view. */
-    private static final String NAMING_SERVICE = "naming-service";
-
-    private final Replica replica;
+    private final RegistryService registry;
     private final Inputs inputs;
     private final Listings listings;
 
-    TargetsController(Replica replica, Inputs inputs, Listings listings) {
-        this.replica = replica;
+    TargetsController(RegistryService registry, Inputs inputs, Listings listings) {
+        this.registry = registry;
         this.inputs = inputs;
         this.listings = listings;
     }
-
-    private record Copy(List<Op.Beat> replicas, List<Instance> instances) {}
 
     @GetMapping("/v1/prometheus/targets")
     @Operation(
@@ -62,29 +54,19 @@ class TargetsController {
                     List<String> service,
             ServerWebExchange exchange) {
         Watch watch = inputs.watchOfQuery(caller, service);
-        return listings.serve(
-                exchange,
-                caller,
-                () -> copyOf(watch),
-                copy -> new Sized<>(2L * JsonList.length(copy.instances()), () -> json(copy)));
+        return listings.serve(exchange, caller, registry.replicas().zipWith(registry.instances(watch)), both -> {
+            List<Entry> replicas =
+                    watch.covers(RegistryService.NAMING_SERVICE) ? both.getT1().items() : List.of();
+            List<Instance> instances = both.getT2().items();
+            return new Sized<>(2L * JsonList.length(instances), () -> json(replicas, instances));
+        });
     }
 
-    private static byte[] json(Copy copy) {
-        Stream<Entry> entries = Stream.concat(
-                copy.replicas().stream().map(TargetsController::asEntry),
-                copy.instances().stream().map(Instance::toEntry));
+    private static byte[] json(List<Entry> replicas, List<Instance> instances) {
+        Stream<Entry> entries =
+                Stream.concat(replicas.stream(), instances.stream().map(Instance::toEntry));
         // One at a time, so that a large registry is never held as objects.
         return Json.bytes(
                 entries.flatMap(entry -> TargetGroup.of(entry).stream()).iterator());
-    }
-
-    private Copy copyOf(Watch watch) {
-        return new Copy(
-                watch.covers(NAMING_SERVICE) ? replica.liveReplicas() : List.of(),
-                watch.instancesIn(replica.registry()).toList());
-    }
-
-    private static Entry asEntry(Op.Beat beat) {
-        return new Entry(NAMING_SERVICE, beat.name(), List.of(beat.url()), Map.of(), Status.UP, 0, "", 0);
     }
 }

@@ -29,7 +29,7 @@ public final class Committer {
     private static final int REQUEST_BYTES = 512;
 
     /** The replica, as its committer needs it. */
-    public interface Owner {
+    public interface Context {
         /** Null until it has been loaded. */
         @Nullable
         Registry loaded();
@@ -51,9 +51,9 @@ public final class Committer {
     private final CommitLog commitLog;
     private final Executor thread;
     private final Pool pool;
-    private final Owner owner;
-    private final Deque<Command> queue = new ArrayDeque<>();
-    private @Nullable Flight flight;
+    private final Context replica;
+    private final Deque<Command<?>> queue = new ArrayDeque<>();
+    private @Nullable SentBatch sent;
     private @Nullable Refusal outage = Refusal.unavailable("This replica is still loading the registry from Redis.");
     private @Nullable Refusal noRoom;
     private boolean probeDue;
@@ -63,12 +63,12 @@ public final class Committer {
     private boolean flushScheduled;
     private boolean leaving;
 
-    public Committer(Identity self, CommitLog commitLog, Executor thread, Pool pool, Owner owner) {
+    public Committer(Identity self, CommitLog commitLog, Executor thread, Pool pool, Context replica) {
         this.self = self;
         this.commitLog = commitLog;
         this.thread = thread;
         this.pool = pool;
-        this.owner = owner;
+        this.replica = replica;
     }
 
     /** Whether the last batch failed, so that this replica may be behind. */
@@ -78,14 +78,14 @@ public final class Committer {
 
     /** Whether this entry would be refused whatever it says. */
     public boolean refusesEntry(InstanceId id) {
-        return outage != null || (noRoom != null && !Draft.isTakenWithoutRoom(id) && !owner.awaitsOwners());
+        return outage != null || (noRoom != null && !Draft.isTakenWithoutRoom(id) && !replica.awaitsOwners());
     }
 
     /**
      * Refuses a client's request that would only fail or pile up.
      *
      * @param entryBytes the size of the entry that it writes, if any
-     * @return to be released when the request's command ends
+     * @return for the request's command to hold
      */
     public Lease admit(Object caller, int entryBytes) {
         if (outage != null) {
@@ -98,35 +98,41 @@ public final class Committer {
         return lease;
     }
 
-    public void submit(Command command) {
+    /** Submits a client's request, or fails it if it is not {@linkplain #admit admitted}. */
+    public void request(Object caller, int entryBytes, Command<?> command) {
+        try {
+            command.holding(admit(caller, entryBytes));
+        } catch (Refusal unavailable) {
+            command.fail(unavailable);
+            return;
+        }
+        submit(command);
+    }
+
+    public void submit(Command<?> command) {
         enqueue(command, queue::addLast);
     }
 
     /** For upkeep that must keep pace with the batches, however many requests are waiting. */
-    public void submitFirst(Command command) {
+    public void submitFirst(Command<?> command) {
         enqueue(command, queue::addFirst);
     }
 
     /** Tells the other replicas not to wait for this one's beats. */
     public void leave(Runnable onDone) {
         leaving = true;
-        submit(Command.of(
-                draft -> {
-                    draft.announce(new Op.Leave(self.name()));
-                    return onDone;
-                },
-                refusal -> onDone.run()));
+        submit(Command.of(draft -> draft.announce(new Op.Leave(self.name())), onDone, refusal -> onDone.run()));
     }
 
     public void onTick(long elapsedMs) {
         sinceBeatMs += elapsedMs;
         probeDue |= sinceBeatMs >= BEAT_MS;
-        if (flight != null) {
+        if (sent != null) {
             waitedMs += elapsedMs;
             if (waitedMs >= PATIENCE_MS) {
                 // Either way no beat got through, so the other replicas will soon take this one for dead.
                 giveUp(Refusal.unavailable(
-                        waitedMs - flight.sentAtWaitedMs < PATIENCE_MS / 2
+                        waitedMs - sent.sentAtWaitedMs < PATIENCE_MS / 2
                                 ? "Other replicas keep changing the same entries first. Try again shortly."
                                 : "Redis is not answering. Try again shortly."));
             }
@@ -142,31 +148,31 @@ public final class Committer {
 
     /** The registry moved on, or was loaded afresh. */
     public void onProgress() {
-        Flight landed = flight;
-        Registry registry = owner.loaded();
-        if (landed != null && registry != null) {
-            if (!registry.epoch().equals(landed.draft.epoch())) {
+        SentBatch batch = sent;
+        Registry registry = replica.loaded();
+        if (batch != null && registry != null) {
+            if (!registry.epoch().equals(batch.draft.epoch())) {
                 // Whatever became of the batch, the new epoch may not have it.
-                planAgain(landed);
-            } else if (landed.verdict instanceof CommitLog.Conflict conflict
+                planAgain(batch);
+            } else if (batch.verdict instanceof CommitLog.Conflict conflict
                     && registry.position() >= conflict.position()) {
                 // A smaller batch reads less and is ready sooner, so a busier replica cannot keep it out.
-                batchLimit = Math.max(1, landed.commands.size() / 2);
-                planAgain(landed);
-            } else if (landed.verdict instanceof CommitLog.Committed done && registry.position() >= done.position()) {
-                complete(landed, done);
+                batchLimit = Math.max(1, batch.commands.size() / 2);
+                planAgain(batch);
+            } else if (batch.verdict instanceof CommitLog.Committed done && registry.position() >= done.position()) {
+                complete(batch, done);
             }
         }
         flush();
     }
 
-    private void enqueue(Command command, Consumer<Command> into) {
+    private void enqueue(Command<?> command, Consumer<Command<?>> into) {
         if (outage != null) {
             command.fail(outage);
             return;
         }
         into.accept(command);
-        if (flight == null && !flushScheduled) {
+        if (sent == null && !flushScheduled) {
             // Not at once: the rest of the frames that arrived with this one should join its batch.
             flushScheduled = true;
             thread.execute(() -> {
@@ -177,14 +183,14 @@ public final class Committer {
     }
 
     private void flush() {
-        Registry registry = owner.loaded();
+        Registry registry = replica.loaded();
         boolean beatDue = sinceBeatMs >= BEAT_MS;
-        if (flight != null || registry == null || (queue.isEmpty() && !beatDue)) {
+        if (sent != null || registry == null || (queue.isEmpty() && !beatDue)) {
             return;
         }
-        Flight next = new Flight(owner.draftOn(registry), beatDue, waitedMs);
+        SentBatch next = new SentBatch(replica.draftOn(registry), beatDue, waitedMs);
         if (noRoom != null) {
-            next.draft.withoutRoom(noRoom, owner.awaitsOwners());
+            next.draft.withoutRoom(noRoom, replica.awaitsOwners());
         }
         if (probeDue) {
             probeDue = false;
@@ -197,14 +203,16 @@ public final class Committer {
             }
         }
         while (!queue.isEmpty() && next.commands.size() < batchLimit && next.draft.batchBytes() < MAX_BATCH_BYTES) {
-            next.add(queue.remove());
+            Command<?> command = queue.remove();
+            command.plan(next.draft);
+            next.commands.add(command);
         }
-        flight = next;
+        sent = next;
         commitLog.commit(next.draft, verdict -> onVerdict(next, verdict));
     }
 
-    private void onVerdict(Flight judged, CommitLog.Verdict verdict) {
-        if (!judged.equals(flight)) {
+    private void onVerdict(SentBatch batch, CommitLog.Verdict verdict) {
+        if (!batch.equals(sent)) {
             return;
         }
         if (verdict instanceof CommitLog.Failed failed) {
@@ -212,16 +220,16 @@ public final class Committer {
         } else if (verdict instanceof CommitLog.Full full) {
             noRoom = full.refusal();
             probeDue = false;
-            planAgain(judged);
+            planAgain(batch);
             flush();
         } else {
-            judged.verdict = verdict;
+            batch.verdict = verdict;
             onProgress();
         }
     }
 
-    private void planAgain(Flight refused) {
-        flight = null;
+    private void planAgain(SentBatch refused) {
+        sent = null;
         if (refused.beats) {
             sinceBeatMs = BEAT_MS;
         }
@@ -230,58 +238,48 @@ public final class Committer {
         }
     }
 
-    private void complete(Flight landed, CommitLog.Committed committed) {
-        flight = null;
+    private void complete(SentBatch batch, CommitLog.Committed committed) {
+        sent = null;
         waitedMs = 0;
         batchLimit = Math.min(MAX_BATCH, 2 * batchLimit);
-        landed.draft.committedAfter(committed.revisionBefore());
-        owner.onConfirmed();
+        batch.draft.committedAfter(committed.revisionBefore());
+        replica.onConfirmed();
         if (outage != null) {
             outage = null;
-            owner.onStaleChanged();
+            replica.onStaleChanged();
         }
-        landed.effects.forEach(Runnable::run);
-        if (noRoom != null && landed.draft.needsRoom()) {
+        batch.commands.forEach(command -> command.end(batch.draft));
+        if (noRoom != null && batch.draft.needsRoom()) {
             noRoom = null;
-            owner.onRoomAgain();
+            replica.onRoomAgain();
         }
     }
 
     private void giveUp(Refusal refusal) {
-        List<Command> failed = new ArrayList<>(flight == null ? List.of() : flight.commands);
+        List<Command<?>> failed = new ArrayList<>(sent == null ? List.of() : sent.commands);
         failed.addAll(queue);
         queue.clear();
-        flight = null;
+        sent = null;
         waitedMs = 0;
         boolean wasInTouch = outage == null;
         outage = refusal;
         if (wasInTouch) {
-            owner.onStaleChanged();
+            replica.onStaleChanged();
         }
         failed.forEach(command -> command.fail(refusal));
     }
 
-    private static final class Flight {
+    private static final class SentBatch {
         final Draft draft;
         final boolean beats;
         final long sentAtWaitedMs;
-        final List<Command> commands = new ArrayList<>();
-        final List<Runnable> effects = new ArrayList<>();
+        final List<Command<?>> commands = new ArrayList<>();
         CommitLog.@Nullable Verdict verdict;
 
-        Flight(Draft draft, boolean beats, long sentAtWaitedMs) {
+        SentBatch(Draft draft, boolean beats, long sentAtWaitedMs) {
             this.draft = draft;
             this.beats = beats;
             this.sentAtWaitedMs = sentAtWaitedMs;
-        }
-
-        void add(Command command) {
-            commands.add(command);
-            try {
-                effects.add(command.plan(draft));
-            } catch (Refusal refusal) {
-                effects.add(() -> command.fail(refusal));
-            }
         }
     }
 }

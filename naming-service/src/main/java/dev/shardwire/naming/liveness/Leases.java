@@ -8,47 +8,69 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
 import java.util.TreeSet;
+import java.util.function.LongPredicate;
 
 /** When each lease ends. Every replica keeps its own reckoning, from the renewals that it reads in the log. */
 final class Leases {
-    private final Map<InstanceId, Lease> byId = new HashMap<>();
-    private final NavigableSet<Lease> byDeadline =
-            new TreeSet<>(Comparator.comparingLong(Lease::deadlineMs).thenComparingLong(Lease::serial));
+    private final Map<InstanceId, Deadline> byId = new HashMap<>();
+    private final NavigableSet<Deadline> byCheck = new TreeSet<>(
+            Comparator.<Deadline>comparingLong(lease -> lease.checkAtMs).thenComparingLong(lease -> lease.serial));
     private long serial;
 
-    private record Lease(InstanceId id, long deadlineMs, long serial) {}
+    /** It keeps its place in the order when it is renewed, since renewals far outnumber expiries. */
+    private static final class Deadline {
+        final InstanceId id;
+        final long serial;
+        final long checkAtMs;
+        long endsAtMs;
+
+        Deadline(InstanceId id, long serial, long deadlineMs) {
+            this.id = id;
+            this.serial = serial;
+            this.checkAtMs = deadlineMs;
+            this.endsAtMs = deadlineMs;
+        }
+    }
 
     void extend(InstanceId id, long deadlineMs) {
-        end(id);
-        Lease lease = new Lease(id, deadlineMs, serial++);
-        byId.put(id, lease);
-        byDeadline.add(lease);
+        Deadline lease = byId.get(id);
+        if (lease != null && deadlineMs >= lease.checkAtMs) {
+            lease.endsAtMs = deadlineMs;
+        } else {
+            schedule(id, deadlineMs);
+        }
     }
 
     void end(InstanceId id) {
-        Lease lease = byId.remove(id);
+        Deadline lease = byId.remove(id);
         if (lease != null) {
-            byDeadline.remove(lease);
+            byCheck.remove(lease);
         }
     }
 
     void clear() {
         byId.clear();
-        byDeadline.clear();
+        byCheck.clear();
     }
 
-    boolean hasExpired(RunningClock clock) {
-        return !byDeadline.isEmpty() && clock.hasPassed(byDeadline.first().deadlineMs());
-    }
-
-    List<InstanceId> expired(RunningClock clock, int limit) {
+    List<InstanceId> expired(LongPredicate hasPassed, int limit) {
         List<InstanceId> expired = new ArrayList<>();
-        for (Lease lease : byDeadline) {
-            if (expired.size() == limit || !clock.hasPassed(lease.deadlineMs())) {
-                break;
+        Deadline lease = byCheck.isEmpty() ? null : byCheck.first();
+        while (lease != null && expired.size() < limit && hasPassed.test(lease.checkAtMs)) {
+            if (lease.endsAtMs == lease.checkAtMs) {
+                expired.add(lease.id);
+            } else {
+                schedule(lease.id, lease.endsAtMs);
             }
-            expired.add(lease.id());
+            lease = byCheck.higher(lease);
         }
         return expired;
+    }
+
+    private void schedule(InstanceId id, long deadlineMs) {
+        end(id);
+        Deadline lease = new Deadline(id, serial++, deadlineMs);
+        byId.put(id, lease);
+        byCheck.add(lease);
     }
 }

@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -119,15 +120,15 @@ public final class Sweeper {
         sentAwayUntilMs = clock.nowMs() + LEAVING_MS;
     }
 
-    public void onSocketClosed(String session, long attempt, Disconnect close) {
+    public void onSocketClosed(String session, long attempt, Disconnect how) {
         // A client that left because this replica was stale may find the others no better at first.
         boolean sentAway = committer.isStale() || clock.nowMs() < sentAwayUntilMs;
-        long waitMs = sentAway ? Math.max(close.lingerMs(), timing.graceMs()) : close.lingerMs();
-        Ending ending = new Ending(attempt, close.clean(), clock.nowMs(), waitMs);
+        long waitMs = sentAway ? Math.max(how.lingerMs(), timing.graceMs()) : how.lingerMs();
+        Ending ending = new Ending(attempt, how.clean(), clock.nowMs(), waitMs);
         closedSessions.merge(session, ending, (known, next) -> next.attempt() >= known.attempt() ? next : known);
         if (ending.clean() && !committer.isStale()) {
             // Behind the session's own requests, which may still add entries.
-            committer.submit(Command.of(draft -> () -> endIfOver(session), refusal -> {}));
+            committer.submit(Command.barrier(() -> endIfOver(session), refusal -> {}));
         }
     }
 
@@ -153,47 +154,54 @@ public final class Sweeper {
                 .toList();
     }
 
-    /** In turn, so that it overtakes no renewal. */
+    /** Joins the end of the queue, so that it overtakes no renewal. */
     private void expire() {
-        if (!expiring && leases.hasExpired(clock)) {
+        if (!expiring && !leases.expired(clock::hasPassed, 1).isEmpty()) {
             expiring = true;
-            committer.submit(Command.of(this::planExpiry, refusal -> expiring = false));
+            committer.submit(
+                    new Command<>(this::planExpiry, (more, draft) -> onExpired(more), refusal -> expiring = false));
         }
     }
 
-    private Runnable planExpiry(Draft draft) {
-        List<InstanceId> expired = leases.expired(clock, PER_BATCH);
+    /** @return whether more may have expired than one batch takes */
+    private boolean planExpiry(Draft draft) {
+        List<InstanceId> expired = leases.expired(clock::hasPassed, PER_BATCH);
         for (InstanceId id : expired) {
             Instance instance = draft.hasTouched(id) ? null : draft.find(id);
             if (instance != null) {
                 draft.bury(instance, Tombstone.Reason.EXPIRED);
             }
         }
-        return () -> {
-            expiring = false;
-            if (expired.size() == PER_BATCH) {
-                expire();
-            }
-        };
+        return expired.size() == PER_BATCH;
     }
 
-    /** Out of turn: behind a long queue of removals, it would trim fewer tombstones than those make. */
-    private void trim() {
-        if (!trimming && !surplusTombstones(1).isEmpty()) {
-            trimming = true;
-            committer.submitFirst(Command.of(this::planTrim, refusal -> trimming = false));
+    private void onExpired(boolean more) {
+        expiring = false;
+        if (more) {
+            expire();
         }
     }
 
-    private Runnable planTrim(Draft draft) {
+    /** Jumps the queue: behind a long run of removals, it would trim fewer tombstones than those make. */
+    private void trim() {
+        if (!trimming && !surplusTombstones(1).isEmpty()) {
+            trimming = true;
+            committer.submitFirst(
+                    new Command<>(this::planTrim, (more, draft) -> onTrimmed(more), refusal -> trimming = false));
+        }
+    }
+
+    private boolean planTrim(Draft draft) {
         List<Tombstone> surplus = surplusTombstones(TOMBSTONES_PER_BATCH);
         surplus.forEach(draft::forget);
-        return () -> {
-            trimming = false;
-            if (surplus.size() == TOMBSTONES_PER_BATCH) {
-                trim();
-            }
-        };
+        return surplus.size() == TOMBSTONES_PER_BATCH;
+    }
+
+    private void onTrimmed(boolean more) {
+        trimming = false;
+        if (more) {
+            trim();
+        }
     }
 
     private List<Tombstone> surplusTombstones(int limit) {
@@ -216,23 +224,20 @@ public final class Sweeper {
             return;
         }
         for (InstanceId id : registry.get().ownedBy(session)) {
-            committer.submit(Command.of(
-                    draft -> {
-                        if (isOver(session, draft.holder(session))) {
-                            Ownership.release(draft, id, session, Tombstone.Reason.DISCONNECTED);
-                        }
-                        return () -> {};
-                    },
-                    refusal -> {}));
+            Consumer<Draft> release = draft -> {
+                if (isOver(session, draft.holder(session))) {
+                    Ownership.release(draft, id, session, Tombstone.Reason.DISCONNECTED);
+                }
+            };
+            committer.submit(Command.of(release, () -> {}, refusal -> {}));
         }
-        committer.submit(Command.of(
-                draft -> {
-                    if (isOver(session, draft.holder(session))) {
-                        draft.detach(session);
-                    }
-                    return () -> sessionsBeingEnded.remove(session);
-                },
-                refusal -> sessionsBeingEnded.remove(session)));
+        Consumer<Draft> detach = draft -> {
+            if (isOver(session, draft.holder(session))) {
+                draft.detach(session);
+            }
+        };
+        Runnable ended = () -> sessionsBeingEnded.remove(session);
+        committer.submit(Command.of(detach, ended, refusal -> ended.run()));
     }
 
     private boolean isOver(String session, @Nullable Holder holder) {

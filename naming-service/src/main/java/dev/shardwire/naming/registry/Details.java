@@ -1,13 +1,11 @@
 package dev.shardwire.naming.registry;
 
 import dev.shardwire.naming.protocol.InstanceId;
-import dev.shardwire.naming.protocol.Registration;
 import dev.shardwire.naming.protocol.Status;
 import dev.shardwire.wire.json.Json;
 import java.util.Arrays;
 import java.util.List;
 import java.util.SortedMap;
-import java.util.TreeMap;
 import tools.jackson.databind.ObjectWriter;
 
 /**
@@ -18,16 +16,6 @@ import tools.jackson.databind.ObjectWriter;
 public record Details(InstanceId id, byte[] json, int ttlSeconds, boolean unique) {
 
     private static final ObjectWriter WRITER = Json.MAPPER.writerFor(Fields.class);
-
-    public static Details of(Registration registration, int ttlSeconds) {
-        return of(
-                registration.instanceId(),
-                registration.addresses(),
-                new TreeMap<>(registration.metadata()),
-                registration.status(),
-                ttlSeconds,
-                registration.unique());
-    }
 
     public static Details of(
             InstanceId id,

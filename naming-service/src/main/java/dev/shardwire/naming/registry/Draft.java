@@ -7,7 +7,6 @@ import dev.shardwire.naming.protocol.Tombstone;
 import dev.shardwire.wire.Refusal;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -23,8 +22,6 @@ import org.jspecify.annotations.Nullable;
  * were alone and up to date, on any number of replicas.
  */
 public final class Draft {
-    private static final String MEMBERS_OF = "members of ";
-    private static final String UNIQUE_IN = "unique in ";
     private static final String OWNED_BY = "owned by ";
 
     private final Registry registry;
@@ -33,13 +30,12 @@ public final class Draft {
     private final long position;
     private final long baseRevision;
     private final List<Op> ops = new ArrayList<>();
-    /** What was read beside the instances. */
     private final Set<String> facts = new HashSet<>();
 
     private final Set<String> marks = new HashSet<>();
     private final Map<InstanceId, Optional<Instance>> instances = new HashMap<>();
     private final Map<String, Optional<Holder>> holders = new HashMap<>();
-    private final Map<String, Members> members = new HashMap<>();
+    private final Map<String, Uniqueness> uniqueness = new HashMap<>();
     private final Map<String, Integer> ownedGrowth = new HashMap<>();
     private long revision;
     private long revisionShift;
@@ -63,13 +59,9 @@ public final class Draft {
     }
 
     public @Nullable Instance find(InstanceId id) {
-        Optional<Instance> known = instances.get(id);
-        if (known == null) {
-
-            known = Optional.ofNullable(registry.find(id));
-            instances.put(id, known);
-        }
-        return known.orElse(null);
+        return instances
+                .computeIfAbsent(id, unread -> Optional.ofNullable(registry.find(unread)))
+                .orElse(null);
     }
 
     /**
@@ -84,9 +76,9 @@ public final class Draft {
         }
         InstanceId id = details.id();
         Instance before = find(id);
-        requireRoom(details, before);
+        capacity.check(size, bytes, details, before);
         if (before == null || details.unique() != before.details().unique()) {
-            join(details, before == null);
+            uniquenessOf(id).join(details, before == null);
         }
         Instance after = new Instance(details, session, new Cursor(epoch(), ++revision), firstClaimed);
         replace(id, before, after);
@@ -101,10 +93,7 @@ public final class Draft {
     }
 
     public void bury(Instance instance, Tombstone.Reason reason) {
-        Members service = membersOf(instance.id().service());
-        service.count--;
-        service.hasUnique = false;
-        mark(MEMBERS_OF + instance.id().service());
+        uniquenessOf(instance.id()).leave();
         revision++;
         replace(instance.id(), instance, null);
         ops.add(new Op.Bury(instance.id(), reason, now));
@@ -129,12 +118,10 @@ public final class Draft {
     }
 
     public @Nullable Holder holder(String session) {
-        Optional<Holder> known = holders.get(session);
-        if (known == null) {
-            known = Optional.ofNullable(registry.holders().get(session));
-            holders.put(session, known);
-        }
-        return known.orElse(null);
+        return holders.computeIfAbsent(
+                        session,
+                        unread -> Optional.ofNullable(registry.holders().get(unread)))
+                .orElse(null);
     }
 
     public void attach(String session, Holder holder) {
@@ -144,7 +131,7 @@ public final class Draft {
 
     /** Forgets a session, unless it still owns an entry. */
     public void detach(String session) {
-        facts.add(OWNED_BY + session);
+        relyOn(OWNED_BY + session);
         if (registry.ownedBy(session).size() + ownedGrowth.getOrDefault(session, 0) == 0) {
             holders.put(session, Optional.empty());
             ops.add(new Op.Detach(session));
@@ -224,42 +211,21 @@ public final class Draft {
         return batchBytes;
     }
 
+    /** Makes this batch conflict with any other that has {@linkplain #mark marked} a fact about many entries. */
+    void relyOn(String fact) {
+        facts.add(fact);
+    }
+
+    /** Records that this batch changes the fact. */
+    void mark(String fact) {
+        if (marks.add(fact)) {
+            ops.add(new Op.Mark(fact));
+        }
+    }
+
     private void dateIfLong(Instance instance) {
         if (instance.details().ttlSeconds() > Op.Date.SHORT_LEASE_SECONDS) {
             ops.add(new Op.Date(instance.id(), now));
-        }
-    }
-
-    private void join(Details details, boolean isNew) {
-        String name = details.id().service();
-        Members service = membersOf(name);
-        int others = isNew ? service.count : service.count - 1;
-        facts.add(UNIQUE_IN + name);
-        if (details.unique() || service.hasUnique) {
-            facts.add(MEMBERS_OF + name);
-            if (others > 0) {
-                throw new Refusal(
-                        409,
-                        "not-unique",
-                        "%s must have one instance, and has another. Unregister it, or use its id."
-                                .formatted(Refusal.quote(name)));
-            }
-            mark(UNIQUE_IN + name);
-        }
-        mark(MEMBERS_OF + name);
-        service.count = others + 1;
-        service.hasUnique = details.unique();
-    }
-
-    private void requireRoom(Details details, @Nullable Instance before) {
-        if (before == null && size >= capacity.maxEntries()) {
-            throw Refusal.tooMany("The registry has %d entries, its shardwire.naming.max-entries.".formatted(size));
-        }
-        int growth =
-                details.json().length - (before == null ? 0 : before.details().json().length);
-        if (growth > 0 && bytes + growth > capacity.maxBytes()) {
-            throw Refusal.tooMany(
-                    "The registry would pass %d bytes, its shardwire.naming.max-size.".formatted(capacity.maxBytes()));
         }
     }
 
@@ -280,23 +246,7 @@ public final class Draft {
         }
     }
 
-    private void mark(String name) {
-        if (marks.add(name)) {
-            ops.add(new Op.Mark(name));
-        }
-    }
-
-    private Members membersOf(String service) {
-        return members.computeIfAbsent(service, name -> new Members(registry.instancesOf(name)));
-    }
-
-    private static final class Members {
-        int count;
-        boolean hasUnique;
-
-        Members(Collection<Instance> instances) {
-            count = instances.size();
-            hasUnique = count == 1 && instances.iterator().next().details().unique();
-        }
+    private Uniqueness uniquenessOf(InstanceId id) {
+        return uniqueness.computeIfAbsent(id.service(), name -> new Uniqueness(this, name, registry.instancesOf(name)));
     }
 }

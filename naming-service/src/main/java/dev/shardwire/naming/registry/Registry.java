@@ -47,11 +47,13 @@ public final class Registry {
         this.horizon = horizon;
     }
 
-    public void apply(Op op) {
+    /** @return the entry that the step replaced or removed, if any */
+    public @Nullable Instance apply(Op op) {
         if (op instanceof Op.Put put) {
-            store(new Instance(put.details(), put.session(), new Cursor(epoch, ++revision), put.firstClaimed()));
+            return store(new Instance(put.details(), put.session(), new Cursor(epoch, ++revision), put.firstClaimed()));
         } else if (op instanceof Op.Bury bury) {
-            store(new Tombstone(bury.id().service(), bury.id().id(), epoch, ++revision, bury.reason(), bury.at()));
+            return store(
+                    new Tombstone(bury.id().service(), bury.id().id(), epoch, ++revision, bury.reason(), bury.at()));
         } else if (op instanceof Op.Date date) {
             leaseDates.put(date.id(), date.at());
         } else if (op instanceof Op.Forget forget) {
@@ -64,13 +66,14 @@ public final class Registry {
         } else if (op instanceof Op.Detach detach) {
             holders.remove(detach.name());
         }
+        return null;
     }
 
     public void advanceTo(long logPosition) {
         position = logPosition;
     }
 
-    public void store(Instance instance) {
+    public @Nullable Instance store(Instance instance) {
         InstanceId id = instance.id();
         Instance before = services.computeIfAbsent(id.service(), service -> new LinkedHashMap<>())
                 .put(id.id(), instance);
@@ -83,15 +86,20 @@ public final class Registry {
         bytes += instance.details().json().length;
         changeOwner(id, before == null ? null : before.session(), instance.session());
         noteChange(id, instance.version().epoch(), instance.version().revision());
+        return before;
     }
 
-    public void store(Tombstone tombstone) {
+    public @Nullable Instance store(Tombstone tombstone) {
         InstanceId id = tombstone.instanceId();
-        removeInstance(id);
+        Instance before = find(id);
+        if (before != null) {
+            remove(before);
+        }
         removeTombstone(id);
         tombstones.put(id, tombstone);
         tombstonesByAge.add(tombstone);
         noteChange(id, tombstone.epoch(), tombstone.revision());
+        return before;
     }
 
     public String epoch() {
@@ -168,11 +176,8 @@ public final class Registry {
         return owned.getOrDefault(session, Set.of());
     }
 
-    private void removeInstance(InstanceId id) {
-        Instance instance = find(id);
-        if (instance == null) {
-            return;
-        }
+    private void remove(Instance instance) {
+        InstanceId id = instance.id();
         services.computeIfPresent(id.service(), (service, instances) -> {
             instances.remove(id.id());
             return instances.isEmpty() ? null : instances;

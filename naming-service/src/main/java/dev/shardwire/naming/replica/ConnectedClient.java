@@ -16,14 +16,14 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** What one socket says to a replica: it has at most one session and one watch. */
+/** The requests of the client on one socket, which has at most one session and one watch. */
 public final class ConnectedClient {
     private final Replica replica;
     private final Object caller;
     private final Owner owner;
     private final Watcher watcher;
     private final Supplier<String> newSession;
-    private @Nullable LocalSession link;
+    private @Nullable LocalSession session;
 
     /**
      * @param caller whose share of memory the socket takes
@@ -65,51 +65,59 @@ public final class ConnectedClient {
             replica.catchUp(caller, finish, onCutShort);
             return;
         }
-        LocalSession session = linkFor(hello);
+        LocalSession named = sessionFor(hello);
         List<Claim> claims = hello.register();
         if (claims == null) {
-            session.attach(hello.more(), finish, onCutShort);
+            named.attach(hello.more(), finish, onCutShort);
             return;
         }
-        session.attach(true, () -> {}, refusal -> {
+        named.attach(true, () -> {}, refusal -> {
             if (!refusal.isUnavailable()) {
                 // The socket is about to be closed.
                 onFailure.accept(refusal);
             }
         });
-        claims.forEach(claim -> list(session, claim, refusals::add));
+        claims.forEach(claim -> registerListed(claim, refusals::add));
         if (hello.more()) {
             replica.catchUp(caller, finish, onCutShort);
         } else {
-            session.listed(finish, onCutShort);
+            named.listed(finish, onCutShort);
         }
     }
 
     public void register(Claim claim, Consumer<Instance> onHeld, Consumer<Refusal> onFailure) {
-        link().register(claim, onHeld, onFailure);
+        session().register(withKnownId(claim), onHeld, onFailure);
+    }
+
+    public void lookUp(InstanceId id, Consumer<Replica.Lookup> onAnswer, Consumer<Refusal> onFailure) {
+        replica.lookUp(caller, id, onAnswer, onFailure);
     }
 
     public void unregister(InstanceId id, Runnable onDone, Consumer<Refusal> onFailure) {
-        link().unregister(id, onDone, onFailure);
+        session().unregister(id, onDone, onFailure);
     }
 
     public void listed(Runnable onDone, Consumer<Refusal> onFailure) {
-        if (link == null) {
+        if (session == null) {
             onDone.run();
         } else {
-            link.listed(onDone, onFailure);
+            session.listed(onDone, onFailure);
         }
     }
 
     public void close(Disconnect how) {
         watcher.close();
-        if (link != null) {
-            link.close(how);
+        if (session != null) {
+            session.close(how);
         }
     }
 
-    private void list(LocalSession session, Claim claim, Consumer<Refusal> onFailure) {
-        session.register(claim, held -> {}, refusal -> {
+    private Claim withKnownId(Claim claim) {
+        return new Claim(replica.withKnownId(claim.details()), claim.isNew(), claim.claimed());
+    }
+
+    private void registerListed(Claim claim, Consumer<Refusal> onFailure) {
+        register(claim, held -> {}, refusal -> {
             if (refusal.code().equals(Ownership.SUPERSEDED)) {
                 owner.superseded(claim.details().id());
             } else {
@@ -118,23 +126,22 @@ public final class ConnectedClient {
         });
     }
 
-    private LocalSession linkFor(Hello hello) {
-        String session = hello.session();
-        if (link == null) {
-            link = replica.sessions()
-                    .open(session == null ? newSession.get() : session, hello.attempt(), owner, caller);
-        } else if (session != null && !session.equals(link.session())) {
+    private LocalSession sessionFor(Hello hello) {
+        String name = hello.session();
+        if (session == null) {
+            session = replica.sessions().open(name == null ? newSession.get() : name, hello.attempt(), owner, caller);
+        } else if (name != null && !name.equals(session.name())) {
             throw Refusal.badRequest(
                     "This socket already has a 'session'. Name it in the first frame of a new socket.");
         }
-        return link;
+        return session;
     }
 
-    private LocalSession link() {
-        if (link == null) {
-            link = replica.sessions().open(newSession.get(), 1, owner, caller);
-            link.attach(false, () -> {}, refusal -> {});
+    private LocalSession session() {
+        if (session == null) {
+            session = replica.sessions().open(newSession.get(), 1, owner, caller);
+            session.attach(false, () -> {}, refusal -> {});
         }
-        return link;
+        return session;
     }
 }

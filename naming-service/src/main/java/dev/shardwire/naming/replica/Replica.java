@@ -5,11 +5,9 @@ import dev.shardwire.naming.commit.CommitLog;
 import dev.shardwire.naming.commit.Committer;
 import dev.shardwire.naming.commit.Identity;
 import dev.shardwire.naming.liveness.Clocks;
-import dev.shardwire.naming.liveness.Disconnect;
 import dev.shardwire.naming.liveness.Sweeper;
 import dev.shardwire.naming.liveness.Timing;
 import dev.shardwire.naming.protocol.InstanceId;
-import dev.shardwire.naming.protocol.Sync;
 import dev.shardwire.naming.registry.Capacity;
 import dev.shardwire.naming.registry.Details;
 import dev.shardwire.naming.registry.Draft;
@@ -19,19 +17,16 @@ import dev.shardwire.naming.registry.Registry;
 import dev.shardwire.naming.session.Sessions;
 import dev.shardwire.naming.sync.Watchers;
 import dev.shardwire.wire.Refusal;
-import dev.shardwire.wire.memory.Lease;
 import java.util.List;
-import java.util.Optional;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
  * All the rules of one replica, with no I/O: the log, requests and ticks go in; batches and frames come out. Everything
  * in it, and everything it hands out, is used on one thread.
  */
-public final class Replica implements Committer.Owner {
+public final class Replica implements Committer.Context {
     /** A longer gap between ticks means that this process was paused, which is not Redis's fault. */
     private static final long MAX_STEP_MS = 250;
 
@@ -47,10 +42,14 @@ public final class Replica implements Committer.Owner {
 
     public record Rules(Timing timing, Capacity capacity, int syncPartBytes) {}
 
-    /** For meters and logs. */
-    public interface Observer {
-        default void onSync(Sync.Mode mode) {}
+    /**
+     * @param instance null if it is not registered
+     * @param stale whether this replica is cut off from Redis, and answers with what it last knew
+     */
+    public record Lookup(@Nullable Instance instance, boolean stale) {}
 
+    /** For meters. */
+    public interface Observer extends Watchers.Observer {
         default void onApplied(Op op) {}
     }
 
@@ -68,13 +67,19 @@ public final class Replica implements Committer.Owner {
         this.observer = observer;
         this.tickedAtMs = clocks.monotonicMs().getAsLong();
         this.committer = new Committer(self, commitLog, thread, pools.commits(), this);
-        this.sessions = new Sessions(id, pools.vacancies(), committer, this::registry, this::onSocketClosed);
-        this.sweeper = new Sweeper(id, rules.timing(), clocks, committer, this::registry, sessions::isOpen);
+        this.sweeper = new Sweeper(
+                id,
+                rules.timing(),
+                clocks,
+                committer,
+                this::registry,
+                name -> sessions().isOpen(name));
+        this.sessions = new Sessions(id, pools.vacancies(), committer, this::registry, sweeper);
         this.watchers = new Watchers(
                 new Watchers.Settings(rules.timing().graceMs(), rules.syncPartBytes(), pools.syncs(), pools.watches()),
                 thread,
                 committer::isStale,
-                observer::onSync);
+                observer);
     }
 
     /** The registry was read from Redis: at launch, in a new epoch, or after a hole in the log. */
@@ -90,8 +95,7 @@ public final class Replica implements Committer.Owner {
     public void onLogEntry(long position, List<Op> ops) {
         Registry current = registry();
         for (Op op : ops) {
-            Instance before = op instanceof Op.OnInstance step ? current.find(step.id()) : null;
-            current.apply(op);
+            Instance before = current.apply(op);
             sweeper.onApplied(op);
             sessions.onApplied(op, before);
             observer.onApplied(op);
@@ -122,48 +126,29 @@ public final class Replica implements Committer.Owner {
      * @param caller whose share of memory it takes while it waits
      * @param entryBytes the size of the entry that it writes, if any
      */
-    public void request(Object caller, int entryBytes, Function<Draft, Runnable> plan, Consumer<Refusal> onFailure) {
-        Lease lease;
-        try {
-            lease = committer.admit(caller, entryBytes);
-        } catch (Refusal unavailable) {
-            onFailure.accept(unavailable);
-            return;
-        }
-        committer.submit(Command.of(
-                draft -> {
-                    Runnable effect = plan.apply(draft);
-                    return () -> {
-                        lease.release();
-                        effect.run();
-                    };
-                },
-                refusal -> {
-                    lease.release();
-                    onFailure.accept(refusal);
-                }));
+    public void request(Object caller, int entryBytes, Command<?> command) {
+        committer.request(caller, entryBytes, command);
     }
 
     /** Calls back once this replica has applied every write that was acknowledged anywhere before now. */
     public void catchUp(Object caller, Runnable onDone, Consumer<Refusal> onFailure) {
-        request(caller, 0, draft -> onDone, onFailure);
+        request(caller, 0, Command.barrier(onDone, onFailure));
     }
 
     /** An entry as it is after catching up. A replica that cannot catch up still answers if it knows the entry. */
-    public void lookUp(
-            Object caller, InstanceId id, Consumer<Optional<Instance>> onAnswer, Consumer<Refusal> onFailure) {
-        catchUp(caller, () -> onAnswer.accept(Optional.ofNullable(registry().find(id))), unavailable -> {
+    public void lookUp(Object caller, InstanceId id, Consumer<Lookup> onAnswer, Consumer<Refusal> onFailure) {
+        catchUp(caller, () -> onAnswer.accept(new Lookup(registry().find(id), isStale())), unavailable -> {
             Instance lastKnown = registry == null || !isStale() ? null : registry.find(id);
             if (lastKnown == null) {
                 onFailure.accept(unavailable);
             } else {
-                onAnswer.accept(Optional.of(lastKnown));
+                onAnswer.accept(new Lookup(lastKnown, true));
             }
         });
     }
 
-    /** With the registry's own copy of the id, if it has one. Every index then finds it without comparing text. */
-    public Details shared(Details details) {
+    /** Uses the registry's own copy of the id, if it has one. Every index then finds it without comparing text. */
+    public Details withKnownId(Details details) {
         Instance known = registry == null ? null : registry.find(details.id());
         return known == null
                 ? details
@@ -189,11 +174,7 @@ public final class Replica implements Committer.Owner {
         return sweeper.liveReplicas();
     }
 
-    public long graceMs() {
-        return rules.timing().graceMs();
-    }
-
-    public Sessions sessions() {
+    Sessions sessions() {
         return sessions;
     }
 
@@ -233,9 +214,5 @@ public final class Replica implements Committer.Owner {
     @Override
     public void onRoomAgain() {
         sessions.reconcileAll();
-    }
-
-    private void onSocketClosed(String session, long attempt, Disconnect how) {
-        sweeper.onSocketClosed(session, attempt, how);
     }
 }

@@ -1,6 +1,7 @@
 package dev.shardwire.naming.session;
 
 import dev.shardwire.naming.protocol.Cursor;
+import dev.shardwire.naming.protocol.InstanceId;
 import dev.shardwire.naming.registry.Details;
 import dev.shardwire.naming.registry.Draft;
 import dev.shardwire.naming.registry.Instance;
@@ -20,7 +21,16 @@ public record Claim(
         return new Claim(instance.details(), false, instance.claimed());
     }
 
-    Instance press(Draft draft, String session) {
+    InstanceId id() {
+        return details.id();
+    }
+
+    /** A new claim is always written, as only Redis can tell that it has displaced every other owner. */
+    boolean isMetBy(@Nullable Instance ours) {
+        return ours != null && !isNew && ours.details().saysTheSameAs(details);
+    }
+
+    Instance writeTo(Draft draft, String session) {
         return isNew ? Ownership.claim(draft, details, session) : Ownership.reclaim(draft, details, session, claimed);
     }
 

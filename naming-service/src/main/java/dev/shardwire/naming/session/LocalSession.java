@@ -7,7 +7,6 @@ import dev.shardwire.naming.commit.Committer;
 import dev.shardwire.naming.liveness.Disconnect;
 import dev.shardwire.naming.protocol.InstanceId;
 import dev.shardwire.naming.protocol.Tombstone;
-import dev.shardwire.naming.registry.Details;
 import dev.shardwire.naming.registry.Draft;
 import dev.shardwire.naming.registry.Holder;
 import dev.shardwire.naming.registry.Instance;
@@ -21,44 +20,39 @@ import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
- * One socket of a session, and what it wants the registry to hold. Whenever the two may differ it compares them and puts
- * the registry right, so a failed write, a lost history and a rival's claim are all met by the same code.
+ * A session on one socket of this replica, and the entries that it claims. Whenever the registry may differ from the
+ * claims, it compares the two and puts the registry right. So the same code deals with a failed write, a lost history
+ * and a rival's claim.
  */
 public final class LocalSession {
-
     /** What becomes of the entries that the session held before this socket. */
-    private enum Inheritance {
-        /** They stay while the client lists what it wants. */
-        TOLERATED,
-        /** They are to become this socket's claims. */
-        TO_ADOPT,
-        /** Whatever is not claimed goes. */
-        SETTLED
+    private enum EarlierEntries {
+        KEEP_WHILE_CLIENT_LISTS,
+        ADOPT_AS_CLAIMS,
+        REMOVE_UNCLAIMED
     }
 
-    final String session;
     final Holder holder;
     final Owner owner;
     final Object caller;
-
+    private final String name;
     private final Sessions sessions;
     private final VacancyWaiters vacancies;
     private final Committer committer;
     private final Map<InstanceId, Claim> claims = new LinkedHashMap<>();
+    /** How many writes of each id are under way. Until they end, the registry is expected to differ. */
+    private final Map<InstanceId, Integer> writing = new HashMap<>();
 
-    /** How many commands about each id are under way. Until they end, the registry is expected to differ. */
-    private final Map<InstanceId, Integer> busy = new HashMap<>();
-
-    private Inheritance inheritance = Inheritance.TOLERATED;
+    private EarlierEntries earlier = EarlierEntries.KEEP_WHILE_CLIENT_LISTS;
     private boolean missedAClaim;
     private boolean open = true;
     private boolean replaced;
 
-    LocalSession(String session, Holder holder, Owner owner, Object caller, Sessions sessions, Committer committer) {
-        this.session = session;
+    LocalSession(String name, Holder holder, Owner owner, Object caller, Sessions sessions, Committer committer) {
+        this.name = name;
         this.holder = holder;
         this.owner = owner;
         this.caller = caller;
@@ -67,15 +61,11 @@ public final class LocalSession {
         this.committer = committer;
     }
 
-    public String session() {
-        return session;
+    public String name() {
+        return name;
     }
 
-    /**
-     * Takes the session over.
-     *
-     * @param listFollows whether the client lists its entries; if not, it keeps what the session holds
-     */
+    /** Takes the session over. If no list of entries follows, the client keeps what the session holds. */
     public void attach(boolean listFollows, Runnable onDone, Consumer<Refusal> onFailure) {
         missedAClaim = false;
         if (listFollows) {
@@ -83,7 +73,7 @@ public final class LocalSession {
             claims.clear();
             vacancies.stopAwaitingAll(this);
         }
-        inheritance = listFollows ? Inheritance.TOLERATED : Inheritance.TO_ADOPT;
+        earlier = listFollows ? EarlierEntries.KEEP_WHILE_CLIENT_LISTS : EarlierEntries.ADOPT_AS_CLAIMS;
         reconcile(onDone, onFailure);
     }
 
@@ -96,19 +86,9 @@ public final class LocalSession {
             onFailure.accept(unavailable);
             return;
         }
-        vacancies.stopAwaiting(this, claim.details().id());
-        claims.put(claim.details().id(), claim);
-        press(
-                claim,
-                true,
-                held -> {
-                    lease.release();
-                    onHeld.accept(held);
-                },
-                refusal -> {
-                    lease.release();
-                    onFailure.accept(refusal);
-                });
+        vacancies.stopAwaiting(this, claim.id());
+        claims.put(claim.id(), claim);
+        committer.submit(beginClaim(claim, true, onHeld, onFailure).holding(lease));
     }
 
     public void unregister(InstanceId id, Runnable onDone, Consumer<Refusal> onFailure) {
@@ -123,8 +103,9 @@ public final class LocalSession {
             onFailure.accept(Refusal.unavailable("A registration of this list failed. Start again with 'hello'."));
             return;
         }
-        inheritance = Inheritance.SETTLED;
-        reconcile(() -> committer.submit(Command.of(draft -> onDone, onFailure)), onFailure);
+        earlier = EarlierEntries.REMOVE_UNCLAIMED;
+        // The answer waits for the removals that the comparison starts.
+        reconcile(() -> committer.submit(Command.barrier(onDone, onFailure)), onFailure);
     }
 
     public void close(Disconnect how) {
@@ -134,6 +115,7 @@ public final class LocalSession {
         }
     }
 
+    /** A later socket has taken the session over. */
     void replace() {
         replaced = true;
         if (open) {
@@ -143,54 +125,46 @@ public final class LocalSession {
         }
     }
 
+    /** Makes sure that this socket holds the session, and then compares every entry. */
     void reconcile(Runnable onDone, Consumer<Refusal> onFailure) {
-        committer.submit(Command.of(
-                draft -> {
-                    hold(draft);
-                    return () -> {
-                        compareAll();
-                        onDone.run();
-                    };
-                },
-                refusal -> fail(refusal, onFailure)));
+        Runnable onHeld = () -> {
+            compareAll();
+            onDone.run();
+        };
+        committer.submit(Command.of(this::holdSession, onHeld, onFailure.andThen(this::yieldToLaterSocket)));
     }
 
     /** Somebody deleted the entry over REST. */
     void onDeleted(InstanceId id) {
-        if (!busy.containsKey(id) && claims.remove(id) != null) {
+        if (!writing.containsKey(id) && claims.remove(id) != null) {
             owner.superseded(id);
             vacancies.await(this, id);
         }
     }
 
     void compare(InstanceId id) {
-        if (!open || busy.containsKey(id) || committer.isStale()) {
+        if (!open || writing.containsKey(id) || committer.isStale()) {
             return;
         }
         Claim claim = claims.get(id);
-        Instance held = sessions.registry().find(id);
-        Details ours = held != null && held.belongsTo(session) ? held.details() : null;
+        Instance ours = ownEntry(id);
         if (claim == null) {
-            if (held != null
-                    && ours != null
-                    && inheritance == Inheritance.SETTLED
-                    && !sessions.mayHaveSuccessor(held)) {
+            if (ours != null && earlier == EarlierEntries.REMOVE_UNCLAIMED && !sessions.mayHaveSuccessor(ours)) {
                 // A wait for the id goes on: a restored Redis may have brought back the entry of a superseded socket.
                 release(id, () -> {}, refusal -> {});
             }
-        } else if (!committer.refusesEntry(id)
-                && (ours == null || claim.isNew() || !ours.saysTheSameAs(claim.details()))) {
-            press(claim, claim.isNew(), instance -> {}, refusal -> onClaimLost(id, refusal));
+        } else if (!claim.isMetBy(ours) && !committer.refusesEntry(id)) {
+            committer.submit(beginClaim(claim, claim.isNew(), held -> {}, refusal -> onRepairFailed(id, refusal)));
         }
     }
 
     private void compareAll() {
         Registry registry = sessions.registry();
-        Set<InstanceId> ids = new LinkedHashSet<>(registry.ownedBy(session));
-        if (inheritance == Inheritance.TO_ADOPT) {
-            inheritance = Inheritance.SETTLED;
+        Set<InstanceId> ids = new LinkedHashSet<>(registry.ownedBy(name));
+        if (earlier == EarlierEntries.ADOPT_AS_CLAIMS) {
+            earlier = EarlierEntries.REMOVE_UNCLAIMED;
             for (InstanceId id : ids) {
-                if (!busy.containsKey(id)) {
+                if (!writing.containsKey(id)) {
                     claims.putIfAbsent(id, Claim.granted(requireNonNull(registry.find(id))));
                 }
             }
@@ -199,52 +173,44 @@ public final class LocalSession {
         ids.forEach(this::compare);
     }
 
-    /** @param untried whether this socket has yet to be granted the claim */
-    private void press(Claim claim, boolean untried, Consumer<Instance> onHeld, Consumer<Refusal> onFailure) {
-        InstanceId id = claim.details().id();
-        submit(
-                id,
-                draft -> {
-                    Instance drafted = claim.press(draft, session);
-                    return () -> {
-                        Instance held = draft.committed(drafted);
-                        claims.replace(id, claim, claim.after(held));
-                        onHeld.accept(held);
-                    };
-                },
-                refusal -> {
-                    // A write whose outcome is unknown stays wanted. Nothing was written without room, and claims that
-                    // piled up meanwhile would have no bound.
-                    boolean wasRefused = !refusal.isUnavailable() || (untried && !committer.isStale());
-                    boolean dropped = wasRefused && claims.remove(id, claim);
-                    onFailure.accept(refusal);
-                    if (dropped) {
-                        onClaimRefused(id, refusal);
-                    }
-                });
-    }
-
-    private void release(InstanceId id, Runnable onDone, Consumer<Refusal> onFailure) {
-        submit(
-                id,
-                draft -> {
-                    Ownership.release(draft, id, session, Tombstone.Reason.UNREGISTERED);
-                    return onDone;
-                },
-                onFailure);
-    }
-
-    private void onClaimRefused(InstanceId id, Refusal refusal) {
+    private @Nullable Instance ownEntry(InstanceId id) {
         Instance held = sessions.registry().find(id);
-        if (held != null && held.belongsTo(session)) {
-            // A refused change leaves the entry as it was.
-            claims.put(id, Claim.granted(held));
-        } else if (open && refusal.code().equals(Ownership.SUPERSEDED)) {
-            vacancies.await(this, id);
-        }
+        return held != null && held.belongsTo(name) ? held : null;
     }
 
-    private void onClaimLost(InstanceId id, Refusal refusal) {
+    private Command<?> beginClaim(
+            Claim claim, boolean neverGranted, Consumer<Instance> onHeld, Consumer<Refusal> onFailure) {
+        writing.merge(claim.id(), 1, Integer::sum);
+        return new Command<>(
+                draft -> claim.writeTo(holdSession(draft), name),
+                (drafted, draft) -> onClaimGranted(claim, draft.committed(drafted), onHeld),
+                refusal -> onClaimFailed(claim, neverGranted, refusal, onFailure));
+    }
+
+    private void onClaimGranted(Claim claim, Instance held, Consumer<Instance> onHeld) {
+        claims.replace(claim.id(), claim, claim.after(held));
+        onHeld.accept(held);
+        endWrite(claim.id());
+    }
+
+    private void onClaimFailed(Claim claim, boolean neverGranted, Refusal refusal, Consumer<Refusal> onFailure) {
+        // A claim stays if its write may have happened. But a full Redis wrote nothing, and claims that were never
+        // granted would pile up without a bound.
+        boolean refused = !refusal.isUnavailable() || (neverGranted && !committer.isStale());
+        boolean dropped = refused && claims.remove(claim.id(), claim);
+        onFailure.accept(refusal);
+        Instance ours = dropped ? ownEntry(claim.id()) : null;
+        if (ours != null) {
+            // A refused change leaves the entry as it was.
+            claims.put(claim.id(), Claim.granted(ours));
+        } else if (dropped && open && refusal.code().equals(Ownership.SUPERSEDED)) {
+            vacancies.await(this, claim.id());
+        }
+        yieldToLaterSocket(refusal);
+        endWrite(claim.id());
+    }
+
+    private void onRepairFailed(InstanceId id, Refusal refusal) {
         if (open && !refusal.isUnavailable() && !claims.containsKey(id)) {
             owner.superseded(id);
             if (!refusal.code().equals(Ownership.SUPERSEDED)) {
@@ -254,46 +220,45 @@ public final class LocalSession {
         }
     }
 
-    private void submit(InstanceId id, Function<Draft, Runnable> plan, Consumer<Refusal> onFailure) {
-        busy.merge(id, 1, Integer::sum);
+    private void release(InstanceId id, Runnable onDone, Consumer<Refusal> onFailure) {
+        writing.merge(id, 1, Integer::sum);
         committer.submit(Command.of(
-                draft -> {
-                    hold(draft);
-                    Runnable effect = plan.apply(draft);
-                    return () -> {
-                        effect.run();
-                        onIdle(id);
-                    };
+                draft -> Ownership.release(holdSession(draft), id, name, Tombstone.Reason.UNREGISTERED),
+                () -> {
+                    onDone.run();
+                    endWrite(id);
                 },
                 refusal -> {
-                    fail(refusal, onFailure);
-                    onIdle(id);
+                    onFailure.accept(refusal);
+                    yieldToLaterSocket(refusal);
+                    endWrite(id);
                 }));
     }
 
-    private void onIdle(InstanceId id) {
-        busy.computeIfPresent(id, (same, count) -> count == 1 ? null : count - 1);
-        compare(id);
-    }
-
-    private void fail(Refusal refusal, Consumer<Refusal> onFailure) {
-        onFailure.accept(refusal);
-        if (refusal.code().equals(Sessions.OLD_ATTEMPT)) {
-            replace();
+    private void endWrite(InstanceId id) {
+        if (writing.computeIfPresent(id, (same, count) -> count == 1 ? null : count - 1) == null) {
+            compare(id);
         }
     }
 
-    /** Makes this socket the session's, unless a later one is. */
-    private void hold(Draft draft) {
-        Holder current = draft.holder(session);
+    /** Makes this socket the session's in the draft, or throws if a later one is. Every write starts with it. */
+    private Draft holdSession(Draft draft) {
+        Holder current = draft.holder(name);
         if (holder.equals(current) && !replaced) {
-            return;
+            return draft;
         }
         // Of two sockets with the same attempt, the one that is open and came last wins.
         long needed = current == null ? Long.MIN_VALUE : current.attempt() + (open ? 0 : 1);
         if (replaced || holder.attempt() < needed) {
             throw Sessions.oldAttempt();
         }
-        draft.attach(session, holder);
+        draft.attach(name, holder);
+        return draft;
+    }
+
+    private void yieldToLaterSocket(Refusal refusal) {
+        if (refusal.code().equals(Sessions.OLD_ATTEMPT)) {
+            replace();
+        }
     }
 }

@@ -2,6 +2,7 @@ package dev.shardwire.naming.session;
 
 import dev.shardwire.naming.commit.Committer;
 import dev.shardwire.naming.liveness.Disconnect;
+import dev.shardwire.naming.liveness.Sweeper;
 import dev.shardwire.naming.protocol.InstanceId;
 import dev.shardwire.naming.protocol.Tombstone;
 import dev.shardwire.naming.registry.Holder;
@@ -25,41 +26,38 @@ public final class Sessions {
     private final VacancyWaiters vacancies;
     private final Committer committer;
     private final Supplier<Registry> registry;
-    private final CloseListener onClose;
-    private final Map<String, LocalSession> links = new LinkedHashMap<>();
-    private long lastLink;
+    private final Sweeper sweeper;
+    /** By name. A lookup may pass null, for an entry without a session. */
+    private final Map<String, LocalSession> byName = new LinkedHashMap<>();
+
+    private long lastSocket;
     private boolean inGrace;
 
-    public interface CloseListener {
-        void onSocketClosed(String session, long attempt, Disconnect how);
-    }
-
-    public Sessions(
-            String replica, Pool vacancies, Committer committer, Supplier<Registry> registry, CloseListener onClose) {
+    public Sessions(String replica, Pool vacancies, Committer committer, Supplier<Registry> registry, Sweeper sweeper) {
         this.replica = replica;
         this.vacancies = new VacancyWaiters(vacancies, registry);
         this.committer = committer;
         this.registry = registry;
-        this.onClose = onClose;
+        this.sweeper = sweeper;
     }
 
     /** Refuses an attempt that is older than one with a socket here. */
     public LocalSession open(String session, long attempt, Owner owner, Object caller) {
-        LocalSession earlier = links.get(session);
+        LocalSession earlier = byName.get(session);
         if (earlier != null) {
             if (earlier.holder.attempt() > attempt) {
                 throw oldAttempt();
             }
             earlier.replace();
         }
-        LocalSession link =
-                new LocalSession(session, new Holder(replica, ++lastLink, attempt), owner, caller, this, committer);
-        links.put(session, link);
-        return link;
+        LocalSession local =
+                new LocalSession(session, new Holder(replica, ++lastSocket, attempt), owner, caller, this, committer);
+        byName.put(session, local);
+        return local;
     }
 
     public boolean isOpen(String session) {
-        return links.containsKey(session);
+        return byName.containsKey(session);
     }
 
     public void onLoaded() {
@@ -76,7 +74,7 @@ public final class Sessions {
 
     /** After a gap in what this replica knew or could write. */
     public void reconcileAll() {
-        List.copyOf(links.values()).forEach(Sessions::reconcile);
+        List.copyOf(byName.values()).forEach(Sessions::reconcile);
         vacancies.offerAllVacant();
     }
 
@@ -109,14 +107,14 @@ public final class Sessions {
         return inGrace && !unwanted.version().epoch().equals(registry().epoch());
     }
 
-    void onClosed(LocalSession link, Disconnect how) {
-        forget(link);
-        onClose.onSocketClosed(link.session, link.holder.attempt(), how);
+    void onClosed(LocalSession local, Disconnect how) {
+        forget(local);
+        sweeper.onSocketClosed(local.name(), local.holder.attempt(), how);
     }
 
-    void forget(LocalSession link) {
-        links.remove(link.session, link);
-        vacancies.stopAwaitingAll(link);
+    void forget(LocalSession local) {
+        byName.remove(local.name(), local);
+        vacancies.stopAwaitingAll(local);
     }
 
     static Refusal oldAttempt() {
@@ -124,37 +122,37 @@ public final class Sessions {
     }
 
     private void onBuried(Op.Bury bury, @Nullable String session) {
-        LocalSession link = session == null ? null : links.get(session);
+        LocalSession local = byName.get(session);
         vacancies.offerIfVacant(bury.id());
-        if (link != null) {
+        if (local != null) {
             if (bury.reason() == Tombstone.Reason.UNREGISTERED) {
-                link.onDeleted(bury.id());
+                local.onDeleted(bury.id());
             }
-            link.compare(bury.id());
+            local.compare(bury.id());
         }
     }
 
     private void onHolderChanged(String session, @Nullable Holder holder) {
-        LocalSession link = links.get(session);
-        if (link == null || link.holder.equals(holder)) {
+        LocalSession local = byName.get(session);
+        if (local == null || local.holder.equals(holder)) {
             return;
         }
-        if (holder != null && !holder.replica().equals(replica) && holder.attempt() >= link.holder.attempt()) {
-            link.replace();
+        if (holder != null && !holder.replica().equals(replica) && holder.attempt() >= local.holder.attempt()) {
+            local.replace();
         } else {
-            reconcile(link);
+            reconcile(local);
         }
     }
 
     private void compare(@Nullable String session, InstanceId id) {
-        LocalSession link = session == null ? null : links.get(session);
-        if (link != null) {
-            link.compare(id);
+        LocalSession local = byName.get(session);
+        if (local != null) {
+            local.compare(id);
         }
     }
 
-    /** A failure leaves the replica stale, and all links are reconciled again when that ends. */
-    private static void reconcile(LocalSession link) {
-        link.reconcile(() -> {}, refusal -> {});
+    /** A failure leaves the replica stale, and all sessions are reconciled again when that ends. */
+    private static void reconcile(LocalSession local) {
+        local.reconcile(() -> {}, refusal -> {});
     }
 }

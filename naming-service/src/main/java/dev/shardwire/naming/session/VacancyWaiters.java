@@ -20,7 +20,7 @@ final class VacancyWaiters {
     private final Pool pool;
     private final Supplier<Registry> registry;
     private final Map<InstanceId, Set<LocalSession>> byId = new LinkedHashMap<>();
-    private final Map<LocalSession, Map<InstanceId, Lease>> byLink = new HashMap<>();
+    private final Map<LocalSession, Map<InstanceId, Lease>> bySession = new HashMap<>();
 
     VacancyWaiters(Pool pool, Supplier<Registry> registry) {
         this.pool = pool;
@@ -28,40 +28,40 @@ final class VacancyWaiters {
     }
 
     /** Past its caller's share a socket is not told, and finds out when it next reclaims the id. */
-    void await(LocalSession link, InstanceId id) {
-        stopAwaiting(link, id);
+    void await(LocalSession session, InstanceId id) {
+        stopAwaiting(session, id);
         if (isVacant(id)) {
-            link.owner.vacant(id);
+            session.owner.vacant(id);
             return;
         }
-        Lease lease = pool.tryLease(link.caller, WAIT_BYTES);
+        Lease lease = pool.tryLease(session.caller, WAIT_BYTES);
         if (lease != null) {
-            byId.computeIfAbsent(id, absent -> new LinkedHashSet<>()).add(link);
-            byLink.computeIfAbsent(link, absent -> new HashMap<>()).put(id, lease);
+            byId.computeIfAbsent(id, absent -> new LinkedHashSet<>()).add(session);
+            bySession.computeIfAbsent(session, absent -> new HashMap<>()).put(id, lease);
         }
     }
 
-    void stopAwaiting(LocalSession link, InstanceId id) {
-        Map<InstanceId, Lease> awaited = byLink.get(link);
+    void stopAwaiting(LocalSession session, InstanceId id) {
+        Map<InstanceId, Lease> awaited = bySession.get(session);
         Lease lease = awaited == null ? null : awaited.remove(id);
         if (lease != null) {
-            end(link, id, lease);
+            end(session, id, lease);
         }
     }
 
-    void stopAwaitingAll(LocalSession link) {
-        Map<InstanceId, Lease> awaited = byLink.remove(link);
+    void stopAwaitingAll(LocalSession session) {
+        Map<InstanceId, Lease> awaited = bySession.remove(session);
         if (awaited != null) {
-            awaited.forEach((id, lease) -> end(link, id, lease));
+            awaited.forEach((id, lease) -> end(session, id, lease));
         }
     }
 
     void offerIfVacant(InstanceId id) {
         Set<LocalSession> waiters = byId.get(id);
         if (waiters != null && isVacant(id)) {
-            for (LocalSession link : List.copyOf(waiters)) {
-                stopAwaiting(link, id);
-                link.owner.vacant(id);
+            for (LocalSession session : List.copyOf(waiters)) {
+                stopAwaiting(session, id);
+                session.owner.vacant(id);
             }
         }
     }
@@ -70,9 +70,9 @@ final class VacancyWaiters {
         List.copyOf(byId.keySet()).forEach(this::offerIfVacant);
     }
 
-    private void end(LocalSession link, InstanceId id, Lease lease) {
+    private void end(LocalSession session, InstanceId id, Lease lease) {
         byId.computeIfPresent(id, (same, waiters) -> {
-            waiters.remove(link);
+            waiters.remove(session);
             return waiters.isEmpty() ? null : waiters;
         });
         lease.release();

@@ -17,7 +17,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.Executor;
 import java.util.function.BooleanSupplier;
-import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -30,7 +29,7 @@ public final class Watchers {
     private final WatchGroups groups;
     private final Executor thread;
     private final BooleanSupplier stale;
-    private final Consumer<Sync.Mode> onSync;
+    private final Observer observer;
     private final Set<Watcher> all = new LinkedHashSet<>();
     private @Nullable Registry registry;
     private Cursor published = new Cursor("", 0);
@@ -42,13 +41,23 @@ public final class Watchers {
      */
     public record Settings(long graceMs, int partBytes, Pool syncs, Pool watches) {}
 
-    /** @param onSync hears of each catch-up that is made for a single client */
-    public Watchers(Settings settings, Executor thread, BooleanSupplier stale, Consumer<Sync.Mode> onSync) {
+    /** For meters. */
+    public interface Observer {
+        /** A catch-up was made for a single client. */
+        default void onSync(Sync.Mode mode) {}
+
+        /** Runs the delivery of one batch of changes to everybody who watches. */
+        default void timeDelivery(Runnable delivery) {
+            delivery.run();
+        }
+    }
+
+    public Watchers(Settings settings, Executor thread, BooleanSupplier stale, Observer observer) {
         this.settings = settings;
         this.groups = new WatchGroups(settings.watches());
         this.thread = thread;
         this.stale = stale;
-        this.onSync = onSync;
+        this.observer = observer;
     }
 
     public Watcher watcher(Outlet outlet, Object caller) {
@@ -71,7 +80,7 @@ public final class Watchers {
     }
 
     public SyncFrames framesOf(Catchup catchup) {
-        onSync.accept(catchup.mode());
+        observer.onSync(catchup.mode());
         return encode(catchup);
     }
 
@@ -102,7 +111,8 @@ public final class Watchers {
         }
         published = current.cursor();
         if (groups.watchAnything()) {
-            deltasSince(from, current).forEach((group, delta) -> deliver(group, delta, from));
+            observer.timeDelivery(
+                    () -> deltasSince(from, current).forEach((group, delta) -> deliver(group, delta, from)));
         }
     }
 

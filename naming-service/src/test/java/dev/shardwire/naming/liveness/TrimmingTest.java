@@ -2,6 +2,7 @@ package dev.shardwire.naming.liveness;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.shardwire.naming.commit.Command;
 import dev.shardwire.naming.commit.CommitLog;
 import dev.shardwire.naming.commit.Identity;
 import dev.shardwire.naming.protocol.Registration;
@@ -10,6 +11,7 @@ import dev.shardwire.naming.registry.Details;
 import dev.shardwire.naming.registry.Draft;
 import dev.shardwire.naming.registry.Ownership;
 import dev.shardwire.naming.registry.Registry;
+import dev.shardwire.naming.registry.TestDetails;
 import dev.shardwire.naming.replica.Pools;
 import dev.shardwire.naming.replica.Replica;
 import dev.shardwire.naming.sync.SyncFrames;
@@ -45,16 +47,17 @@ class TrimmingTest {
         runWithTicks();
 
         for (int i = 0; i < 10 * MAX_TOMBSTONES; i++) {
-            Details details = Details.of(Registration.of("zone", "z" + i, "a:1"), 0);
+            Details details = TestDetails.of(Registration.of("zone", "z" + i, "a:1"), 0);
             replica.request(
                     "caller-" + i,
                     0,
-                    draft -> {
-                        Ownership.claim(draft, details, null);
-                        Ownership.delete(draft, details.id());
-                        return () -> {};
-                    },
-                    Assertions::fail);
+                    Command.of(
+                            draft -> {
+                                Ownership.claim(draft, details, null);
+                                Ownership.delete(draft, details.id());
+                            },
+                            () -> {},
+                            Assertions::fail));
         }
         runWithTicks();
 

@@ -9,10 +9,10 @@ import dev.shardwire.naming.protocol.InstanceId;
 import dev.shardwire.naming.protocol.Registration;
 import dev.shardwire.naming.protocol.Status;
 import dev.shardwire.naming.protocol.Tombstone;
-import dev.shardwire.naming.registry.Details;
 import dev.shardwire.naming.registry.Holder;
 import dev.shardwire.naming.registry.Instance;
 import dev.shardwire.naming.registry.Op;
+import dev.shardwire.naming.registry.TestDetails;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -33,7 +33,7 @@ class FormatTest {
         List<Op> ops = List.of(
                 new Op.Beat("r1", ""),
                 new Op.Attach("s1", new Holder("r1", 2, 3)),
-                new Op.Put(Details.of(registration, 0), "s1", new Cursor("e0", 9)),
+                new Op.Put(TestDetails.of(registration, 0), "s1", new Cursor("e0", 9)),
                 new Op.Renew(ID),
                 new Op.Date(ID, Instant.ofEpochMilli(99)),
                 new Op.Mark("members of zone"),

@@ -39,7 +39,7 @@ class OwnershipTest {
     @Test
     void aFullRegistryRefusesGrowthButNotRenewalsOrReplacements() {
         Stream.of("a", "b", "c").forEach(id -> commit(draft -> Ownership.claim(draft, details(id), null)));
-        Details heavier = Details.of(Registration.of("zone", "a", "x".repeat(200) + ":1"), 30);
+        Details heavier = TestDetails.of(Registration.of("zone", "a", "x".repeat(200) + ":1"), 30);
 
         assertThatThrownBy(() -> Ownership.claim(draft(), details("d"), null)).hasMessageContaining("max-entries");
         assertThatThrownBy(() -> Ownership.claim(draft(), heavier, null)).hasMessageContaining("max-size");
@@ -57,7 +57,7 @@ class OwnershipTest {
     @Test
     void uniquenessHoldsWithinOneBatch() {
         Draft draft = draft();
-        Ownership.claim(draft, Details.of(Registration.of("zone", "a").asUnique(), 0), null);
+        Ownership.claim(draft, TestDetails.of(Registration.of("zone", "a").asUnique(), 0), null);
 
         assertThatThrownBy(() -> Ownership.claim(draft, details("b"), null)).hasMessageContaining("not-unique");
         Ownership.claim(draft, details("a"), null);
@@ -66,7 +66,7 @@ class OwnershipTest {
     }
 
     private static Details details(String id) {
-        return Details.of(Registration.of("zone", id, "a:1"), 30);
+        return TestDetails.of(Registration.of("zone", id, "a:1"), 30);
     }
 
     private Draft draft() {

@@ -3,6 +3,7 @@ package dev.shardwire.naming.simulation;
 import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.shardwire.naming.commit.Command;
 import dev.shardwire.naming.liveness.Disconnect;
 import dev.shardwire.naming.registry.Details;
 import dev.shardwire.naming.registry.Ownership;
@@ -98,11 +99,10 @@ class SharesTest {
         process.replica.request(
                 "rest",
                 0,
-                draft -> {
-                    taken.forEach(details -> Ownership.claim(draft, details, null));
-                    return () -> {};
-                },
-                refusedModest::add);
+                Command.of(
+                        draft -> taken.forEach(details -> Ownership.claim(draft, details, null)),
+                        () -> {},
+                        refusedModest::add));
         for (int i = 0; i < 20; i++) {
             reclaim(socket("greedy", new Notices()), taken);
         }
@@ -113,11 +113,10 @@ class SharesTest {
         process.replica.request(
                 "rest",
                 0,
-                draft -> {
-                    taken.forEach(details -> Ownership.delete(draft, details.id()));
-                    return () -> {};
-                },
-                refusedModest::add);
+                Command.of(
+                        draft -> taken.forEach(details -> Ownership.delete(draft, details.id())),
+                        () -> {},
+                        refusedModest::add));
         world.time.runFor(MOMENT_MS);
 
         assertThat(modest.vacant).hasSameSizeAs(taken);

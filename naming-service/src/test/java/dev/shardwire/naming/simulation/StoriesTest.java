@@ -2,6 +2,7 @@ package dev.shardwire.naming.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.shardwire.naming.commit.Command;
 import dev.shardwire.naming.protocol.InstanceId;
 import dev.shardwire.naming.registry.Draft;
 import dev.shardwire.naming.registry.Ownership;
@@ -121,14 +122,7 @@ class StoriesTest {
     }
 
     private void write(Consumer<Draft> write) {
-        process.replica.request(
-                "rest",
-                0,
-                draft -> {
-                    write.accept(draft);
-                    return () -> {};
-                },
-                refusals::add);
+        process.replica.request("rest", 0, Command.of(write, () -> {}, refusals::add));
         world.time.runFor(MOMENT_MS);
     }
 

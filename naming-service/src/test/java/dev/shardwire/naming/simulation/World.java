@@ -1,5 +1,6 @@
 package dev.shardwire.naming.simulation;
 
+import dev.shardwire.naming.commit.Command;
 import dev.shardwire.naming.liveness.Timing;
 import dev.shardwire.naming.protocol.Registration;
 import dev.shardwire.naming.protocol.Sync;
@@ -8,6 +9,7 @@ import dev.shardwire.naming.registry.Details;
 import dev.shardwire.naming.registry.Draft;
 import dev.shardwire.naming.registry.Ownership;
 import dev.shardwire.naming.registry.Registry;
+import dev.shardwire.naming.registry.TestDetails;
 import dev.shardwire.naming.sync.SyncFrames;
 import dev.shardwire.wire.json.Json;
 import dev.shardwire.wire.memory.Pool;
@@ -73,7 +75,7 @@ final class World {
     }
 
     static Details details(String id, String owner, int ttlSeconds) {
-        return Details.of(Registration.of(SERVICE, id, owner + ":7000"), ttlSeconds);
+        return TestDetails.of(Registration.of(SERVICE, id, owner + ":7000"), ttlSeconds);
     }
 
     void run() {
@@ -240,14 +242,7 @@ final class World {
     }
 
     private static void send(ReplicaProcess process, Consumer<Draft> write) {
-        process.run(() -> process.replica.request(
-                "rest",
-                0,
-                draft -> {
-                    write.accept(draft);
-                    return () -> {};
-                },
-                refusal -> {}));
+        process.run(() -> process.replica.request("rest", 0, Command.of(write, () -> {}, refusal -> {})));
     }
 
     private String name(String kind) {

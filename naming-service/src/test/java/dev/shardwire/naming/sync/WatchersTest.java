@@ -6,9 +6,9 @@ import dev.shardwire.naming.client.RegistryView;
 import dev.shardwire.naming.protocol.Entry;
 import dev.shardwire.naming.protocol.Registration;
 import dev.shardwire.naming.protocol.Sync;
-import dev.shardwire.naming.registry.Details;
 import dev.shardwire.naming.registry.Op;
 import dev.shardwire.naming.registry.Registry;
+import dev.shardwire.naming.registry.TestDetails;
 import dev.shardwire.wire.json.Json;
 import dev.shardwire.wire.memory.MemoryBudget;
 import dev.shardwire.wire.memory.Pool;
@@ -34,7 +34,14 @@ class WatchersTest {
             new Watchers.Settings(10_000, SyncFrames.PART_BYTES, syncs, budget.pool("watches", 1 << 20)),
             thread::add,
             () -> false,
-            mode -> {});
+            new Watchers.Observer() {
+                @Override
+                public void timeDelivery(Runnable delivery) {
+                    timedDeliveries++;
+                    delivery.run();
+                }
+            });
+    private int timedDeliveries;
 
     @BeforeEach
     void load() {
@@ -51,6 +58,19 @@ class WatchersTest {
 
         assertThat(one.frames.get(1)).isSameAs(two.frames.get(1));
         assertThat(other.frames).hasSize(1);
+    }
+
+    @Test
+    void deliveriesAreTimedByTheBatchAndOnlyWhileSomebodyWatches() {
+        put("zone", "unwatched");
+        watch("zone");
+        watch("zone");
+        for (int i = 0; i < 10; i++) {
+            registry.apply(new Op.Put(TestDetails.of(Registration.of("zone", "z" + i, "a:1"), 0), null, null));
+        }
+        watchers.publish();
+
+        assertThat(timedDeliveries).isOne();
     }
 
     @Test
@@ -140,7 +160,7 @@ class WatchersTest {
     }
 
     private void put(String service, String id) {
-        registry.apply(new Op.Put(Details.of(Registration.of(service, id, "a:1"), 0), null, null));
+        registry.apply(new Op.Put(TestDetails.of(Registration.of(service, id, "a:1"), 0), null, null));
         watchers.publish();
     }
 

@@ -1,0 +1,162 @@
+package dev.shardwire.naming.service;
+
+import dev.shardwire.naming.commit.Command;
+import dev.shardwire.naming.protocol.Cursor;
+import dev.shardwire.naming.protocol.Entry;
+import dev.shardwire.naming.protocol.InstanceId;
+import dev.shardwire.naming.protocol.Status;
+import dev.shardwire.naming.protocol.Tombstone;
+import dev.shardwire.naming.registry.Details;
+import dev.shardwire.naming.registry.Instance;
+import dev.shardwire.naming.registry.Ownership;
+import dev.shardwire.naming.registry.Registry;
+import dev.shardwire.naming.replica.ConnectedClient;
+import dev.shardwire.naming.replica.Replica;
+import dev.shardwire.naming.replica.Replica.Lookup;
+import dev.shardwire.naming.session.Owner;
+import dev.shardwire.naming.sync.Catchup;
+import dev.shardwire.naming.sync.Outlet;
+import dev.shardwire.naming.sync.Watch;
+import dev.shardwire.server.redis.StateLoop;
+import dev.shardwire.wire.Refusal;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.springframework.stereotype.Service;
+import reactor.core.publisher.Mono;
+import reactor.core.publisher.MonoSink;
+
+/**
+ * The registry's operations. A protocol checks its input and its caller's rights, and then calls these from any thread.
+ * Results arrive on the state loop, so slow work on them belongs on another thread. A {@code caller} is whoever's share
+ * of memory a call takes while it waits, and a failure is a {@link Refusal}.
+ */
+@Service
+public final class RegistryService {
+    /** The service under which the replicas are listed. They are no entries, so restarting one changes nobody's view. */
+    public static final String NAMING_SERVICE = "naming-service";
+
+    private final Replica replica;
+    private final StateLoop loop;
+
+    public record Registered(boolean isNew, Instance instance) {}
+
+    /** A copy from this replica's memory, which it also gives while it is cut off from Redis. */
+    public record Listing<T>(String epoch, long revision, boolean stale, List<T> items) {}
+
+    public record Changes(Catchup catchup, boolean stale) {}
+
+    public record ServiceCount(String name, int instances) {}
+
+    RegistryService(Replica replica, StateLoop loop) {
+        this.replica = replica;
+        this.loop = loop;
+    }
+
+    /** Writes an entry that no session owns, or renews its lease if the registry has it as it is. */
+    public Mono<Registered> register(Object caller, Details details) {
+        return onLoop(sink -> {
+            Details known = replica.withKnownId(details);
+            Command<Registered> command = new Command<>(
+                    draft -> new Registered(draft.find(known.id()) == null, Ownership.claim(draft, known, null)),
+                    (drafted, draft) ->
+                            sink.success(new Registered(drafted.isNew(), draft.committed(drafted.instance()))),
+                    sink::error);
+            replica.request(caller, known.json().length, command);
+        });
+    }
+
+    /** Removes an entry, whoever owns it. */
+    public Mono<Void> remove(Object caller, InstanceId id) {
+        return onLoop(sink -> replica.request(
+                caller, 0, Command.of(draft -> Ownership.delete(draft, id), sink::success, sink::error)));
+    }
+
+    /** Sees every write that any replica has acknowledged, unless the answer is stale. */
+    public Mono<Lookup> lookUp(Object caller, InstanceId id) {
+        return onLoop(sink -> replica.lookUp(caller, id, sink::success, sink::error));
+    }
+
+    public Mono<Listing<ServiceCount>> services(Predicate<String> wanted) {
+        return list(registry -> registry.services().stream()
+                .filter(wanted)
+                .map(name -> new ServiceCount(name, registry.instancesOf(name).size())));
+    }
+
+    public Mono<Listing<Instance>> instances(Watch watch) {
+        return list(watch::instancesIn);
+    }
+
+    /** Newest first. */
+    public Mono<Listing<Tombstone>> tombstones(Watch watch, int limit) {
+        return list(registry -> registry.tombstones().descendingSet().stream()
+                .filter(tombstone -> watch.covers(tombstone.service()))
+                .limit(limit));
+    }
+
+    /** Those that are alive, as entries of {@link #NAMING_SERVICE}. */
+    public Mono<Listing<Entry>> replicas() {
+        return list(registry -> replica.liveReplicas().stream()
+                .map(beat ->
+                        new Entry(NAMING_SERVICE, beat.name(), List.of(beat.url()), Map.of(), Status.UP, 0, "", 0)));
+    }
+
+    /** Ends once this replica knows all that the one that gave out the cursor knew. */
+    public Mono<Void> catchUpTo(Object caller, @Nullable Cursor cursor) {
+        return onLoop(sink -> {
+            if (cursor == null || replica.registry().hasReached(cursor)) {
+                sink.success();
+            } else {
+                replica.catchUp(caller, sink::success, sink::error);
+            }
+        });
+    }
+
+    /** A delta, or a snapshot if this replica cannot continue from the cursor. Call {@link #catchUpTo} first. */
+    public Mono<Changes> changes(Watch watch, @Nullable Cursor since) {
+        return onLoop(
+                sink -> sink.success(new Changes(Catchup.since(since, replica.registry(), watch), replica.isStale())));
+    }
+
+    /** For a protocol with sessions. Call it, and what it returns, only on the {@link #loop}. */
+    public ConnectedClient connect(Object caller, Owner owner, Outlet outlet) {
+        return new ConnectedClient(
+                replica, caller, owner, outlet, () -> UUID.randomUUID().toString());
+    }
+
+    /** The state loop. Whatever runs on it hears of changes in order, and must never block. */
+    public ScheduledExecutorService loop() {
+        return loop.eventLoop();
+    }
+
+    private <T> Mono<Listing<T>> list(Function<Registry, Stream<T>> items) {
+        return onLoop(sink -> {
+            Registry registry = replica.registry();
+            List<T> copy = items.apply(registry).toList();
+            sink.success(new Listing<>(registry.epoch(), registry.revision(), replica.isStale(), copy));
+        });
+    }
+
+    private <T> Mono<T> onLoop(Consumer<MonoSink<T>> call) {
+        return Mono.create(sink -> {
+            Runnable task = () -> {
+                try {
+                    call.accept(sink);
+                } catch (RuntimeException e) {
+                    sink.error(e);
+                }
+            };
+            if (loop.inLoop()) {
+                task.run();
+            } else {
+                loop.execute(task);
+            }
+        });
+    }
+}
