@@ -66,6 +66,19 @@ class Secretive {
     return this.#gold;
   }
 }
+class Wallet {
+  owner = 'a';
+  #gold = 3;
+
+  spend() {
+    return --this.#gold;
+  }
+}
+class Hand extends Array {
+  get top() {
+    return this.at(-1);
+  }
+}
 const losses = [
   [{ hp: NaN }, "'data.hp' is NaN"],
   [[1, [-Infinity]], "'data[1][0]' is -Infinity"],
@@ -75,8 +88,16 @@ const losses = [
   [{ pattern: /x/ }, "'data.pattern' is an instance of RegExp"],
   [{ late: Promise.resolve() }, "'data.late' is an instance of Promise"],
   [{ file: new Blob(['x']) }, "'data.file' is an instance of Blob"],
-  [{ purse: new Secretive() }, "'data.purse' is an instance of Secretive"],
-  [new (class Heir extends Secretive {})(), "'data' is an instance of Heir"],
+  [{ purse: new Secretive() }, "'data.purse' has the getter gold"],
+  [
+    new (class Heir extends Secretive {
+      name = 'a';
+    })(),
+    "'data' has the getter gold",
+  ],
+  [{ party: [new Wallet()] }, "'data.party[0]' has the private field #gold"],
+  [{ hand: Hand.of(1) }, "'data.hand' has the getter top"],
+  [Object.assign(Object.create({ hp: 9 }), { name: 'a' }), "'data' has the inherited field hp"],
   [{ at: new Date(NaN) }, "'data.at' is an invalid Date"],
   [{ run() {} }, "'data.run' is a function"],
   [{ kind: Symbol('x') }, "'data.kind' is a symbol"],
@@ -94,26 +115,26 @@ for (const [value, start] of losses) {
   });
 }
 
-test('an instance with private fields alone is refused', () => {
-  class Wallet {
-    #gold = 3;
-    spend() {
-      return --this.#gold;
-    }
-  }
-
-  assert.throws(() => stringify({ wallet: new Wallet() }), TypeError);
-});
-
-test('an instance is sent as its public fields, even if it has none', () => {
+test('an instance whose data is all public is sent as its fields, even if it has none', () => {
   class Ping {
     describe() {}
   }
-  class Player extends Secretive {
-    name = 'a';
-  }
+  class Player extends Ping {
+    static #count = 0;
+    id = ++Player.#count;
+    border = this.#solid();
 
-  assert.equal(stringify([new Ping(), new Player()]), '[{},{"name":"a"}]');
+    #solid() {
+      return '1px solid #fff';
+    }
+  }
+  Player.prototype.isPlayer = true;
+
+  assert.equal(stringify([new Ping(), new Player()]), '[{},{"id":1,"border":"1px solid #fff"}]');
+});
+
+test('toJSON says what to send of an instance that hides something', () => {
+  assert.equal(stringify(Object.assign(new Wallet(), { toJSON: () => 3 })), '3');
 });
 
 test('an integer is a BigInt exactly where a number cannot hold it', () => {

@@ -1,3 +1,4 @@
+import { hiddenMemberOf } from './hidden.js';
 import { BYTES, TABLE, isPlain, needsEscape, toBase64 } from './tags.js';
 
 const BOXES = ['Number', 'String', 'Boolean', 'BigInt'];
@@ -119,9 +120,13 @@ class Writer {
     if (/** @type {any} */ (JSON).isRawJSON?.(value)) {
       return JSON.stringify(value);
     }
-    if (kind !== 'Array' && (kind !== 'Object' || hidesItsState(value))) {
+    if (kind !== 'Array' && kind !== 'Object') {
       const name = value.constructor?.name || kind;
       this.#refuse(`is an instance of ${name}`, 'Use an array or a plain object, or give it a toJSON method.');
+    }
+    const hidden = hiddenMemberOf(value);
+    if (hidden) {
+      this.#refuse(`has ${hidden}`, 'Give it a toJSON method that returns what to send.');
     }
     if (this.#ancestors.includes(value)) {
       this.#refuse('refers to an object that holds it', 'Break the cycle.');
@@ -159,33 +164,6 @@ class Writer {
  */
 function looksLikeTag(key, json) {
   return (key === BYTES || key === TABLE) && needsEscape(key, JSON.parse(json));
-}
-
-/**
- * An instance whose state is all private would arrive as `{}`. One that has public fields is sent as those, since what
- * is private beside them is most often computed from them.
- *
- * @param {object} object
- */
-function hidesItsState(object) {
-  return Object.keys(object).length === 0 && hasHiddenMembers(Object.getPrototypeOf(object));
-}
-
-/**
- * Private fields show only in a class's source.
- *
- * @param {object | null} prototype
- * @returns {boolean}
- */
-function hasHiddenMembers(prototype) {
-  if (prototype === null || Object.getPrototypeOf(prototype) === null) {
-    return false;
-  }
-  return (
-    Object.values(Object.getOwnPropertyDescriptors(prototype)).some(({ get }) => get) ||
-    /[\s.;{]#[\p{ID_Start}_$]/u.test(String(prototype.constructor)) ||
-    hasHiddenMembers(Object.getPrototypeOf(prototype))
-  );
 }
 
 /** @param {(string | number)[]} path */

@@ -24,7 +24,7 @@ export function isPlain(value, depth = 0) {
   if (depth === MAX_PLAIN_DEPTH || typeof value.toJSON === 'function') {
     return false;
   }
-  if (Array.isArray(value)) {
+  if (Array.isArray(value) && value.constructor === Array) {
     // Not `every`, which skips the holes of a sparse array.
     for (let index = 0; index < value.length; index++) {
       if (!isPlain(value[index], depth + 1)) {
