@@ -6,6 +6,8 @@ import { admit, fakeNetwork, grant, greet, heard } from './network.js';
 
 const toGroup = (group) => ({ type: 'object', sender: 'Faramir', prefix: 'P', data: group, group });
 
+const moved = (group, bus) => ({ type: 'moved', group, bus });
+
 async function member(network, ...groups) {
   const peer = new Peer(network.peerOptions);
   const received = [];
@@ -55,15 +57,48 @@ test('what was on its way to a group that is left reaches nobody', async (t) => 
 });
 
 test('leaving one group costs no message of another, even if that has moved', async (t) => {
-  const { peer, socket, received } = await member(fakeNetwork(t), '/realm/guild', '/realm/guildhall');
+  const { peer, socket, received } = await member(fakeNetwork(t), '/realm/guild', '/realm/guildhall', '/party');
 
   peer.leave('/realm/guild');
-  socket.push(...['/realm/guild', '/realm', '/realm/guildhall', '/moved'].map(toGroup));
+  socket.push(moved('/party', '/moved'), ...['/realm/guild', '/realm', '/realm/guildhall', '/moved'].map(toGroup));
   grant(socket, 'leave');
-  // Now only a bus that has moved to this path can bring it.
-  socket.push(toGroup('/realm/guild'));
+  socket.push(moved('/party', '/realm/guild'), toGroup('/realm/guild'));
 
   assert.deepEqual(received, ['/realm', '/realm/guildhall', '/moved', '/realm/guild']);
+});
+
+test('a group that has moved is not heard once it is left, beside one that stays', async (t) => {
+  const { peer, socket, received } = await member(fakeNetwork(t), '/guild', '/party');
+  const gaps = heard(peer, 'gap');
+  socket.push(moved('/party', '/world/party'));
+
+  peer.leave('/guild');
+  socket.push(moved('/guild', '/world/guild'), ...['/world/guild', '/world', '/world/party'].map(toGroup));
+  socket.push(moved('/guild', '/party'), toGroup('/party'));
+
+  assert.deepEqual([received, gaps], [['/world', '/world/party'], []]);
+});
+
+test('a group gets a gap if its move is told only after its copy of a message was discarded', async (t) => {
+  const { peer, socket, received } = await member(fakeNetwork(t), '/guild', '/party', '/raid');
+  const gaps = heard(peer, 'gap');
+
+  peer.leave('/guild');
+  socket.push(moved('/guild', '/world/guild'), toGroup('/world'));
+  socket.push(moved('/party', '/world/party'), moved('/raid', '/dungeon/raid'));
+
+  assert.deepEqual([received, gaps], [[], [{ group: '/party' }]]);
+});
+
+test('a group that is joined again is at its own path, wherever the bus that it left has gone', async (t) => {
+  const { peer, socket, received } = await member(fakeNetwork(t), '/guild');
+  socket.push(moved('/guild', '/old'));
+
+  peer.leave('/guild');
+  peer.join('/guild');
+  socket.push(toGroup('/old'), moved('/guild', '/older'), ...['/older', '/guild'].map(toGroup));
+
+  assert.deepEqual(received, ['/guild']);
 });
 
 for (const way of ['removes it', 'leaves the group', 'closes the peer']) {

@@ -15,6 +15,10 @@ export class Groups {
   #joining = new Set();
   /** @type {Set<{group: string}>} those that the gateway may not know to be left, so their messages still come */
   #leaving = new Set();
+  /** @type {Map<string, string>} for each group whose bus has moved, the path that the bus has now */
+  #movedTo = new Map();
+  /** @type {Set<string>} the buses whose messages were discarded during the latest leaves */
+  #discarded = new Set();
 
   /**
    * @param {Pick<import('../socket/socket.js').ReconnectingSocket, 'request' | 'retries'>} socket
@@ -42,7 +46,11 @@ export class Groups {
   leave(bus) {
     const group = groupName(bus);
     this.#joining.forEach((call) => (call.isLeft ||= call.group === group));
+    this.#movedTo.delete(group);
     if (this.#standing.remove(group, leftEarly())) {
+      if (this.#leaving.size === 0) {
+        this.#discarded.clear();
+      }
       const leaving = { group };
       const done = () => void this.#leaving.delete(leaving);
       this.#leaving.add(leaving);
@@ -51,18 +59,31 @@ export class Groups {
   }
 
   /**
-   * Whether a message comes only through a group that was left. It is not enough that it matches no joined group: that
-   * group's bus may have moved, and the gateway does not say so.
+   * Whether to hand a message over. Until a leave is answered, that takes a group which it reaches and is still joined.
    *
    * @param {string} bus to which it was sent
    */
-  isLeft(bus) {
-    if (this.#leaving.size === 0) {
-      return false;
+  accepts(bus) {
+    if (this.#leaving.size === 0 || this.#joined().some((group) => reaches(bus, this.#movedTo.get(group) ?? group))) {
+      return true;
     }
-    const reaches = (/** @type {string} */ group) => group === bus || group.startsWith(`${bus}/`);
-    const joined = this.#joined();
-    return joined.length === 0 || (!joined.some(reaches) && [...this.#leaving].some(({ group }) => reaches(group)));
+    this.#discarded.add(bus);
+    return false;
+  }
+
+  /**
+   * @param {string} group
+   * @param {string} path that its bus has now
+   */
+  onMoved(group, path) {
+    if (!this.#joined().includes(group) || [...this.#leaving].some((leaving) => leaving.group === group)) {
+      return;
+    }
+    this.#movedTo.set(group, path);
+    // Two groups share one copy of a message, which may have come through the left one just before this news.
+    if ([...this.#discarded].some((bus) => reaches(bus, path))) {
+      this.#events.warn('gap', { group });
+    }
   }
 
   /** @param {string} group */
@@ -77,9 +98,16 @@ export class Groups {
    * @param {ShardwireError} error
    */
   onEnded(group, error) {
+    this.#movedTo.delete(group);
     if (this.#standing.remove(group, error)) {
       this.#events.warn('ended', { group, error });
     }
+  }
+
+  /** The next socket joins each group by its path again. */
+  onClose() {
+    this.#movedTo.clear();
+    this.#discarded.clear();
   }
 
   /** @param {string} group */
@@ -98,6 +126,16 @@ export class Groups {
   #joined() {
     return this.#standing.keys().filter((key) => key.startsWith('/'));
   }
+}
+
+/**
+ * Whether a message to a bus reaches the members at a path.
+ *
+ * @param {string} bus
+ * @param {string} path
+ */
+function reaches(bus, path) {
+  return path === bus || path.startsWith(`${bus}/`);
 }
 
 function leftEarly() {

@@ -211,6 +211,8 @@ export class Peer {
         return this.#onObject(frame);
       case 'gap':
         return this.#onGap(frame);
+      case 'moved':
+        return this.#groups.onMoved(frame.group, frame.bus);
       case 'error':
         return this.#onError(new ShardwireError(frame), frame.group);
     }
@@ -257,7 +259,7 @@ export class Peer {
       this.#inbox.receive({ id, sender, prefix, data, cursor });
     } else if (!this.#ignored.has(sender)) {
       // A new socket hears from everybody until it has repeated the list.
-      const isWanted = () => !group || !this.#groups.isLeft(group);
+      const isWanted = () => !group || this.#groups.accepts(group);
       this.#handlers.dispatch({ id, sender, prefix, data, ...(group && { group }) }, isWanted);
     }
   }
@@ -287,6 +289,7 @@ export class Peer {
   /** @param {CloseReason} reason */
   #onClose({ code }) {
     this.#ready = undefined;
+    this.#groups.onClose();
     this.#listening.onUnusable();
     this.#standing.onUnusable();
     this.#outbox.onUnusable();

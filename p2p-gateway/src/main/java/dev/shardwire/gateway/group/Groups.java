@@ -106,6 +106,7 @@ public final class Groups {
                 // The subscription is the gateway's, so the router does not know that a member's claim ends here.
                 Refusal moved = Refusal.forbidden("The bus has moved outside the token's 'buses' claim.");
                 end(joined -> !joined.membership.member().mayJoin(bus), moved);
+                members.forEach(joined -> joined.membership.locate(joined.path, bus));
                 checkedPath = bus;
             }
             // Published without "within", a message reaches its whole tree, and not only its group.

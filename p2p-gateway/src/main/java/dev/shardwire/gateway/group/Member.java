@@ -13,6 +13,9 @@ public interface Member {
     /** Messages of the group that it joined under this path may have been missed. */
     void onGap(BusPath bus);
 
+    /** The bus that it joined under the path {@code group} now has the path {@code bus}. */
+    void onGroupMoved(BusPath group, BusPath bus);
+
     /** It is no longer in the group, as when the bus was deleted. */
     void onGroupEnded(BusPath bus, Refusal reason);
 }

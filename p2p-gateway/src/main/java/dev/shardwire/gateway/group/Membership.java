@@ -14,6 +14,9 @@ public final class Membership {
     private final int maxGroups;
     private final Map<BusPath, Groups.Group> joined = new HashMap<>();
 
+    /** Where the member was last told that a joined bus is. */
+    private final Map<BusPath, BusPath> movedTo = new HashMap<>();
+
     /** A message to a bus above two of the joined ones comes through both. */
     private final Copies copies = new Copies();
 
@@ -31,7 +34,7 @@ public final class Membership {
         }
         return groups.find(path).thenAccept(group -> {
             if (!group.equals(joined.get(path))) {
-                leave(path);
+                removeFromGroup(path);
                 joined.put(path, group);
                 group.add(new Groups.Joined(this, path));
             }
@@ -39,6 +42,11 @@ public final class Membership {
     }
 
     public void leave(BusPath path) {
+        movedTo.remove(path);
+        removeFromGroup(path);
+    }
+
+    private void removeFromGroup(BusPath path) {
         Groups.Group group = joined.remove(path);
         if (group != null) {
             group.remove(new Groups.Joined(this, path));
@@ -51,6 +59,14 @@ public final class Membership {
 
     Member member() {
         return member;
+    }
+
+    /** Only with this can a client tell which of its groups a message is for, as it must once it has left one. */
+    void locate(BusPath path, BusPath bus) {
+        if (!bus.equals(movedTo.getOrDefault(path, path))) {
+            movedTo.put(path, bus);
+            member.onGroupMoved(path, bus);
+        }
     }
 
     void offer(BusPath path, String routerId, GroupMessage message) {

@@ -107,6 +107,11 @@ final class SocketReceiver implements Destination, Member {
     }
 
     @Override
+    public void onGroupMoved(BusPath group, BusPath bus) {
+        peer.socket().send(Json.frame("moved", Map.of("group", group.text(), "bus", bus.text())));
+    }
+
+    @Override
     public void onGroupEnded(BusPath bus, Refusal reason) {
         peer.client().sendError(reason, Map.of("group", bus.text()));
     }

@@ -67,6 +67,7 @@ abstract class RealFrames {
         stage.channels().forEach(this::sendEveryExample);
         contestAnEntry();
         crossGateways();
+        moveAGroup();
         loseRedis();
 
         for (Stage.Opened opened : stage.opened) {
@@ -185,6 +186,21 @@ abstract class RealFrames {
                     "type", "ack", "upTo", hosted.await("object").path("cursor").asString());
             hosted.ok(ack);
             check(stage.channel(Jar.GATEWAY, "/v1/ws"), true, TestJson.text(ack));
+        }
+    }
+
+    private void moveAGroup() {
+        Http router = stage.http(Jar.BUS);
+        for (String path : List.of("/v1/ws", "/v1/packets")) {
+            router.post("/v1/buses", Map.of("path", "/raid")).expect(201);
+            try (TestSocket peer = stage.open(stage.channel(Jar.GATEWAY, path), stage.tokenForEverything(), "ping")) {
+                peer.ok(Map.of("type", "join", "bus", "/raid"));
+                router.post("/v1/attach", Map.of("parent", "/ship", "child", "/raid")).expect(200);
+                router.post("/v1/messages", Map.of("bus", "/ship", "topic", "p2p.group", "data", Map.of("prefix", "P")))
+                        .expect(202);
+                peer.await("moved");
+            }
+            stage.reset(Jar.BUS);
         }
     }
 

@@ -99,6 +99,30 @@ abstract class GroupScenarios extends TwoGateways {
                 .isEqualTo("not-found");
     }
 
+    @Test
+    void aMemberIsToldOfEachMoveOnceAndBeforeTheNextMessage() {
+        String raid = realm + "/raid";
+        ObjectPeer member = member(first, raid);
+        String id = router.post("/v1/buses", Map.of("path", raid)).json().get("id").asString();
+
+        for (String name : List.of("done", "raid")) {
+            String path = realm + "/" + name;
+            router.patch("/v1/buses/" + id, Map.of("name", name)).expect(200);
+            publish(path, Map.of("prefix", "NOTE"), null);
+            JsonNode moved = member.socket().next();
+            assertThat(List.of("type", "group", "bus"))
+                    .map(field -> moved.path(field).asString())
+                    .containsExactly("moved", raid, path);
+            assertThat(member.socket().next().get("type").asString()).isEqualTo("object");
+
+            ObjectPeer newcomer = member(first, path);
+            publish(path, Map.of("prefix", "NOTE"), null);
+            for (ObjectPeer peer : List.of(member, newcomer)) {
+                assertThat(peer.socket().next().get("type").asString()).isEqualTo("object");
+            }
+        }
+    }
+
     private ObjectPeer member(Service gateway, String... buses) {
         ObjectPeer peer = peers.object(gateway);
         for (String bus : buses) {
