@@ -24,7 +24,9 @@ install_from_conda_forge() {
   have micromamba || return
   say "Installing $2 from conda-forge into .dev/tools, because $1 is missing or too old."
   rm -rf "${TOOLS:?}/$1"
-  micromamba create --yes --quiet --prefix "$TOOLS/$1" --override-channels --channel conda-forge "$2"
+  micromamba create --yes --prefix "$TOOLS/$1" --override-channels --channel conda-forge "$2" && return
+  say "conda-forge could not supply $2, for the reason above. Its makers are next."
+  return 1
 }
 
 download_node() {

@@ -68,11 +68,14 @@ class InstallIT {
     void condaForgeComesFirstAndTheMakersIfItFails() throws IOException {
         try (var machine = new FreshMachine(UBUNTU_22)) {
             String onlyRedis = """
-                    program bin/micromamba '[[ $* == *redis-server* ]] && program "$5/bin/redis-server" "echo Redis server v=8.0.0"'
+                    program bin/micromamba '[[ $* == *--quiet* ]] && exec >/dev/null
+                      [[ $* == *redis-server* ]] || { echo nodejs does not exist; exit 1; }
+                      program "$4/bin/redis-server" "echo Redis server v=8.0.0"'
                     """;
 
             assertThat(succeeding(
                             machine, onlyRedis + "need redis-server node; redis-server --version; node --version"))
+                    .containsSubsequence("nodejs does not exist", "could not supply nodejs", "Downloading")
                     .endsWith("Redis server v=8.0.0\nv22.20.0\n");
         }
     }
