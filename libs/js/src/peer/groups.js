@@ -1,8 +1,8 @@
-import { cancelled } from '../errors.js';
+import { ShardwireError, cancelled } from '../errors.js';
 import { normalName } from '../ids.js';
 
-/** @import { ShardwireError } from '../errors.js' */
 /** @import { Events } from '../events.js' */
+/** @import { Frame } from '../socket/connection.js' */
 /** @import { PeerEvents } from './peer.js' */
 /** @import { StandingRequests } from './standing.js' */
 
@@ -71,35 +71,20 @@ export class Groups {
     return false;
   }
 
-  /**
-   * @param {string} group
-   * @param {string} path that its bus has now
-   */
-  onMoved(group, path) {
-    if (!this.#joined().includes(group) || [...this.#leaving].some((leaving) => leaving.group === group)) {
+  /** @param {Frame} frame news of the group that it names */
+  onFrame(frame) {
+    const { type, group } = frame;
+    if (!this.#joined().includes(group)) {
       return;
     }
-    this.#movedTo.set(group, path);
-    // Two groups share one copy of a message, which may have come through the left one just before this news.
-    if ([...this.#discarded].some((bus) => reaches(bus, path))) {
+    if (type === 'gap') {
       this.#events.warn('gap', { group });
-    }
-  }
-
-  /** @param {string} group */
-  onGap(group) {
-    if (this.#joined().includes(group)) {
-      this.#events.warn('gap', { group });
-    }
-  }
-
-  /**
-   * @param {string} group
-   * @param {ShardwireError} error
-   */
-  onEnded(group, error) {
-    this.#movedTo.delete(group);
-    if (this.#standing.remove(group, error)) {
+    } else if (type === 'moved') {
+      this.#onMoved(group, frame.bus);
+    } else if (type === 'error') {
+      const error = new ShardwireError(frame);
+      this.#movedTo.delete(group);
+      this.#standing.remove(group, error);
       this.#events.warn('ended', { group, error });
     }
   }
@@ -108,6 +93,22 @@ export class Groups {
   onClose() {
     this.#movedTo.clear();
     this.#discarded.clear();
+  }
+
+  /**
+   * @param {string} group
+   * @param {string} path that its bus has now
+   */
+  #onMoved(group, path) {
+    // It was left and joined again, and this is still news of the bus that was left.
+    if ([...this.#leaving].some((leaving) => leaving.group === group)) {
+      return;
+    }
+    this.#movedTo.set(group, path);
+    // Two groups share one copy of a message, which may have come through the left one just before this news.
+    if ([...this.#discarded].some((bus) => reaches(bus, path))) {
+      this.#events.warn('gap', { group });
+    }
   }
 
   /** @param {string} group */

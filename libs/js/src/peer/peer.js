@@ -204,17 +204,17 @@ export class Peer {
 
   /** @param {Frame} frame */
   #onFrame(frame) {
-    switch (frame.type) {
-      case 'ready':
-        return this.#onReady(frame);
-      case 'object':
-        return this.#onObject(frame);
-      case 'gap':
-        return this.#onGap(frame);
-      case 'moved':
-        return this.#groups.onMoved(frame.group, frame.bus);
-      case 'error':
-        return this.#onError(new ShardwireError(frame), frame.group);
+    if (frame.type === 'object') {
+      this.#onObject(frame);
+    } else if (frame.group) {
+      this.#groups.onFrame(frame);
+    } else if (frame.type === 'ready') {
+      this.#onReady(frame);
+    } else if (frame.type === 'gap') {
+      this.#inbox.cursor = frame.cursor;
+      this.#events.warn('gap', {});
+    } else if (frame.type === 'error' && frame.status !== 503) {
+      this.#events.warn('error', new ShardwireError(frame));
     }
   }
 
@@ -261,28 +261,6 @@ export class Peer {
       // A new socket hears from everybody until it has repeated the list.
       const isWanted = () => !group || this.#groups.accepts(group);
       this.#handlers.dispatch({ id, sender, prefix, data, ...(group && { group }) }, isWanted);
-    }
-  }
-
-  /** @param {Frame} gap */
-  #onGap({ group, cursor }) {
-    if (group) {
-      this.#groups.onGap(group);
-    } else {
-      this.#inbox.cursor = cursor;
-      this.#events.warn('gap', {});
-    }
-  }
-
-  /**
-   * @param {ShardwireError} error
-   * @param {string | undefined} group
-   */
-  #onError(error, group) {
-    if (group) {
-      this.#groups.onEnded(group, error);
-    } else if (error.status !== 503) {
-      this.#events.warn('error', error);
     }
   }
 

@@ -1,16 +1,15 @@
 import { ShardwireError, closed, unavailable } from '../errors.js';
 import { stringifyFrame } from '../values/stringify.js';
 import { Close, Connection } from './connection.js';
-import { call, replicaUrls, socketUrl, whyRefused } from './endpoint.js';
+import { call, socketUrl, whyRefused } from './endpoint.js';
 import { Renewal } from './renewal.js';
+import { MAX_BACKOFF_MS, Replicas } from './replicas.js';
 import { Retries } from './retries.js';
 import { TokenCache } from './token.js';
 
 /** @import { Answer, CloseReason, Frame, WebSocketClass } from './connection.js' */
 /** @import { Query } from './endpoint.js' */
 
-const FIRST_BACKOFF_MS = 100;
-const MAX_BACKOFF_MS = 2_000;
 const MAX_PATIENCE = 8;
 const TOKEN_EXPIRED = 4002;
 
@@ -35,8 +34,8 @@ const TOKEN_EXPIRED = 4002;
  */
 
 /**
- * A socket to whichever replica answers. It tries each at once, then with jittered backoff. It queues nothing while
- * disconnected: what to send again is the protocol's business.
+ * A socket to whichever replica answers. It queues nothing while disconnected: what to send again is the protocol's
+ * business.
  */
 export class ReconnectingSocket {
   /** @type {ShardwireError | undefined} the last reason why the service was out of reach, until it answers again */
@@ -51,10 +50,7 @@ export class ReconnectingSocket {
   #listener;
   /** @type {Connection | undefined} */
   #connection;
-  /** Starts anywhere, so that clients spread over the replicas. */
-  #turn = Math.floor(Math.random() * 1024);
   #replica = '';
-  #failures = 0;
   /** @type {ShardwireError | undefined} the last since a socket opened */
   #refusal;
   /** Stretches the silence after a silent close, in case one large frame on a slow link was the cause. */
@@ -70,7 +66,7 @@ export class ReconnectingSocket {
    * @param {Listener} listener
    */
   constructor({ url, token, WebSocket = globalThis.WebSocket, silenceMs = 10_000 }, listener) {
-    this.#replicas = replicaUrls(url);
+    this.#replicas = new Replicas(url);
     if (typeof WebSocket !== 'function') {
       throw new TypeError(
         'This runtime has no WebSocket. Use Node 22 or later, start Node 20 with --experimental-websocket, ' +
@@ -160,7 +156,7 @@ export class ReconnectingSocket {
   }
 
   async #dial() {
-    const replica = this.#replicas[this.#turn++ % this.#replicas.length];
+    const replica = this.#replicas.next();
     let token;
     try {
       token = await this.#tokens.get();
@@ -234,10 +230,7 @@ export class ReconnectingSocket {
    * @param {number} livedMs
    */
   #onClose(reason, livedMs) {
-    // A replica that accepts and then closes at once must not be dialled in a tight loop.
-    if (livedMs > MAX_BACKOFF_MS) {
-      this.#failures = 0;
-    }
+    this.#replicas.onClosed(livedMs);
     if (reason.code === TOKEN_EXPIRED) {
       this.#tokens.forget();
     }
@@ -261,12 +254,11 @@ export class ReconnectingSocket {
     if (this.#closed) {
       return;
     }
-    // One replica that fails is a rolling restart; all of them, twice, is an outage.
-    const hasLasted = this.#failures >= 2 * this.#replicas.length;
+    const { isOutage } = this.#replicas;
     this.#redial();
     if (error.status === 503) {
       this.outage = error;
-      if (hasLasted) {
+      if (isOutage) {
         this.#report(error);
       }
       return;
@@ -288,14 +280,9 @@ export class ReconnectingSocket {
 
   #redial() {
     clearTimeout(this.#timer);
-    if (this.#closed) {
-      return;
+    if (!this.#closed) {
+      this.#timer = setTimeout(() => this.#dial(), this.#replicas.nextDelayMs());
     }
-    const round = this.#failures++ - this.#replicas.length;
-    const ceilingMs = round < 0 ? 0 : Math.min(MAX_BACKOFF_MS, FIRST_BACKOFF_MS * 2 ** round);
-    // A whole round fits in the ceiling, so dead replicas do not slow the way to a live one.
-    const delayMs = (ceilingMs * (1 + Math.random())) / 2 / this.#replicas.length;
-    this.#timer = setTimeout(() => this.#dial(), delayMs);
   }
 
   /** @param {ShardwireError} error */
