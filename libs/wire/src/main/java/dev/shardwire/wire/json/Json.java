@@ -6,6 +6,7 @@ import com.fasterxml.jackson.annotation.Nulls;
 import java.util.Arrays;
 import tools.jackson.core.StreamReadConstraints;
 import tools.jackson.core.json.JsonFactory;
+import tools.jackson.core.json.JsonFactoryBuilder;
 import tools.jackson.core.json.JsonWriteFeature;
 import tools.jackson.databind.DeserializationFeature;
 import tools.jackson.databind.MapperFeature;
@@ -18,23 +19,26 @@ public final class Json {
     static final int PARSER_MAX_DEPTH = 5_000;
 
     /** Leaves out null fields, unless a field says {@code @JsonInclude(ALWAYS)}. */
-    public static final JsonMapper MAPPER = JsonMapper.builder(new ForgetfulFactory(JsonFactory.builder()
-                    // The size of the whole text is the only limit on a payload's keys and numbers.
-                    .streamReadConstraints(StreamReadConstraints.builder()
-                            .maxNestingDepth(PARSER_MAX_DEPTH)
-                            .maxNameLength(Integer.MAX_VALUE)
-                            .maxNumberLength(Integer.MAX_VALUE)
-                            .build())
-                    .enable(JsonWriteFeature.COMBINE_UNICODE_SURROGATES_IN_UTF8)
-                    .build()))
-            .changeDefaultPropertyInclusion(inclusion -> inclusion.withValueInclusion(JsonInclude.Include.NON_NULL))
-            .changeDefaultNullHandling(nulls -> JsonSetter.Value.forContentNulls(Nulls.FAIL))
-            .enable(MapperFeature.ACCEPT_CASE_INSENSITIVE_ENUMS)
-            .enable(EnumFeature.FAIL_ON_NUMBERS_FOR_ENUMS)
-            .disable(DeserializationFeature.FAIL_ON_NULL_FOR_PRIMITIVES)
-            .build();
+    public static final JsonMapper MAPPER = builder(JsonFactory.builder()).build();
 
     private Json() {}
+
+    static JsonMapper.Builder builder(JsonFactoryBuilder factory) {
+        return JsonMapper.builder(new ForgetfulFactory(factory
+                        // The size of the whole text is the only limit on a payload's keys and numbers.
+                        .streamReadConstraints(StreamReadConstraints.builder()
+                                .maxNestingDepth(PARSER_MAX_DEPTH)
+                                .maxNameLength(Integer.MAX_VALUE)
+                                .maxNumberLength(Integer.MAX_VALUE)
+                                .build())
+                        .enable(JsonWriteFeature.COMBINE_UNICODE_SURROGATES_IN_UTF8)
+                        .build()))
+                .changeDefaultPropertyInclusion(inclusion -> inclusion.withValueInclusion(JsonInclude.Include.NON_NULL))
+                .changeDefaultNullHandling(nulls -> JsonSetter.Value.forContentNulls(Nulls.FAIL))
+                .enable(MapperFeature.ACCEPT_CASE_INSENSITIVE_ENUMS)
+                .enable(EnumFeature.FAIL_ON_NUMBERS_FOR_ENUMS)
+                .disable(DeserializationFeature.FAIL_ON_NULL_FOR_PRIMITIVES);
+    }
 
     public static byte[] bytes(Object value) {
         return MAPPER.writeValueAsBytes(value);

@@ -45,9 +45,12 @@ public final class RawJson {
         return wellFormed(Frames.value(json.strip().getBytes(UTF_8)));
     }
 
-    /** Writes a {@code byte[]} as <code>{"$bytes":"…"}</code>, which {@link #as} and the other clients read as bytes. */
+    /**
+     * Writes a {@code byte[]} as <code>{"$bytes":"…"}</code>, which {@link #as} and the other clients read as bytes.
+     * Refuses NaN and the infinities as {@code bad-json}.
+     */
     public static RawJson of(Object value) {
-        return wellFormed(Values.MAPPER.writeValueAsBytes(value));
+        return wellFormed(Values.write(value));
     }
 
     static RawJson wellFormed(byte[] bytes) {

@@ -1,7 +1,10 @@
 package dev.shardwire.wire.json;
 
+import dev.shardwire.wire.Refusal;
 import tools.jackson.core.JsonGenerator;
 import tools.jackson.core.JsonParser;
+import tools.jackson.core.json.JsonFactory;
+import tools.jackson.databind.DatabindException;
 import tools.jackson.databind.DeserializationContext;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.SerializationContext;
@@ -12,8 +15,8 @@ import tools.jackson.databind.module.SimpleModule;
 
 /** Binds users' values. Unlike a frame's fields they have no schema, so bytes need a tag to be told from text. */
 final class Values {
-    static final JsonMapper MAPPER = Json.MAPPER
-            .rebuild()
+    static final JsonMapper MAPPER = Json.builder(
+                    JsonFactory.builder().addDecorator((factory, generator) -> new FiniteGenerator(generator)))
             .addModule(new SimpleModule()
                     .addSerializer(byte[].class, new BytesWriter())
                     .addDeserializer(byte[].class, new BytesReader()))
@@ -22,6 +25,14 @@ final class Values {
     private static final String BYTES_TAG = "$bytes";
 
     private Values() {}
+
+    static byte[] write(Object value) {
+        try {
+            return MAPPER.writeValueAsBytes(value);
+        } catch (DatabindException wrapped) {
+            throw wrapped.getCause() instanceof Refusal refusal ? refusal : wrapped;
+        }
+    }
 
     private static final class BytesWriter extends ValueSerializer<byte[]> {
         @Override
