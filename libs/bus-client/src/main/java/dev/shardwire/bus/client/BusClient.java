@@ -5,26 +5,24 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import dev.shardwire.naming.client.NamingClient;
 import dev.shardwire.wire.Limits;
 import dev.shardwire.wire.Refusal;
-import dev.shardwire.wire.callback.Callbacks;
 import dev.shardwire.wire.json.Frame;
 import dev.shardwire.wire.json.RawJson;
 import dev.shardwire.wire.socket.CloseReason;
-import dev.shardwire.wire.socket.Dialer;
 import dev.shardwire.wire.socket.ReconnectingSocket;
-import io.netty.channel.EventLoop;
+import dev.shardwire.wire.socket.ServiceClient;
 import java.net.URI;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Publishes and subscribes through whichever router answers. When one dies, the client goes on at the next with
  * nothing lost, repeated or reordered, or else tells the listener of a gap. Any thread may call it. Listeners and the
- * callbacks of futures run off its event loop, in order, and may wait for its answers.
+ * callbacks of futures run off its event loop, in order, and may wait for its answers. Closing it ends the
+ * subscriptions, and gives unanswered publishes up to 2 s.
  *
  * <pre>{@code
  * BusClient bus = BusClient.to(URI.create("http://localhost:8082")).start();
@@ -32,46 +30,36 @@ import org.jspecify.annotations.Nullable;
  * bus.publish("/ship/engine", "hull.breach", RawJson.of(Map.of("deck", 3)));
  * }</pre>
  */
-public final class BusClient implements AutoCloseable {
+public final class BusClient extends ServiceClient {
     private static final long SWEEP_MILLIS = 100;
     private static final long CLOSE_MILLIS = 2_000;
 
-    private final EventLoop loop;
-    private final Callbacks callbacks;
     private final ReconnectingSocket socket;
     private final Publisher publisher;
     private final Subscriptions subscriptions;
     private final long publishTimeoutNanos;
     private final Future<?> sweeps;
-    private final boolean waitOutRefusals;
     private volatile @Nullable URI router;
 
-    // Touched only on the loop.
-    private boolean closed;
-    /** Why the last attempts to connect failed. */
+    /** Why the last attempts to connect failed. Touched only on the loop. */
     private @Nullable Refusal unreachable;
 
     private BusClient(Builder builder) {
-        loop = builder.loop != null ? builder.loop : Dialer.sharedLoop();
-        callbacks = new Callbacks(loop, builder.callbacksOnLoop);
-        waitOutRefusals = builder.waitOutRefusals;
-        var target = new ReconnectingSocket.Target(
-                "the bus router", builder.urls.get(), "/v1/ws?batch=true", builder.token, builder.silence);
-        socket = new ReconnectingSocket(callbacks, target, new Inbound());
+        super(builder, Duration.ofMillis(CLOSE_MILLIS + 1_000));
+        socket = new ReconnectingSocket(callbacks, builder.routers(), new Inbound());
         publisher = new Publisher(socket, builder.maxMessageBytes);
         subscriptions = new Subscriptions(socket, callbacks.listeners());
         publishTimeoutNanos = builder.publishTimeout.toNanos();
-        sweeps = loop.scheduleWithFixedDelay(
-                () -> publisher.expire(System.nanoTime(), unreachable), SWEEP_MILLIS, SWEEP_MILLIS, MILLISECONDS);
+        sweeps = loop().scheduleWithFixedDelay(
+                        () -> publisher.expire(System.nanoTime(), unreachable),
+                        SWEEP_MILLIS,
+                        SWEEP_MILLIS,
+                        MILLISECONDS);
     }
 
     /** @param urls the routers' base URLs, or that of a load balancer in front of them */
     public static Builder to(List<URI> urls) {
-        if (urls.isEmpty() || urls.stream().anyMatch(url -> url.getScheme() == null || url.getRawAuthority() == null)) {
-            throw new IllegalArgumentException("Give the routers' URLs, such as http://localhost:8082, not " + urls);
-        }
-        List<URI> fixed = List.copyOf(urls);
-        return new Builder(() -> () -> fixed);
+        return new Builder(checked(urls, "http://localhost:8082"), null);
     }
 
     public static Builder to(URI... urls) {
@@ -80,7 +68,7 @@ public final class BusClient implements AutoCloseable {
 
     /** Finds the routers in the view of a naming client, which must watch {@code bus-router}. */
     public static Builder discover(NamingClient naming) {
-        return new Builder(() -> new Discovery(naming));
+        return new Builder(List.of(), naming);
     }
 
     public CompletableFuture<String> publish(String bus, String topic, RawJson data) {
@@ -105,7 +93,7 @@ public final class BusClient implements AutoCloseable {
         }
         long deadlineNanos = System.nanoTime() + publishTimeoutNanos;
         return callbacks.call(id -> {
-            if (closed) {
+            if (isClosed()) {
                 throw new IllegalStateException("The bus client is closed.");
             }
             publisher.publish(publication, deadlineNanos, id);
@@ -122,7 +110,7 @@ public final class BusClient implements AutoCloseable {
     public Subscription subscribe(String bus, String pattern, @Nullable String after, BusListener listener) {
         Subscription subscription = new Subscription(bus, pattern, after, listener, callbacks, this::unsubscribe);
         callbacks.onLoop(() -> {
-            if (closed) {
+            if (isClosed()) {
                 subscription.onRemoved();
             } else {
                 subscriptions.add(subscription);
@@ -137,49 +125,19 @@ public final class BusClient implements AutoCloseable {
         return Optional.ofNullable(router);
     }
 
-    public EventLoop loop() {
-        return loop;
-    }
-
-    /**
-     * Ends the subscriptions, whose listeners are not called again, and gives unanswered publishes up to 2 s. The future
-     * completes when the connection is gone.
-     */
-    public CompletableFuture<Void> closeAsync() {
-        return callbacks.copy(shutDown());
-    }
-
-    /** As {@link #closeAsync}, and waits for up to 4 s unless it is called on the client's event loop. */
     @Override
-    public void close() {
-        if (loop.isShuttingDown()) {
-            callbacks.listeners().close();
-            return;
-        }
-        CompletableFuture<Void> gone = shutDown();
-        if (!loop.inEventLoop()) {
-            callbacks.listeners().awaitReturn();
-            gone.completeOnTimeout(null, CLOSE_MILLIS + 1_000, MILLISECONDS).join();
-        }
-    }
-
-    private CompletableFuture<Void> shutDown() {
-        callbacks.listeners().close();
-        return CompletableFuture.supplyAsync(
-                        () -> {
-                            closed = true;
-                            subscriptions.close();
-                            return publisher.answered().completeOnTimeout(false, CLOSE_MILLIS, MILLISECONDS);
-                        },
-                        loop)
-                .thenCompose(answered -> answered)
+    protected CompletableFuture<Void> disconnect() {
+        subscriptions.close();
+        return publisher
+                .answered()
+                .completeOnTimeout(false, CLOSE_MILLIS, MILLISECONDS)
                 .thenComposeAsync(
                         answered -> {
                             sweeps.cancel(false);
                             publisher.close();
                             return socket.close();
                         },
-                        loop);
+                        loop());
     }
 
     private void unsubscribe(Subscription subscription) {
@@ -231,59 +189,18 @@ public final class BusClient implements AutoCloseable {
         }
     }
 
-    public static final class Builder {
+    public static final class Builder extends Options<Builder> {
         /** A router remembers a client's publishes for five minutes, so an older one could be published twice. */
         private static final Duration LONGEST_TIMEOUT = Duration.ofMinutes(4);
 
-        /** Makes each client its own source of URLs. */
-        private final Supplier<Supplier<List<URI>>> urls;
-
-        private Supplier<@Nullable String> token = () -> null;
-        private @Nullable EventLoop loop;
-        private boolean callbacksOnLoop;
-        private boolean waitOutRefusals;
-        private Duration silence = Duration.ofSeconds(5);
+        private final List<URI> urls;
+        private final @Nullable NamingClient naming;
         private Duration publishTimeout = Duration.ofSeconds(30);
         private int maxMessageBytes = Limits.DEFAULT.maxMessageBytes();
 
-        private Builder(Supplier<Supplier<List<URI>>> urls) {
+        private Builder(List<URI> urls, @Nullable NamingClient naming) {
             this.urls = urls;
-        }
-
-        /** The bearer token, or null for none. It is asked for about once a second. */
-        public Builder token(Supplier<@Nullable String> supplier) {
-            token = supplier;
-            return this;
-        }
-
-        /** Runs the client's socket and state on this loop. */
-        public Builder loop(EventLoop eventLoop) {
-            loop = eventLoop;
-            return this;
-        }
-
-        /**
-         * Runs listeners, the futures' callbacks and the token supplier directly on the client's loop. That is for a
-         * program whose own state lives there; none of them may then block.
-         */
-        public Builder callbacksOnLoop() {
-            callbacksOnLoop = true;
-            return this;
-        }
-
-        /**
-         * Treats a refused token as an outage, whose cause is only logged. That is for a server, which must not pass the
-         * refusal of its own token on to its callers.
-         */
-        public Builder waitOutRefusals() {
-            waitOutRefusals = true;
-            return this;
-        }
-
-        /** How long a router may stay silent before the client leaves it: 5 s unless set. */
-        public Builder silence(Duration limit) {
-            silence = limit;
-            return this;
+            this.naming = naming;
         }
 
         /** How long a publish is tried before it fails as {@code unavailable}: 30 s unless set. */
@@ -306,6 +223,10 @@ public final class BusClient implements AutoCloseable {
             BusClient client = new BusClient(this);
             client.socket.start();
             return client;
+        }
+
+        private ReconnectingSocket.Target routers() {
+            return target("the bus router", naming == null ? () -> urls : new Discovery(naming), "/v1/ws?batch=true");
         }
     }
 }

@@ -1,17 +1,13 @@
 package dev.shardwire.naming.client;
 
-import static java.util.concurrent.TimeUnit.SECONDS;
-
 import dev.shardwire.naming.protocol.Cursor;
 import dev.shardwire.naming.protocol.Entry;
 import dev.shardwire.naming.protocol.InstanceId;
 import dev.shardwire.naming.protocol.Registration;
 import dev.shardwire.naming.protocol.Services;
 import dev.shardwire.wire.Refusal;
-import dev.shardwire.wire.callback.Callbacks;
-import dev.shardwire.wire.socket.Dialer;
 import dev.shardwire.wire.socket.ReconnectingSocket;
-import io.netty.channel.EventLoop;
+import dev.shardwire.wire.socket.ServiceClient;
 import java.net.URI;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -20,13 +16,12 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Registers instances with the naming service and keeps a {@link View} of the registry, through dropped connections,
  * restarts and the loss of Redis. Any thread may call it. Listeners and the callbacks of futures run off its event
- * loop, in order, and may wait for its answers.
+ * loop, in order, and may wait for its answers. Closing it ends the session, which removes its entries at once.
  *
  * <pre>{@code
  * NamingClient naming = NamingClient.to(URI.create("http://localhost:8081")).watch("zone").start();
@@ -34,31 +29,22 @@ import org.jspecify.annotations.Nullable;
  * List<Entry> zones = naming.view().instances("zone");
  * }</pre>
  */
-public final class NamingClient implements AutoCloseable {
-    private static final int CLOSE_SECONDS = 2;
-
-    private final EventLoop loop;
-    private final Callbacks callbacks;
+public final class NamingClient extends ServiceClient {
     private final @Nullable List<String> watch;
     private final Listeners listeners;
     private final Session session;
-    private boolean closed;
 
     private NamingClient(Builder builder) {
-        loop = builder.loop == null ? Dialer.sharedLoop() : builder.loop;
-        callbacks = new Callbacks(loop, builder.callbacksOnLoop);
+        super(builder, Duration.ofSeconds(2));
         watch = builder.watch;
         listeners = new Listeners(callbacks.listeners());
         builder.listeners.forEach(listeners::add);
-        List<URI> urls = builder.urls;
-        var target = new ReconnectingSocket.Target(
-                "the naming service", () -> urls, "/v1/ws?batch=true", builder.token, builder.silence);
-        session = new Session(callbacks, target, watch, listeners, builder.waitOutRefusals);
+        session = new Session(callbacks, builder.replicas(), watch, listeners, waitOutRefusals);
     }
 
     /** @param urls the replicas' base URLs, or that of a load balancer in front of them */
     public static Builder to(List<URI> urls) {
-        return new Builder(urls);
+        return new Builder(checked(urls, "http://localhost:8081"));
     }
 
     public static Builder to(URI... urls) {
@@ -135,40 +121,9 @@ public final class NamingClient implements AutoCloseable {
         listeners.remove(listener);
     }
 
-    public EventLoop loop() {
-        return loop;
-    }
-
-    /**
-     * Ends the session, which removes its entries at once. Listeners are not called again. The future completes when the
-     * connection is gone.
-     */
-    public CompletableFuture<Void> closeAsync() {
-        return callbacks.copy(shutDown());
-    }
-
-    /** As {@link #closeAsync}, and waits for up to 3 s unless it is called on the client's event loop. */
     @Override
-    public void close() {
-        if (loop.isShuttingDown()) {
-            callbacks.listeners().close();
-            return;
-        }
-        CompletableFuture<Void> gone = shutDown();
-        if (!loop.inEventLoop()) {
-            callbacks.listeners().awaitReturn();
-            gone.completeOnTimeout(null, CLOSE_SECONDS, SECONDS).join();
-        }
-    }
-
-    private CompletableFuture<Void> shutDown() {
-        callbacks.listeners().close();
-        CompletableFuture<Void> gone = new CompletableFuture<>();
-        loop.execute(() -> {
-            closed = true;
-            session.close().whenComplete((nothing, failure) -> gone.complete(null));
-        });
-        return gone;
+    protected CompletableFuture<Void> disconnect() {
+        return session.close();
     }
 
     private <T> CompletableFuture<T> call(Consumer<CompletableFuture<T>> start) {
@@ -177,7 +132,7 @@ public final class NamingClient implements AutoCloseable {
             return CompletableFuture.failedFuture(overflow);
         }
         return callbacks.call(result -> {
-            if (closed) {
+            if (isClosed()) {
                 throw new IllegalStateException("The naming client is closed.");
             }
             start.accept(result);
@@ -185,26 +140,13 @@ public final class NamingClient implements AutoCloseable {
         });
     }
 
-    public static final class Builder {
+    public static final class Builder extends Options<Builder> {
         private final List<URI> urls;
         private final List<NamingListener> listeners = new ArrayList<>();
         private @Nullable List<String> watch;
-        private Supplier<@Nullable String> token = () -> null;
-        private @Nullable EventLoop loop;
-        private boolean callbacksOnLoop;
-        private boolean waitOutRefusals;
-        private Duration silence = Duration.ofSeconds(5);
 
         private Builder(List<URI> urls) {
-            if (urls.isEmpty()) {
-                throw new IllegalArgumentException("Give the URL of at least one naming replica.");
-            }
-            for (URI url : urls) {
-                if (url.getRawAuthority() == null || url.getScheme() == null) {
-                    throw new IllegalArgumentException("'" + url + "' is not a URL such as http://localhost:8081.");
-                }
-            }
-            this.urls = List.copyOf(urls);
+            this.urls = urls;
         }
 
         /** Watches only these services, or none. Without this call: every service but {@code p2p-peer}. */
@@ -217,45 +159,6 @@ public final class NamingClient implements AutoCloseable {
             return watch(List.of(services));
         }
 
-        /** The bearer token, or null for none. It is asked for about once a second. */
-        public Builder token(Supplier<@Nullable String> supplier) {
-            token = supplier;
-            return this;
-        }
-
-        /** Runs the client's socket and state on this loop. */
-        public Builder loop(EventLoop eventLoop) {
-            loop = eventLoop;
-            return this;
-        }
-
-        /**
-         * Runs listeners, the futures' callbacks and the token supplier directly on the client's loop. That is for a
-         * program whose own state lives there; none of them may then block.
-         */
-        public Builder callbacksOnLoop() {
-            callbacksOnLoop = true;
-            return this;
-        }
-
-        /**
-         * Treats a refused token as an outage, whose cause is only logged. That is for a server, which must not pass the
-         * refusal of its own token on to its callers.
-         */
-        public Builder waitOutRefusals() {
-            waitOutRefusals = true;
-            return this;
-        }
-
-        /**
-         * How long a replica may stay silent before the client leaves it. The default, 5 s, is half of the service's own
-         * patience, so the client is back before its session is given up.
-         */
-        public Builder silence(Duration limit) {
-            silence = limit;
-            return this;
-        }
-
         public Builder listener(NamingListener listener) {
             listeners.add(listener);
             return this;
@@ -264,8 +167,12 @@ public final class NamingClient implements AutoCloseable {
         /** Starts connecting, and returns without waiting for the service. */
         public NamingClient start() {
             NamingClient client = new NamingClient(this);
-            client.loop.execute(client.session::start);
+            client.loop().execute(client.session::start);
             return client;
+        }
+
+        private ReconnectingSocket.Target replicas() {
+            return target("the naming service", () -> urls, "/v1/ws?batch=true");
         }
     }
 }

@@ -6,12 +6,10 @@ import dev.shardwire.naming.protocol.Registration;
 import dev.shardwire.wire.Refusal;
 import dev.shardwire.wire.json.Frame;
 import dev.shardwire.wire.json.Json;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -25,7 +23,6 @@ import org.slf4j.LoggerFactory;
  */
 final class Registrar {
     private static final Logger log = LoggerFactory.getLogger(Registrar.class);
-    private static final int WINDOW = 1_024;
 
     interface Connection {
         CompletableFuture<Frame> request(byte[] frame);
@@ -39,17 +36,15 @@ final class Registrar {
     private final Connection connection;
     private final Listeners listeners;
     private final Map<InstanceId, Claim> claims = new LinkedHashMap<>();
-    private final Queue<Runnable> unsent = new ArrayDeque<>();
+    private final RequestWindow window;
 
     /** The unregistrations that the next connection's list will carry out. */
     private final Callers<Void> nextList = new Callers<>();
 
-    private boolean usable;
-    private int inFlight;
-
     Registrar(Connection connection, Listeners listeners) {
         this.connection = connection;
         this.listeners = listeners;
+        window = new RequestWindow(connection);
     }
 
     void register(Registration registration, CompletableFuture<Cursor> acknowledged) {
@@ -61,7 +56,7 @@ final class Registrar {
         }
         claims.put(id, claim);
         claim.callers.add(acknowledged);
-        enqueue(() -> send(claim));
+        window.enqueue(() -> send(claim));
     }
 
     void registerUnlessSuperseded(Registration registration, CompletableFuture<Boolean> written) {
@@ -83,8 +78,8 @@ final class Registrar {
 
     void unregister(InstanceId id, CompletableFuture<Void> done) {
         Claim claim = claims.remove(id);
-        if (usable) {
-            enqueue(() -> release(id, done));
+        if (window.isOpen()) {
+            window.enqueue(() -> release(id, done));
         } else {
             nextList.add(done);
         }
@@ -94,18 +89,14 @@ final class Registrar {
     }
 
     void onOpen() {
-        usable = true;
-        claims.values().forEach(claim -> unsent.add(() -> send(claim)));
-        unsent.add(this::endList);
-        pump();
+        List<Runnable> list = new ArrayList<>();
+        claims.values().forEach(claim -> list.add(() -> send(claim)));
+        list.add(this::endList);
+        window.open(list);
     }
 
     void onUnusable() {
-        usable = false;
-        // With nothing to send on, each of these only hands its future over to the next list.
-        while (!unsent.isEmpty()) {
-            unsent.remove().run();
-        }
+        window.close();
     }
 
     /** The service will not let this client in. Entries that it held before are restored once it does. */
@@ -127,7 +118,7 @@ final class Registrar {
     void onVacant(InstanceId id) {
         Claim claim = claims.get(id);
         if (claim != null && claim.superseded) {
-            enqueue(() -> send(claim));
+            window.enqueue(() -> send(claim));
         }
     }
 
@@ -147,7 +138,7 @@ final class Registrar {
         if (!claim.isNew()) {
             frame = Json.merge(frame, Json.bytes(new Reclaim(true, claim.claimed)));
         }
-        request(frame, ok -> onHeld(claim, ok), refusal -> onRefused(claim, refusal));
+        window.request(frame, ok -> onHeld(claim, ok), refusal -> onRefused(claim, refusal));
     }
 
     private void onHeld(Claim claim, Frame ok) {
@@ -170,7 +161,7 @@ final class Registrar {
             return;
         }
         if (refusal.isUnavailable()) {
-            if (usable) {
+            if (window.isOpen()) {
                 retryLater(claim);
             }
             return;
@@ -186,7 +177,7 @@ final class Registrar {
                 unregister(id, new CompletableFuture<>());
             } else {
                 claims.put(id, replaced);
-                enqueue(() -> send(replaced));
+                window.enqueue(() -> send(replaced));
             }
             return;
         }
@@ -204,15 +195,16 @@ final class Registrar {
             claim.retryDue = true;
             connection.later(() -> {
                 claim.retryDue = false;
-                enqueue(() -> send(claim));
+                window.enqueue(() -> send(claim));
             });
         }
     }
 
     private void release(InstanceId id, CompletableFuture<Void> done) {
-        request(Json.frame("unregister", id), ok -> done.complete(null), refusal -> {
+        window.request(Json.frame("unregister", id), ok -> done.complete(null), refusal -> {
             if (refusal.isUnavailable()) {
-                leaveToNextList(done);
+                nextList.add(done);
+                leave();
             } else {
                 done.completeExceptionally(refusal);
             }
@@ -220,53 +212,18 @@ final class Registrar {
     }
 
     private void endList() {
-        if (usable) {
+        if (window.isOpen()) {
             long last = nextList.last();
-            request(
+            window.request(
                     Json.frame("listed", Map.of()),
                     ok -> nextList.answerUpTo(last, caller -> caller.complete(null)),
                     refusal -> leave());
         }
     }
 
-    private void leaveToNextList(CompletableFuture<Void> done) {
-        nextList.add(done);
-        leave();
-    }
-
     private void leave() {
-        if (usable) {
+        if (window.isOpen()) {
             connection.leave();
-        }
-    }
-
-    private void request(byte[] frame, Consumer<Frame> onOk, Consumer<Refusal> onRefusal) {
-        if (!usable) {
-            onRefusal.accept(Refusal.unavailable("Not connected to the naming service."));
-            return;
-        }
-        inFlight++;
-        connection.request(frame).whenComplete((ok, failure) -> {
-            inFlight--;
-            if (failure instanceof Refusal refusal) {
-                onRefusal.accept(refusal);
-            } else {
-                onOk.accept(ok);
-            }
-            pump();
-        });
-    }
-
-    private void enqueue(Runnable send) {
-        if (usable) {
-            unsent.add(send);
-            pump();
-        }
-    }
-
-    private void pump() {
-        while (usable && inFlight < WINDOW && !unsent.isEmpty()) {
-            unsent.remove().run();
         }
     }
 

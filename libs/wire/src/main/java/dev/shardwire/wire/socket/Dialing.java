@@ -12,7 +12,6 @@ import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ThreadLocalRandom;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -36,7 +35,7 @@ final class Dialing {
 
     private final EventLoop loop;
     private final Target target;
-    private final Supplier<CompletableFuture<@Nullable String>> tokens;
+    private final Tokens tokens;
     private final Owner owner;
 
     /** Starts anywhere, so that clients spread over the replicas. */
@@ -51,7 +50,7 @@ final class Dialing {
     private boolean outageLogged;
     private boolean stopped;
 
-    Dialing(EventLoop loop, Target target, Supplier<CompletableFuture<@Nullable String>> tokens, Owner owner) {
+    Dialing(EventLoop loop, Target target, Tokens tokens, Owner owner) {
         this.loop = loop;
         this.target = target;
         this.tokens = tokens;

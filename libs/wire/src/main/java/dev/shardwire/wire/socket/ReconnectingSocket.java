@@ -25,7 +25,6 @@ import org.slf4j.LoggerFactory;
  */
 public final class ReconnectingSocket {
     private static final Logger log = LoggerFactory.getLogger(ReconnectingSocket.class);
-    private static final long TOKEN_CHECK_MILLIS = 1_000;
     private static final long ONE_AT_A_TIME_MILLIS = 5_000;
 
     /** No service takes as much, and much more would close the socket before any of it had left. */
@@ -93,7 +92,7 @@ public final class ReconnectingSocket {
         this.target = target;
         this.listener = listener;
         tokens = new Tokens(loop, () -> callbacks.<@Nullable String>ask(target.token));
-        dialing = new Dialing(loop, target, tokens::get, new Opener());
+        dialing = new Dialing(loop, target, tokens, new Opener());
     }
 
     /** Any thread may call this. */
@@ -196,7 +195,7 @@ public final class ReconnectingSocket {
         private final URI url;
         private final Requests requests;
         private final long openedAtNanos = System.nanoTime();
-        private @Nullable String token;
+        private final @Nullable String token;
 
         Attempt(WireSocket socket, URI url, @Nullable String token) {
             this.socket = socket;
@@ -217,7 +216,7 @@ public final class ReconnectingSocket {
                 loop.schedule(requests::sendFreely, ONE_AT_A_TIME_MILLIS, MILLISECONDS);
             }
             if (token != null) {
-                checkTokenLater();
+                tokens.watch(token, () -> current == this, this::renew);
             }
             try {
                 listener.onOpen();
@@ -275,25 +274,7 @@ public final class ReconnectingSocket {
             }
         }
 
-        private void checkTokenLater() {
-            loop.schedule(this::checkToken, TOKEN_CHECK_MILLIS, MILLISECONDS);
-        }
-
-        private void checkToken() {
-            if (current != this) {
-                return;
-            }
-            // If the supplier goes on failing, the next dial reports it.
-            tokens.get().whenComplete((latest, failure) -> {
-                checkTokenLater();
-                if (current == this && latest != null && !latest.equals(token)) {
-                    renew(latest);
-                }
-            });
-        }
-
         private void renew(String latest) {
-            token = latest;
             // A token that this socket may not renew with can still open a new one.
             request(Json.frame("auth", Map.of("token", latest))).whenComplete((ok, refused) -> {
                 if (refused != null) {

@@ -6,6 +6,8 @@ import dev.shardwire.wire.Refusal;
 import io.netty.channel.EventLoop;
 import io.netty.util.concurrent.ScheduledFuture;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -18,6 +20,7 @@ final class Tokens {
     static final int MAX_UNRETURNED = 16;
 
     private static final long PATIENCE_MILLIS = 3_000;
+    private static final long WATCH_EVERY_MILLIS = 1_000;
 
     private final EventLoop loop;
     private final Supplier<CompletableFuture<@Nullable String>> ask;
@@ -50,6 +53,21 @@ final class Tokens {
             answer.whenComplete((token, failure) -> deadline.cancel(false));
         }
         return answer;
+    }
+
+    /** Tells of each new token while a socket is open. If the supplier goes on failing, the next dial reports that. */
+    void watch(String known, BooleanSupplier isOpen, Consumer<String> onNew) {
+        Runnable check = () -> {
+            if (isOpen.getAsBoolean()) {
+                get().whenComplete((latest, failure) -> {
+                    watch(latest == null ? known : latest, isOpen, onNew);
+                    if (latest != null && !latest.equals(known) && isOpen.getAsBoolean()) {
+                        onNew.accept(latest);
+                    }
+                });
+            }
+        };
+        loop.schedule(check, WATCH_EVERY_MILLIS, MILLISECONDS);
     }
 
     private void onReturned(long number, @Nullable String token, @Nullable Throwable failure) {

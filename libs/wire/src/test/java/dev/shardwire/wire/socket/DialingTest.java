@@ -29,7 +29,8 @@ class DialingTest implements Dialing.Owner {
                 () -> null,
                 Duration.ofSeconds(5));
 
-        loop.execute(new Dialing(loop, target, () -> CompletableFuture.completedFuture(null), this)::dial);
+        loop.execute(
+                new Dialing(loop, target, new Tokens(loop, () -> CompletableFuture.completedFuture(null)), this)::dial);
 
         assertThat(opened).succeedsWithin(Duration.ofSeconds(20)).isEqualTo(URL);
         assertThat(causes).hasSize(2).allMatch(Refusal::isUnavailable);

@@ -53,10 +53,29 @@ class TokensTest {
         assertThat(waiting).isCompletedWithValue("at last");
     }
 
+    @Test
+    void aWatchTellsOfEachNewTokenOnceAndEndsWithItsSocket() {
+        List<String> told = new ArrayList<>();
+        tokens.watch("a", () -> told.size() < 2, told::add);
+
+        for (String answer : new String[] {"a", "b", null, "b", "c"}) {
+            passSeconds(1);
+            calls.get(calls.size() - 1).complete(answer);
+        }
+        passSeconds(1);
+
+        assertThat(told).containsExactly("b", "c");
+        assertThat(calls).hasSize(5);
+    }
+
+    private void passSeconds(int seconds) {
+        clock.advanceTimeBy(seconds, SECONDS);
+        clock.runScheduledPendingTasks();
+    }
+
     private void attemptInVain() {
         CompletableFuture<String> attempt = tokens.get();
-        clock.advanceTimeBy(3, SECONDS);
-        clock.runScheduledPendingTasks();
+        passSeconds(3);
         assertThat(attempt).failsWithin(0, SECONDS).withThrowableThat().withMessageContaining("has not returned");
     }
 }
