@@ -1,0 +1,85 @@
+package dev.shardwire.bus.client;
+
+import static java.util.concurrent.TimeUnit.SECONDS;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.shardwire.wire.json.Frame;
+import dev.shardwire.wire.json.Frames;
+import io.netty.channel.Channel;
+import io.netty.handler.codec.http.websocketx.TextWebSocketFrame;
+import java.net.URI;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
+import reactor.netty.DisposableServer;
+import reactor.netty.http.server.HttpServer;
+
+/** A service that says only what the test tells it to, so that a test fixes the order of every frame and fault. */
+final class ScriptedService implements AutoCloseable {
+    private final BlockingQueue<Socket> opened = new LinkedBlockingQueue<>();
+    private final DisposableServer server = HttpServer.create()
+            .host("127.0.0.1")
+            .handle((request, response) -> response.sendWebsocket((in, out) -> {
+                Socket socket = new Socket();
+                in.withConnection(connection -> socket.channel = connection.channel());
+                opened.add(socket);
+                return in.receive().asByteArray().doOnNext(socket::onText).then();
+            }))
+            .bindNow();
+
+    URI url() {
+        return URI.create("http://127.0.0.1:" + server.port());
+    }
+
+    Socket accept() throws InterruptedException {
+        Socket socket = opened.poll(20, SECONDS);
+        assertThat(socket).as("a connection").isNotNull();
+        return socket;
+    }
+
+    @Override
+    public void close() {
+        server.disposeNow();
+    }
+
+    /** Frames are written with single quotes, which are sent as double ones. */
+    static final class Socket {
+        private final BlockingQueue<Frame> received = new LinkedBlockingQueue<>();
+        private Channel channel;
+
+        /** The client's next frame, which must be of this type. */
+        Frame expect(String type) throws InterruptedException {
+            Frame frame = received.poll(20, SECONDS);
+            assertThat(frame).as(type).isNotNull().extracting(Frame::type).isEqualTo(type);
+            return frame;
+        }
+
+        void ok(Frame request, String... fields) {
+            String more = fields.length == 0 ? "" : "," + String.join(",", fields);
+            send("{'type':'ok','ref':%d%s}", request.integer("ref", 0), more);
+        }
+
+        void refuse(Frame request, int status, String code) {
+            send(
+                    "{'type':'error','ref':%d,'status':%d,'code':'%s','detail':'No.'}",
+                    request.integer("ref", 0), status, code);
+        }
+
+        void send(String frame, Object... values) {
+            channel.writeAndFlush(new TextWebSocketFrame(frame.formatted(values).replace('\'', '"')));
+        }
+
+        void drop() {
+            channel.close();
+        }
+
+        boolean isOpen() {
+            return channel.isOpen();
+        }
+
+        private void onText(byte[] text) {
+            Frames.trusted(text).list().stream()
+                    .filter(frame -> !frame.type().equals("ping"))
+                    .forEach(received::add);
+        }
+    }
+}
