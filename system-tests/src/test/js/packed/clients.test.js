@@ -112,6 +112,27 @@ describe('against the real services', { concurrency: true, timeout: 90_000 }, ()
     await assert.rejects(member.join('/no-such-guild'), { code: 'not-found' });
   });
 
+  test('of two groups that have moved, one is left at once and the other loses nothing', async (t) => {
+    const groups = ['/left', '/kept'];
+    const member = closing(t, new Peer({ url: GATEWAY_URL, id: 'mover' }));
+    const received = collect(member, 'N');
+    member.handle('N', () => member.leave('/left'));
+    await rest('POST', `${BUS_URL}/v1/buses`, { path: '/world' });
+    for (const path of groups) {
+      await rest('POST', `${BUS_URL}/v1/buses`, { path });
+      await member.join(path);
+      await rest('POST', `${BUS_URL}/v1/attach`, { parent: '/world', child: path });
+    }
+
+    // As one batch, all of them are on their way before the first handler leaves.
+    const buses = ['/world/left', '/world/left', '/world/left', '/world/kept'];
+    const messages = buses.map((bus) => ({ bus, topic: 'p2p.group', data: { prefix: 'N', data: bus } }));
+    await rest('POST', `${BUS_URL}/v1/messages`, messages);
+
+    await until(() => received.includes('/world/kept'));
+    assert.equal(received.indexOf('/world/left', 1), -1);
+  });
+
   test('a peer learns why a send failed, and that it was replaced', async (t) => {
     const peer = closing(t, new Peer({ url: GATEWAY_URL, id: 'twin' }));
     const superseded = heard(peer, 'superseded');

@@ -19,7 +19,7 @@ class ResumingTest extends WithScript implements BusListener {
     void aNewSocketAsksForTheSameBusAfterTheLastCursor() throws InterruptedException {
         Subscription subscription = subscribe(null);
         deliver("c1");
-        socket.send("{'type':'cursor','sub':'%s','cursor':'c2'}", sub);
+        socket.send("{'type':'cursor','sub':'%s','cursor':'c2'}".formatted(sub));
         until(() -> subscription.cursor().equals(Optional.of("c2")));
 
         reconnect();
@@ -54,7 +54,7 @@ class ResumingTest extends WithScript implements BusListener {
     void aGapIsToldInItsPlaceAndResumedFrom() throws InterruptedException {
         subscribe(null);
         deliver("c1");
-        socket.send("{'type':'gap','sub':'%s','cursor':'c5'}", sub);
+        socket.send("{'type':'gap','sub':'%s','cursor':'c5'}".formatted(sub));
         until(() -> heard.size() == 2);
 
         reconnect();
@@ -127,8 +127,6 @@ class ResumingTest extends WithScript implements BusListener {
     }
 
     private void deliver(String cursor) {
-        socket.send(
-                "{'type':'message','sub':'%s','id':'i','cursor':'%s','topic':'t','sender':'/a','bus':'/a','data':1}",
-                sub, cursor);
+        socket.send("{'type':'message','sub':'%s','id':'i','cursor':'%s','topic':'t','sender':'/a','bus':'/a','data':1}".formatted(sub, cursor));
     }
 }

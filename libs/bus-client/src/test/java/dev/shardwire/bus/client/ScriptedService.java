@@ -55,17 +55,15 @@ final class ScriptedService implements AutoCloseable {
 
         void ok(Frame request, String... fields) {
             String more = fields.length == 0 ? "" : "," + String.join(",", fields);
-            send("{'type':'ok','ref':%d%s}", request.integer("ref", 0), more);
+            send("{'type':'ok','ref':%d%s}".formatted(request.integer("ref", 0), more));
         }
 
         void refuse(Frame request, int status, String code) {
-            send(
-                    "{'type':'error','ref':%d,'status':%d,'code':'%s','detail':'No.'}",
-                    request.integer("ref", 0), status, code);
+            send("{'type':'error','ref':%d,'status':%d,'code':'%s','detail':'No.'}".formatted(request.integer("ref", 0), status, code));
         }
 
-        void send(String frame, Object... values) {
-            channel.writeAndFlush(new TextWebSocketFrame(frame.formatted(values).replace('\'', '"')));
+        void send(String frame) {
+            channel.writeAndFlush(new TextWebSocketFrame(frame.replace('\'', '"')));
         }
 
         void drop() {
