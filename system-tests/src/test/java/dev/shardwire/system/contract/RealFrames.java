@@ -195,7 +195,8 @@ abstract class RealFrames {
             router.post("/v1/buses", Map.of("path", "/raid")).expect(201);
             try (TestSocket peer = stage.open(stage.channel(Jar.GATEWAY, path), stage.tokenForEverything(), "ping")) {
                 peer.ok(Map.of("type", "join", "bus", "/raid"));
-                router.post("/v1/attach", Map.of("parent", "/ship", "child", "/raid")).expect(200);
+                router.post("/v1/attach", Map.of("parent", "/ship", "child", "/raid"))
+                        .expect(200);
                 router.post("/v1/messages", Map.of("bus", "/ship", "topic", "p2p.group", "data", Map.of("prefix", "P")))
                         .expect(202);
                 peer.await("moved");

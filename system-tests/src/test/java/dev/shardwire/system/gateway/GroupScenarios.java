@@ -103,7 +103,8 @@ abstract class GroupScenarios extends TwoGateways {
     void aMemberIsToldOfEachMoveOnceAndBeforeTheNextMessage() {
         String raid = realm + "/raid";
         ObjectPeer member = member(first, raid);
-        String id = router.post("/v1/buses", Map.of("path", raid)).json().get("id").asString();
+        String id =
+                router.post("/v1/buses", Map.of("path", raid)).json().get("id").asString();
 
         for (String name : List.of("done", "raid")) {
             String path = realm + "/" + name;

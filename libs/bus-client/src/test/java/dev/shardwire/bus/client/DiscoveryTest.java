@@ -81,7 +81,8 @@ class DiscoveryTest {
     }
 
     private void list(String... entries) {
-        registry.send("{'type':'sync','mode':'snapshot','epoch':'e','revision':%d,'entries':[%s],'tombstones':[]}".formatted(++revision, String.join(",", entries)));
+        registry.send("{'type':'sync','mode':'snapshot','epoch':'e','revision':%d,'entries':[%s],'tombstones':[]}"
+                .formatted(++revision, String.join(",", entries)));
         until(() ->
                 naming.view().cursor().filter(at -> at.revision() == revision).isPresent());
     }

@@ -127,6 +127,7 @@ class ResumingTest extends WithScript implements BusListener {
     }
 
     private void deliver(String cursor) {
-        socket.send("{'type':'message','sub':'%s','id':'i','cursor':'%s','topic':'t','sender':'/a','bus':'/a','data':1}".formatted(sub, cursor));
+        socket.send("{'type':'message','sub':'%s','id':'i','cursor':'%s','topic':'t','sender':'/a','bus':'/a','data':1}"
+                .formatted(sub, cursor));
     }
 }

@@ -59,7 +59,8 @@ final class ScriptedService implements AutoCloseable {
         }
 
         void refuse(Frame request, int status, String code) {
-            send("{'type':'error','ref':%d,'status':%d,'code':'%s','detail':'No.'}".formatted(request.integer("ref", 0), status, code));
+            send("{'type':'error','ref':%d,'status':%d,'code':'%s','detail':'No.'}"
+                    .formatted(request.integer("ref", 0), status, code));
         }
 
         void send(String frame) {
