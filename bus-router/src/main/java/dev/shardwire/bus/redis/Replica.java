@@ -12,7 +12,7 @@ import dev.shardwire.bus.simulation.SimulatedMessage;
 import dev.shardwire.bus.simulation.SimulationPlan;
 import dev.shardwire.server.redis.Log;
 import dev.shardwire.server.redis.LogEntry;
-import dev.shardwire.server.redis.Position;
+import dev.shardwire.server.redis.LogPosition;
 import dev.shardwire.server.redis.StateLoop;
 import dev.shardwire.server.redis.Store;
 import dev.shardwire.wire.memory.MemoryBudget;
@@ -114,11 +114,11 @@ public final class Replica {
         private long outages;
 
         @Override
-        public CompletableFuture<Position> load() {
+        public CompletableFuture<LogPosition> load() {
             return ledger.load().thenApply(state -> {
                 dispatcher.load(state);
                 stateChanged();
-                return new Position(state.epoch(), state.lastEntry());
+                return new LogPosition(state.epoch(), state.lastEntry());
             });
         }
 

@@ -6,7 +6,7 @@ import dev.shardwire.naming.registry.Registry;
 import dev.shardwire.naming.replica.Replica;
 import dev.shardwire.server.redis.Log;
 import dev.shardwire.server.redis.LogEntry;
-import dev.shardwire.server.redis.Position;
+import dev.shardwire.server.redis.LogPosition;
 import dev.shardwire.server.redis.Reply;
 import dev.shardwire.server.redis.StateLoop;
 import dev.shardwire.server.redis.Store;
@@ -35,12 +35,12 @@ public final class LogReader implements Log.Listener {
     }
 
     @Override
-    public CompletableFuture<Position> load() {
+    public CompletableFuture<LogPosition> load() {
         loading = null;
         return launch.once()
                 .thenCompose(launched -> store.run(Scripts.PAGE, List.of("sessions", "0")))
                 .thenCompose(first -> {
-                    Position position = first.position();
+                    LogPosition position = first.position();
                     Registry registry = new Registry(
                             position.epoch().text(),
                             position.sequence(),

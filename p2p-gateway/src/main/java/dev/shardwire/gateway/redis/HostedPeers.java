@@ -4,7 +4,7 @@ import dev.shardwire.gateway.GatewaySettings;
 import dev.shardwire.gateway.delivery.ThrottleMode;
 import dev.shardwire.server.redis.Log;
 import dev.shardwire.server.redis.LogEntry;
-import dev.shardwire.server.redis.Position;
+import dev.shardwire.server.redis.LogPosition;
 import dev.shardwire.server.redis.Reply;
 import dev.shardwire.server.redis.Script;
 import dev.shardwire.server.redis.Store;
@@ -149,7 +149,7 @@ public final class HostedPeers {
 
     private final class Follower implements Log.Listener {
         @Override
-        public CompletableFuture<Position> load() {
+        public CompletableFuture<LogPosition> load() {
             Map<String, ThrottleMode> loaded = new HashMap<>();
             return scan("0", loaded).thenApply(position -> {
                 Set<String> concerned = new HashSet<>(peers.keySet());
@@ -161,7 +161,7 @@ public final class HostedPeers {
         }
 
         /** Completes with the position of the first page. */
-        private CompletableFuture<Position> scan(String cursor, Map<String, ThrottleMode> into) {
+        private CompletableFuture<LogPosition> scan(String cursor, Map<String, ThrottleMode> into) {
             return store.run(SCAN, List.of(cursor)).thenCompose(result -> {
                 Reply page = result.reply().get(1);
                 for (int i = 0; i < page.size(); i += 2) {

@@ -25,7 +25,7 @@ public final class Log implements SmartLifecycle {
          * @return the {@link Result#position} of the read, after which entries follow. Of a read in pages, that of
          *     the first page; entries that later pages already reflect are then delivered too
          */
-        CompletableFuture<Position> load();
+        CompletableFuture<LogPosition> load();
 
         /** The next entry. Entries also arrive before {@link #live}, while the replica catches up. */
         void entry(LogEntry entry);
@@ -37,7 +37,7 @@ public final class Log implements SmartLifecycle {
         void live();
     }
 
-    private record Read(long after, int maxBytes, CompletableFuture<Page> page) {}
+    private record Read(long after, int maxBytes, CompletableFuture<LogPage> page) {}
 
     private static final Script NOTHING = Script.reading();
     /** A crowd that resumes at once must not queue so many pages that writes time out behind them. */
@@ -45,17 +45,17 @@ public final class Log implements SmartLifecycle {
 
     private final Store store;
     private final StateLoop loop;
-    private final Trimmer trimmer;
+    private final LogTrimmer trimmer;
     private final CompletableFuture<Boolean> firstLive = new CompletableFuture<>();
-    private final Batcher<CompletableFuture<Position>> catchUps;
+    private final Batcher<CompletableFuture<LogPosition>> catchUps;
     private final Batcher<Read> reads;
-    private volatile @Nullable Follower follower;
+    private volatile @Nullable LogFollower follower;
     private volatile List<Future<?>> timers = List.of();
 
     public Log(Store store, Retention retention, MeterRegistry meters) {
         this.store = store;
         loop = store.loop();
-        trimmer = new Trimmer(store, retention);
+        trimmer = new LogTrimmer(store, retention);
         // A round trip already under way may predate the caller's write, so callers share the next one.
         catchUps = new Batcher<>(loop, Integer.MAX_VALUE, Integer.MAX_VALUE, caller -> 0, this::catchUpAll);
         reads = new Batcher<>(loop, CONCURRENT_READS, Integer.MAX_VALUE, read -> 0, this::readAll);
@@ -70,13 +70,13 @@ public final class Log implements SmartLifecycle {
         if (follower != null) {
             throw new IllegalStateException("The log already has a listener");
         }
-        var created = new Follower(store, listener, trimmer, firstLive);
+        var created = new LogFollower(store, listener, trimmer, firstLive);
         follower = created;
         store.listen(created);
     }
 
     public boolean isLive() {
-        Follower current = follower;
+        LogFollower current = follower;
         return current != null && current.isLive();
     }
 
@@ -85,7 +85,7 @@ public final class Log implements SmartLifecycle {
      *
      * @throws Refusal before the first load
      */
-    public Position position() {
+    public LogPosition position() {
         return follower().position();
     }
 
@@ -95,9 +95,9 @@ public final class Log implements SmartLifecycle {
     }
 
     /** Completes once this replica has applied all that Redis held at the call. */
-    public CompletableFuture<Position> catchUp() {
+    public CompletableFuture<LogPosition> catchUp() {
         return loop.submit(() -> {
-            var caller = new CompletableFuture<Position>();
+            var caller = new CompletableFuture<LogPosition>();
             catchUps.add(caller);
             return caller;
         });
@@ -107,7 +107,7 @@ public final class Log implements SmartLifecycle {
      * Reads entries that this replica has applied, also those of earlier epochs. A page stays within {@code maxBytes},
      * unless its only entry is larger.
      */
-    public CompletableFuture<Page> read(long afterSequence, int maxBytes) {
+    public CompletableFuture<LogPage> read(long afterSequence, int maxBytes) {
         return loop.submit(() -> {
             var read = new Read(afterSequence, maxBytes, new CompletableFuture<>());
             reads.add(read);
@@ -143,8 +143,8 @@ public final class Log implements SmartLifecycle {
         return Store.PHASE + 1;
     }
 
-    private CompletableFuture<?> catchUpAll(List<CompletableFuture<Position>> callers) {
-        CompletableFuture<Position> caughtUp = write(NOTHING, List.of()).thenApply(Result::position);
+    private CompletableFuture<?> catchUpAll(List<CompletableFuture<LogPosition>> callers) {
+        CompletableFuture<LogPosition> caughtUp = write(NOTHING, List.of()).thenApply(Result::position);
         for (var caller : callers) {
             Futures.relay(caughtUp, caller);
         }
@@ -157,32 +157,32 @@ public final class Log implements SmartLifecycle {
                 .toArray(CompletableFuture<?>[]::new));
     }
 
-    private CompletableFuture<Page> readNow(Read read) {
+    private CompletableFuture<LogPage> readNow(Read read) {
         if (!isLive()) {
-            return CompletableFuture.failedFuture(Follower.notLive());
+            return CompletableFuture.failedFuture(LogFollower.notLive());
         }
         long last = position().sequence();
         return read.after() >= last
-                ? CompletableFuture.completedFuture(new Page(List.of(), false, read.after()))
+                ? CompletableFuture.completedFuture(new LogPage(List.of(), false, read.after()))
                 : follower().read(read.after(), last, read.maxBytes());
     }
 
     private void tick() {
-        Follower current = follower;
+        LogFollower current = follower;
         if (current != null) {
             current.tick();
         }
     }
 
     private long lag() {
-        Follower current = follower;
+        LogFollower current = follower;
         return current == null ? 0 : current.lag();
     }
 
-    private Follower follower() {
-        Follower current = follower;
+    private LogFollower follower() {
+        LogFollower current = follower;
         if (current == null) {
-            throw Follower.notLive();
+            throw LogFollower.notLive();
         }
         return current;
     }

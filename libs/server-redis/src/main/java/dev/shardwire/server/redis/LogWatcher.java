@@ -1,31 +1,36 @@
 package dev.shardwire.server.redis;
 
-import io.lettuce.core.protocol.CommandType;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.nio.ByteBuffer;
+import java.time.Duration;
 import org.jspecify.annotations.Nullable;
+import org.springframework.data.redis.connection.stream.ReadOffset;
+import org.springframework.data.redis.connection.stream.StreamOffset;
+import org.springframework.data.redis.connection.stream.StreamReadOptions;
+import reactor.core.publisher.Mono;
 
 /**
- * Waits for the log to grow, with a blocking {@code XREAD} of its index on a connection of its own. It carries no
- * payloads, so a replica is never sent its own writes back. It only saves time: while it is broken or frozen, the
- * store's heartbeat brings the same news.
+ * Waits for the log to grow, with a blocking {@code XREAD} of its index on a connection of its own. The index has no
+ * payloads, so a replica is never sent its own writes back. The watcher only saves time: while it is broken or frozen,
+ * the store's heartbeat brings the same news.
  */
 final class LogWatcher {
-    /** Well within a link's patience, so that a quiet log is not taken for a dead connection. */
-    private static final int BLOCK_MILLIS = 750;
+    /** Well within the {@link SilenceTimeout}, so that a quiet log is not taken for a dead connection. */
+    private static final StreamReadOptions NEXT_ENTRY =
+            StreamReadOptions.empty().count(1).block(Duration.ofMillis(750));
 
-    private final Dialer dialer;
-    private final String indexKey;
-    private final Runnable onRing;
-    private @Nullable Link link;
-    private boolean wanted;
-    private boolean dialing;
+    private final RedisConnector connector;
+    private final ByteBuffer indexKey;
+    private final Runnable onWaitEnded;
+    private @Nullable StoreConnection connection;
     private boolean waiting;
     private long heard;
 
-    /** {@code onRing} is called whenever a wait has ended or another can begin. */
-    LogWatcher(Dialer dialer, String indexKey, Runnable onRing) {
-        this.dialer = dialer;
-        this.indexKey = indexKey;
-        this.onRing = onRing;
+    LogWatcher(RedisConnector connector, String indexKey, Runnable onWaitEnded) {
+        this.connector = connector;
+        this.indexKey = UTF_8.encode(indexKey);
+        this.onWaitEnded = onWaitEnded;
     }
 
     /** The highest entry number heard of since {@link #close}. */
@@ -33,61 +38,44 @@ final class LogWatcher {
         return heard;
     }
 
-    /** Connects, unless it is connected. */
+    /** Replaces the connection, if it has failed or was closed. */
     void open() {
-        wanted = true;
-        if (link == null && !dialing) {
-            dialing = true;
-            dialer.dial(this::connected, failure -> {
-                dialing = false;
-                drop();
-            });
+        if (connection == null) {
+            connection = connector.connect(cause -> {});
         }
     }
 
+    @SuppressWarnings("unchecked") // xRead takes its offsets as generic varargs.
     void awaitEntryAfter(long sequence) {
-        Link via = link;
-        if (via == null || waiting) {
+        StoreConnection used = connection;
+        if (used == null || waiting) {
             return;
         }
         waiting = true;
-        var arguments = Link.arguments().add("COUNT").add(1).add("BLOCK").add(BLOCK_MILLIS);
-        arguments.add("STREAMS").add(indexKey).add(sequence);
-        via.send(CommandType.XREAD, arguments).whenComplete((streams, failure) -> {
-            if (via != link) {
-                return;
+        Mono<Long> next = used.streamCommands()
+                .xRead(NEXT_ENTRY, StreamOffset.create(indexKey, ReadOffset.from(Long.toString(sequence))))
+                .reduce(
+                        heard,
+                        (earlier, entry) -> LogPage.sequenceOf(entry.getId().getValue()));
+        used.call(next).whenComplete((newest, failure) -> {
+            if (used == connection && failure == null) {
+                waiting = false;
+                heard = newest;
+                onWaitEnded.run();
+            } else if (used == connection) {
+                disconnect();
             }
-            if (failure != null) {
-                drop();
-                return;
-            }
-            waiting = false;
-            if (!streams.isNil()) {
-                heard = Page.sequenceOf(streams.get(0).get(1).get(0));
-            }
-            onRing.run();
         });
     }
 
     void close() {
-        wanted = false;
         heard = 0;
-        drop();
+        disconnect();
     }
 
-    private void connected(Link opened) {
-        dialing = false;
-        link = opened;
-        if (wanted) {
-            onRing.run();
-        } else {
-            drop();
-        }
-    }
-
-    private void drop() {
-        Link closing = link;
-        link = null;
+    private void disconnect() {
+        StoreConnection closing = connection;
+        connection = null;
         waiting = false;
         if (closing != null) {
             closing.close();

@@ -10,10 +10,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.core.NestedExceptionUtils;
 
-/** Words Redis's failures for callers, and logs each once when it begins and once when it ends. */
+/** Turns Redis's failures into refusals, and logs each once when it begins and once when it ends. */
 final class Outages {
-    static final String FULL = "Redis is full. Try again later, or raise its maxmemory.";
-
     private static final Logger log = LoggerFactory.getLogger(Store.class);
 
     private final String address;
@@ -25,7 +23,8 @@ final class Outages {
         this.address = address;
     }
 
-    /** The first word of Redis's error reply, such as {@code OOM}; empty if Redis did not reply. */
+    /** The first word of Redis's error reply, such as {@code OOM}; empty if Redis did not reply. Spring Data
+     * has one exception for all of them, so only its cause tells. */
     static String errorCode(Throwable failure) {
         return NestedExceptionUtils.getMostSpecificCause(failure) instanceof RedisCommandExecutionException
                 ? reason(failure).split(" ", 2)[0]
@@ -39,13 +38,7 @@ final class Outages {
 
     /** Why this Redis will never do as it is; null for a failure that may pass. */
     static @Nullable String unfitness(Throwable failure) {
-        String code = errorCode(failure);
-        String reason = reason(failure);
-        // Before version 7, Redis takes the "#!lua" that opens every script for Lua.
-        if (code.equals("ERR") && reason.contains("user_script:1: unexpected symbol near '#'")) {
-            return "it is too old to run scripts with flags. Shardwire needs Redis 7 or later";
-        }
-        return code.equals("UNFIT") ? reason.substring("UNFIT ".length()) : null;
+        return errorCode(failure).equals("UNFIT") ? reason(failure).substring("UNFIT ".length()) : null;
     }
 
     static Refusal unavailable() {
@@ -53,7 +46,7 @@ final class Outages {
     }
 
     void began(Throwable cause) {
-        // A Redis that returns only to turn us away will not mend by waiting, so that is news.
+        // These errors do not pass by themselves, so they are logged even in the middle of an outage.
         String code = errorCode(cause);
         boolean needsAnOperator =
                 Set.of("UNFIT", "NOAUTH", "WRONGPASS", "NOPERM", "ERR").contains(code);

@@ -9,7 +9,7 @@ import org.springframework.core.env.MapPropertySource;
 /** Defaults for Spring's own settings, below every other source. */
 final class RedisDefaults implements EnvironmentPostProcessor {
     private static final Map<String, Object> DEFAULTS = Map.of(
-            // These two bound connecting only; a link times its commands itself.
+            // These two bound connecting only; SilenceTimeout bounds the wait for a reply.
             "spring.data.redis.connect-timeout", "2s",
             "spring.data.redis.timeout", "2s",
             "spring.data.redis.repositories.enabled", "false",

@@ -2,77 +2,67 @@ package dev.shardwire.server.redis;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.nio.ByteBuffer;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A value from Redis: bytes, an integer, a list, or nil (Lua's {@code false}). */
+/** A script's reply or a part of it, as Spring Data gives it: bytes, an integer, a list, or nil (Lua's {@code false}). */
 public final class Reply {
-    static final Reply NIL = new Reply(null, List.of());
+    private final @Nullable Object value;
 
-    private final @Nullable Object scalar;
-    private final List<Reply> items;
-
-    private Reply(@Nullable Object scalar, List<Reply> items) {
-        this.scalar = scalar;
-        this.items = items;
-    }
-
-    static Reply of(byte[] bytes) {
-        return new Reply(bytes, List.of());
-    }
-
-    static Reply of(long number) {
-        return new Reply(number, List.of());
-    }
-
-    static Reply of(List<Reply> items) {
-        return new Reply(null, items);
+    Reply(@Nullable Object value) {
+        this.value = value;
     }
 
     public boolean isNil() {
-        return this == NIL;
+        return value == null;
     }
 
     public boolean isNumber() {
-        return scalar instanceof Long;
+        return value instanceof Long;
     }
 
     /** The reply's own array, not a copy. */
+    @SuppressWarnings("ByteBufferBackingArray") // Spring Data gives each string an array of exactly its size.
     public byte[] bytes() {
-        if (scalar instanceof byte[] bytes) {
-            return bytes;
+        if (value instanceof ByteBuffer bytes) {
+            return bytes.array();
         }
         throw new IllegalStateException("Expected a string from Redis, but got " + this);
     }
 
     public String text() {
-        return scalar instanceof Long number ? number.toString() : new String(bytes(), UTF_8);
+        return value instanceof Long number ? number.toString() : new String(bytes(), UTF_8);
     }
 
     /** An integer, or a string of digits, which is how Redis returns stored numbers. */
     public long number() {
-        return scalar instanceof Long number ? number : Long.parseLong(text());
+        return value instanceof Long number ? number : Long.parseLong(text());
     }
 
     /** The items of a list; none for any other reply. */
     public List<Reply> list() {
-        return items;
+        return items().stream().map(Reply::new).toList();
     }
 
     /** Counts from 0. */
     public Reply get(int index) {
-        return items.get(index);
+        return new Reply(items().get(index));
     }
 
     public int size() {
-        return items.size();
+        return items().size();
     }
 
     @Override
     public String toString() {
-        if (isNil()) {
-            return "nil";
+        if (value instanceof List) {
+            return list().toString();
         }
-        return scalar == null ? items.toString() : text();
+        return isNil() ? "nil" : text();
+    }
+
+    private List<?> items() {
+        return value instanceof List<?> items ? items : List.of();
     }
 }

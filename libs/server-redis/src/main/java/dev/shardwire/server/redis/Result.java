@@ -12,7 +12,7 @@ import java.util.List;
  * @param millis its {@code now}
  * @param appended the entries that it added to the log
  */
-public record Result(Reply reply, Position position, long millis, List<LogEntry> appended) {
+public record Result(Reply reply, LogPosition position, long millis, List<LogEntry> appended) {
     /** Reads the reply of {@code guarded.lua}. */
     static Result of(Reply envelope, List<byte[]> arguments) {
         var epoch = new Epoch(envelope.get(0).text());
@@ -21,10 +21,11 @@ public record Result(Reply reply, Position position, long millis, List<LogEntry>
         Reply payloads = envelope.get(4);
         List<LogEntry> appended = new ArrayList<>(payloads.size());
         long sequence = head - payloads.size();
-        for (Reply payload : payloads.list()) {
+        for (int i = 0; i < payloads.size(); i++) {
+            Reply payload = payloads.get(i);
             byte[] bytes = payload.isNumber() ? arguments.get((int) payload.number() - 1) : payload.bytes();
             appended.add(new LogEntry(epoch, ++sequence, millis, bytes));
         }
-        return new Result(envelope.get(3), new Position(epoch, head), millis, appended);
+        return new Result(envelope.get(3), new LogPosition(epoch, head), millis, appended);
     }
 }

@@ -1,5 +1,6 @@
 package dev.shardwire.server.redis;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
@@ -8,6 +9,7 @@ import java.util.List;
 import java.util.stream.Collectors;
 import org.springframework.core.io.ClassPathResource;
 import org.springframework.data.redis.core.script.RedisScript;
+import org.springframework.util.Assert;
 
 /**
  * One atomic step in Redis: Lua files from the class path, joined in order and set between {@code prelude.lua}, which
@@ -23,16 +25,21 @@ public final class Script {
     /** Functions that keep streams of messages in order and free of repeats. They need {@link #QUOTA} before them. */
     public static final String STREAMS = HOME + "streams.lua";
 
+    static final Script VERSION_CHECK = new Script("version.lua", false, text(HOME + "version.lua"));
+
     private static final String EVEN_IF_FULL = " flags=allow-oom";
+    private static final String NO_WRITES = " flags=no-writes";
 
-    private final String name;
-    private final String source;
-    private final String sha;
+    private final String file;
+    private final boolean mayWrite;
+    private final RedisScript<?> lua;
 
-    private Script(String name, String flags, String body) {
-        this.name = name;
-        source = String.join("\n", "#!lua" + flags, text(HOME + "prelude.lua"), body);
-        sha = RedisScript.of(source).getSha1();
+    private Script(String file, boolean mayWrite, String source) {
+        // Spring Data decodes the source in the platform's charset, which could change other characters and the digest.
+        Assert.isTrue(US_ASCII.newEncoder().canEncode(source), () -> file + " and its parts must be ASCII");
+        this.file = file;
+        this.mayWrite = mayWrite;
+        lua = RedisScript.of(source);
     }
 
     /** A script that a full Redis refuses before its first line. */
@@ -46,7 +53,7 @@ public final class Script {
     }
 
     public static Script reading(String... files) {
-        return guarded(" flags=no-writes", List.of(files));
+        return guarded(NO_WRITES, List.of(files));
     }
 
     static Script opening(Keyspace keyspace) {
@@ -54,25 +61,39 @@ public final class Script {
         body.append("local migrations = {}\n");
         keyspace.migrationFiles()
                 .forEach((from, files) -> body.append(function("migrations[" + from + "] = function()", files)));
-        return new Script("open.lua", EVEN_IF_FULL, body + text(HOME + "open.lua"));
+        return withPrelude("open.lua", EVEN_IF_FULL, body + text(HOME + "open.lua"));
+    }
+
+    /** Its last file's name, without the folder and {@code .lua}. */
+    String name() {
+        return file.substring(file.lastIndexOf('/') + 1, file.lastIndexOf('.'));
+    }
+
+    boolean mayWrite() {
+        return mayWrite;
     }
 
     String source() {
-        return source;
+        return lua.getScriptAsString();
     }
 
     String sha() {
-        return sha;
+        return lua.getSha1();
     }
 
     @Override
     public String toString() {
-        return name;
+        return file;
     }
 
     private static Script guarded(String flags, List<String> files) {
-        String name = files.isEmpty() ? "guarded.lua" : files.get(files.size() - 1);
-        return new Script(name, flags, function("local function script()", files) + text(HOME + "guarded.lua"));
+        String last = files.isEmpty() ? "guarded.lua" : files.get(files.size() - 1);
+        return withPrelude(last, flags, function("local function script()", files) + text(HOME + "guarded.lua"));
+    }
+
+    private static Script withPrelude(String file, String flags, String body) {
+        String source = String.join("\n", "#!lua" + flags, text(HOME + "prelude.lua"), body);
+        return new Script(file, !flags.equals(NO_WRITES), source);
     }
 
     private static String function(String heading, List<String> files) {

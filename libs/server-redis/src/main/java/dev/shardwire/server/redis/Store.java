@@ -35,44 +35,50 @@ public final class Store implements SmartLifecycle {
     private static final long PENDING_POOL_BYTES = 32 << 20;
     private static final int CALL_OVERHEAD_BYTES = 512;
 
+    /** One instance serves every call, as a refusal has no stack trace and never changes. */
+    @SuppressWarnings("StaticAssignmentOfThrowable")
+    private static final Refusal FULL = Refusal.unavailable("Redis is full. Try again later, or raise its maxmemory.");
+
     private final StateLoop loop;
-    private final Dialer dialer;
+    private final RedisConnector connector;
     private final Keyspace keyspace;
     private final Outages outages;
-    private final Memory memory;
+    private final RedisMemory memory;
     private final Pool pending;
-    private final Connection connection;
+    private final ConnectionKeeper keeper;
+    private final CommitTimer commits;
     private final RedisClock clock = new RedisClock();
 
     /** {@code exit} ends the process, for a Redis that comes up after the service and proves unfit. */
     Store(
             StateLoop loop,
-            Dialer dialer,
+            RedisConnector connector,
             Keyspace keyspace,
             MemoryBudget budget,
             MeterRegistry meters,
             Consumer<UnfitRedisException> exit) {
         this.loop = loop;
-        this.dialer = dialer;
+        this.connector = connector;
         this.keyspace = keyspace;
-        outages = new Outages(dialer.address());
-        memory = new Memory(dialer.address(), meters);
+        outages = new Outages(connector.address());
+        memory = new RedisMemory(connector.address(), meters);
         pending = budget.pool("redis-calls", PENDING_POOL_BYTES);
-        connection = new Connection(loop, dialer, keyspace, outages, memory, meters, exit);
+        commits = new CommitTimer(meters);
+        keeper = new ConnectionKeeper(loop, connector, keyspace, outages, memory, meters, exit);
     }
 
     /** Whether a full Redis turned the script away. Unlike after other failures, it has then certainly not run. */
     public static boolean isFull(Refusal refusal) {
-        return refusal.detail().equals(Outages.FULL);
+        return FULL.equals(refusal);
     }
 
     public boolean isUp() {
-        return connection.isUp();
+        return keeper.isUp();
     }
 
     /** Completes when Redis can first be used. Until then a replica should not offer itself to anybody. */
     public CompletionStage<?> firstUp() {
-        return connection.firstUp().minimalCompletionStage();
+        return keeper.firstUp().minimalCompletionStage();
     }
 
     /**
@@ -91,17 +97,17 @@ public final class Store implements SmartLifecycle {
 
     /** A listener that is added while Redis is up is told so. */
     public void listen(Listener listener) {
-        loop.execute(() -> connection.listen(listener));
+        loop.execute(() -> keeper.listen(listener));
     }
 
     /** @param arguments byte arrays, which must not change afterwards, or strings and numbers */
     public CompletableFuture<Result> run(Script script, List<?> arguments) {
         return loop.submit(() -> {
-            Link link = connection.usableLink();
-            if (link == null) {
+            StoreConnection connection = keeper.usableConnection();
+            if (connection == null) {
                 return CompletableFuture.failedFuture(Outages.unavailable());
             }
-            List<byte[]> values = connection.encode(arguments);
+            List<byte[]> values = keeper.encode(arguments);
             // The script owns the lease, so that a flood of one kind of call leaves room for the others.
             Lease lease = pending.tryLease(script, bytesOf(values));
             if (lease == null) {
@@ -110,15 +116,16 @@ public final class Store implements SmartLifecycle {
             }
             var result = new CompletableFuture<Result>();
             long sentAtMicros = RedisClock.localMicros();
-            link.eval(script, connection.scriptKeys(), values).whenComplete((reply, failure) -> {
+            connection.eval(script, keeper.scriptKeys(), values).whenComplete((reply, failure) -> {
                 lease.release();
+                commits.record(script, failure == null, RedisClock.localMicros() - sentAtMicros);
                 if (failure != null) {
                     result.completeExceptionally(refusal(script, failure));
                     return;
                 }
                 Result done = Result.of(reply, values);
                 clock.correct(sentAtMicros, done.millis());
-                connection.reached(done.position());
+                keeper.reached(done.position());
                 outages.succeeded(script);
                 result.complete(done);
             });
@@ -128,16 +135,16 @@ public final class Store implements SmartLifecycle {
 
     /** Ends the given epoch, unless it has ended already, so that concurrent callers all get the same new one. */
     public CompletableFuture<Epoch> newEpoch(Epoch replacing) {
-        return loop.submit(() -> connection.endEpoch(replacing));
+        return loop.submit(() -> keeper.endEpoch(replacing));
     }
 
     /** The end of the log, as of Redis's last reply. */
-    Position latest() {
-        return connection.latest();
+    LogPosition latest() {
+        return keeper.latest();
     }
 
     boolean hasBeenUp() {
-        return connection.firstUp().isDone();
+        return keeper.firstUp().isDone();
     }
 
     boolean isAtMaxMemory() {
@@ -148,24 +155,24 @@ public final class Store implements SmartLifecycle {
         return loop;
     }
 
-    LogWatcher doorbell(Runnable onRing) {
-        return new LogWatcher(dialer, keyspace.key("log-index"), onRing);
+    LogWatcher logWatcher(Runnable onWaitEnded) {
+        return new LogWatcher(connector, keyspace.key("log-index"), onWaitEnded);
     }
 
     /** Waits for the first attempt only: an unfit Redis fails the start, and an absent one does not. */
     @Override
     public void start() {
-        connection.start(STARTUP_WAIT);
+        keeper.start(STARTUP_WAIT);
     }
 
     @Override
     public void stop() {
-        connection.stop();
+        keeper.stop();
     }
 
     @Override
     public boolean isRunning() {
-        return connection.isRunning();
+        return keeper.isRunning();
     }
 
     @Override
@@ -174,8 +181,11 @@ public final class Store implements SmartLifecycle {
     }
 
     private static long bytesOf(List<byte[]> values) {
-        return CALL_OVERHEAD_BYTES
-                + values.stream().mapToLong(value -> value.length).sum();
+        long bytes = CALL_OVERHEAD_BYTES;
+        for (byte[] value : values) {
+            bytes += value.length;
+        }
+        return bytes;
     }
 
     private Refusal refusal(Script script, Throwable failure) {
@@ -183,14 +193,14 @@ public final class Store implements SmartLifecycle {
             case "" -> Outages.unavailable();
             case "OOM" -> {
                 memory.foundFull();
-                yield Refusal.unavailable(Outages.FULL);
+                yield FULL;
             }
             case "EPOCH" -> {
-                connection.check();
+                keeper.check();
                 yield Refusal.unavailable("A new epoch is beginning. Try again.");
             }
             case "READONLY", "LOADING", "MASTERDOWN", "BUSY", "MISCONF", "NOREPLICAS", "UNFIT" -> {
-                connection.lost(failure);
+                keeper.lost(failure);
                 yield Outages.unavailable();
             }
             default -> outages.failed(script, failure);

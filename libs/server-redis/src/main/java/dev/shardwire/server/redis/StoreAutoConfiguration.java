@@ -5,9 +5,11 @@ import io.lettuce.core.ClientOptions.DisconnectedBehavior;
 import io.lettuce.core.TimeoutOptions;
 import io.lettuce.core.protocol.ProtocolVersion;
 import io.lettuce.core.resource.ClientResources;
+import io.lettuce.core.resource.NettyCustomizer;
 import io.lettuce.core.resource.Transports;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Metrics;
+import io.netty.channel.Channel;
 import io.netty.resolver.dns.DnsAddressResolverGroup;
 import io.netty.resolver.dns.DnsNameResolverBuilder;
 import io.netty.resolver.dns.NoopDnsCache;
@@ -35,6 +37,7 @@ public class StoreAutoConfiguration {
         return new StateLoop();
     }
 
+    /** Puts the connections on the state loop. Boot's own bean would also add an observation to every command. */
     @Bean(destroyMethod = "shutdown")
     ClientResources lettuceClientResources(StateLoop loop) {
         // Not cached, because a Redis container that restarts may come back at another address.
@@ -45,6 +48,12 @@ public class StoreAutoConfiguration {
                 .eventLoopGroupProvider(new StateLoopProvider(loop))
                 .eventExecutorGroup(loop.group())
                 .addressResolverGroup(new DnsAddressResolverGroup(dns))
+                .nettyCustomizer(new NettyCustomizer() {
+                    @Override
+                    public void afterChannelInitialized(Channel channel) {
+                        channel.pipeline().addLast(new SilenceTimeout());
+                    }
+                })
                 .build();
     }
 
@@ -66,7 +75,7 @@ public class StoreAutoConfiguration {
             ObjectProvider<MeterRegistry> meters) {
         return new Store(
                 loop,
-                new Dialer(loop, factory),
+                new RedisConnector(loop, factory),
                 keyspace,
                 budget,
                 meters.getIfAvailable(() -> Metrics.globalRegistry),

@@ -112,7 +112,7 @@ class LogTest {
     void callersThatCatchUpTogetherShareARoundTrip() {
         try (var replica = Notes.start(redis.settings())) {
             replica.add("one");
-            List<Position> reached = done(replica.store.loop().submit(() -> {
+            List<LogPosition> reached = done(replica.store.loop().submit(() -> {
                 var calls = IntStream.range(0, 100)
                         .mapToObj(i -> replica.log.catchUp())
                         .toList();
@@ -194,7 +194,7 @@ class LogTest {
             done(replica.store.newEpoch(replica.store.epoch()));
 
             replica.awaitLiveWith();
-            assertThat(replica.log.position()).isEqualTo(new Position(replica.store.epoch(), 0));
+            assertThat(replica.log.position()).isEqualTo(new LogPosition(replica.store.epoch(), 0));
         }
     }
 
@@ -204,7 +204,7 @@ class LogTest {
         }
     }
 
-    private static void assertPage(Page page, boolean missed, long next, long... sequences) {
+    private static void assertPage(LogPage page, boolean missed, long next, long... sequences) {
         assertThat(page.entries().stream().mapToLong(LogEntry::sequence).toArray())
                 .isEqualTo(sequences);
         assertThat(page.missed()).as("missed").isEqualTo(missed);

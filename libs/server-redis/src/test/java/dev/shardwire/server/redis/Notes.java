@@ -148,7 +148,7 @@ final class Notes implements Log.Listener, AutoCloseable {
     }
 
     @Override
-    public CompletableFuture<Position> load() {
+    public CompletableFuture<LogPosition> load() {
         record("load");
         return store.run(ALL, List.of()).thenApply(result -> {
             notes.clear();

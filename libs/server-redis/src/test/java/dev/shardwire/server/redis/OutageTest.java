@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.shardwire.testkit.FaultyProxy;
 import dev.shardwire.testkit.Ports;
 import dev.shardwire.testkit.TestRedis;
+import dev.shardwire.wire.Refusal;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
@@ -64,6 +65,24 @@ class OutageTest {
     }
 
     @Test
+    void aReplyThatStopsHalfwayIsAnOutage() {
+        try (var proxy = FaultyProxy.to(redis.port());
+                var replica = Notes.start(proxy)) {
+            replica.add("x".repeat(1_000_000));
+            var connection = proxy.awaitLink("EVAL");
+            connection.slowDown(100_000);
+            var first = replica.store.run(Script.reading(), List.of());
+            var large = replica.store.run(Notes.ALL, List.of());
+            done(first);
+
+            connection.swallow();
+
+            unavailable(large);
+            replica.awaitEvents("load", "live", "stale", "live");
+        }
+    }
+
+    @Test
     void aFrozenReaderLosesNothingAndIsReplaced() {
         try (var proxy = FaultyProxy.to(redis.port());
                 var reader = Notes.start(proxy);
@@ -101,7 +120,9 @@ class OutageTest {
             replica.add("kept");
             redis.fill();
             try {
-                assertThat(unavailable(replica.tryAdd("one")).detail()).contains("full");
+                String detail = unavailable(replica.tryAdd("one")).detail();
+                assertThat(detail).contains("full");
+                assertThat(Store.isFull(Refusal.unavailable(detail))).isFalse();
                 assertThat(Store.isFull(unavailable(replica.tryAdd("two")))).isTrue();
                 assertThat(done(replica.log.catchUp()).sequence()).isEqualTo(1);
                 Result cleared = done(replica.store.run(Script.freeing("notes/clear.lua"), List.of()));

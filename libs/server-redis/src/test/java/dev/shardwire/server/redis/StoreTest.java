@@ -15,6 +15,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeEach;
@@ -46,6 +47,28 @@ class StoreTest {
             assertThat(reply.get(0).bytes()).isEqualTo(notText);
             assertThat(reply.list().subList(1, reply.size())).hasToString("[42, nil, [], [[deep], []], , 2]");
         }
+    }
+
+    @Test
+    void eachCallThatMayWriteIsTimedByItsScriptAndOutcome() {
+        try (var replica = Notes.start(redis.settings())) {
+            replica.add("one", "two");
+            done(replica.store.run(Notes.ALL, List.of()));
+            redis.command("SET", KEYS.key("notes"), "not a list");
+            unavailable(replica.tryAdd("three"));
+
+            assertThat(replica.meters.get("shardwire.commits").timers())
+                    .filteredOn(timer -> !"trim".equals(timer.getId().getTag("script")))
+                    .allMatch(timer -> timer.totalTime(TimeUnit.MICROSECONDS) > 0)
+                    .map(timer -> timer.getId().getTag("script") + " "
+                            + timer.getId().getTag("outcome") + " " + timer.count())
+                    .containsExactlyInAnyOrder("add success 2", "add failure 1");
+        }
+    }
+
+    @Test
+    void readingFromReplicasIsRefused() {
+        assertStartFails("Remove spring.data.redis.lettuce.read-from", "spring.data.redis.lettuce.read-from=replica");
     }
 
     @Test
@@ -94,7 +117,7 @@ class StoreTest {
             delimiter = '|',
             quoteCharacter = '"',
             value = {
-                "#!lua | ##lua | needs Redis 7",
+                "redis.REDIS_VERSION_NUM | redis.NOT_YET_INVENTED_ | needs Redis 7",
                 "'INFO' | 'SAVE' | its scripts may not call INFO",
                 "'replication' | 'persistence' | its INFO has no master_replid"
             })

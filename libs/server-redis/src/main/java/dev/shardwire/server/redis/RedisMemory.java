@@ -6,7 +6,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** How full Redis is, as the heartbeats and refused writes tell. Any thread may ask; the state loop tells. */
-final class Memory {
+final class RedisMemory {
     private static final Logger log = LoggerFactory.getLogger(Store.class);
 
     /** A write's own bytes count against the limit, so a Redis that refuses writes may rest just under it. */
@@ -19,7 +19,7 @@ final class Memory {
     private volatile boolean full;
     private int calmHeartbeats;
 
-    Memory(String address, MeterRegistry meters) {
+    RedisMemory(String address, MeterRegistry meters) {
         this.address = address;
         Gauge.builder("shardwire.redis.full", () -> full ? 1 : 0)
                 .description("1 while Redis is at its maxmemory")

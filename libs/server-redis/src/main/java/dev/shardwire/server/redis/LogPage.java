@@ -5,19 +5,19 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * A stretch of the log.
+ * What one read of the log returns.
  *
  * @param entries consecutive entries; none if the reader is up to date, or if all that it lacks is gone
  * @param missed whether entries between the reader's place and this page are gone
  * @param next the number to read after next
  */
-public record Page(List<LogEntry> entries, boolean missed, long next) {
+public record LogPage(List<LogEntry> entries, boolean missed, long next) {
     /** Reads the reply of {@code read.lua}. Redis skips missing entries silently, so the numbers are checked here. */
-    static Page of(Reply range, long after, long last) {
+    static LogPage of(Reply range, long after, long last) {
         List<LogEntry> entries = new ArrayList<>(range.size());
         long next = last;
         for (Reply item : range.list()) {
-            long sequence = sequenceOf(item);
+            long sequence = sequenceOf(item.get(0).text());
             if (!entries.isEmpty() && sequence != next + 1) {
                 break;
             }
@@ -29,11 +29,10 @@ public record Page(List<LogEntry> entries, boolean missed, long next) {
                     fields.get(5).bytes()));
             next = sequence;
         }
-        return new Page(entries, next - entries.size() != after, next);
+        return new LogPage(entries, next - entries.size() != after, next);
     }
 
-    static long sequenceOf(Reply streamEntry) {
-        String id = streamEntry.get(0).text();
-        return Long.parseLong(id, 0, id.indexOf('-'), 10);
+    static long sequenceOf(String streamId) {
+        return Long.parseLong(streamId, 0, streamId.indexOf('-'), 10);
     }
 }

@@ -21,21 +21,21 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Keeps a {@link Store} connected: replaces a lost {@link Link}, learns the epoch over each, and tells the listeners.
+ * Keeps a {@link Store} connected: replaces a lost connection, learns the epoch over each, and tells the listeners.
  * Use it on the state loop, except to start or stop it, or to ask whether it is up and for the latest position.
  */
-final class Connection {
+final class ConnectionKeeper {
     // Operators know all that is logged about Redis under one name.
     private static final Logger log = LoggerFactory.getLogger(Store.class);
     private static final Duration HEARTBEAT = Duration.ofMillis(250);
 
     private final StateLoop loop;
-    private final Dialer dialer;
+    private final RedisConnector connector;
     private final Keyspace keyspace;
     private final Script opening;
-    private final List<String> scriptKeys;
+    private final List<byte[]> scriptKeys;
     private final Outages outages;
-    private final Memory memory;
+    private final RedisMemory memory;
     private final Counter epochChanges;
     private final Consumer<UnfitRedisException> exit;
     private final List<Listener> listeners = new ArrayList<>();
@@ -44,27 +44,27 @@ final class Connection {
 
     private volatile @Nullable Future<?> heartbeat;
     private volatile boolean up;
-    private volatile @Nullable Position latest;
-    private @Nullable Link link;
-    private boolean dialing;
+    private volatile @Nullable LogPosition latest;
+    private @Nullable StoreConnection connection;
     private boolean checking;
+    private boolean exiting;
 
-    Connection(
+    ConnectionKeeper(
             StateLoop loop,
-            Dialer dialer,
+            RedisConnector connector,
             Keyspace keyspace,
             Outages outages,
-            Memory memory,
+            RedisMemory memory,
             MeterRegistry meters,
             Consumer<UnfitRedisException> exit) {
         this.loop = loop;
-        this.dialer = dialer;
+        this.connector = connector;
         this.keyspace = keyspace;
         this.outages = outages;
         this.memory = memory;
         this.exit = exit;
         opening = Script.opening(keyspace);
-        scriptKeys = List.of(keyspace.key("meta"), keyspace.formatKey());
+        scriptKeys = List.of(bytesOf(keyspace.key("meta")), bytesOf(keyspace.formatKey()));
         epochChanges = Counter.builder("shardwire.epoch.changes")
                 .description("New epochs that this replica has seen since its first")
                 .register(meters);
@@ -73,11 +73,11 @@ final class Connection {
                 .register(meters);
     }
 
-    void start(Duration patience) {
+    void start(Duration maxWait) {
         heartbeat = loop.every(HEARTBEAT, this::check);
         loop.execute(this::check);
         Throwable unfit = firstAttempt
-                .completeOnTimeout(false, patience.toMillis(), TimeUnit.MILLISECONDS)
+                .completeOnTimeout(false, maxWait.toMillis(), TimeUnit.MILLISECONDS)
                 .handle((reached, failure) -> failure)
                 .join();
         if (unfit instanceof UnfitRedisException refusal) {
@@ -91,7 +91,7 @@ final class Connection {
         heartbeat = null;
         if (running != null) {
             running.cancel(false);
-            loop.eventLoop().submit(this::hangUp).awaitUninterruptibly(1, TimeUnit.SECONDS);
+            loop.eventLoop().submit(this::disconnect).awaitUninterruptibly(1, TimeUnit.SECONDS);
         }
     }
 
@@ -109,39 +109,34 @@ final class Connection {
 
     /** Null until Redis has told its epoch over it. */
     @Nullable
-    Link usableLink() {
-        return up ? link : null;
+    StoreConnection usableConnection() {
+        return up ? connection : null;
     }
 
-    Position latest() {
-        Position known = latest;
+    LogPosition latest() {
+        LogPosition known = latest;
         if (known == null) {
             throw Outages.unavailable();
         }
         return known;
     }
 
-    void reached(Position position) {
+    void reached(LogPosition position) {
         latest = position;
     }
 
-    List<String> scriptKeys() {
+    List<byte[]> scriptKeys() {
         return scriptKeys;
     }
 
     /** Adds the three arguments that the prelude takes off again. */
     List<byte[]> encode(List<?> arguments) {
         List<byte[]> values = new ArrayList<>(arguments.size() + 3);
-        for (Object argument : arguments) {
-            values.add(
-                    argument instanceof byte[] bytes
-                            ? bytes
-                            : argument.toString().getBytes(UTF_8));
-        }
-        Position known = latest;
-        values.add(Integer.toString(keyspace.formatVersion()).getBytes(UTF_8));
-        values.add((known == null ? "" : known.epoch().text()).getBytes(UTF_8));
-        values.add(Long.toString(known == null ? 0 : known.sequence()).getBytes(UTF_8));
+        arguments.forEach(argument -> values.add(bytesOf(argument)));
+        LogPosition known = latest;
+        values.add(bytesOf(keyspace.formatVersion()));
+        values.add(bytesOf(known == null ? "" : known.epoch().text()));
+        values.add(bytesOf(known == null ? 0 : known.sequence()));
         return values;
     }
 
@@ -153,52 +148,54 @@ final class Connection {
     }
 
     CompletableFuture<Epoch> endEpoch(Epoch epoch) {
-        return link == null ? CompletableFuture.failedFuture(Outages.unavailable()) : open(link, epoch.text());
+        StoreConnection usable = usableConnection();
+        return usable == null
+                ? CompletableFuture.failedFuture(Outages.unavailable())
+                : learnEpoch(usable, open(usable, epoch.text()));
     }
 
     /** Finds a dead connection and a lost history, also while the service is idle. */
     void check() {
-        if (!isRunning() || dialing || checking) {
-            return;
-        }
-        if (link == null) {
-            dialing = true;
-            dialer.dial(this::connected, this::lost);
-        } else {
+        if (isRunning() && !checking && !exiting) {
+            CompletableFuture<Epoch> checked =
+                    connection == null ? connect() : learnEpoch(connection, open(connection, ""));
             checking = true;
-            open(link, "").whenComplete((epoch, failure) -> checking = false);
+            checked.whenComplete((epoch, failure) -> checking = false);
         }
     }
 
-    private void connected(Link opened) {
-        dialing = false;
-        link = opened;
-        if (isRunning()) {
-            check();
-        } else {
-            hangUp();
-        }
+    private CompletableFuture<Epoch> connect() {
+        StoreConnection fresh = connector.connect(this::lost);
+        connection = fresh;
+        CompletableFuture<Reply> opened = connector
+                .watchMaster(fresh)
+                .thenCompose(watched -> fresh.eval(Script.VERSION_CHECK, scriptKeys, List.of()))
+                .thenCompose(recentEnough -> open(fresh, ""));
+        return learnEpoch(fresh, opened);
     }
 
-    private CompletableFuture<Epoch> open(Link via, String epochToEnd) {
+    private CompletableFuture<Reply> open(StoreConnection used, String epochToEnd) {
         String random = HexFormat.of().toHexDigits(ThreadLocalRandom.current().nextInt());
-        return via.eval(opening, scriptKeys, encode(List.of(random, epochToEnd)))
-                .handle((reply, failure) -> {
-                    if (failure == null) {
-                        memory.measured(reply.get(2).number(), reply.get(3).number());
-                        opened(new Position(
-                                new Epoch(reply.get(0).text()), reply.get(1).number()));
-                        return latest().epoch();
-                    }
-                    if (via == link) {
-                        lost(failure);
-                    }
-                    throw Outages.unavailable();
-                });
+        return used.eval(opening, scriptKeys, encode(List.of(random, epochToEnd)));
     }
 
-    private void opened(Position position) {
-        Position before = latest;
+    private CompletableFuture<Epoch> learnEpoch(StoreConnection used, CompletableFuture<Reply> opened) {
+        return opened.handle((reply, failure) -> {
+            if (failure == null) {
+                memory.measured(reply.get(2).number(), reply.get(3).number());
+                opened(new LogPosition(
+                        new Epoch(reply.get(0).text()), reply.get(1).number()));
+                return latest().epoch();
+            }
+            if (used == connection) {
+                lost(failure);
+            }
+            throw Outages.unavailable();
+        });
+    }
+
+    private void opened(LogPosition position) {
+        LogPosition before = latest;
         latest = position;
         boolean changed = before != null && !before.epoch().equals(position.epoch());
         if (up && !changed) {
@@ -216,25 +213,23 @@ final class Connection {
     }
 
     void lost(Throwable cause) {
-        dialing = false;
         String unfitness = Outages.unfitness(cause);
         if (latest == null && unfitness != null) {
             var unfit = new UnfitRedisException(unfitness);
             if (!firstAttempt.completeExceptionally(unfit)) {
-                // Stays "dialing" for good: the process is ending, and one message is enough.
-                dialing = true;
+                exiting = true;
                 exit.accept(unfit);
             }
         } else if (isRunning()) {
             outages.began(cause);
             firstAttempt.complete(false);
         }
-        hangUp();
+        disconnect();
     }
 
-    private void hangUp() {
-        Link closing = link;
-        link = null;
+    private void disconnect() {
+        StoreConnection closing = connection;
+        connection = null;
         if (up) {
             up = false;
             tell(Listener::down);
@@ -242,6 +237,10 @@ final class Connection {
         if (closing != null) {
             closing.close();
         }
+    }
+
+    private static byte[] bytesOf(Object value) {
+        return value instanceof byte[] bytes ? bytes : value.toString().getBytes(UTF_8);
     }
 
     private void tell(Consumer<Listener> news) {

@@ -11,24 +11,24 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Keeps a listener at the end of the log: each entry once and in order, or else a fresh load. Runs on the loop. */
-final class Follower implements Store.Listener {
+final class LogFollower implements Store.Listener {
     private static final Logger log = LoggerFactory.getLogger(Log.class);
     private static final Script READ = Script.reading(Script.HOME + "read.lua");
     private static final int FETCH_BYTES = 1 << 20;
-    private static final int PATIENCE_TICKS = 15;
+    private static final int MAX_WAIT_TICKS = 15;
 
-    private record Waiter(long sequence, long sinceTick, CompletableFuture<Position> done) {}
+    private record Waiter(long sequence, long sinceTick, CompletableFuture<LogPosition> done) {}
 
     private final Store store;
     private final Log.Listener listener;
-    private final Trimmer trimmer;
-    private final LogWatcher doorbell;
+    private final LogTrimmer trimmer;
+    private final LogWatcher watcher;
     private final CompletableFuture<Boolean> firstLive;
     private final Deque<Waiter> waiters = new ArrayDeque<>();
     /** This replica's own entries, held until those that others wrote before them are fetched. */
     private final Deque<LogEntry> own = new ArrayDeque<>();
 
-    private volatile @Nullable Position applied;
+    private volatile @Nullable LogPosition applied;
     private volatile boolean live;
     private boolean mustLoad = true;
     private boolean busy;
@@ -37,12 +37,12 @@ final class Follower implements Store.Listener {
     private int writesInFlight;
     private long ticks;
 
-    Follower(Store store, Log.Listener listener, Trimmer trimmer, CompletableFuture<Boolean> firstLive) {
+    LogFollower(Store store, Log.Listener listener, LogTrimmer trimmer, CompletableFuture<Boolean> firstLive) {
         this.store = store;
         this.listener = listener;
         this.trimmer = trimmer;
         this.firstLive = firstLive;
-        doorbell = store.doorbell(this::advanceUnlessWriting);
+        watcher = store.logWatcher(this::advanceUnlessWriting);
     }
 
     static Refusal notLive() {
@@ -53,8 +53,8 @@ final class Follower implements Store.Listener {
         return live;
     }
 
-    Position position() {
-        Position position = applied;
+    LogPosition position() {
+        LogPosition position = applied;
         if (position == null) {
             throw notLive();
         }
@@ -62,35 +62,35 @@ final class Follower implements Store.Listener {
     }
 
     long lag() {
-        Position position = applied;
+        LogPosition position = applied;
         return position == null ? 0 : Math.max(0, store.latest().sequence() - position.sequence());
     }
 
     @Override
     public void up(Epoch epoch) {
-        Position position = applied;
+        LogPosition position = applied;
         if (position == null || !position.epoch().equals(epoch)) {
             startOver();
         }
         liveAtSequence = store.latest().sequence();
-        doorbell.open();
+        watcher.open();
         advance();
     }
 
     @Override
     public void down() {
-        doorbell.close();
+        watcher.close();
         goStale();
     }
 
     /** Retries what failed, and picks up what only the store's heartbeat has heard of. */
     void tick() {
         ticks++;
-        while (!waiters.isEmpty() && ticks - waiters.element().sinceTick() > PATIENCE_TICKS) {
+        while (!waiters.isEmpty() && ticks - waiters.element().sinceTick() > MAX_WAIT_TICKS) {
             waiters.remove().done().completeExceptionally(notLive());
         }
         if (store.isUp()) {
-            doorbell.open();
+            watcher.open();
             advance();
         }
     }
@@ -101,7 +101,7 @@ final class Follower implements Store.Listener {
             return CompletableFuture.failedFuture(store.isUp() ? notLive() : Outages.unavailable());
         }
         long sinceTick = ticks;
-        var reached = new CompletableFuture<Position>();
+        var reached = new CompletableFuture<LogPosition>();
         CompletableFuture<Result> running = store.run(script, arguments);
         writesInFlight++;
         running.whenComplete((result, failure) -> {
@@ -117,12 +117,12 @@ final class Follower implements Store.Listener {
         return reached.thenCompose(position -> running);
     }
 
-    CompletableFuture<Page> read(long after, long last, int maxBytes) {
+    CompletableFuture<LogPage> read(long after, long last, int maxBytes) {
         return store.run(READ, List.of(after + 1, last, maxBytes))
-                .thenApply(done -> Page.of(done.reply(), after, last));
+                .thenApply(done -> LogPage.of(done.reply(), after, last));
     }
 
-    /** The entry that rang may be one of ours, whose reply is about to bring it for free. */
+    /** The entry that the watcher heard of may be our own, and then its script's reply will bring it. */
     private void advanceUnlessWriting() {
         if (writesInFlight == 0) {
             advance();
@@ -155,11 +155,11 @@ final class Follower implements Store.Listener {
     }
 
     private void fetchOrWait() {
-        Position from = position();
+        LogPosition from = position();
         long head = store.latest().sequence();
-        if (from.sequence() >= Math.max(head, doorbell.heard())) {
+        if (from.sequence() >= Math.max(head, watcher.heard())) {
             if (writesInFlight == 0) {
-                doorbell.awaitEntryAfter(from.sequence());
+                watcher.awaitEntryAfter(from.sequence());
             }
             return;
         }
@@ -185,7 +185,7 @@ final class Follower implements Store.Listener {
         if (mustLoad || entry.sequence() <= position().sequence()) {
             return;
         }
-        applied = new Position(entry.epoch(), entry.sequence());
+        applied = new LogPosition(entry.epoch(), entry.sequence());
         guarded(() -> listener.entry(entry));
         trimmer.grewBy(entry.payload().length);
         releaseWaiters();
@@ -205,7 +205,7 @@ final class Follower implements Store.Listener {
                 .whenCompleteAsync((position, failure) -> loaded(epoch, position, failure), store.loop());
     }
 
-    private void loaded(Epoch startedIn, Position position, @Nullable Throwable failure) {
+    private void loaded(Epoch startedIn, LogPosition position, @Nullable Throwable failure) {
         busy = false;
         if (failure == null && position.epoch().equals(store.epoch())) {
             applied = position;
@@ -233,8 +233,8 @@ final class Follower implements Store.Listener {
 
     private void startOver() {
         mustLoad = true;
-        // It may be waiting for a number that the new history will not reach for long.
-        doorbell.close();
+        // The watcher may be waiting for an entry number that the new history will not reach for a long time.
+        watcher.close();
         goStale();
     }
 

@@ -3,7 +3,7 @@ package dev.shardwire.server.redis;
 import java.util.List;
 
 /** Holds the log to its retention. Every replica trims; the script finds nothing to do for all but the first. */
-final class Trimmer {
+final class LogTrimmer {
     private static final Script TRIM = Script.freeing(Script.HOME + "trim.lua");
 
     private final Store store;
@@ -11,7 +11,7 @@ final class Trimmer {
     private long grownBytes;
     private boolean trimming;
 
-    Trimmer(Store store, Retention retention) {
+    LogTrimmer(Store store, Retention retention) {
         this.store = store;
         this.retention = retention;
     }
