@@ -9,9 +9,11 @@ import dev.shardwire.server.web.access.OriginGuard;
 import dev.shardwire.server.web.access.ServiceToken;
 import dev.shardwire.server.web.access.TokenFilter;
 import dev.shardwire.server.web.access.Tokens;
+import dev.shardwire.server.web.access.UnknownSettings;
 import dev.shardwire.server.web.replica.Addresses;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.beans.factory.annotation.Qualifier;
+import org.springframework.beans.factory.config.BeanFactoryPostProcessor;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import org.springframework.boot.web.server.ConfigurableWebServerFactory;
 import org.springframework.boot.web.server.WebServerFactoryCustomizer;
@@ -20,12 +22,19 @@ import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Lazy;
 import org.springframework.core.annotation.Order;
+import org.springframework.core.env.ConfigurableEnvironment;
 import org.springframework.core.env.Environment;
 import org.springframework.web.reactive.result.method.annotation.RequestMappingHandlerMapping;
 
 @Configuration(proxyBeanMethods = false)
 @EnableConfigurationProperties({AuthSettings.class, IssuerSettings.class, ClaimSettings.class})
 class AccessConfiguration {
+    /** Runs before any bean is made, so that a misspelling is reported rather than what follows from it. */
+    @Bean
+    static BeanFactoryPostProcessor noUnknownSettings(ConfigurableEnvironment environment) {
+        return beans -> UnknownSettings.refuse(environment);
+    }
+
     @Bean
     Tokens tokens(AuthSettings auth, IssuerSettings issuer, ClaimSettings claims) {
         return new Tokens(auth, issuer, claims);

@@ -45,8 +45,14 @@ class StartAndStopTest {
                 .rootCause()
                 .hasMessageContaining("issuer-uri");
         assertThatThrownBy(() -> new SampleService(QUIET, "shardwire.auth.claims.bus=guilds"))
-                .rootCause()
                 .hasMessageContaining("shardwire.auth.claims.bus");
+    }
+
+    @Test
+    void aMisspeltSecretStopsTheStartAndIsNotShown() {
+        assertThatThrownBy(() -> new SampleService(QUIET, "shardwire.auth.secert=hunter2"))
+                .hasMessageContaining("no setting shardwire.auth.secert")
+                .hasMessageNotContaining("hunter2");
     }
 
     @Test

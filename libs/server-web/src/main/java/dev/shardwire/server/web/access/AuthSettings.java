@@ -11,13 +11,14 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  * @param allowedHosts the {@code Host} names that local mode accepts besides loopback and its own
  * @param allowedOrigins the web origins that may call from a browser, such as {@code https://play.example.com}
  */
-@ConfigurationProperties("shardwire.auth")
+@ConfigurationProperties(AuthSettings.PREFIX)
 public record AuthSettings(
         @DefaultValue("") String secret,
         @DefaultValue("") String serviceToken,
         @DefaultValue("false") boolean trustedNetwork,
         @DefaultValue List<String> allowedHosts,
         @DefaultValue List<String> allowedOrigins) {
+    static final String PREFIX = "shardwire.auth";
 
     public AuthSettings {
         // A value read from a file or a Kubernetes secret often ends in a line break.

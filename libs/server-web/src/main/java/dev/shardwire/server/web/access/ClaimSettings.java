@@ -12,7 +12,7 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  * @param scope the claims that hold scopes
  * @param scopePrefix what it puts before each scope, such as {@code api/}
  */
-@ConfigurationProperties(prefix = ClaimSettings.PREFIX, ignoreUnknownFields = false)
+@ConfigurationProperties(ClaimSettings.PREFIX)
 public record ClaimSettings(
         @DefaultValue("sub") String subject,
         @DefaultValue({"scope", "scp"}) List<String> scope,

@@ -11,7 +11,7 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  * @param jwkSetUri where its keys are, if not to be discovered
  * @param audiences if any, a token must name one of them
  */
-@ConfigurationProperties(prefix = IssuerSettings.PREFIX, ignoreUnknownFields = false)
+@ConfigurationProperties(IssuerSettings.PREFIX)
 public record IssuerSettings(
         @DefaultValue("") String issuerUri,
         @DefaultValue("") String jwkSetUri,
