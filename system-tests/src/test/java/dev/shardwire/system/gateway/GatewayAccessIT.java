@@ -4,7 +4,9 @@ import static dev.shardwire.system.gateway.Peers.PacketPeer.packet;
 import static dev.shardwire.system.gateway.Peers.PacketPeer.packetsOf;
 import static dev.shardwire.system.gateway.Peers.message;
 import static dev.shardwire.system.gateway.Peers.outcome;
+import static java.util.Collections.singletonMap;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.shardwire.system.gateway.Peers.Hosted;
@@ -14,6 +16,7 @@ import dev.shardwire.system.shared.Setup;
 import dev.shardwire.system.shared.SharedSuite;
 import dev.shardwire.testkit.Http;
 import dev.shardwire.testkit.Suite;
+import dev.shardwire.testkit.TestSocket;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -40,6 +43,18 @@ class GatewayAccessIT {
                     .token(suite.tokens().admin())
                     .post("/v1/buses", Map.of("path", path))
                     .expect(201);
+        }
+    }
+
+    @Test
+    void aTokenThatNamesNoPeerIsToldWhichClaimItLacks() {
+        Http nobody = suite.gateway(0).http().token(suite.tokens().mint("", "peer", singletonMap("sub", null)));
+
+        for (String path : List.of("/v1/ws", "/v1/packets")) {
+            assertThatExceptionOfType(TestSocket.Refused.class)
+                    .isThrownBy(() -> nobody.socket(path))
+                    .satisfies(refused -> assertThat(refused.reply().expect(400).body())
+                            .contains("names no peer", "shardwire.auth.claims.subject"));
         }
     }
 
