@@ -13,6 +13,7 @@ import org.springframework.core.ResolvableType;
 import org.springframework.http.HttpMethod;
 import org.springframework.http.server.reactive.ServerHttpRequest;
 import org.springframework.stereotype.Component;
+import org.springframework.web.reactive.HandlerMapping;
 import org.springframework.web.server.ServerWebExchange;
 import org.springframework.web.server.WebFilter;
 import org.springframework.web.server.WebFilterChain;
@@ -48,6 +49,7 @@ final class RegisterShortcut implements WebFilter {
         if (match == null) {
             return chain.filter(exchange);
         }
+        exchange.getAttributes().put(HandlerMapping.BEST_MATCHING_PATTERN_ATTRIBUTE, PATH);
         Caller caller = TokenFilter.callerOf(exchange);
         caller.require(Scopes.NAMING_WRITE, Scopes.SERVICE);
         Map<String, String> path = match.getUriVariables();

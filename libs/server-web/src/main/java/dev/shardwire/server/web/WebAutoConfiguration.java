@@ -11,6 +11,7 @@ import dev.shardwire.server.web.replica.AddressSettings;
 import dev.shardwire.server.web.replica.Addresses;
 import dev.shardwire.server.web.replica.Draining;
 import dev.shardwire.server.web.replica.LimitSettings;
+import dev.shardwire.server.web.request.RequestTimer;
 import dev.shardwire.server.web.socket.Sockets;
 import dev.shardwire.wire.Limits;
 import dev.shardwire.wire.memory.MemoryBudget;
@@ -47,6 +48,12 @@ public class WebAutoConfiguration {
     @Bean
     Addresses addresses(AddressSettings settings, BindAddress bind) {
         return new Addresses(settings, bind.address());
+    }
+
+    @Bean
+    @Order(0)
+    RequestTimer requestTimer(MeterRegistry meters) {
+        return new RequestTimer(meters);
     }
 
     @Bean
