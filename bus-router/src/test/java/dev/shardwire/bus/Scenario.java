@@ -1,8 +1,7 @@
 package dev.shardwire.bus;
 
-import static org.awaitility.Awaitility.await;
-
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import dev.shardwire.bus.api.JsonEncoder;
 import dev.shardwire.bus.commit.CommitLog;

@@ -6,74 +6,64 @@ import dev.shardwire.bus.redis.Replica;
 import dev.shardwire.bus.topology.Bus;
 import dev.shardwire.bus.topology.BusRef;
 import dev.shardwire.bus.topology.Grant;
-import dev.shardwire.server.redis.StateLoop;
 import dev.shardwire.server.web.feed.Feed;
 import dev.shardwire.wire.Refusal;
-import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Future;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
-import reactor.core.publisher.Mono;
 
 /** The feed of one request. An event stream reads it many times, and stays with the bus that it first found. */
 final class BusFeed implements Feed {
-    private final StateLoop loop;
     private final Replica replica;
     private final JsonEncoder encoder;
     private final Query query;
-    private final AtomicReference<@Nullable FeedPage> latest = new AtomicReference<>();
+    private @Nullable FeedPage latest;
     private @Nullable String busId;
+
+    /** The latest page's result while it has no news. Its subscription stays, so the log need not be read again. */
+    private @Nullable CompletableFuture<FeedPage.Read> awaited;
 
     record Query(
             BusRef bus, String pattern, int limit, @Nullable String subject, Grant grant) {}
 
-    BusFeed(StateLoop loop, Replica replica, JsonEncoder encoder, Query query) {
-        this.loop = loop;
+    BusFeed(Replica replica, JsonEncoder encoder, Query query) {
         this.replica = replica;
         this.encoder = encoder;
         this.query = query;
     }
 
     @Override
-    public Mono<Page> read(@Nullable String cursor, Duration wait) {
+    public CompletableFuture<Result> read(@Nullable String cursor, boolean mayWait) {
+        if (latest != null && awaited != null) {
+            return resultOf(latest, awaited, mayWait);
+        }
         BiFunction<Bus, State, Start> start =
                 cursor == null || cursor.isEmpty() ? (bus, state) -> Start.oldest(bus) : Fields.after(cursor);
-        return Mono.defer(() -> {
-                    FeedPage page =
-                            new FeedPage(replica.dispatcher(), encoder, query.subject, query.grant, query.limit);
-                    // The last page has been written by now, or its read was cancelled.
-                    close(latest.getAndSet(page));
-                    return loop.<FeedPage.Read>call(() -> replica.current().thenCompose(state -> {
-                        Bus bus = bus(state);
-                        return await(page, bus, start.apply(bus, state), wait);
-                    }));
-                })
-                .map(read -> new Page(read.json(), read.cursor().toString(), read.isEmpty()));
+        close();
+        FeedPage page = new FeedPage(replica.dispatcher(), encoder, query.subject, query.grant, query.limit);
+        latest = page;
+        return replica.current().thenCompose(state -> {
+            Bus bus = bus(state);
+            return resultOf(page, page.read(query.pattern, bus, start.apply(bus, state)), mayWait);
+        });
     }
 
-    /** Call when the response has ended. */
-    void close() {
-        close(latest.getAndSet(null));
-    }
-
-    private void close(@Nullable FeedPage page) {
-        if (page != null) {
-            loop.execute(page::close);
+    @Override
+    public void close() {
+        if (latest != null) {
+            latest.close();
         }
     }
 
-    private CompletableFuture<FeedPage.Read> await(FeedPage page, Bus bus, Start start, Duration wait) {
-        CompletableFuture<FeedPage.Read> read = page.read(query.pattern, bus, start);
-        if (wait.isZero()) {
-            page.stopWaiting();
-        } else {
-            Future<?> timer = loop.eventLoop().schedule(page::stopWaiting, wait.toNanos(), TimeUnit.NANOSECONDS);
-            read.whenComplete((done, failure) -> timer.cancel(false));
+    private CompletableFuture<Result> resultOf(FeedPage page, CompletableFuture<FeedPage.Read> read, boolean mayWait) {
+        if (mayWait && !read.isDone()) {
+            awaited = read;
+            // No cursor, as the page knows where it is.
+            return CompletableFuture.completedFuture(new NoNews(null, read.handle((done, failure) -> true)));
         }
-        return read;
+        awaited = null;
+        page.stopWaiting();
+        return read.thenApply(done -> new Page(done.json(), done.cursor().toString(), done.isEmpty()));
     }
 
     private Bus bus(State state) {

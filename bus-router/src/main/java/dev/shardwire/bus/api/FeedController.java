@@ -81,7 +81,6 @@ class FeedController {
                 limit,
                 caller.subject(),
                 Grants.of(caller));
-        BusFeed feed = new BusFeed(loop, replica, encoder, query);
-        return feeds.serve(exchange, caller, after, wait, feed).doFinally(ended -> feed.close());
+        return feeds.serve(exchange, caller, after, wait, loop.eventLoop(), new BusFeed(replica, encoder, query));
     }
 }

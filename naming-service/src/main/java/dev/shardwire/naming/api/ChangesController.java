@@ -1,5 +1,6 @@
 package dev.shardwire.naming.api;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.shardwire.naming.api.Listings.Sized;
@@ -22,16 +23,14 @@ import io.swagger.v3.oas.annotations.Parameter;
 import io.swagger.v3.oas.annotations.media.Content;
 import io.swagger.v3.oas.annotations.media.Schema;
 import io.swagger.v3.oas.annotations.responses.ApiResponse;
-import java.time.Duration;
 import java.util.List;
-import java.util.concurrent.Future;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.bind.annotation.RestController;
 import org.springframework.web.server.ServerWebExchange;
 import reactor.core.publisher.Mono;
-import reactor.core.publisher.MonoSink;
 
 /** The feed: what a socket's {@code sync} frames say, one whole sync at a time. */
 @RestController
@@ -41,15 +40,13 @@ class ChangesController {
 
     private final Replica replica;
     private final Inputs inputs;
-    private final Answers answers;
     private final Listings listings;
     private final Feeds feeds;
     private final StateLoop loop;
 
-    ChangesController(Replica replica, Inputs inputs, Answers answers, Listings listings, Feeds feeds, StateLoop loop) {
+    ChangesController(Replica replica, Inputs inputs, Listings listings, Feeds feeds, StateLoop loop) {
         this.replica = replica;
         this.inputs = inputs;
-        this.answers = answers;
         this.listings = listings;
         this.feeds = feeds;
         this.loop = loop;
@@ -77,8 +74,7 @@ class ChangesController {
             ServerWebExchange exchange) {
         Cursor cursor = inputs.cursor(epoch, revision);
         Changes changes = new Changes(inputs.watchOfQuery(caller, service), Access.memoryOwner(caller, exchange));
-        return feeds.serve(exchange, caller, cursor == null ? null : eventId(cursor), wait, changes)
-                .doFinally(signal -> changes.reservation.close());
+        return feeds.serve(exchange, caller, cursor == null ? null : eventId(cursor), wait, loop.eventLoop(), changes);
     }
 
     private static String eventId(Cursor cursor) {
@@ -105,6 +101,9 @@ class ChangesController {
         /** What the last page said, so that a stream hears when it changes. */
         private @Nullable Boolean toldStale;
 
+        /** Whatever ends a wait is worth a page, even one without changes. */
+        private boolean hasWaited;
+
         Changes(Watch watch, Object memoryOwner) {
             this.watch = watch;
             this.memoryOwner = memoryOwner;
@@ -112,52 +111,50 @@ class ChangesController {
         }
 
         @Override
-        public Mono<Page> read(@Nullable String eventId, Duration wait) {
-            // The page before this one has been written.
+        public CompletableFuture<Result> read(@Nullable String eventId, boolean mayWait) {
             reservation.release();
-            return listings.inTurn(reservation, answers.ask(sink -> {
-                Cursor cursor = cursorOf(eventId);
-                if (cursor == null || replica.registry().hasReached(cursor)) {
-                    answerOrWait(cursor, wait, sink);
-                } else {
-                    replica.catchUp(
-                            memoryOwner,
-                            () -> Answers.guarded(sink, () -> answerOrWait(cursor, wait, sink)),
-                            sink::error);
-                }
-            }));
+            Cursor cursor = cursorOf(eventId);
+            Mono<Result> attempt = Mono.fromSupplier(() -> resultIfRoom(cursor, mayWait));
+            return catchUpTo(cursor)
+                    .then(listings.inTurn(reservation, attempt))
+                    .toFuture()
+                    .<Result>thenApply(result -> requireNonNull(result));
         }
 
-        private void answerOrWait(@Nullable Cursor cursor, Duration wait, MonoSink<Page> sink) {
+        @Override
+        public void close() {
+            reservation.close();
+        }
+
+        /** A cursor from another replica may be ahead of this one. */
+        private Mono<Void> catchUpTo(@Nullable Cursor cursor) {
+            return cursor == null || hasWaited || replica.registry().hasReached(cursor)
+                    ? Mono.empty()
+                    : Mono.create(done -> replica.catchUp(memoryOwner, done::success, done::error));
+        }
+
+        private @Nullable Result resultIfRoom(@Nullable Cursor cursor, boolean mayWait) {
             Catchup catchup = Catchup.since(cursor, replica.registry(), watch);
-            if (wait.isZero() || isNews(catchup)) {
-                sink.success(pageIfRoom(catchup));
-                return;
+            if (!mayWait || hasWaited || isNews(catchup)) {
+                return new Sized<>(SyncFrames.weigh(catchup), () -> page(catchup)).makeIn(reservation);
             }
-            Runnable answer = () -> Answers.guarded(
-                    sink, () -> sink.success(pageIfRoom(Catchup.since(catchup.cursor(), replica.registry(), watch))));
-            Runnable stopWaiting = replica.watchers().awaitNews(watch, memoryOwner, answer);
-            boolean mustSayStale = replica.isStale() && toldStale == null;
-            long waitMs = mustSayStale ? Math.min(wait.toMillis(), STALE_WAIT_MS) : wait.toMillis();
-            Future<?> deadline = loop.eventLoop().schedule(answer, waitMs, MILLISECONDS);
-            sink.onDispose(() -> loop.execute(() -> {
-                deadline.cancel(false);
-                stopWaiting.run();
-            }));
+            CompletableFuture<Boolean> news = replica.watchers().nextNews(watch, memoryOwner);
+            if (replica.isStale() && toldStale == null) {
+                loop.eventLoop().schedule(() -> news.complete(true), STALE_WAIT_MS, MILLISECONDS);
+            }
+            hasWaited = true;
+            return new NoNews(eventId(catchup.cursor()), news);
         }
 
         private boolean isNews(Catchup catchup) {
             return !catchup.isEmptyDelta() || (toldStale != null && toldStale != replica.isStale());
         }
 
-        private @Nullable Page pageIfRoom(Catchup catchup) {
-            return new Sized<>(SyncFrames.weigh(catchup), () -> page(catchup)).makeIn(reservation);
-        }
-
         private Page page(Catchup catchup) {
             boolean isEmpty = !isNews(catchup);
             toldStale = replica.isStale();
-            return new Page(replica.watchers().framesOf(catchup).whole(), eventId(catchup.cursor()), isEmpty);
+            hasWaited = false;
+            return new Page(List.of(replica.watchers().framesOf(catchup).whole()), eventId(catchup.cursor()), isEmpty);
         }
     }
 }

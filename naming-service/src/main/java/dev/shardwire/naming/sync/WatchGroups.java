@@ -11,6 +11,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** The sockets and polls that watch the same services. They share one copy of the names, which the first of them leases. */
@@ -25,7 +26,7 @@ final class WatchGroups {
     static final class Group {
         final Watch watch;
         final Set<Watcher> live = new LinkedHashSet<>();
-        final Set<Runnable> polls = new LinkedHashSet<>();
+        final Set<CompletableFuture<Boolean>> polls = new LinkedHashSet<>();
         private final Lease lease;
         private int members;
 

@@ -15,6 +15,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
@@ -65,18 +66,19 @@ public final class Watchers {
     }
 
     /**
-     * Calls back once, when a watched service changes or the replica has other news. Throws a {@link Refusal} if there is
-     * no room for the watch.
-     *
-     * @return ends the wait; run it exactly once, also after the callback
+     * Completes with true when a watched service changes or the replica has other news. A reader that gives up completes
+     * it with false. Throws a {@link Refusal} if there is no room for the watch.
      */
-    public Runnable awaitNews(Watch watch, Object caller, Runnable callback) {
+    @SuppressWarnings("CollectionUndefinedEquality") // Each future is meant to equal only itself.
+    public CompletableFuture<Boolean> nextNews(Watch watch, Object caller) {
         Group group = groups.join(watch, caller);
-        group.polls.add(callback);
-        return () -> {
-            group.polls.remove(callback);
+        CompletableFuture<Boolean> news = new CompletableFuture<>();
+        group.polls.add(news);
+        news.thenRun(() -> {
+            group.polls.remove(news);
             groups.leave(group);
-        };
+        });
+        return news;
     }
 
     public SyncFrames framesOf(Catchup catchup) {
@@ -191,8 +193,6 @@ public final class Watchers {
     }
 
     private static void wakePolls(Group group) {
-        List<Runnable> woken = List.copyOf(group.polls);
-        group.polls.clear();
-        woken.forEach(Runnable::run);
+        List.copyOf(group.polls).forEach(news -> news.complete(true));
     }
 }

@@ -88,7 +88,7 @@ class InboxController {
                 Paging.limit(limit),
                 Feeds.wantsEventStream(exchange.getRequest()));
         InboxFeed feed = new InboxFeed(loop, inboxes, pools.unwritten(), query);
-        return feeds.serve(exchange, caller, after, wait, feed).doFinally(ended -> feed.close());
+        return feeds.serve(exchange, caller, after, wait, loop.eventLoop(), feed);
     }
 
     @Operation(tags = "Inbox", summary = "Acknowledge messages, which removes them")

@@ -5,16 +5,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.shardwire.gateway.redis.InboxCursor;
 import dev.shardwire.gateway.redis.InboxReader;
 import dev.shardwire.gateway.redis.Inboxes;
-import dev.shardwire.server.redis.StateLoop;
 import dev.shardwire.server.web.feed.Feed;
 import dev.shardwire.wire.Refusal;
 import dev.shardwire.wire.memory.Pool;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
-import reactor.core.publisher.Mono;
 
 /** The feed of one request. Its page is under a lease until the next read, or the end. */
 final class InboxFeed implements Feed {
@@ -24,52 +22,47 @@ final class InboxFeed implements Feed {
 
     record Query(String peer, @Nullable String prefix, int limit, boolean isStream) {}
 
-    private record Attempt(InboxCursor after, Inboxes.Page page) {}
-
-    private final StateLoop loop;
     private final Inboxes inboxes;
     private final InboxReader reader;
     private final Query query;
 
-    InboxFeed(StateLoop loop, Inboxes inboxes, Pool pool, Query query) {
-        this.loop = loop;
+    /** The empty page of a wait that ended with no change. Answering with it saves a second read of Redis. */
+    private Inboxes.@Nullable Page unchanged;
+
+    InboxFeed(Executor loop, Inboxes inboxes, Pool pool, Query query) {
         this.inboxes = inboxes;
         reader = new InboxReader(inboxes, pool, loop, query.peer);
         this.query = query;
     }
 
-    /** The first page that has something, or the last empty one. */
     @Override
-    public Mono<Page> read(@Nullable String cursor, Duration wait) {
-        long deadline = System.nanoTime() + wait.toNanos();
-        return attempt(InboxCursor.forReading(cursor, query.peer, query.prefix), deadline)
-                .expand(read -> waitsOn(read.page) && deadline - System.nanoTime() > 0
-                        // The page's own cursor would lose the news of what was missed.
-                        ? attempt(read.page.missed() ? read.after : read.page.cursor(), deadline)
-                        : Mono.empty())
-                .last()
-                .map(read -> answer(read.page));
+    public CompletableFuture<Result> read(@Nullable String cursor, boolean mayWait) {
+        Inboxes.Page known = unchanged;
+        unchanged = null;
+        if (known != null) {
+            return CompletableFuture.completedFuture(answer(known));
+        }
+        InboxCursor after = InboxCursor.forReading(cursor, query.peer, query.prefix);
+        // Asked for before the read, so that no change can fall between the two.
+        CompletableFuture<Boolean> change = inboxes.nextChange(query.peer);
+        return reader.read(after, query.limit, () -> change.complete(true))
+                .<Result>thenApply(page -> mayWait && waitsOn(page) ? noNews(cursor, page, change) : answer(page))
+                .whenComplete((result, failure) -> {
+                    if (!(result instanceof NoNews)) {
+                        change.complete(false);
+                    }
+                });
     }
 
-    /** Call when the response has ended. */
-    void close() {
-        loop.execute(reader::close);
+    @Override
+    public void close() {
+        reader.close();
     }
 
-    /** Reads once, and holds an empty page back until another read may find more. */
-    private Mono<Attempt> attempt(InboxCursor after, long deadline) {
-        return Mono.using(
-                        () -> inboxes.nextChange(query.peer),
-                        change -> loop.call(() -> reader.read(after, query.limit, () -> change.complete(true)))
-                                .delayUntil(page -> waitsOn(page) ? pause(change, deadline) : Mono.empty()),
-                        change -> loop.execute(() -> change.complete(false)))
-                .map(page -> new Attempt(after, page))
-                .subscribeOn(loop.scheduler());
-    }
-
-    private static Mono<Boolean> pause(CompletableFuture<Boolean> change, long deadline) {
-        long nanos = deadline - System.nanoTime();
-        return nanos > 0 ? Mono.fromFuture(change, true).take(Duration.ofNanos(nanos)) : Mono.empty();
+    private NoNews noNews(@Nullable String cursor, Inboxes.Page page, CompletableFuture<Boolean> change) {
+        change.thenAccept(changed -> unchanged = changed ? null : page);
+        // The page's own cursor would lose the news of what was missed.
+        return new NoNews(page.missed() ? cursor : page.cursor().text(), change);
     }
 
     private boolean waitsOn(Inboxes.Page page) {

@@ -1,6 +1,7 @@
 package dev.shardwire.server.web;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.shardwire.server.web.access.Caller;
 import dev.shardwire.server.web.access.Needs;
@@ -16,9 +17,10 @@ import dev.shardwire.wire.json.RawJson;
 import dev.shardwire.wire.socket.CloseReason;
 import io.netty.util.concurrent.GlobalEventExecutor;
 import java.lang.ref.WeakReference;
-import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
@@ -70,7 +72,7 @@ class SampleApi {
             @RequestParam(defaultValue = "0") String after,
             @RequestParam(defaultValue = "0") double wait,
             ServerWebExchange exchange) {
-        return feeds.serve(exchange, caller, after, wait, this::countFrom);
+        return feeds.serve(exchange, caller, after, wait, GlobalEventExecutor.INSTANCE, new Count());
     }
 
     @GetMapping("/v1/ws")
@@ -78,16 +80,24 @@ class SampleApi {
         return sockets.accept(exchange, caller, GlobalEventExecutor.INSTANCE, Endpoint::new);
     }
 
-    private Mono<Feed.Page> countFrom(String cursor, Duration wait) {
-        if (!cursor.matches("\\d")) {
-            return Mono.error(Refusal.badRequest("'after' is no cursor."));
+    private final class Count implements Feed {
+        @Override
+        public CompletableFuture<Result> read(String cursor, boolean mayWait) {
+            if (!cursor.matches("\\d")) {
+                throw Refusal.badRequest("'after' is no cursor.");
+            }
+            int next = Integer.parseInt(cursor) + 1;
+            if (next > 3) {
+                Page empty = new Page(List.of("{}".getBytes(UTF_8)), cursor, true);
+                return completedFuture(mayWait ? new NoNews(cursor, new CompletableFuture<>()) : empty);
+            }
+            byte[] json = ("{\"n\":\r\n" + next + "}").getBytes(UTF_8);
+            pages.add(new WeakReference<>(json));
+            return completedFuture(new Page(List.of(json), String.valueOf(next), false));
         }
-        int next = Integer.parseInt(cursor) + 1;
-        byte[] json = ("{\"n\":\r\n" + next + "}").getBytes(UTF_8);
-        pages.add(new WeakReference<>(json));
-        return next > 3
-                ? Mono.delay(wait).thenReturn(new Feed.Page("{}".getBytes(UTF_8), cursor, true))
-                : Mono.just(new Feed.Page(json, String.valueOf(next), false));
+
+        @Override
+        public void close() {}
     }
 
     private final class Endpoint implements SocketEndpoint {

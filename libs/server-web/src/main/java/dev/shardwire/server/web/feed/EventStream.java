@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.shardwire.server.web.problem.Problem;
 import dev.shardwire.server.web.problem.Refusals;
+import dev.shardwire.server.web.request.RequestTimer;
 import dev.shardwire.wire.Refusal;
 import dev.shardwire.wire.json.Json;
 import io.netty.buffer.ByteBuf;
@@ -15,6 +16,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.MediaType;
 import org.springframework.http.server.reactive.ServerHttpResponse;
+import org.springframework.web.server.ServerWebExchange;
 import reactor.core.publisher.Mono;
 
 /**
@@ -29,15 +31,17 @@ final class EventStream {
     private static final String RETRY_FIELD = "retry: " + RETRY.toMillis() + "\n";
     private static final Pattern LINE_BREAKS = Pattern.compile("[\\r\\n]+");
 
+    private final ServerWebExchange exchange;
     private final ServerHttpResponse response;
-    private final Feed feed;
+    private final LongPoll poll;
     private final Refusals refusals;
     private volatile @Nullable String cursor;
     private volatile boolean ended;
 
-    EventStream(ServerHttpResponse response, Feed feed, Refusals refusals, @Nullable String cursor) {
-        this.response = response;
-        this.feed = feed;
+    EventStream(ServerWebExchange exchange, LongPoll poll, Refusals refusals, @Nullable String cursor) {
+        this.exchange = exchange;
+        this.response = exchange.getResponse();
+        this.poll = poll;
         this.refusals = refusals;
         this.cursor = cursor;
     }
@@ -48,7 +52,7 @@ final class EventStream {
      * @param resuming whether a browser may be reconnecting, which any status but 200 would end for good
      */
     Mono<Void> begin(boolean resuming) {
-        return Mono.defer(() -> feed.read(cursor, Duration.ZERO))
+        return poll.next(cursor, Duration.ZERO)
                 .map(first -> {
                     cursor = first.cursor();
                     return sendHeaders().then(writeEvent(RETRY_FIELD + "id: " + cursor, first.json()));
@@ -68,7 +72,7 @@ final class EventStream {
     }
 
     Mono<Void> follow() {
-        return Mono.defer(() -> feed.read(cursor, WAIT))
+        return Mono.defer(() -> poll.next(cursor, WAIT))
                 .map(this::writePage)
                 .onErrorResume(failure -> Mono.just(writeProblem(refusals.of(failure))))
                 .flatMap(write -> write)
@@ -77,6 +81,7 @@ final class EventStream {
     }
 
     private Mono<Void> sendHeaders() {
+        RequestTimer.stopClock(exchange);
         response.getHeaders().setContentType(new MediaType(MediaType.TEXT_EVENT_STREAM, UTF_8));
         response.getHeaders().setCacheControl("no-store");
         // Without this, nginx keeps events back until its buffer is full.

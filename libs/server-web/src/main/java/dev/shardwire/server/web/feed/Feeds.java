@@ -4,15 +4,16 @@ import dev.shardwire.server.web.access.Caller;
 import dev.shardwire.server.web.problem.Refusals;
 import dev.shardwire.server.web.replica.Draining;
 import dev.shardwire.server.web.replica.LimitSettings;
+import dev.shardwire.server.web.request.RequestTimer;
 import dev.shardwire.wire.Refusal;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
+import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpHeaders;
 import org.springframework.http.MediaType;
 import org.springframework.http.server.reactive.ServerHttpRequest;
-import org.springframework.http.server.reactive.ServerHttpResponse;
 import org.springframework.web.server.ServerWebExchange;
 import reactor.core.publisher.Mono;
 
@@ -45,37 +46,41 @@ public final class Feeds {
         return Duration.ofMillis(Math.round(seconds * 1000));
     }
 
-    /** @param cursor from the query; {@code Last-Event-ID} overrides it, as a browser repeats the URL when it resumes */
+    /**
+     * @param cursor from the query; {@code Last-Event-ID} overrides it, as a browser repeats the URL when it resumes
+     * @param loop the service's state loop, on which the feed is read and closed
+     */
     public Mono<Void> serve(
-            ServerWebExchange exchange, Caller caller, @Nullable String cursor, double waitSeconds, Feed feed) {
+            ServerWebExchange exchange,
+            Caller caller,
+            @Nullable String cursor,
+            double waitSeconds,
+            ScheduledExecutorService loop,
+            Feed feed) {
         Duration wait = waitOf(waitSeconds);
+        LongPoll poll = new LongPoll(feed, loop, draining, () -> RequestTimer.stopClock(exchange));
+        boolean isStream = wantsEventStream(exchange.getRequest());
         if (open.get() >= maxOpen) {
             Refusal full =
                     Refusal.tooMany("This replica serves " + maxOpen + " feeds, its shardwire.limits.max-sockets.");
-            if (wantsEventStream(exchange.getRequest()) && lastEventId(exchange) != null) {
-                return new EventStream(exchange.getResponse(), feed, refusals, cursor).putOff(full);
+            if (isStream && lastEventId(exchange) != null) {
+                return new EventStream(exchange, poll, refusals, cursor).putOff(full);
             }
             throw full;
         }
-        Mono<Void> answer = wantsEventStream(exchange.getRequest())
-                ? stream(exchange, caller, cursor, feed)
-                : poll(exchange.getResponse(), cursor, wait, feed);
-        return answer.doFirst(open::incrementAndGet).doFinally(signal -> open.decrementAndGet());
+        Mono<Void> answer = isStream
+                ? stream(exchange, caller, cursor, poll)
+                : poll.next(cursor, wait).flatMap(page -> Responses.writeJson(exchange.getResponse(), page.json()));
+        return answer.doFirst(open::incrementAndGet).doFinally(signal -> {
+            open.decrementAndGet();
+            poll.close();
+        });
     }
 
-    private Mono<Void> poll(ServerHttpResponse response, @Nullable String cursor, Duration wait, Feed feed) {
-        Mono<Feed.Page> page = feed.read(cursor, wait);
-        if (!wait.isZero()) {
-            page = page.takeUntilOther(draining.started())
-                    .switchIfEmpty(Mono.defer(() -> feed.read(cursor, Duration.ZERO)));
-        }
-        return page.flatMap(found -> Responses.writeJson(response, found.json()));
-    }
-
-    private Mono<Void> stream(ServerWebExchange exchange, Caller caller, @Nullable String cursor, Feed feed) {
+    private Mono<Void> stream(ServerWebExchange exchange, Caller caller, @Nullable String cursor, LongPoll poll) {
         String resumed = lastEventId(exchange);
         Mono<?> end = Mono.firstWithSignal(draining.started(), caller.expiry());
-        var stream = new EventStream(exchange.getResponse(), feed, refusals, resumed == null ? cursor : resumed);
+        var stream = new EventStream(exchange, poll, refusals, resumed == null ? cursor : resumed);
         // Deferred, so that nothing here refers to the first page once it is written.
         return Mono.defer(() -> stream.begin(resumed != null))
                 .then(stream.follow().takeUntilOther(end));
