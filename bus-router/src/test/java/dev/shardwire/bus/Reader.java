@@ -122,13 +122,13 @@ final class Reader implements Outlet {
         return room <= 0;
     }
 
-    private boolean hear(byte[] head, MessageJson tail) {
-        if (!tail.takeRoomIn(memory, head)) {
+    private boolean hear(byte[] head, MessageJson shared) {
+        if (!shared.takeRoomIn(memory, head)) {
             return false;
         }
         room--;
         List<byte[]> parts = new ArrayList<>();
-        tail.addTo(parts, head);
+        shared.addTo(parts, head);
         ByteArrayOutputStream json = new ByteArrayOutputStream();
         parts.forEach(json::writeBytes);
         var frame = Frames.trusted(json.toByteArray()).single();

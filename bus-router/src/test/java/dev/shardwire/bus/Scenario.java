@@ -8,11 +8,9 @@ import dev.shardwire.bus.commit.CommitLog;
 import dev.shardwire.bus.commit.CommitResult;
 import dev.shardwire.bus.commit.Committer;
 import dev.shardwire.bus.commit.Dropped;
-import dev.shardwire.bus.commit.MessageId;
 import dev.shardwire.bus.commit.PendingWrites;
 import dev.shardwire.bus.commit.Publish;
 import dev.shardwire.bus.commit.Submission;
-import dev.shardwire.bus.commit.TopologyEdit;
 import dev.shardwire.bus.commit.Write;
 import dev.shardwire.bus.delivery.Dispatcher;
 import dev.shardwire.bus.delivery.History;
@@ -29,6 +27,7 @@ import dev.shardwire.bus.topology.BusRef;
 import dev.shardwire.bus.topology.BusState;
 import dev.shardwire.bus.topology.Forest;
 import dev.shardwire.bus.topology.Grant;
+import dev.shardwire.bus.topology.TopologyEdit;
 import dev.shardwire.wire.BusPath;
 import dev.shardwire.wire.Epoch;
 import dev.shardwire.wire.Limits;
@@ -46,7 +45,7 @@ import java.util.Map;
 import java.util.PriorityQueue;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -67,7 +66,7 @@ public final class Scenario implements CommitLog, History.Source {
     private final Dispatcher dispatcher;
     private final JsonEncoder encoder = new JsonEncoder();
     private final Committer committer;
-    private final Queue<CommitResult> verdicts = new ArrayDeque<>();
+    private final Queue<CommitResult> results = new ArrayDeque<>();
     private final MemoryBudget budget = new MemoryBudget(0, pool -> {});
     private final Pool writes = budget.pool("writes", 32 << 20);
     private final Pool replayedData = budget.pool("replayed-data", 1 << 24);
@@ -109,6 +108,13 @@ public final class Scenario implements CommitLog, History.Source {
         return dispatcher;
     }
 
+    /** Every bus, parents first. */
+    static List<Bus> all(Forest forest) {
+        return forest.tops(Grant.EVERYTHING).stream()
+                .flatMap(root -> root.subtree().stream())
+                .toList();
+    }
+
     public JsonEncoder encoder() {
         return encoder;
     }
@@ -126,7 +132,7 @@ public final class Scenario implements CommitLog, History.Source {
     }
 
     List<String> paths() {
-        return forest().all().stream().map(bus -> bus.path().text()).toList();
+        return all(forest()).stream().map(bus -> bus.path().text()).toList();
     }
 
     List<Dropped> drops() {
@@ -173,20 +179,19 @@ public final class Scenario implements CommitLog, History.Source {
     }
 
     void attach(String a, String b) {
-        edit(edit -> edit.move(edit.reshaper().attach(bus(a), bus(b))));
+        edit(edit -> edit.attach(ref(a), ref(b), false, Grant.EVERYTHING));
     }
 
     void detach(String bus) {
-        edit(edit -> edit.move(edit.reshaper().detach(bus(bus), null)));
+        edit(edit -> edit.detach(ref(bus), null, Grant.EVERYTHING));
     }
 
     void rename(String bus, String name) {
-        edit(edit -> edit.change(edit.reshaper()
-                .edit(bus(bus), bus(bus).state().with(name, bus(bus).state().bandwidth()))));
+        edit(edit -> edit.update(ref(bus), name, null, Grant.EVERYTHING));
     }
 
     void remove(String bus) {
-        edit(edit -> edit.change(edit.reshaper().remove(bus(bus), true)));
+        edit(edit -> edit.remove(ref(bus), true, Grant.EVERYTHING));
     }
 
     String publish(String bus, String within, String topic, double size) {
@@ -199,9 +204,9 @@ public final class Scenario implements CommitLog, History.Source {
         return await(submit(new PendingWrites(), List.of(new Publish(address, data.bytes(), 0, null))));
     }
 
-    /** The next commits get these verdicts, and append nothing. */
+    /** The next commits get these results, and append nothing. */
     void turnDown(CommitResult... next) {
-        verdicts.addAll(List.of(next));
+        results.addAll(List.of(next));
     }
 
     /** As when Redis is away. */
@@ -212,17 +217,13 @@ public final class Scenario implements CommitLog, History.Source {
     /** Takes effect once the clock is advanced. */
     CompletableFuture<String> submit(PendingWrites socket, List<Publish> publishes) {
         CompletableFuture<String> id = new CompletableFuture<>();
-        committer.submit(new Submission(publishes, ANYONE, socket, null, 0, null, new Submission.Answer() {
-            @Override
-            public void accepted(List<MessageId> ids, String entryPrefix) {
-                id.complete(ids.get(0).in(entryPrefix).toString());
-            }
-
-            @Override
-            public void refused(Refusal refusal) {
+        committer.publish(publishes, ANYONE, socket).whenComplete((ids, refusal) -> {
+            if (refusal == null) {
+                id.complete(ids.get(0));
+            } else {
                 id.completeExceptionally(refusal);
             }
-        }));
+        });
         return id;
     }
 
@@ -252,16 +253,16 @@ public final class Scenario implements CommitLog, History.Source {
 
     @Override
     public CompletableFuture<CommitResult> commit(Write write, long plannedOnEntry) {
-        CompletableFuture<CommitResult> verdict = new CompletableFuture<>();
+        CompletableFuture<CommitResult> result = new CompletableFuture<>();
         byte[] entry = Encoder.batch(write.batch());
         after(Duration.ZERO, () -> {
             if (losesNextCommit) {
                 losesNextCommit = false;
-                verdict.completeExceptionally(Refusal.unavailable("Redis is away."));
+                result.completeExceptionally(Refusal.unavailable("Redis is away."));
                 return;
             }
-            if (!verdicts.isEmpty()) {
-                verdict.complete(verdicts.remove());
+            if (!results.isEmpty()) {
+                result.complete(results.remove());
                 return;
             }
             if (!write.batch().isEmpty()) {
@@ -274,12 +275,12 @@ public final class Scenario implements CommitLog, History.Source {
                                 id,
                                 new Landed(
                                         dispatcher.state().traffic().message(id).data(), log.size())));
-                dispatcher.apply(page(log.size(), next), entry.length + arrivalData.landingBytes(next));
+                dispatcher.apply(numbered(log.size(), next), entry.length + arrivalData.landingBytes(next));
                 committer.stateChanged();
             }
-            verdict.complete(new CommitResult.Committed(log.size()));
+            result.complete(new CommitResult.Committed(log.size()));
         });
-        return verdict;
+        return result;
     }
 
     @Override
@@ -290,9 +291,10 @@ public final class Scenario implements CommitLog, History.Source {
         CompletableFuture<List<byte[]>> read = new CompletableFuture<>();
         after(Duration.ZERO, () -> read.complete(payloads));
         return read.thenCompose(arrivalData::decode).thenApply(decoded -> {
-            List<NumberedBatch> pages = new ArrayList<>();
-            decoded.batches().forEach(entry -> pages.add(page(first + decoded.trimmed() + pages.size(), entry)));
-            return new History.Chunk(first + decoded.trimmed(), pages);
+            List<NumberedBatch> batches = new ArrayList<>();
+            decoded.batches()
+                    .forEach(entry -> batches.add(numbered(first + decoded.trimmed() + batches.size(), entry)));
+            return new History.Chunk(first + decoded.trimmed(), batches);
         });
     }
 
@@ -301,7 +303,7 @@ public final class Scenario implements CommitLog, History.Source {
         timers.add(new Timer(nowMicros + delay.toNanos() / 1000, timersSet++, task));
     }
 
-    private NumberedBatch page(long number, Batch entry) {
+    private NumberedBatch numbered(long number, Batch entry) {
         return new NumberedBatch(EPOCH, EPOCH, number, entry, log.get((int) number - 1).length + entry.arrivalBytes());
     }
 
@@ -314,11 +316,8 @@ public final class Scenario implements CommitLog, History.Source {
         return CompletableFuture.completedFuture(kept);
     }
 
-    private void edit(Consumer<TopologyEdit> change) {
-        await(committer.edit(new PendingWrites(), List.of(), edit -> {
-            change.accept(edit);
-            return true;
-        }));
+    private void edit(Function<TopologyEdit, Object> planner) {
+        await(committer.edit(new PendingWrites(), List.of(), planner));
     }
 
     private <T> T await(CompletableFuture<T> answer) {

@@ -95,7 +95,7 @@ class SimulationTest {
             RandomForest random = RandomForest.seeded(seed, 100, 1000, BusState.UNLIMITED);
             Scenario world = random.scenario();
             Reader everywhere = new Reader(world);
-            world.forest().all().forEach(bus -> everywhere.subscribe(bus.id(), bus.id(), ">"));
+            Scenario.all(world.forest()).forEach(bus -> everywhere.subscribe(bus.id(), bus.id(), ">"));
             Map<String, Route> routes = new HashMap<>();
             for (int round = 0; round < 10; round++) {
                 Bus sender = world.bus(random.path());

@@ -54,12 +54,12 @@ class TopologyTest {
         for (long seed = 0; seed < 50; seed++) {
             RandomForest random = RandomForest.seeded(seed);
             IntStream.range(0, 20).forEach(n -> random.reshape());
-            List<BusState> stored = random.scenario().forest().all().stream()
+            List<BusState> stored = Scenario.all(random.scenario().forest()).stream()
                     .map(Bus::state)
                     .collect(Collectors.toCollection(ArrayList::new));
             Collections.shuffle(stored, random.random());
 
-            assertThat(Forest.restore(stored, id -> 1, 0).all().stream()
+            assertThat(Scenario.all(Forest.restore(stored, id -> 1, 0)).stream()
                             .map(bus -> bus.path().text()))
                     .isEqualTo(random.scenario().paths());
         }

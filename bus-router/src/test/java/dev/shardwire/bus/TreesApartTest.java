@@ -123,22 +123,22 @@ class TreesApartTest {
     private static List<Step> stepsOf(long seed, BiConsumer<Scenario, Duration> passTime) {
         RandomForest random = RandomForest.seeded(seed, 100, 1000, BusState.UNLIMITED);
         Scenario world = random.scenario();
-        List<SimulatedMessage> flights = new ArrayList<>();
+        List<SimulatedMessage> messages = new ArrayList<>();
         for (int n = 0; n < 40; n++) {
             String bus = random.path();
             world.submit(new PendingWrites(), List.of(simulated(bus, 100, 1)))
                     .thenAccept(id ->
-                            flights.add(world.dispatcher().state().traffic().message(id)));
+                            messages.add(world.dispatcher().state().traffic().message(id)));
             world.advance(Duration.ZERO);
             passTime.accept(world, Duration.ofMillis(random.random().nextInt(700)));
         }
         passTime.accept(world, Duration.ofMinutes(9));
         world.advance(Duration.ZERO);
-        assertThat(flights).hasSize(40);
-        return flights.stream()
-                .flatMap(flight -> IntStream.range(
-                                0, flight.publish().route().stops().size())
-                        .mapToObj(flight::at))
+        assertThat(messages).hasSize(40);
+        return messages.stream()
+                .flatMap(message -> IntStream.range(
+                                0, message.publish().route().stops().size())
+                        .mapToObj(message::at))
                 .toList();
     }
 

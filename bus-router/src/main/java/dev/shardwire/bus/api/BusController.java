@@ -5,18 +5,15 @@ import static dev.shardwire.server.web.access.Scopes.BUS_PUBLISH;
 import static dev.shardwire.server.web.access.Scopes.BUS_SUBSCRIBE;
 import static dev.shardwire.server.web.access.Scopes.SERVICE;
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
-import dev.shardwire.bus.commit.TopologyEdit;
 import dev.shardwire.bus.log.State;
 import dev.shardwire.bus.redis.Replica;
 import dev.shardwire.bus.topology.Bus;
 import dev.shardwire.bus.topology.BusRef;
 import dev.shardwire.bus.topology.BusState;
-import dev.shardwire.bus.topology.Creations;
 import dev.shardwire.bus.topology.Forest;
 import dev.shardwire.bus.topology.Grant;
-import dev.shardwire.bus.topology.Reshaper;
+import dev.shardwire.bus.topology.TopologyEdit;
 import dev.shardwire.server.redis.StateLoop;
 import dev.shardwire.server.web.access.Caller;
 import dev.shardwire.server.web.access.Needs;
@@ -49,7 +46,7 @@ import org.springframework.web.bind.annotation.RestController;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
 
-/** The topology. */
+/** The REST calls that read and change the topology. {@link TopologyEdit} has the rules of the changes. */
 @RestController
 class BusController {
     private static final String ID = "The bus's id or path, or the name of a root";
@@ -129,16 +126,9 @@ class BusController {
                 .publishOn(Schedulers.parallel());
     }
 
-    @Operation(
-            summary = "Create a bus and its missing ancestors",
-            tags = ApiDocument.BUSES,
-            requestBody =
-                    @io.swagger.v3.oas.annotations.parameters.RequestBody(
-                            content =
-                                    @Content(
-                                            examples =
-                                                    @ExampleObject(
-                                                            "{\"path\": \"/ship/bridge\", \"bandwidth\": 1000}"))))
+    @Operation(summary = "Create a bus and its missing ancestors", tags = ApiDocument.BUSES)
+    @io.swagger.v3.oas.annotations.parameters.RequestBody(
+            content = @Content(examples = @ExampleObject("{\"path\": \"/ship/bridge\", \"bandwidth\": 1000}")))
     @ApiResponse(responseCode = "201", description = "Created")
     @ApiResponse(responseCode = "200", description = "It was there already, and is unchanged")
     @PostMapping("/v1/buses")
@@ -151,35 +141,25 @@ class BusController {
                 .thenApply(this::createdOrFound));
     }
 
-    @Operation(
-            summary = "Make a bus a root",
-            tags = ApiDocument.BUSES,
-            requestBody =
-                    @io.swagger.v3.oas.annotations.parameters.RequestBody(
-                            content = @Content(examples = @ExampleObject("{\"bus\": \"/ship/bridge\"}"))))
+    @Operation(summary = "Make a bus a root", tags = ApiDocument.BUSES)
+    @io.swagger.v3.oas.annotations.parameters.RequestBody(
+            content = @Content(examples = @ExampleObject("{\"bus\": \"/ship/bridge\"}")))
     @ApiResponse(responseCode = "200", description = "The bus, now a root")
     @ApiResponse(responseCode = "409", description = "not-attached or name-taken")
     @PostMapping("/v1/detach")
     Mono<BusView> detach(@Needs(BUS_ADMIN) Caller caller, @RequestBody Detach request) {
         BusRef ref = Fields.bus("bus", request.bus, limits);
         String name = Fields.busName(request.name, limits);
-        Grant grant = Grants.of(caller);
-        return edit(caller, List.of(ref), edit -> {
-            Bus bus = edit.forest().require(ref, grant);
-            grant.require(
-                    "bus", BusPath.root(requireNonNullElse(name, bus.state().name())));
-            return move(edit, edit.reshaper().detach(bus, name));
-        });
+        return edit(caller, List.of(ref), edit -> view(edit.detach(ref, name, Grants.of(caller))));
     }
 
     @Operation(
             summary = "Join two trees",
             description = "With a and b, a root becomes the child of the other bus; of two roots, the one with fewer"
                     + " descendants does, or b on a tie. With parent and child, you choose.",
-            tags = ApiDocument.BUSES,
-            requestBody =
-                    @io.swagger.v3.oas.annotations.parameters.RequestBody(
-                            content = @Content(examples = @ExampleObject("{\"a\": \"/ship\", \"b\": \"/bridge\"}"))))
+            tags = ApiDocument.BUSES)
+    @io.swagger.v3.oas.annotations.parameters.RequestBody(
+            content = @Content(examples = @ExampleObject("{\"a\": \"/ship\", \"b\": \"/bridge\"}")))
     @ApiResponse(responseCode = "200", description = "Both buses, as they are now")
     @ApiResponse(
             responseCode = "409",
@@ -190,16 +170,11 @@ class BusController {
         if (directed && (request.a != null || request.b != null)) {
             throw Refusal.badRequest("Give either 'a' and 'b', or 'parent' and 'child', not some of each.");
         }
-        BusRef firstRef = directed ? Fields.bus("parent", request.parent, limits) : Fields.bus("a", request.a, limits);
-        BusRef secondRef = directed ? Fields.bus("child", request.child, limits) : Fields.bus("b", request.b, limits);
-        Grant grant = Grants.of(caller);
-        return edit(caller, List.of(firstRef, secondRef), edit -> {
-            Bus first = edit.forest().require(firstRef, grant);
-            Bus second = edit.forest().require(secondRef, grant);
-            Reshaper.Move move = directed
-                    ? edit.reshaper().adopt(first, second)
-                    : edit.reshaper().attach(first, second);
-            return new Attached(view(requireNonNull(move.parent())), move(edit, move));
+        BusRef first = directed ? Fields.bus("parent", request.parent, limits) : Fields.bus("a", request.a, limits);
+        BusRef second = directed ? Fields.bus("child", request.child, limits) : Fields.bus("b", request.b, limits);
+        return edit(caller, List.of(first, second), edit -> {
+            TopologyEdit.Edited child = edit.attach(first, second, directed, Grants.of(caller));
+            return new Attached(view(requireNonNull(child.parent())), view(child));
         });
     }
 
@@ -212,15 +187,12 @@ class BusController {
         return read(state -> view(state.forest().require(ref, Grants.of(caller))));
     }
 
-    @Operation(
-            summary = "Rename a bus or set its bandwidth",
-            tags = ApiDocument.ONE_BUS,
-            requestBody =
-                    @io.swagger.v3.oas.annotations.parameters.RequestBody(
-                            content =
-                                    @Content(
-                                            schema = @Schema(implementation = BusEdit.class),
-                                            examples = @ExampleObject("{\"bandwidth\": 5000}"))))
+    @Operation(summary = "Rename a bus or set its bandwidth", tags = ApiDocument.ONE_BUS)
+    @io.swagger.v3.oas.annotations.parameters.RequestBody(
+            content =
+                    @Content(
+                            schema = @Schema(implementation = BusEdit.class),
+                            examples = @ExampleObject("{\"bandwidth\": 5000}")))
     @ApiResponse(responseCode = "200", description = "The bus, as it is now")
     @ApiResponse(responseCode = "409", description = "name-taken")
     @PatchMapping("/v1/buses/{id}")
@@ -230,21 +202,10 @@ class BusController {
             @RequestBody Frame body) {
         BusRef ref = Fields.bus("id", id, limits);
         BusEdit request = body.as(BusEdit.class);
-        String newName = Fields.busName(request.name, limits);
-        double newBandwidth = Fields.bandwidth(request.bandwidth);
-        boolean setsBandwidth = body.raw("bandwidth") != null;
-        Grant grant = Grants.of(caller);
-        return edit(caller, List.of(ref), edit -> {
-            Bus bus = edit.forest().require(ref, grant);
-            BusState edited = bus.state()
-                    .with(
-                            requireNonNullElse(newName, bus.state().name()),
-                            setsBandwidth ? newBandwidth : bus.state().bandwidth());
-            BusPath path = Bus.pathUnder(bus.parent(), edited.name());
-            grant.require("name", path);
-            edit.change(edit.reshaper().edit(bus, edited));
-            return view(edited, path);
-        });
+        String name = Fields.busName(request.name, limits);
+        // A bandwidth of null removes the limit, while one that is left out stays as it is.
+        Double bandwidth = body.raw("bandwidth") == null ? null : Fields.bandwidth(request.bandwidth);
+        return edit(caller, List.of(ref), edit -> view(edit.update(ref, name, bandwidth, Grants.of(caller))));
     }
 
     @Operation(
@@ -261,10 +222,7 @@ class BusController {
             @Parameter(description = "Also delete the buses below it") @RequestParam(defaultValue = "false")
                     boolean recursive) {
         BusRef ref = Fields.bus("id", id, limits);
-        return edit(caller, List.of(ref), edit -> {
-                    edit.change(edit.reshaper().remove(edit.forest().require(ref, Grants.of(caller)), recursive));
-                    return true;
-                })
+        return edit(caller, List.of(ref), edit -> edit.remove(ref, recursive, Grants.of(caller)))
                 .then();
     }
 
@@ -276,16 +234,15 @@ class BusController {
         return loop.call(() -> replica.committer().edit(Grants.pendingWrites(caller), named, planner));
     }
 
-    private BusView move(TopologyEdit edit, Reshaper.Move move) {
-        edit.move(move);
-        return view(move.state(), move.newPath());
-    }
-
-    private ResponseEntity<BusView> createdOrFound(Creations.Found found) {
+    private ResponseEntity<BusView> createdOrFound(TopologyEdit.Found found) {
         BusView bus = view(found.bus(), found.path());
         return found.created()
                 ? ResponseEntity.created(URI.create("buses/" + bus.id())).body(bus)
                 : ResponseEntity.ok(bus);
+    }
+
+    private BusView view(TopologyEdit.Edited bus) {
+        return view(bus.state(), bus.path());
     }
 
     private BusView view(Bus bus) {

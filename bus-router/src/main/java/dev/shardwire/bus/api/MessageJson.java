@@ -6,24 +6,16 @@ import java.util.List;
 /**
  * The part of a message's JSON that all subscribers share, from {@code "id"} to the closing brace. Each subscription
  * puts its own head in front of it.
+ *
+ * @param json all of it, or what comes before the data
+ * @param data the log entry's own array, or an empty one if it was copied into {@code json}
  */
-public final class MessageJson {
+public record MessageJson(byte[] json, byte[] data) {
     private static final byte[] NO_DATA = {};
     private static final byte[] CLOSING = {'}'};
 
-    /** All of it, or what comes before the data. */
-    private final byte[] json;
-
-    /** The log entry's own array, unless it was copied into {@link #json}. */
-    private final byte[] data;
-
     MessageJson(byte[] whole) {
         this(whole, NO_DATA);
-    }
-
-    MessageJson(byte[] beforeData, byte[] data) {
-        this.json = beforeData;
-        this.data = data;
     }
 
     /** Turns a JSON object into a head, so that the shared fields follow its own. */

@@ -1,8 +1,6 @@
 package dev.shardwire.bus.api;
 
-import dev.shardwire.bus.commit.MessageId;
 import dev.shardwire.bus.commit.Publish;
-import dev.shardwire.bus.commit.Submission;
 import dev.shardwire.bus.redis.Replica;
 import dev.shardwire.server.redis.StateLoop;
 import dev.shardwire.server.web.access.Caller;
@@ -19,7 +17,6 @@ import io.swagger.v3.oas.annotations.media.Schema;
 import io.swagger.v3.oas.annotations.responses.ApiResponse;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpStatus;
 import org.springframework.web.bind.annotation.PostMapping;
@@ -74,19 +71,16 @@ class PublishController {
     @Operation(
             summary = "Publish a message, or an array of them",
             description = "An array is published in order, whole or not at all, and answered with an array.",
-            tags = ApiDocument.PUBLISH,
-            requestBody =
-                    @io.swagger.v3.oas.annotations.parameters.RequestBody(
-                            content =
-                                    @Content(
-                                            schema = @Schema(implementation = NewMessage.class),
-                                            examples = {
-                                                @ExampleObject(name = "real", value = REAL),
-                                                @ExampleObject(name = "simulated", value = SIMULATED),
-                                                @ExampleObject(
-                                                        name = "several",
-                                                        value = "[" + REAL + "," + SIMULATED + "]")
-                                            })))
+            tags = ApiDocument.PUBLISH)
+    @io.swagger.v3.oas.annotations.parameters.RequestBody(
+            content =
+                    @Content(
+                            schema = @Schema(implementation = NewMessage.class),
+                            examples = {
+                                @ExampleObject(name = "real", value = REAL),
+                                @ExampleObject(name = "simulated", value = SIMULATED),
+                                @ExampleObject(name = "several", value = "[" + REAL + "," + SIMULATED + "]")
+                            }))
     @ApiResponse(
             responseCode = "202",
             description = "In the log or, for simulated data, scheduled",
@@ -96,7 +90,8 @@ class PublishController {
     @PostMapping("/v1/messages")
     Mono<Object> publish(@Needs({Scopes.BUS_PUBLISH, Scopes.SERVICE}) Caller caller, @RequestBody Frames body) {
         List<Publish> publishes = read(body);
-        return loop.<List<String>>call(() -> submit(publishes, caller))
+        return loop.<List<String>>call(() ->
+                        replica.committer().publish(publishes, Grants.author(caller), Grants.pendingWrites(caller)))
                 .map(ids -> body.isArray() ? ids.stream().map(Accepted::new).toList() : new Accepted(ids.get(0)));
     }
 
@@ -113,31 +108,5 @@ class PublishController {
             }
         }
         return publishes;
-    }
-
-    private CompletableFuture<List<String>> submit(List<Publish> publishes, Caller caller) {
-        CompletableFuture<List<String>> result = new CompletableFuture<>();
-        replica.committer()
-                .submit(new Submission(
-                        publishes,
-                        Grants.author(caller),
-                        Grants.pendingWrites(caller),
-                        null,
-                        0,
-                        null,
-                        new Submission.Answer() {
-                            @Override
-                            public void accepted(List<MessageId> ids, String entryPrefix) {
-                                result.complete(ids.stream()
-                                        .map(id -> id.in(entryPrefix).toString())
-                                        .toList());
-                            }
-
-                            @Override
-                            public void refused(Refusal refusal) {
-                                result.completeExceptionally(refusal);
-                            }
-                        }));
-        return result;
     }
 }

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Deliveries to a socket. They are handed over a log entry at a time, so its event loop writes them together. */
 final class SocketOutlet implements Outlet {
-    private static final MessageJson NO_TAIL = new MessageJson(new byte[0]);
+    private static final MessageJson NOTHING_SHARED = new MessageJson(new byte[0]);
 
     private final WireSocket socket;
     private final BiConsumer<Refusal, Object> sendError;
@@ -31,7 +31,7 @@ final class SocketOutlet implements Outlet {
     private List<byte[]> staged = new ArrayList<>();
     private int partsEach;
     private @Nullable Cursor lastCursor;
-    private MessageJson cursorTail = NO_TAIL;
+    private MessageJson cursorJson = NOTHING_SHARED;
 
     private record Head(String sub, String bus) {}
 
@@ -71,7 +71,7 @@ final class SocketOutlet implements Outlet {
     /** It cannot be put off, so like an answer it counts against the socket's own cap only. */
     @Override
     public void gap(String sub, Cursor cursor) {
-        stage(Json.frame("gap", new Gap(sub, cursor.toString())), NO_TAIL);
+        stage(Json.frame("gap", new Gap(sub, cursor.toString())), NOTHING_SHARED);
     }
 
     @Override
@@ -79,9 +79,9 @@ final class SocketOutlet implements Outlet {
         // A busy router sends very many, and a socket's quiet subscriptions get the same one.
         if (!cursor.equals(lastCursor)) {
             lastCursor = cursor;
-            cursorTail = new MessageJson((",\"cursor\":\"" + cursor + "\"}").getBytes(UTF_8));
+            cursorJson = new MessageJson((",\"cursor\":\"" + cursor + "\"}").getBytes(UTF_8));
         }
-        return offer(("{\"type\":\"cursor\",\"sub\":" + JsonStrings.quote(sub)).getBytes(UTF_8), cursorTail);
+        return offer(("{\"type\":\"cursor\",\"sub\":" + JsonStrings.quote(sub)).getBytes(UTF_8), cursorJson);
     }
 
     @Override
@@ -119,20 +119,20 @@ final class SocketOutlet implements Outlet {
         socket.close(CloseReason.SLOW_CONSUMER);
     }
 
-    private boolean offer(byte[] head, MessageJson tail) {
-        if (!tail.takeRoomIn(memory, head)) {
+    private boolean offer(byte[] head, MessageJson shared) {
+        if (!shared.takeRoomIn(memory, head)) {
             return false;
         }
-        stage(head, tail);
+        stage(head, shared);
         return true;
     }
 
-    private void stage(byte[] head, MessageJson tail) {
-        if (tail.partsWithHead() != partsEach && !staged.isEmpty()) {
+    private void stage(byte[] head, MessageJson shared) {
+        if (shared.partsWithHead() != partsEach && !staged.isEmpty()) {
             sendStaged();
         }
-        partsEach = tail.partsWithHead();
-        tail.addTo(staged, head);
+        partsEach = shared.partsWithHead();
+        shared.addTo(staged, head);
     }
 
     private void sendStaged() {

@@ -211,7 +211,7 @@ final class SocketSession implements SocketEndpoint {
         return author;
     }
 
-    private final class Published implements Submission.Answer {
+    private final class Published implements Submission.Callback {
         private final Request request;
 
         Published(Request request) {

@@ -9,7 +9,7 @@ public interface CommitLog {
     /** Redis's clock, so that all replicas share one. */
     long nowMicros();
 
-    /** Commits a write, and brings this replica up to date whatever the verdict. */
+    /** Commits a write, and brings this replica up to date whatever the result. */
     CompletableFuture<CommitResult> commit(Write write, long plannedOnEntry);
 
     void after(Duration delay, Runnable task);

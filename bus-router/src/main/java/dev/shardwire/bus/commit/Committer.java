@@ -5,7 +5,7 @@ import dev.shardwire.bus.log.Cursor;
 import dev.shardwire.bus.log.State;
 import dev.shardwire.bus.simulation.SimulationPlan;
 import dev.shardwire.bus.topology.BusRef;
-import dev.shardwire.bus.topology.Creations;
+import dev.shardwire.bus.topology.TopologyEdit;
 import dev.shardwire.wire.BusPath;
 import dev.shardwire.wire.Refusal;
 import dev.shardwire.wire.memory.Pool;
@@ -49,7 +49,7 @@ public final class Committer {
     private final Consumer<Dropped> drops;
     private final Pool pool;
     private final PublishQueue submissions;
-    private final Deque<TopologyJob.Edit<?>> edits = new ArrayDeque<>();
+    private final Deque<TopologyJob.Request<?>> edits = new ArrayDeque<>();
     private final List<Supplier<@Nullable Job>> sources =
             List.of(this::dueSteps, this::nextEdits, this::nextReal, this::nextSimulated);
     private int turn;
@@ -78,6 +78,25 @@ public final class Committer {
         }
     }
 
+    /** Submits publishes that have neither a producer nor a stream, and completes with their ids. */
+    public CompletableFuture<List<String>> publish(
+            List<Publish> publishes, Submission.Author author, PendingWrites pending) {
+        CompletableFuture<List<String>> result = new CompletableFuture<>();
+        submit(new Submission(publishes, author, pending, null, 0, null, new Submission.Callback() {
+            @Override
+            public void accepted(List<MessageId> ids, String entryPrefix) {
+                result.complete(
+                        ids.stream().map(id -> id.in(entryPrefix).toString()).toList());
+            }
+
+            @Override
+            public void refused(Refusal refusal) {
+                result.completeExceptionally(refusal);
+            }
+        }));
+        return result;
+    }
+
     /**
      * The planner may run several times, each on a newer forest, and throws to refuse.
      *
@@ -90,13 +109,13 @@ public final class Committer {
     }
 
     /** Like {@link #edit}, but shares its entry with other creations. */
-    public CompletableFuture<Creations.Found> create(PendingWrites pending, BusPath path, double bandwidth) {
-        return enqueue(pending, path.text().length(), edit -> edit.creations().create(path, bandwidth), true);
+    public CompletableFuture<TopologyEdit.Found> create(PendingWrites pending, BusPath path, double bandwidth) {
+        return enqueue(pending, path.text().length(), edit -> edit.create(path, bandwidth), true);
     }
 
     /** Call after each change of the state: a simulated step may have been scheduled, by any replica. */
     public void stateChanged() {
-        nextDueMicros = states.get().traffic().nextDueMicros().orElse(Long.MAX_VALUE);
+        nextDueMicros = states.get().traffic().nextDueMicros();
         if (!busy) {
             wakeWhenDue();
         }
@@ -110,7 +129,7 @@ public final class Committer {
         }
         CompletableFuture<T> result = new CompletableFuture<>();
         result.whenComplete((value, failure) -> pending.letGo(bytes));
-        edits.add(new TopologyJob.Edit<>(planner, onlyCreates, result));
+        edits.add(new TopologyJob.Request<>(planner, onlyCreates, result));
         startSoon();
         return result;
     }
@@ -208,24 +227,24 @@ public final class Committer {
         if (edits.isEmpty()) {
             return null;
         }
-        List<TopologyJob.Edit<?>> batch = new ArrayList<>(List.of(edits.remove()));
-        while (batch.get(0).onlyCreates()
-                && batch.size() < MAX_CREATIONS
+        List<TopologyJob.Request<?>> taken = new ArrayList<>(List.of(edits.remove()));
+        while (taken.get(0).onlyCreates()
+                && taken.size() < MAX_CREATIONS
                 && !edits.isEmpty()
                 && edits.element().onlyCreates()) {
-            batch.add(edits.remove());
+            taken.add(edits.remove());
         }
-        return new TopologyJob(batch, bounds);
+        return new TopologyJob(taken, bounds);
     }
 
     private @Nullable Job nextReal() {
-        List<Submission> batch = submissions.takeReal();
-        return batch.isEmpty() ? null : publishJob(Lane.REAL, batch);
+        List<Submission> taken = submissions.takeReal();
+        return taken.isEmpty() ? null : publishJob(Lane.REAL, taken);
     }
 
     private @Nullable Job nextSimulated() {
-        List<Submission> batch = submissions.takeSimulated(this::waitsForItsTree);
-        return batch.isEmpty() ? null : publishJob(Lane.SIMULATED, batch);
+        List<Submission> taken = submissions.takeSimulated(this::waitsForItsTree);
+        return taken.isEmpty() ? null : publishJob(Lane.SIMULATED, taken);
     }
 
     /** A message starts after the steps that were due before it, or its timing would depend on the router's speed. */
@@ -240,8 +259,8 @@ public final class Committer {
                 .anyMatch(bus -> state.traffic().isBehind(bus, commitLog.nowMicros()));
     }
 
-    private Job publishJob(Lane lane, List<Submission> batch) {
-        return new PublishJob(submissions, lane, batch, bounds.simulation(), drops);
+    private Job publishJob(Lane lane, List<Submission> taken) {
+        return new PublishJob(submissions, lane, taken, bounds.simulation(), drops);
     }
 
     private long stepsDueMicros() {

@@ -1,5 +1,6 @@
 package dev.shardwire.bus.commit;
 
+import dev.shardwire.wire.Refusal;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
@@ -28,14 +29,19 @@ final class Conflicts {
         }
     }
 
-    /** The message that was published under this key before the batch. */
+    /** The message that has this key, as far as is known. Redis is asked, even if the publish is refused. */
     @Nullable
-    MessageId idOf(String key) {
-        return knownKeys.get(key);
+    MessageId lookUp(Write.Key key, Write planned) {
+        MessageId known = knownKeys.get(key.name());
+        return known != null ? known : planned.check(key);
     }
 
-    boolean isOutOfKeys(String owner) {
-        return ownersOutOfKeys.contains(owner);
+    void requireRoomFor(Write.Key key) {
+        if (ownersOutOfKeys.contains(key.owner())) {
+            throw Refusal.tooMany(
+                    "This sender has used up its share of keys for these minutes (shardwire.bus.max-keys). "
+                            + "At high rates, number the publishes with 'producer' and 'seq' instead.");
+        }
     }
 
     StreamVerdict verdictOn(StreamPlace place) {

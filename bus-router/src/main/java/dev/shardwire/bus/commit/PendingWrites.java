@@ -2,16 +2,11 @@ package dev.shardwire.bus.commit;
 
 import dev.shardwire.wire.memory.Lease;
 import dev.shardwire.wire.memory.Pool;
-import java.util.ArrayDeque;
-import java.util.Deque;
 import org.jspecify.annotations.Nullable;
 
 /** The writes of one socket or request. They keep their order, and share one lease until they are answered. */
 public final class PendingWrites {
     private static final int MAX_SPARE_BYTES = 64 * 1024;
-
-    /** Its part of the simulated lane. */
-    final Deque<Submission> simulated = new ArrayDeque<>(0);
 
     private final Object owner;
     private int unansweredReal;
@@ -20,12 +15,12 @@ public final class PendingWrites {
     private long heldBytes;
     private long leasedBytes;
 
-    /** One with a share of its own. */
+    /** With a share of the pool of its own. */
     public PendingWrites() {
         owner = this;
     }
 
-    /** One that has a share together with this subject's other lines. */
+    /** With one share for all sockets and requests of this subject. */
     public PendingWrites(String subject) {
         owner = subject;
     }
@@ -75,7 +70,7 @@ public final class PendingWrites {
         held.resize(leasedBytes);
     }
 
-    /** A busy line leases ahead, so that the pool is not asked for each message. */
+    /** A busy socket leases ahead, so that the pool is not asked for each message. */
     private static long spareFor(long bytes) {
         return Math.min(bytes, MAX_SPARE_BYTES);
     }

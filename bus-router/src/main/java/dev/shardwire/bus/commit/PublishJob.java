@@ -78,9 +78,9 @@ final class PublishJob implements Job {
         for (int i = 0; i < submissions.size(); i++) {
             Refusal refusal = refusals.isEmpty() ? null : refusals.get(i);
             if (refusal == null) {
-                submissions.get(i).answer().accepted(ids.get(i), idPrefix);
+                submissions.get(i).callback().accepted(ids.get(i), idPrefix);
             } else {
-                submissions.get(i).answer().refused(refusal);
+                submissions.get(i).callback().refused(refusal);
             }
         }
     }

@@ -33,7 +33,6 @@ final class PublishPlan {
     private final State state;
     private final SimulationPlan.Bounds bounds;
     private final Conflicts conflicts;
-    private final Keys keys;
     private final Write write;
     private final Arrivals arrivals;
     private final Map<Publish.Address, Target> targets = new HashMap<>();
@@ -44,7 +43,7 @@ final class PublishPlan {
 
     private record Target(Publish.Address address, Bus sender, Bus top, Envelope real) {}
 
-    private record Resolved(Publish publish, Target target, Keys.@Nullable Key key, boolean isRepeat) {}
+    private record Resolved(Publish publish, Target target, Write.@Nullable Key key, boolean isRepeat) {}
 
     PublishPlan(State state, long nowMicros, SimulationPlan.Bounds bounds, Conflicts conflicts) {
         this.state = state;
@@ -52,7 +51,6 @@ final class PublishPlan {
         this.conflicts = conflicts;
         write = new Write(nowMicros);
         write.reliesOn().add(ChangeKind.MOVED);
-        keys = new Keys(conflicts, write);
         arrivals = new Arrivals(write.batch(), state.forest());
     }
 
@@ -155,7 +153,10 @@ final class PublishPlan {
                 startSimulated(resolved, submission).iterator();
         List<MessageId> ids = new ArrayList<>(resolved.size());
         for (Resolved one : resolved) {
-            ids.add(one.isRepeat ? requireNonNull(keys.lookUp(requireNonNull(one.key))) : append(one, started));
+            ids.add(
+                    one.isRepeat
+                            ? requireNonNull(conflicts.lookUp(requireNonNull(one.key), write))
+                            : append(one, started));
         }
         return ids;
     }
@@ -165,12 +166,12 @@ final class PublishPlan {
         Set<String> seen = null;
         for (Publish publish : submission.publishes()) {
             Target target = target(publish.address(), submission.author().grant());
-            Keys.Key key = null;
+            Write.Key key = null;
             boolean isRepeat = false;
             if (publish.key() != null) {
-                key = Keys.Key.of(publish.key(), target.sender, submission);
+                key = submission.keyOn(target.sender, publish.key());
                 seen = seen != null ? seen : new HashSet<>();
-                isRepeat = !seen.add(key.name()) || keys.lookUp(key) != null;
+                isRepeat = !seen.add(key.name()) || conflicts.lookUp(key, write) != null;
             }
             resolved.add(new Resolved(publish, target, key, isRepeat));
         }
@@ -181,7 +182,7 @@ final class PublishPlan {
         List<SimulationPlan.StartRequest> requests = new ArrayList<>();
         for (Resolved one : resolved) {
             if (one.key != null && !one.isRepeat) {
-                keys.requireRoomFor(one.key);
+                conflicts.requireRoomFor(one.key);
             }
             Publish publish = one.publish;
             if (publish.size() > 0 && !one.isRepeat) {
@@ -207,7 +208,7 @@ final class PublishPlan {
             write.batch().starts().add(new Batch.SimulationStart(index, started.next()));
         }
         if (one.key != null) {
-            keys.use(one.key, index);
+            write.store(one.key, index);
         }
         return new MessageId(MessageId.THIS_ENTRY, index);
     }

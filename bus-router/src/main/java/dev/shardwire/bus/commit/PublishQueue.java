@@ -1,17 +1,19 @@
 package dev.shardwire.bus.commit;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.shardwire.wire.memory.Pool;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
-import java.util.LinkedHashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Set;
+import java.util.Map;
 import java.util.function.Predicate;
 
 /**
- * Submissions that wait for a log entry. Real data has a lane of its own, and in the simulated lane the lines take
- * turns, so the only simulated data that a submission waits behind is that of its own {@link PendingWrites}.
+ * Submissions that wait for a log entry. Real data has a lane of its own, and in the simulated lane the sockets and
+ * requests take turns, so the only simulated data that a submission waits behind is that of its own socket.
  */
 final class PublishQueue {
     enum Lane {
@@ -21,7 +23,8 @@ final class PublishQueue {
 
     private final Pool pool;
     private final Deque<Submission> real = new ArrayDeque<>();
-    private final Set<PendingWrites> simulatingInTurn = new LinkedHashSet<>();
+    /** Each socket or request that has unanswered writes in the simulated lane, in the order of their turns. */
+    private final Map<PendingWrites, Deque<Submission>> simulated = new LinkedHashMap<>();
 
     PublishQueue(Pool pool) {
         this.pool = pool;
@@ -35,8 +38,7 @@ final class PublishQueue {
         }
         if (submission.isSimulated() || pending.hasUnansweredIn(Lane.SIMULATED)) {
             pending.count(Lane.SIMULATED, 1);
-            pending.simulated.add(submission);
-            simulatingInTurn.add(pending);
+            simulated.computeIfAbsent(pending, first -> new ArrayDeque<>(1)).add(submission);
         } else {
             pending.count(Lane.REAL, 1);
             real.add(submission);
@@ -46,63 +48,63 @@ final class PublishQueue {
 
     /** About an entry's worth. Each must come back to {@link #putBack} or {@link #answered}. */
     List<Submission> takeReal() {
-        List<Submission> batch = new ArrayList<>();
+        List<Submission> taken = new ArrayList<>();
         for (long bytes = 0; bytes < Committer.BATCH_BYTES && !real.isEmpty(); ) {
             bytes += real.element().bytes();
-            batch.add(real.remove());
+            taken.add(real.remove());
         }
-        return batch;
+        return taken;
     }
 
-    /** The same for the other lane, passing over a line from its first submission that must wait. */
+    /** The same for the other lane, passing over a socket from its first submission that must wait. */
     List<Submission> takeSimulated(Predicate<Submission> mustWait) {
-        List<Submission> batch = new ArrayList<>();
+        List<Submission> taken = new ArrayList<>();
         long bytes = 0;
-        for (PendingWrites pending : simulatingInTurn) {
-            Deque<Submission> waiting = pending.simulated;
-            while (!waiting.isEmpty() && !pending.hasUnansweredIn(Lane.REAL) && !mustWait.test(waiting.element())) {
+        for (Deque<Submission> waiting : simulated.values()) {
+            while (!waiting.isEmpty()
+                    && !waiting.element().pending().hasUnansweredIn(Lane.REAL)
+                    && !mustWait.test(waiting.element())) {
                 bytes += waiting.element().bytes();
-                batch.add(waiting.remove());
+                taken.add(waiting.remove());
                 if (bytes >= Committer.BATCH_BYTES) {
-                    return batch;
+                    return taken;
                 }
             }
         }
-        return batch;
+        return taken;
     }
 
     void putBack(Lane lane, List<Submission> left) {
         for (int i = left.size() - 1; i >= 0; i--) {
             Submission submission = left.get(i);
-            (lane == Lane.REAL ? real : submission.pending().simulated).addFirst(submission);
+            (lane == Lane.REAL ? real : requireNonNull(simulated.get(submission.pending()))).addFirst(submission);
         }
     }
 
-    void answered(Lane lane, List<Submission> batch) {
-        for (Submission submission : batch) {
+    void answered(Lane lane, List<Submission> taken) {
+        for (Submission submission : taken) {
             PendingWrites pending = submission.pending();
             pending.count(lane, -1);
             pending.letGo(submission.bytes());
             if (lane == Lane.SIMULATED) {
-                simulatingInTurn.remove(pending);
+                Deque<Submission> waiting = requireNonNull(simulated.remove(pending));
                 if (pending.hasUnansweredIn(Lane.SIMULATED)) {
-                    simulatingInTurn.add(pending);
+                    simulated.put(pending, waiting);
                 }
             }
         }
     }
 
-    /** Gives up all that waits, each line in its order. */
+    /** Gives up all that waits, in the order of each socket. */
     List<Submission> clear() {
         List<Submission> all = new ArrayList<>(real);
         real.clear();
         answered(Lane.REAL, all);
-        for (PendingWrites pending : List.copyOf(simulatingInTurn)) {
-            List<Submission> waiting = List.copyOf(pending.simulated);
-            pending.simulated.clear();
-            answered(Lane.SIMULATED, waiting);
-            all.addAll(waiting);
-        }
+        List<Submission> waiting =
+                simulated.values().stream().flatMap(Deque::stream).toList();
+        simulated.values().forEach(Deque::clear);
+        answered(Lane.SIMULATED, waiting);
+        all.addAll(waiting);
         return all;
     }
 }

@@ -22,7 +22,7 @@ public record Submission(
         @Nullable Producer producer,
         long seq,
         @Nullable StreamPlace stream,
-        Answer answer,
+        Callback callback,
         int bytes,
         boolean isSimulated) {
     private static final int OVERHEAD_BYTES = 32;
@@ -32,7 +32,7 @@ public record Submission(
     public record Author(String subject, Grant grant) {}
 
     /** Called once, on the state loop. */
-    public interface Answer {
+    public interface Callback {
         /** @param entryPrefix what the ids are {@linkplain MessageId#in in} */
         void accepted(List<MessageId> ids, String entryPrefix);
 
@@ -46,7 +46,7 @@ public record Submission(
             @Nullable Producer producer,
             long seq,
             @Nullable StreamPlace stream,
-            Answer answer) {
+            Callback callback) {
         this(
                 publishes,
                 author,
@@ -54,7 +54,7 @@ public record Submission(
                 producer,
                 seq,
                 stream,
-                answer,
+                callback,
                 bytesOf(publishes) + (stream == null ? 0 : STREAM_BYTES),
                 anySimulated(publishes));
     }
@@ -91,6 +91,10 @@ public record Submission(
         return author.subject().isEmpty() ? bus.id() : author.subject();
     }
 
+    Write.Key keyOn(Bus bus, String typed) {
+        return new Write.Key(bus.id() + '\n' + typed + '\n' + author.subject(), ownerOr(bus));
+    }
+
     /** The buses on which its simulated messages would start. */
     Stream<Bus> simulatedOn(Forest forest) {
         return publishes.stream()
@@ -103,6 +107,6 @@ public record Submission(
         if (producer != null) {
             producer.interrupt();
         }
-        answer.refused(refusal);
+        callback.refused(refusal);
     }
 }

@@ -1,20 +1,29 @@
 package dev.shardwire.bus.commit;
 
+import dev.shardwire.bus.log.Batch;
+import dev.shardwire.bus.log.LoggedMessage;
 import dev.shardwire.bus.log.State;
-import dev.shardwire.bus.topology.Creations;
-import dev.shardwire.bus.topology.Forest;
-import dev.shardwire.bus.topology.Reshaper;
+import dev.shardwire.bus.routing.Audience;
+import dev.shardwire.bus.routing.Envelope;
+import dev.shardwire.bus.routing.Topics;
+import dev.shardwire.bus.topology.Bus;
+import dev.shardwire.bus.topology.TopologyEdit;
+import dev.shardwire.wire.BusPath;
 import dev.shardwire.wire.Refusal;
-import java.util.ArrayList;
-import java.util.HexFormat;
+import dev.shardwire.wire.json.Json;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Function;
 
 /** Many creations, or one other change to the topology. */
-record TopologyJob(List<Edit<?>> edits, Committer.Bounds bounds, List<Runnable> answers) implements Job {
-    record Edit<T>(Function<TopologyEdit, T> planner, boolean onlyCreates, CompletableFuture<T> result) {
+final class TopologyJob implements Job {
+    private final List<Request<?>> requests;
+    private final Committer.Bounds bounds;
+    private List<Runnable> answers = List.of();
+
+    record Request<T>(Function<TopologyEdit, T> planner, boolean onlyCreates, CompletableFuture<T> result) {
+        /** Returns what answers it, once the plan is in the log. */
         Runnable plan(TopologyEdit edit) {
             try {
                 T value = planner.apply(edit);
@@ -25,21 +34,28 @@ record TopologyJob(List<Edit<?>> edits, Committer.Bounds bounds, List<Runnable> 
         }
     }
 
-    TopologyJob(List<Edit<?>> edits, Committer.Bounds bounds) {
-        this(edits, bounds, new ArrayList<>());
+    private record Announcement(String id, String oldPath, String newPath) {}
+
+    TopologyJob(List<Request<?>> requests, Committer.Bounds bounds) {
+        this.requests = requests;
+        this.bounds = bounds;
     }
 
     @Override
     public Write plan(State state, long nowMicros) {
-        Forest forest = state.forest();
-        TopologyEdit edit = new TopologyEdit(
-                forest,
-                new Reshaper(forest, bounds.maxDepth()),
-                new Creations(forest, TopologyJob::newId, bounds.maxDepth(), bounds.maxBuses()),
-                nowMicros);
-        answers.clear();
-        edits.forEach(request -> answers.add(request.plan(edit)));
-        return edit.finish();
+        TopologyEdit edit = new TopologyEdit(state.forest(), bounds.maxDepth(), bounds.maxBuses());
+        answers = requests.stream().map(request -> request.plan(edit)).toList();
+        Write write = new Write(nowMicros);
+        write.reliesOn().add(ChangeKind.SHAPED);
+        write.batch().changes().addAll(edit.changes());
+        if (!edit.changes().isEmpty()) {
+            write.marks().add(ChangeKind.SHAPED);
+        }
+        if (edit.displacesBuses()) {
+            write.marks().add(ChangeKind.MOVED);
+        }
+        edit.moves().forEach(move -> announce(move, write.batch()));
+        return write;
     }
 
     @Override
@@ -49,11 +65,25 @@ record TopologyJob(List<Edit<?>> edits, Committer.Bounds bounds, List<Runnable> 
 
     @Override
     public void fail(Refusal refusal) {
-        edits.forEach(edit -> edit.result.completeExceptionally(refusal));
+        requests.forEach(request -> request.result.completeExceptionally(refusal));
     }
 
-    /** Random, so that an id from before Redis lost its data names nothing rather than another bus. */
-    private static String newId() {
-        return "b" + HexFormat.of().toHexDigits(ThreadLocalRandom.current().nextLong());
+    /** Once in each tree that there is afterwards. */
+    private static void announce(TopologyEdit.Edited move, Batch batch) {
+        Bus bus = move.bus();
+        BusPath path = move.path();
+        byte[] data = Json.bytes(new Announcement(bus.id(), bus.path().text(), path.text()));
+        Bus newParent = move.parent();
+        if (newParent != null) {
+            batch.add(notice(Topics.ATTACHED, path, newParent.root().path(), data));
+        } else {
+            BusPath oldParent = Objects.requireNonNull(bus.parent()).path();
+            batch.add(notice(Topics.DETACHED, oldParent, bus.root().path(), data));
+            batch.add(notice(Topics.DETACHED, path, path, data));
+        }
+    }
+
+    private static LoggedMessage notice(String topic, BusPath sender, BusPath root, byte[] data) {
+        return new LoggedMessage(new Envelope(topic, sender, 0, new Audience.Subtree(root)), data, null);
     }
 }

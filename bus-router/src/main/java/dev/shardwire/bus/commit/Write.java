@@ -7,6 +7,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * An entry and the conditions on which it may be appended. An empty entry is not appended, but its conditions are
@@ -33,6 +34,9 @@ public record Write(
     /** @param isRefused whether the publish is left out although its stream would take it */
     public record StreamCheck(StreamPlace place, StreamVerdict expected, boolean isRefused) {}
 
+    /** @param name holds the bus and the subject too, as a key counts only for those */
+    record Key(String name, String owner) {}
+
     Write(long nowMicros) {
         this(
                 new Batch(nowMicros),
@@ -42,5 +46,17 @@ public record Write(
                 new LinkedHashMap<>(),
                 new ArrayList<>(),
                 new ArrayList<>());
+    }
+
+    /** Has Redis check that the key is new, and returns the message of this write that has it already. */
+    @Nullable
+    MessageId check(Key key) {
+        int index = keys.computeIfAbsent(key.name, unseen -> UNUSED);
+        return index == UNUSED ? null : new MessageId(MessageId.THIS_ENTRY, index);
+    }
+
+    void store(Key key, int messageIndex) {
+        keys.put(key.name, messageIndex);
+        newKeys.merge(key.owner, 1, Integer::sum);
     }
 }

@@ -5,7 +5,7 @@ import dev.shardwire.wire.BusPath;
 import dev.shardwire.wire.Refusal;
 
 /**
- * Where a subscriber's deliveries go: a socket, or one page of a feed. How they are encoded is the outlet's own business.
+ * Where a subscriber's deliveries go: a socket, or one page of a feed. It encodes them in its own way.
  * Called on the state loop.
  */
 public interface Outlet {

@@ -8,7 +8,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 
-/** One batch in the log. Its changes take effect before its messages are delivered. */
+/** What the router keeps in one log entry. Its changes take effect before its messages are delivered. */
 public record Batch(
         long atMicros,
         List<Change> changes,
@@ -18,7 +18,7 @@ public record Batch(
     /** A simulated message sets out. Its message in this entry has no audience, and gives it its id and data. */
     public record SimulationStart(int index, SimulatedPublish publish) {}
 
-    /** An entry to fill. */
+    /** An empty one to fill. */
     public Batch(long atMicros) {
         this(atMicros, new ArrayList<>(), new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
     }
@@ -44,7 +44,7 @@ public record Batch(
         }
         Set<String> counted = new HashSet<>();
         return messages.stream()
-                .filter(message -> message.publishedAs() != null && counted.add(message.publishedAs()))
+                .filter(message -> message.isArrival() && counted.add(message.publishedAs()))
                 .mapToInt(message -> message.data().length)
                 .sum();
     }

@@ -7,8 +7,8 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The last {@linkplain Positions position} that a reader has dealt with: {@code epoch.entry.index}, or {@code epoch.entry} for a
- * whole entry. A message's id is the position at which it was published, written the same way.
+ * The last {@linkplain Positions position} that a reader has dealt with: {@code epoch.entry.index}, or
+ * {@code epoch.entry} for a whole entry. A message's id is the position at which it was published, written the same way.
  */
 public record Cursor(Epoch epoch, long position) {
     private static final Pattern TEXT = Pattern.compile("([0-9a-f-]{1,40})\\.(\\d{1,12})(?:\\.(\\d{1,6}))?");

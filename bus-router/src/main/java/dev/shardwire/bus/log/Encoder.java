@@ -30,30 +30,28 @@ public final class Encoder {
     public static byte[] batch(Batch batch) {
         int expectedBytes = 256;
         for (LoggedMessage message : batch.messages()) {
-            expectedBytes += (message.publishedAs() == null ? message.data().length : 0) + 3 * Integer.BYTES;
+            expectedBytes += (message.isArrival() ? 0 : message.data().length) + 3 * Integer.BYTES;
         }
-        Encoder encoder = new Encoder(expectedBytes);
-        encoder.write(batch);
-        return encoder.toBytes();
+        return encode(expectedBytes, encoder -> encoder.write(batch));
     }
 
     public static byte[] bus(BusState bus) {
-        Encoder encoder = new Encoder(128);
-        encoder.write(bus);
-        return encoder.toBytes();
+        return encode(128, encoder -> encoder.write(bus));
     }
 
     public static byte[] publish(SimulatedPublish publish) {
-        Encoder encoder = new Encoder(512);
-        encoder.write(publish);
-        return encoder.toBytes();
+        return encode(512, encoder -> encoder.write(publish));
     }
 
-    /** Bytes that may be appended to those of a publish. */
+    /** Bytes that may be appended to those of a simulated publish. */
     public static byte[] steps(List<Step> steps) {
-        Encoder encoder = new Encoder(128);
-        steps.forEach(encoder::write);
-        return encoder.toBytes();
+        return encode(128, encoder -> steps.forEach(encoder::write));
+    }
+
+    private static byte[] encode(int expectedBytes, Consumer<Encoder> writer) {
+        Encoder encoder = new Encoder(expectedBytes);
+        writer.accept(encoder);
+        return Arrays.copyOf(encoder.out.array(), encoder.out.position());
     }
 
     private void write(Batch batch) {
@@ -70,10 +68,10 @@ public final class Encoder {
         });
         list(batch.messages(), message -> {
             writeOnce(message.envelope());
-            if (message.publishedAs() == null) {
-                bytes(message.data());
-            } else {
+            if (message.isArrival()) {
                 room(4).putInt(-message.data().length);
+            } else {
+                bytes(message.data());
             }
             text(message.publishedAs());
         });
@@ -162,9 +160,5 @@ public final class Encoder {
             out = ByteBuffer.allocate(2 * out.capacity() + bytes).put(out.flip());
         }
         return out;
-    }
-
-    private byte[] toBytes() {
-        return Arrays.copyOf(out.array(), out.position());
     }
 }

@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import java.util.stream.IntStream;
 
 /**
- * A point in the log, packed into a long that sorts as the log does: an entry's number and an index in it. Index 0
+ * A position is a point in the log, packed into a long that sorts as the log does: an entry's number and an index in it. Index 0
  * is the entry's topology changes, and its messages count from 1.
  */
 public final class Positions {

@@ -11,7 +11,6 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
-import java.util.OptionalLong;
 import java.util.Set;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
@@ -94,10 +93,9 @@ public final class Traffic {
         return messages.get(id);
     }
 
-    public OptionalLong nextDueMicros() {
-        return byFirstDue.isEmpty()
-                ? OptionalLong.empty()
-                : OptionalLong.of(byFirstDue.first().firstDueMicros());
+    /** {@link Long#MAX_VALUE} if nothing is in transit. */
+    public long nextDueMicros() {
+        return byFirstDue.isEmpty() ? Long.MAX_VALUE : byFirstDue.first().firstDueMicros();
     }
 
     public long backlogMicros(String busId, long nowMicros) {

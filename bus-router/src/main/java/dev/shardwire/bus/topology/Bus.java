@@ -29,7 +29,7 @@ public final class Bus {
     }
 
     /** The path of a bus of this name under that parent, or as a root. */
-    public static BusPath pathUnder(@Nullable Bus parent, String name) {
+    static BusPath pathUnder(@Nullable Bus parent, String name) {
         return parent == null ? BusPath.root(name) : parent.path.child(name);
     }
 

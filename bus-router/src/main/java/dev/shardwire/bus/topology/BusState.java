@@ -10,8 +10,4 @@ import org.jspecify.annotations.Nullable;
  */
 public record BusState(String id, String name, @Nullable String parentId, long rank, double bandwidth) {
     public static final double UNLIMITED = Double.POSITIVE_INFINITY;
-
-    public BusState with(String newName, double newBandwidth) {
-        return new BusState(id, newName, parentId, rank, newBandwidth);
-    }
 }

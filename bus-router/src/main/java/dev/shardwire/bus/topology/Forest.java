@@ -71,13 +71,6 @@ public final class Forest {
         return bus;
     }
 
-    /** Every bus, parents first. */
-    public List<Bus> all() {
-        return rootsByRank.values().stream()
-                .flatMap(root -> root.subtree().stream())
-                .toList();
-    }
-
     /** The tops of the subtrees that make up all that a grant covers. */
     public List<Bus> tops(Grant grant) {
         List<Bus> tops = new ArrayList<>();

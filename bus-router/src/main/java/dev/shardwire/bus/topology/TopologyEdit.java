@@ -1,0 +1,195 @@
+package dev.shardwire.bus.topology;
+
+import static dev.shardwire.bus.topology.BusState.UNLIMITED;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.shardwire.wire.BusPath;
+import dev.shardwire.wire.Refusal;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ThreadLocalRandom;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The changes to the forest that one log entry will make: many creations, or one other edit. Each method plans its
+ * change or throws a refusal, and leaves the forest untouched.
+ */
+public final class TopologyEdit {
+    private final Forest forest;
+    private final int maxDepth;
+    private final int maxBuses;
+    private final List<Change> changes = new ArrayList<>();
+    private final List<Edited> moves = new ArrayList<>();
+    private final Map<BusPath, BusState> created = new HashMap<>();
+    private long createdPathChars;
+    private boolean displacesBuses;
+
+    /** The bus at a path, and whether it is new. */
+    public record Found(BusState bus, BusPath path, boolean created) {}
+
+    /** A bus as it is, with the parent, path and state that it will have. */
+    public record Edited(Bus bus, @Nullable Bus parent, BusPath path, BusState state) {}
+
+    public TopologyEdit(Forest forest, int maxDepth, int maxBuses) {
+        this.forest = forest;
+        this.maxDepth = maxDepth;
+        this.maxBuses = maxBuses;
+    }
+
+    /** Finds the bus at {@code path}, or plans it and its missing ancestors, which get no bandwidth. */
+    public Found create(BusPath path, double bandwidth) {
+        List<String> names = path.names();
+        refuseDepth(names.size());
+        BusState existing = find(path);
+        if (existing != null) {
+            return new Found(existing, path, false);
+        }
+        List<BusPath> fromRoot = new ArrayList<>();
+        for (String name : names) {
+            fromRoot.add(
+                    fromRoot.isEmpty()
+                            ? BusPath.root(name)
+                            : fromRoot.get(fromRoot.size() - 1).child(name));
+        }
+        reserveRoomFor(fromRoot.stream().filter(step -> find(step) == null).toList());
+        String parentId = null;
+        for (int i = 0; i < names.size() - 1; i++) {
+            BusState ancestor = find(fromRoot.get(i));
+            parentId = (ancestor != null ? ancestor : add(fromRoot.get(i), names.get(i), parentId, UNLIMITED)).id();
+        }
+        return new Found(add(path, names.get(names.size() - 1), parentId, bandwidth), path, true);
+    }
+
+    /** Joins two trees. Unless it is {@code directed}, which makes the first bus the parent, this chooses the parent. */
+    public Edited attach(BusRef first, BusRef second, boolean directed, Grant grant) {
+        Bus a = forest.require(first, grant);
+        Bus b = forest.require(second, grant);
+        refuseUnjoinable(a, b);
+        boolean aIsParent = directed || a.parent != null || (b.parent == null && a.descendants >= b.descendants);
+        Bus parent = aIsParent ? a : b;
+        Bus child = aIsParent ? b : a;
+        if (child.parent != null) {
+            throw new Refusal(409, "child-has-parent", child.path + " already has a parent. Detach it first.");
+        }
+        refuseDepth(parent.depth() + child.height());
+        return move(child, parent, child.state.name());
+    }
+
+    public Edited detach(BusRef ref, @Nullable String newName, Grant grant) {
+        Bus bus = forest.require(ref, grant);
+        String name = requireNonNullElse(newName, bus.state.name());
+        grant.require("bus", BusPath.root(name));
+        if (bus.parent == null) {
+            throw new Refusal(409, "not-attached", bus.path + " is a root already.");
+        }
+        return move(bus, null, name);
+    }
+
+    /** What is null stays as it is. */
+    public Edited update(BusRef ref, @Nullable String newName, @Nullable Double newBandwidth, Grant grant) {
+        Bus bus = forest.require(ref, grant);
+        BusState old = bus.state;
+        String name = requireNonNullElse(newName, old.name());
+        double bandwidth = requireNonNullElse(newBandwidth, old.bandwidth());
+        BusState state = new BusState(old.id(), name, old.parentId(), old.rank(), bandwidth);
+        Edited edited = new Edited(bus, bus.parent, Bus.pathUnder(bus.parent, name), state);
+        grant.require("name", edited.path);
+        if (!name.equals(old.name())) {
+            place(edited);
+        } else if (!state.equals(old)) {
+            changes.add(new Change.BandwidthChanged(state));
+        }
+        return edited;
+    }
+
+    public Bus remove(BusRef ref, boolean recursive, Grant grant) {
+        Bus bus = forest.require(ref, grant);
+        if (bus.descendants > 0 && !recursive) {
+            throw new Refusal(
+                    409, "has-children", bus.path + " has buses below it. Pass recursive=true to remove them too.");
+        }
+        List<Bus> leavesFirst = bus.subtree();
+        Collections.reverse(leavesFirst);
+        leavesFirst.forEach(below -> changes.add(new Change.Removed(below.id())));
+        displacesBuses = true;
+        return bus;
+    }
+
+    public List<Change> changes() {
+        return changes;
+    }
+
+    /** The buses that are attached or detached. */
+    public List<Edited> moves() {
+        return moves;
+    }
+
+    /** Whether some path will cease to name the bus that it names now. */
+    public boolean displacesBuses() {
+        return displacesBuses;
+    }
+
+    private void refuseDepth(int depth) {
+        if (depth > maxDepth) {
+            throw Refusal.badRequest("The path would be " + depth + " buses deep, over the limit of " + maxDepth + ".");
+        }
+    }
+
+    private static void refuseUnjoinable(Bus a, Bus b) {
+        if (a.path.isPrefixOf(b.path) || b.path.isPrefixOf(a.path)) {
+            throw new Refusal(409, "already-attached", a.path + " and " + b.path + " are already attached.");
+        }
+        if (a.parent != null && b.parent != null) {
+            throw new Refusal(
+                    409, "both-have-parents", a.path + " and " + b.path + " both have parents. Detach one first.");
+        }
+    }
+
+    private Edited move(Bus bus, @Nullable Bus parent, String name) {
+        String parentId = parent == null ? null : parent.id();
+        BusState state = new BusState(bus.id(), name, parentId, forest.nextRank(), bus.state.bandwidth());
+        Edited moved = new Edited(bus, parent, Bus.pathUnder(parent, name), state);
+        place(moved);
+        moves.add(moved);
+        return moved;
+    }
+
+    private void place(Edited edited) {
+        BusPath path = edited.path;
+        if (forest.at(path) != null) {
+            throw new Refusal(409, "name-taken", "There is a bus " + path + " already. Give one of them another name.");
+        }
+        int longerBy = path.text().length() - edited.bus.path.text().length();
+        forest.requireRoomFor((long) edited.bus.subtreeSize() * longerBy);
+        changes.add(new Change.Placed(edited.state));
+        displacesBuses = true;
+    }
+
+    private void reserveRoomFor(List<BusPath> newPaths) {
+        if (forest.size() + created.size() + newPaths.size() > maxBuses) {
+            throw Refusal.tooMany("The limit is " + maxBuses + " buses (shardwire.bus.max-buses). Delete some first.");
+        }
+        long chars = newPaths.stream().mapToLong(path -> path.text().length()).sum();
+        forest.requireRoomFor(createdPathChars + chars);
+        createdPathChars += chars;
+    }
+
+    private BusState add(BusPath path, String name, @Nullable String parentId, double bandwidth) {
+        // Random, so that an id from before Redis lost its data names nothing rather than another bus.
+        String id = "b" + HexFormat.of().toHexDigits(ThreadLocalRandom.current().nextLong());
+        BusState bus = new BusState(id, name, parentId, forest.nextRank() + created.size(), bandwidth);
+        created.put(path, bus);
+        changes.add(new Change.Placed(bus));
+        return bus;
+    }
+
+    /** Each creation sees those planned before it. */
+    private @Nullable BusState find(BusPath path) {
+        Bus bus = forest.at(path);
+        return bus != null ? bus.state : created.get(path);
+    }
+}
