@@ -13,6 +13,7 @@ import dev.shardwire.testkit.Http;
 import dev.shardwire.testkit.Jar;
 import dev.shardwire.testkit.Service;
 import dev.shardwire.testkit.Suite;
+import dev.shardwire.testkit.TestJson;
 import dev.shardwire.testkit.TestSocket;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -29,6 +30,7 @@ import org.junit.jupiter.api.MethodOrderer.OrderAnnotation;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestMethodOrder;
+import tools.jackson.databind.JsonNode;
 
 /** One story, from a healthy suite to an outage. Every name that a user chooses in it holds the word "zebra". */
 @TestMethodOrder(OrderAnnotation.class)
@@ -166,6 +168,42 @@ class MonitoringIT {
 
     @Test
     @Order(4)
+    void everyQueryOfTheDashboardHasData() throws IOException {
+        JsonNode dashboard = TestJson.parse(Files.readString(Prometheus.SHIPPED.resolve("grafana-dashboard.json")));
+        List<String> queries = dashboard.findValuesAsString("expr").stream()
+                .map(query -> query.replace("$service", ".+").replace("$__rate_interval", "1m"))
+                .toList();
+        await().untilAsserted(() -> {
+            // A percentile needs traffic between two scrapes.
+            http(naming).put("/v1/services/zebra/instances/zebra-2", Map.of("addresses", List.of("zebra:1")));
+            http(naming).delete("/v1/services/zebra/instances/zebra-2");
+            publish("zebra", 0);
+            send("zebra", "slow-zebra", "zebra", "NORMAL");
+            assertThat(queries)
+                    .isNotEmpty()
+                    .allSatisfy(query ->
+                            assertThat(prometheus.values(query)).as(query).isNotEmpty());
+        });
+    }
+
+    @Test
+    @Order(4)
+    void requestsAreTimedUnderTheirPathTemplates() {
+        Map<Service, String> calls = Map.of(
+                naming, "method='PUT', uri='/v1/services/{service}/instances/{id}', status='201'",
+                bus, "method='POST', uri='/v1/messages', status='202'",
+                gateway, "method='PUT', uri='/v1/peers/{id}', status='201'");
+        calls.forEach((service, call) -> {
+            for (String labels : List.of(call, "uri='/v1/ws', status='101'", "uri='UNKNOWN', status='401'")) {
+                String series = "http_server_requests_seconds_count{service='%s', %s} > 0"
+                        .formatted(service.jar().module(), labels);
+                await().alias(series).until(() -> !prometheus.query(series).isEmpty());
+            }
+        });
+    }
+
+    @Test
+    @Order(5)
     void anOutageOfRedisIsOneLineAndAnAlert() {
         Map<Service, String> before = logs();
         suite.redis().kill();
@@ -190,7 +228,7 @@ class MonitoringIT {
     }
 
     @Test
-    @Order(5)
+    @Order(6)
     void everyMetricThatARuleOrAPageNamesExistsAndEveryMeterIsDocumented() throws IOException {
         String rules = Files.readString(Prometheus.SHIPPED.resolve("alerts.yml"));
         String pages = Page.all().stream().map(Page::text).collect(joining("\n"));
@@ -199,10 +237,16 @@ class MonitoringIT {
                     .isNotEmpty()
                     .allMatch(selector -> !prometheus.query(selector).isEmpty(), "has a series");
             assertThat(find(METRIC, pages))
-                    .allMatch(name -> !prometheus.query(name).isEmpty(), "has a series");
+                    .allMatch(
+                            name -> !prometheus
+                                    .query(name + " or " + name + "_count")
+                                    .isEmpty(),
+                            "has a series");
         });
         for (Service service : suite.services()) {
-            assertThat(find("(?m)^shardwire_\\w+", scrape(service))).isSubsetOf(find(METRIC, pages));
+            // A timer is documented once, not for each of its series.
+            String meters = scrape(service).replaceAll("_seconds_(bucket|count|sum|max)\\b", "_seconds");
+            assertThat(find("(?m)^shardwire_\\w+", meters)).isSubsetOf(find(METRIC, pages));
         }
         assertThat(prometheus.rules())
                 .allMatch(rule -> rule.path("health").asString().equals("ok"))
@@ -213,7 +257,7 @@ class MonitoringIT {
     }
 
     @Test
-    @Order(6)
+    @Order(7)
     void anOutageOfTheNamingServiceIsOneLine() {
         Map<Service, String> before = logs();
         naming.stop();

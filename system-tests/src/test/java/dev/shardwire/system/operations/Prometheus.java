@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
 /** A real Prometheus on loopback with the shipped files, changed only in the naming URL and the intervals. */
@@ -37,10 +38,15 @@ final class Prometheus implements AutoCloseable {
 
     /** The labels of each series that an expression yields now. */
     List<JsonNode> query(String expression) {
-        return get("query?query=" + Http.escape(expression))
-                .path("result")
-                .valueStream()
-                .map(series -> series.path("metric"))
+        return results(expression).map(series -> series.path("metric")).toList();
+    }
+
+    /** The value of each series that an expression yields now, leaving out those that are not a number. */
+    List<Double> values(String expression) {
+        return results(expression)
+                .map(series -> series.path("value").path(1).asString())
+                .filter(value -> !value.equals("NaN") && !value.endsWith("Inf"))
+                .map(Double::valueOf)
                 .toList();
     }
 
@@ -52,6 +58,10 @@ final class Prometheus implements AutoCloseable {
     public void close() {
         process.close();
         Project.delete(folder);
+    }
+
+    private Stream<JsonNode> results(String expression) {
+        return get("query?query=" + Http.escape(expression)).path("result").valueStream();
     }
 
     private JsonNode get(String path) {
