@@ -2,7 +2,6 @@ package dev.shardwire.server.redis;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.shardwire.server.redis.Store.Listener;
 import dev.shardwire.wire.Epoch;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Gauge;
@@ -21,10 +20,17 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Keeps a {@link Store} connected: replaces a lost connection, learns the epoch over each, and tells the listeners.
+ * Keeps a {@link Store} connected: replaces a lost connection, learns the epoch over each, and tells the listener.
  * Use it on the state loop, except to start or stop it, or to ask whether it is up and for the latest position.
  */
 final class ConnectionKeeper {
+    interface Listener {
+        /** Redis can be used: for the first time, after an outage, or under a new epoch. */
+        void up(Epoch epoch);
+
+        default void down() {}
+    }
+
     // Operators know all that is logged about Redis under one name.
     private static final Logger log = LoggerFactory.getLogger(Store.class);
     private static final Duration HEARTBEAT = Duration.ofMillis(250);
@@ -38,7 +44,6 @@ final class ConnectionKeeper {
     private final RedisMemory memory;
     private final Counter epochChanges;
     private final Consumer<UnfitRedisException> exit;
-    private final List<Listener> listeners = new ArrayList<>();
     private final CompletableFuture<Boolean> firstAttempt = new CompletableFuture<>();
     private final CompletableFuture<Boolean> firstUp = new CompletableFuture<>();
 
@@ -46,6 +51,7 @@ final class ConnectionKeeper {
     private volatile boolean up;
     private volatile @Nullable LogPosition latest;
     private @Nullable StoreConnection connection;
+    private Listener listener = epoch -> {};
     private boolean checking;
     private boolean exiting;
 
@@ -107,7 +113,7 @@ final class ConnectionKeeper {
         return firstUp;
     }
 
-    /** Null until Redis has told its epoch over it. */
+    /** Null until the epoch has been learned over this connection. */
     @Nullable
     StoreConnection usableConnection() {
         return up ? connection : null;
@@ -140,8 +146,9 @@ final class ConnectionKeeper {
         return values;
     }
 
+    /** A listener that is set while Redis is up is told so. */
     void listen(Listener listener) {
-        listeners.add(listener);
+        this.listener = listener;
         if (up) {
             listener.up(latest().epoch());
         }
@@ -207,7 +214,7 @@ final class ConnectionKeeper {
             epochChanges.increment();
             log.info("Epoch {} has begun", position.epoch().text());
         }
-        tell(listener -> listener.up(position.epoch()));
+        listener.up(position.epoch());
         firstUp.complete(true);
         firstAttempt.complete(true);
     }
@@ -232,7 +239,7 @@ final class ConnectionKeeper {
         connection = null;
         if (up) {
             up = false;
-            tell(Listener::down);
+            listener.down();
         }
         if (closing != null) {
             closing.close();
@@ -241,15 +248,5 @@ final class ConnectionKeeper {
 
     private static byte[] bytesOf(Object value) {
         return value instanceof byte[] bytes ? bytes : value.toString().getBytes(UTF_8);
-    }
-
-    private void tell(Consumer<Listener> news) {
-        for (Listener listener : listeners) {
-            try {
-                news.accept(listener);
-            } catch (RuntimeException e) {
-                log.error("A listener to Redis failed", e);
-            }
-        }
     }
 }

@@ -72,7 +72,7 @@ public final class Log implements SmartLifecycle {
         }
         var created = new LogFollower(store, listener, trimmer, firstLive);
         follower = created;
-        store.listen(created);
+        loop.execute(() -> store.keeper().listen(created));
     }
 
     public boolean isLive() {

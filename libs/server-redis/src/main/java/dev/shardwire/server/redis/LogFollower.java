@@ -11,7 +11,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Keeps a listener at the end of the log: each entry once and in order, or else a fresh load. Runs on the loop. */
-final class LogFollower implements Store.Listener {
+final class LogFollower implements ConnectionKeeper.Listener {
     private static final Logger log = LoggerFactory.getLogger(Log.class);
     private static final Script READ = Script.reading(Script.HOME + "read.lua");
     private static final int FETCH_BYTES = 1 << 20;
@@ -63,7 +63,7 @@ final class LogFollower implements Store.Listener {
 
     long lag() {
         LogPosition position = applied;
-        return position == null ? 0 : Math.max(0, store.latest().sequence() - position.sequence());
+        return position == null ? 0 : Math.max(0, store.keeper().latest().sequence() - position.sequence());
     }
 
     @Override
@@ -72,7 +72,7 @@ final class LogFollower implements Store.Listener {
         if (position == null || !position.epoch().equals(epoch)) {
             startOver();
         }
-        liveAtSequence = store.latest().sequence();
+        liveAtSequence = store.keeper().latest().sequence();
         watcher.open();
         advance();
     }
@@ -156,7 +156,7 @@ final class LogFollower implements Store.Listener {
 
     private void fetchOrWait() {
         LogPosition from = position();
-        long head = store.latest().sequence();
+        long head = store.keeper().latest().sequence();
         if (from.sequence() >= Math.max(head, watcher.heard())) {
             if (writesInFlight == 0) {
                 watcher.awaitEntryAfter(from.sequence());
@@ -209,7 +209,7 @@ final class LogFollower implements Store.Listener {
         busy = false;
         if (failure == null && position.epoch().equals(store.epoch())) {
             applied = position;
-            liveAtSequence = store.latest().sequence();
+            liveAtSequence = store.keeper().latest().sequence();
             mustLoad = false;
             loadFailureLogged = false;
             advance();

@@ -4,8 +4,6 @@ import java.util.List;
 
 /** Holds the log to its retention. Every replica trims; the script finds nothing to do for all but the first. */
 final class LogTrimmer {
-    private static final Script TRIM = Script.freeing(Script.HOME + "trim.lua");
-
     private final Store store;
     private final Retention retention;
     private long grownBytes;
@@ -30,7 +28,7 @@ final class LogTrimmer {
         }
         trimming = true;
         grownBytes = 0;
-        store.run(TRIM, List.of(retention.maxAge().toMillis(), retention.maxBytes()))
+        store.run(Script.TRIM, List.of(retention.maxAge().toMillis(), retention.maxBytes()))
                 .whenComplete((result, failure) -> {
                     trimming = false;
                     if (failure == null && (result.reply().number() == 1 || isDue())) {

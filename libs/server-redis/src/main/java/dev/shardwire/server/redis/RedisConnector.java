@@ -48,15 +48,7 @@ final class RedisConnector {
         }
         Mono<SocketAddress> master =
                 masterNamed(requireNonNull(sentinels.getRequiredMaster().getName()));
-        return connection.call(master.doOnNext(first -> master
-                // Sentinels that do not answer are no reason to leave a master that does.
-                .onErrorComplete()
-                .delaySubscription(ASK_SENTINELS_EVERY)
-                .repeat(connection::isOpen)
-                .filter(named -> connection.isOpen() && !named.equals(first))
-                .next()
-                .subscribe(
-                        named -> loop.execute(() -> connection.fail(new IOException("the master is now " + named))))));
+        return connection.call(master).thenAccept(first -> failOnChange(connection, master, first));
     }
 
     String address() {
@@ -66,7 +58,17 @@ final class RedisConnector {
                 : "the Sentinels " + sentinels.getSentinels();
     }
 
-    /** Spring Data offers only {@code SENTINEL MASTERS}, which names the old master until a failover is quite over. */
+    private void failOnChange(StoreConnection connection, Mono<SocketAddress> master, SocketAddress first) {
+        // Sentinels that do not answer are no reason to leave a master that does.
+        master.onErrorComplete()
+                .delaySubscription(ASK_SENTINELS_EVERY)
+                .repeat(connection::isOpen)
+                .filter(named -> connection.isOpen() && !named.equals(first))
+                .next()
+                .subscribe(named -> loop.execute(() -> connection.fail(new IOException("the master is now " + named))));
+    }
+
+    /** Spring Data offers only {@code SENTINEL MASTERS}, which names the old master until the end of a failover. */
     private Mono<SocketAddress> masterNamed(String name) {
         return Mono.fromCallable(() -> {
                     try (var sentinel = ((RedisClient) factory.getRequiredNativeClient()).connectSentinel()) {

@@ -25,35 +25,35 @@ public final class Script {
     /** Functions that keep streams of messages in order and free of repeats. They need {@link #QUOTA} before them. */
     public static final String STREAMS = HOME + "streams.lua";
 
-    static final Script VERSION_CHECK = new Script("version.lua", false, text(HOME + "version.lua"));
-
     private static final String EVEN_IF_FULL = " flags=allow-oom";
-    private static final String NO_WRITES = " flags=no-writes";
+
+    static final Script VERSION_CHECK = new Script("version.lua", false, text(HOME + "version.lua"));
+    static final Script TRIM = guarded(EVEN_IF_FULL, false, HOME + "trim.lua");
 
     private final String file;
-    private final boolean mayWrite;
+    private final boolean commit;
     private final RedisScript<?> lua;
 
-    private Script(String file, boolean mayWrite, String source) {
+    private Script(String file, boolean commit, String source) {
         // Spring Data decodes the source in the platform's charset, which could change other characters and the digest.
         Assert.isTrue(US_ASCII.newEncoder().canEncode(source), () -> file + " and its parts must be ASCII");
         this.file = file;
-        this.mayWrite = mayWrite;
+        this.commit = commit;
         lua = RedisScript.of(source);
     }
 
     /** A script that a full Redis refuses before its first line. */
     public static Script writing(String... files) {
-        return guarded("", List.of(files));
+        return guarded("", true, files);
     }
 
     /** A script that writes even to a full Redis, because it removes data or adds a bounded amount. */
     public static Script freeing(String... files) {
-        return guarded(EVEN_IF_FULL, List.of(files));
+        return guarded(EVEN_IF_FULL, true, files);
     }
 
     public static Script reading(String... files) {
-        return guarded(NO_WRITES, List.of(files));
+        return guarded(" flags=no-writes", false, files);
     }
 
     static Script opening(Keyspace keyspace) {
@@ -61,16 +61,12 @@ public final class Script {
         body.append("local migrations = {}\n");
         keyspace.migrationFiles()
                 .forEach((from, files) -> body.append(function("migrations[" + from + "] = function()", files)));
-        return withPrelude("open.lua", EVEN_IF_FULL, body + text(HOME + "open.lua"));
+        return new Script("open.lua", false, prelude(EVEN_IF_FULL) + body + text(HOME + "open.lua"));
     }
 
-    /** Its last file's name, without the folder and {@code .lua}. */
-    String name() {
-        return file.substring(file.lastIndexOf('/') + 1, file.lastIndexOf('.'));
-    }
-
-    boolean mayWrite() {
-        return mayWrite;
+    /** Whether a call carries a batch of the service's writes. Reads and upkeep do not. */
+    boolean isCommit() {
+        return commit;
     }
 
     String source() {
@@ -86,14 +82,14 @@ public final class Script {
         return file;
     }
 
-    private static Script guarded(String flags, List<String> files) {
-        String last = files.isEmpty() ? "guarded.lua" : files.get(files.size() - 1);
-        return withPrelude(last, flags, function("local function script()", files) + text(HOME + "guarded.lua"));
+    private static Script guarded(String flags, boolean commit, String... files) {
+        String last = files.length == 0 ? "guarded.lua" : files[files.length - 1];
+        String body = function("local function script()", List.of(files));
+        return new Script(last, commit, prelude(flags) + body + text(HOME + "guarded.lua"));
     }
 
-    private static Script withPrelude(String file, String flags, String body) {
-        String source = String.join("\n", "#!lua" + flags, text(HOME + "prelude.lua"), body);
-        return new Script(file, !flags.equals(NO_WRITES), source);
+    private static String prelude(String flags) {
+        return "#!lua" + flags + "\n" + text(HOME + "prelude.lua") + "\n";
     }
 
     private static String function(String heading, List<String> files) {

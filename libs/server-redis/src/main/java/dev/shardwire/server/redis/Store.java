@@ -6,27 +6,21 @@ import dev.shardwire.wire.memory.Lease;
 import dev.shardwire.wire.memory.MemoryBudget;
 import dev.shardwire.wire.memory.Pool;
 import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Timer;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.springframework.context.SmartLifecycle;
 
 /**
  * A service's way to Redis: runs its scripts in order, each only if the epoch is still the one that this replica
  * knows. Any thread may call it. If Redis fails, a call ends in a 503 {@link Refusal} within two seconds and is never
- * repeated; the script may have run all the same.
+ * repeated; the script may have run all the same. A store has one keyspace, so all its keys are in one hash slot.
  */
 public final class Store implements SmartLifecycle {
-    /** Called on the state loop. */
-    public interface Listener {
-        /** Redis can be used: for the first time, after an outage, or under a new epoch. */
-        void up(Epoch epoch);
-
-        default void down() {}
-    }
-
     /** After Spring's connection factory and before the web server; the other way round when stopping. */
     static final int PHASE = 1;
 
@@ -46,7 +40,7 @@ public final class Store implements SmartLifecycle {
     private final RedisMemory memory;
     private final Pool pending;
     private final ConnectionKeeper keeper;
-    private final CommitTimer commits;
+    private final Timer commits;
     private final RedisClock clock = new RedisClock();
 
     /** {@code exit} ends the process, for a Redis that comes up after the service and proves unfit. */
@@ -63,7 +57,9 @@ public final class Store implements SmartLifecycle {
         outages = new Outages(connector.address());
         memory = new RedisMemory(connector.address(), meters);
         pending = budget.pool("redis-calls", PENDING_POOL_BYTES);
-        commits = new CommitTimer(meters);
+        commits = Timer.builder("shardwire.commits")
+                .description("Time from sending a batch of writes to Redis until its reply or failure")
+                .register(meters);
         keeper = new ConnectionKeeper(loop, connector, keyspace, outages, memory, meters, exit);
     }
 
@@ -87,17 +83,12 @@ public final class Store implements SmartLifecycle {
      * @throws Refusal if Redis has never answered
      */
     public Epoch epoch() {
-        return latest().epoch();
+        return keeper.latest().epoch();
     }
 
     /** Redis's time since 1970, or this machine's until a script has run. */
     public long nowMicros() {
         return clock.nowMicros();
-    }
-
-    /** A listener that is added while Redis is up is told so. */
-    public void listen(Listener listener) {
-        loop.execute(() -> keeper.listen(listener));
     }
 
     /** @param arguments byte arrays, which must not change afterwards, or strings and numbers */
@@ -118,7 +109,9 @@ public final class Store implements SmartLifecycle {
             long sentAtMicros = RedisClock.localMicros();
             connection.eval(script, keeper.scriptKeys(), values).whenComplete((reply, failure) -> {
                 lease.release();
-                commits.record(script, failure == null, RedisClock.localMicros() - sentAtMicros);
+                if (script.isCommit()) {
+                    commits.record(RedisClock.localMicros() - sentAtMicros, TimeUnit.MICROSECONDS);
+                }
                 if (failure != null) {
                     result.completeExceptionally(refusal(script, failure));
                     return;
@@ -138,13 +131,8 @@ public final class Store implements SmartLifecycle {
         return loop.submit(() -> keeper.endEpoch(replacing));
     }
 
-    /** The end of the log, as of Redis's last reply. */
-    LogPosition latest() {
-        return keeper.latest();
-    }
-
-    boolean hasBeenUp() {
-        return keeper.firstUp().isDone();
+    ConnectionKeeper keeper() {
+        return keeper;
     }
 
     boolean isAtMaxMemory() {

@@ -94,7 +94,8 @@ public class StoreAutoConfiguration {
      */
     @Bean
     ReactiveHealthIndicator redisReachedHealthIndicator(Store store) {
-        return () -> Mono.fromSupplier(() -> (store.hasBeenUp() ? Health.up() : Health.outOfService()).build());
+        return () -> Mono.fromSupplier(
+                () -> (store.keeper().firstUp().isDone() ? Health.up() : Health.outOfService()).build());
     }
 
     private static Status statusOf(Store store) {

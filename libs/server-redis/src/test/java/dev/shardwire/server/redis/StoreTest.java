@@ -50,19 +50,19 @@ class StoreTest {
     }
 
     @Test
-    void eachCallThatMayWriteIsTimedByItsScriptAndOutcome() {
+    void writesAreTimedAlsoIfTheyFailButReadsAndUpkeepAreNot() {
         try (var replica = Notes.start(redis.settings())) {
-            replica.add("one", "two");
+            var commits = replica.meters.get("shardwire.commits").timer();
             done(replica.store.run(Notes.ALL, List.of()));
+            done(replica.store.run(Script.TRIM, List.of(1_000, 1_000)));
+            assertThat(commits.count()).isZero();
+
+            replica.add("one", "two");
             redis.command("SET", KEYS.key("notes"), "not a list");
             unavailable(replica.tryAdd("three"));
 
-            assertThat(replica.meters.get("shardwire.commits").timers())
-                    .filteredOn(timer -> !"trim".equals(timer.getId().getTag("script")))
-                    .allMatch(timer -> timer.totalTime(TimeUnit.MICROSECONDS) > 0)
-                    .map(timer -> timer.getId().getTag("script") + " "
-                            + timer.getId().getTag("outcome") + " " + timer.count())
-                    .containsExactlyInAnyOrder("add success 2", "add failure 1");
+            assertThat(commits.count()).isEqualTo(3);
+            assertThat(commits.totalTime(TimeUnit.MICROSECONDS)).isPositive();
         }
     }
 
