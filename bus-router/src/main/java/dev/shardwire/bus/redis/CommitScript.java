@@ -34,17 +34,17 @@ final class CommitScript {
     }
 
     static List<Object> arguments(
-            Write write, byte[] encodedEntry, long plannedOnEntry, BusSettings settings, String replica) {
-        Batch entry = write.batch();
+            Write write, byte[] encodedBatch, long plannedOnEntry, BusSettings settings, String replica) {
+        Batch batch = write.batch();
         List<Object> arguments = new ArrayList<>(List.of(
                 plannedOnEntry,
-                encodedEntry,
+                encodedBatch,
                 settings.maxKeys(),
                 settings.maxTraceSize().toBytes(),
                 replica));
         List<List<?>> buses = new ArrayList<>();
         List<String> removed = new ArrayList<>();
-        for (Change change : entry.changes()) {
+        for (Change change : batch.changes()) {
             if (change instanceof Change.Placed placed) {
                 buses.add(List.of(placed.bus().id(), Encoder.bus(placed.bus()), 1));
             } else if (change instanceof Change.BandwidthChanged tuned) {
@@ -63,14 +63,14 @@ final class CommitScript {
         add(arguments, removed, List::of);
         add(
                 arguments,
-                entry.starts(),
+                batch.starts(),
                 start -> List.of(
                         start.index(),
                         Encoder.publish(start.publish()),
-                        entry.message(start.index()).data()));
+                        batch.message(start.index()).data()));
         add(
                 arguments,
-                entry.progress(),
+                batch.progress(),
                 progress -> List.of(progress.messageId(), Encoder.steps(progress.steps()), progress.landed() ? 1 : 0));
         return arguments;
     }

@@ -69,11 +69,12 @@ final class RedisLedger implements CommitLog, History.Source {
     }
 
     /** For the entry that is applied next. */
-    NumberedBatch nextPage(LogEntry stored) {
+    NumberedBatch nextBatch(LogEntry stored) {
         byte[] payload = stored.payload();
         // The entry that this replica wrote last needs no decoding.
         boolean isOwn = writing != null && Arrays.equals(payload, writingAs);
-        return page(stored.epoch(), stored, isOwn ? requireNonNull(writing).batch() : arrivalData.decodeNext(payload));
+        return numbered(
+                stored.epoch(), stored, isOwn ? requireNonNull(writing).batch() : arrivalData.decodeNext(payload));
     }
 
     ArrivalData arrivalData() {
@@ -100,7 +101,7 @@ final class RedisLedger implements CommitLog, History.Source {
     @Override
     public CompletableFuture<History.Chunk> read(long firstEntry) {
         return log.read(firstEntry - 1, READ_BYTES)
-                .thenCompose(read -> stretch(read.next() - read.entries().size() + 1, read.entries()));
+                .thenCompose(read -> chunk(read.next() - read.entries().size() + 1, read.entries()));
     }
 
     @Override
@@ -135,15 +136,15 @@ final class RedisLedger implements CommitLog, History.Source {
                         .map(stored -> Decoder.simulatedMessage(messageId, stored.bytes(), new byte[0])));
     }
 
-    private CompletableFuture<History.Chunk> stretch(long firstEntry, List<LogEntry> stored) {
+    private CompletableFuture<History.Chunk> chunk(long firstEntry, List<LogEntry> stored) {
         Epoch epoch = log.position().epoch();
         List<byte[]> payloads = stored.stream().map(LogEntry::payload).toList();
         return arrivalData.decode(payloads).thenApply(decoded -> {
-            List<NumberedBatch> pages = new ArrayList<>();
-            for (var entry : decoded.batches()) {
-                pages.add(page(epoch, stored.get(decoded.trimmed() + pages.size()), entry));
+            List<NumberedBatch> batches = new ArrayList<>();
+            for (Batch batch : decoded.batches()) {
+                batches.add(numbered(epoch, stored.get(decoded.trimmed() + batches.size()), batch));
             }
-            return new History.Chunk(firstEntry + decoded.trimmed(), pages);
+            return new History.Chunk(firstEntry + decoded.trimmed(), batches);
         });
     }
 
@@ -160,9 +161,9 @@ final class RedisLedger implements CommitLog, History.Source {
         });
     }
 
-    private static NumberedBatch page(Epoch epoch, LogEntry stored, Batch entry) {
+    private static NumberedBatch numbered(Epoch epoch, LogEntry stored, Batch batch) {
         return new NumberedBatch(
-                epoch, stored.epoch(), stored.sequence(), entry, stored.payload().length + entry.arrivalBytes());
+                epoch, stored.epoch(), stored.sequence(), batch, stored.payload().length + batch.arrivalBytes());
     }
 
     private static State stateOf(Result loaded) {

@@ -124,12 +124,13 @@ public final class Replica {
 
         @Override
         public void entry(LogEntry entry) {
-            NumberedBatch page = ledger.nextPage(entry);
+            NumberedBatch numbered = ledger.nextBatch(entry);
             long startNanos = System.nanoTime();
-            dispatcher.apply(page, entry.payload().length + ledger.arrivalData().landingBytes(page.batch()));
-            meters.applied(page.size(), System.nanoTime() - startNanos);
-            if (page.size() > 0) {
-                latestMessageId = page.id(page.size());
+            dispatcher.apply(
+                    numbered, entry.payload().length + ledger.arrivalData().landingBytes(numbered.batch()));
+            meters.applied(numbered.size(), System.nanoTime() - startNanos);
+            if (numbered.size() > 0) {
+                latestMessageId = numbered.id(numbered.size());
             }
             stateChanged();
         }
