@@ -79,6 +79,17 @@ class ArchitectureTest {
     }
 
     @Test
+    void theApiReachesTheReplicaOnlyThroughTheRegistryService() {
+        noClasses()
+                .that()
+                .resideInAPackage("..naming.api")
+                .should()
+                .dependOnClassesThat()
+                .haveNameMatching(".*\\.(Replica|StateLoop|Registry|Watchers|Draft)")
+                .check(CODE);
+    }
+
+    @Test
     void packagesFormNoCycle() {
         slices().matching("dev.shardwire.naming.(*)").should().beFreeOfCycles().check(CODE);
     }

@@ -6,12 +6,11 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import dev.shardwire.naming.api.Listings.Sized;
 import dev.shardwire.naming.protocol.Cursor;
 import dev.shardwire.naming.protocol.Sync;
-import dev.shardwire.naming.replica.Replica;
-import dev.shardwire.naming.sync.Catchup;
+import dev.shardwire.naming.service.RegistryService;
+import dev.shardwire.naming.service.RegistryService.Changes;
 import dev.shardwire.naming.sync.Reservation;
 import dev.shardwire.naming.sync.SyncFrames;
 import dev.shardwire.naming.sync.Watch;
-import dev.shardwire.server.redis.StateLoop;
 import dev.shardwire.server.web.access.Caller;
 import dev.shardwire.server.web.access.Needs;
 import dev.shardwire.server.web.access.Scopes;
@@ -38,18 +37,16 @@ class ChangesController {
     /** How long a stale replica holds a poll. With no wait at all, pollers would spin. */
     private static final long STALE_WAIT_MS = 1_000;
 
-    private final Replica replica;
+    private final RegistryService registry;
     private final Inputs inputs;
     private final Listings listings;
     private final Feeds feeds;
-    private final StateLoop loop;
 
-    ChangesController(Replica replica, Inputs inputs, Listings listings, Feeds feeds, StateLoop loop) {
-        this.replica = replica;
+    ChangesController(RegistryService registry, Inputs inputs, Listings listings, Feeds feeds) {
+        this.registry = registry;
         this.inputs = inputs;
         this.listings = listings;
         this.feeds = feeds;
-        this.loop = loop;
     }
 
     @GetMapping("/v1/changes")
@@ -73,8 +70,8 @@ class ChangesController {
                     double wait,
             ServerWebExchange exchange) {
         Cursor cursor = inputs.cursor(epoch, revision);
-        Changes changes = new Changes(inputs.watchOfQuery(caller, service), Access.memoryOwner(caller, exchange));
-        return feeds.serve(exchange, caller, cursor == null ? null : eventId(cursor), wait, loop.eventLoop(), changes);
+        Feed feed = new ChangesFeed(inputs.watchOfQuery(caller, service), Access.memoryOwner(caller, exchange));
+        return feeds.serve(exchange, caller, cursor == null ? null : eventId(cursor), wait, registry.loop(), feed);
     }
 
     private static String eventId(Cursor cursor) {
@@ -93,7 +90,7 @@ class ChangesController {
         }
     }
 
-    private final class Changes implements Feed {
+    private final class ChangesFeed implements Feed {
         private final Watch watch;
         private final Object memoryOwner;
         private final Reservation reservation;
@@ -104,7 +101,7 @@ class ChangesController {
         /** Whatever ends a wait is worth a page, even one without changes. */
         private boolean hasWaited;
 
-        Changes(Watch watch, Object memoryOwner) {
+        ChangesFeed(Watch watch, Object memoryOwner) {
             this.watch = watch;
             this.memoryOwner = memoryOwner;
             this.reservation = listings.reservationOf(memoryOwner);
@@ -114,9 +111,9 @@ class ChangesController {
         public CompletableFuture<Result> read(@Nullable String eventId, boolean mayWait) {
             reservation.release();
             Cursor cursor = cursorOf(eventId);
-            Mono<Result> attempt = Mono.fromSupplier(() -> resultIfRoom(cursor, mayWait));
-            return catchUpTo(cursor)
-                    .then(listings.inTurn(reservation, attempt))
+            Mono<Void> caughtUp = hasWaited ? Mono.empty() : registry.catchUpTo(memoryOwner, cursor);
+            Mono<Result> attempt = registry.changes(watch, cursor).mapNotNull(found -> resultIfRoom(found, mayWait));
+            return caughtUp.then(listings.inTurn(reservation, attempt))
                     .toFuture()
                     .<Result>thenApply(result -> requireNonNull(result));
         }
@@ -126,35 +123,30 @@ class ChangesController {
             reservation.close();
         }
 
-        /** A cursor from another replica may be ahead of this one. */
-        private Mono<Void> catchUpTo(@Nullable Cursor cursor) {
-            return cursor == null || hasWaited || replica.registry().hasReached(cursor)
-                    ? Mono.empty()
-                    : Mono.create(done -> replica.catchUp(memoryOwner, done::success, done::error));
-        }
-
-        private @Nullable Result resultIfRoom(@Nullable Cursor cursor, boolean mayWait) {
-            Catchup catchup = Catchup.since(cursor, replica.registry(), watch);
-            if (!mayWait || hasWaited || isNews(catchup)) {
-                return new Sized<>(SyncFrames.weigh(catchup), () -> page(catchup)).makeIn(reservation);
+        private @Nullable Result resultIfRoom(Changes found, boolean mayWait) {
+            if (!mayWait || hasWaited || isNews(found)) {
+                return new Sized<>(SyncFrames.weigh(found.catchup()), () -> page(found)).makeIn(reservation);
             }
-            CompletableFuture<Boolean> news = replica.watchers().nextNews(watch, memoryOwner);
-            if (replica.isStale() && toldStale == null) {
-                loop.eventLoop().schedule(() -> news.complete(true), STALE_WAIT_MS, MILLISECONDS);
+            CompletableFuture<Boolean> news = registry.nextNews(memoryOwner, watch);
+            if (found.stale() && toldStale == null) {
+                registry.loop().schedule(() -> news.complete(true), STALE_WAIT_MS, MILLISECONDS);
             }
             hasWaited = true;
-            return new NoNews(eventId(catchup.cursor()), news);
+            return new NoNews(eventId(found.catchup().cursor()), news);
         }
 
-        private boolean isNews(Catchup catchup) {
-            return !catchup.isEmptyDelta() || (toldStale != null && toldStale != replica.isStale());
+        private boolean isNews(Changes found) {
+            return !found.catchup().isEmptyDelta() || (toldStale != null && toldStale != found.stale());
         }
 
-        private Page page(Catchup catchup) {
-            boolean isEmpty = !isNews(catchup);
-            toldStale = replica.isStale();
+        private Page page(Changes found) {
+            boolean isEmpty = !isNews(found);
+            toldStale = found.stale();
             hasWaited = false;
-            return new Page(List.of(replica.watchers().framesOf(catchup).whole()), eventId(catchup.cursor()), isEmpty);
+            return new Page(
+                    List.of(registry.encode(found.catchup())),
+                    eventId(found.catchup().cursor()),
+                    isEmpty);
         }
     }
 }

@@ -22,6 +22,7 @@ import dev.shardwire.wire.Refusal;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -33,9 +34,11 @@ import reactor.core.publisher.Mono;
 import reactor.core.publisher.MonoSink;
 
 /**
- * The registry's operations. A protocol checks its input and its caller's rights, and then calls these from any thread.
- * Results arrive on the state loop, so slow work on them belongs on another thread. A {@code caller} is whoever's share
- * of memory a call takes while it waits, and a failure is a {@link Refusal}.
+ * The registry's operations. A protocol checks its input and its caller's rights, and then calls these.
+ *
+ * <p>Any thread may call those that return a {@link Mono}. The result arrives on the state loop, so slow work on it
+ * belongs on another thread. The others are for sockets and feeds, which run on the {@link #loop} themselves. A
+ * {@code caller} is whoever's share of memory a call takes while it waits, and a failure is a {@link Refusal}.
  */
 @Service
 public final class RegistryService {
@@ -107,7 +110,7 @@ public final class RegistryService {
                         new Entry(NAMING_SERVICE, beat.name(), List.of(beat.url()), Map.of(), Status.UP, 0, "", 0)));
     }
 
-    /** Ends once this replica knows all that the one that gave out the cursor knew. */
+    /** A cursor from another replica may be ahead of this one. If so, this waits until it has caught up with Redis. */
     public Mono<Void> catchUpTo(Object caller, @Nullable Cursor cursor) {
         return onLoop(sink -> {
             if (cursor == null || replica.registry().hasReached(cursor)) {
@@ -124,13 +127,22 @@ public final class RegistryService {
                 sink -> sink.success(new Changes(Catchup.since(since, replica.registry(), watch), replica.isStale())));
     }
 
-    /** For a protocol with sessions. Call it, and what it returns, only on the {@link #loop}. */
+    /** Completes with true when there may be more {@link #changes}. A reader that gives up completes it with false. */
+    public CompletableFuture<Boolean> nextNews(Object caller, Watch watch) {
+        return replica.watchers().nextNews(watch, caller);
+    }
+
+    /** One whole {@code sync} frame. */
+    public byte[] encode(Catchup catchup) {
+        return replica.watchers().framesOf(catchup).whole();
+    }
+
+    /** Gives a socket its session and its watch. */
     public ConnectedClient connect(Object caller, Owner owner, Outlet outlet) {
         return new ConnectedClient(
                 replica, caller, owner, outlet, () -> UUID.randomUUID().toString());
     }
 
-    /** The state loop. Whatever runs on it hears of changes in order, and must never block. */
     public ScheduledExecutorService loop() {
         return loop.eventLoop();
     }
