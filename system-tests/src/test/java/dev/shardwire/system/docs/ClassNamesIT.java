@@ -13,11 +13,13 @@ import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Every {@code Class}, {@code Class.member} and {@code script.lua} that a page of the internals names is in the code. */
+@Tag("quick")
 class ClassNamesIT {
     private static final Pattern CLASS = Pattern.compile("([A-Z][a-z]\\w*)(?:\\.(\\w+))?");
     private static final Pattern SCRIPT = Pattern.compile("[\\w-]+\\.lua");

@@ -6,8 +6,10 @@ import dev.shardwire.testkit.Project;
 import java.net.URI;
 import java.nio.file.Files;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+@Tag("quick")
 class LinksIT {
     @Test
     void everyRelativeLinkAndAnchorResolves() {
