@@ -12,8 +12,8 @@ import java.util.Map;
 import org.springframework.core.ResolvableType;
 import org.springframework.http.HttpMethod;
 import org.springframework.http.server.reactive.ServerHttpRequest;
+import org.springframework.http.server.reactive.observation.ServerRequestObservationContext;
 import org.springframework.stereotype.Component;
-import org.springframework.web.reactive.HandlerMapping;
 import org.springframework.web.server.ServerWebExchange;
 import org.springframework.web.server.WebFilter;
 import org.springframework.web.server.WebFilterChain;
@@ -49,7 +49,8 @@ final class RegisterShortcut implements WebFilter {
         if (match == null) {
             return chain.filter(exchange);
         }
-        exchange.getAttributes().put(HandlerMapping.BEST_MATCHING_PATTERN_ATTRIBUTE, PATH);
+        ServerRequestObservationContext.findCurrent(exchange.getAttributes())
+                .ifPresent(timed -> timed.setPathPattern(InstanceController.PATH));
         Caller caller = TokenFilter.callerOf(exchange);
         caller.require(Scopes.NAMING_WRITE, Scopes.SERVICE);
         Map<String, String> path = match.getUriVariables();

@@ -194,7 +194,7 @@ class MonitoringIT {
                 bus, "method='POST', uri='/v1/messages', status='202'",
                 gateway, "method='PUT', uri='/v1/peers/{id}', status='201'");
         calls.forEach((service, call) -> {
-            for (String labels : List.of(call, "uri='/v1/ws', status='101'", "uri='UNKNOWN', status='401'")) {
+            for (String labels : List.of(call, "uri='UNKNOWN', status='401'")) {
                 String series = "http_server_requests_seconds_count{service='%s', %s} > 0"
                         .formatted(service.jar().module(), labels);
                 await().alias(series).until(() -> !prometheus.query(series).isEmpty());

@@ -11,17 +11,19 @@ import dev.shardwire.server.web.replica.AddressSettings;
 import dev.shardwire.server.web.replica.Addresses;
 import dev.shardwire.server.web.replica.Draining;
 import dev.shardwire.server.web.replica.LimitSettings;
-import dev.shardwire.server.web.request.RequestTimer;
 import dev.shardwire.server.web.socket.Sockets;
 import dev.shardwire.wire.Limits;
 import dev.shardwire.wire.memory.MemoryBudget;
 import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.observation.ObservationPredicate;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import org.springframework.boot.jackson.autoconfigure.JacksonAutoConfiguration;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Import;
 import org.springframework.core.annotation.Order;
+import org.springframework.http.server.reactive.ServerHttpRequest;
+import org.springframework.http.server.reactive.observation.ServerRequestObservationContext;
 
 @AutoConfiguration(before = JacksonAutoConfiguration.class)
 @EnableConfigurationProperties({LimitSettings.class, AddressSettings.class})
@@ -50,10 +52,14 @@ public class WebAutoConfiguration {
         return new Addresses(settings, bind.address());
     }
 
+    /** Sockets and feeds stay open as long as their callers like, which {@code http.server.requests} would take for latency. */
     @Bean
-    @Order(0)
-    RequestTimer requestTimer(MeterRegistry meters) {
-        return new RequestTimer(meters);
+    ObservationPredicate timeOnlyRequestsThatDoNotWait() {
+        return (name, context) -> {
+            ServerHttpRequest request =
+                    context instanceof ServerRequestObservationContext http ? http.getCarrier() : null;
+            return request == null || (request.getHeaders().getUpgrade() == null && !Feeds.staysOpen(request));
+        };
     }
 
     @Bean

@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.shardwire.server.web.problem.Problem;
 import dev.shardwire.server.web.problem.Refusals;
-import dev.shardwire.server.web.request.RequestTimer;
 import dev.shardwire.wire.Refusal;
 import dev.shardwire.wire.json.Json;
 import io.netty.buffer.ByteBuf;
@@ -16,7 +15,6 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.MediaType;
 import org.springframework.http.server.reactive.ServerHttpResponse;
-import org.springframework.web.server.ServerWebExchange;
 import reactor.core.publisher.Mono;
 
 /**
@@ -31,16 +29,14 @@ final class EventStream {
     private static final String RETRY_FIELD = "retry: " + RETRY.toMillis() + "\n";
     private static final Pattern LINE_BREAKS = Pattern.compile("[\\r\\n]+");
 
-    private final ServerWebExchange exchange;
     private final ServerHttpResponse response;
     private final LongPoll poll;
     private final Refusals refusals;
     private volatile @Nullable String cursor;
     private volatile boolean ended;
 
-    EventStream(ServerWebExchange exchange, LongPoll poll, Refusals refusals, @Nullable String cursor) {
-        this.exchange = exchange;
-        this.response = exchange.getResponse();
+    EventStream(ServerHttpResponse response, LongPoll poll, Refusals refusals, @Nullable String cursor) {
+        this.response = response;
         this.poll = poll;
         this.refusals = refusals;
         this.cursor = cursor;
@@ -81,7 +77,7 @@ final class EventStream {
     }
 
     private Mono<Void> sendHeaders() {
-        RequestTimer.stopClock(exchange);
+
         response.getHeaders().setContentType(new MediaType(MediaType.TEXT_EVENT_STREAM, UTF_8));
         response.getHeaders().setCacheControl("no-store");
         // Without this, nginx keeps events back until its buffer is full.

@@ -4,7 +4,6 @@ import dev.shardwire.server.web.access.Caller;
 import dev.shardwire.server.web.problem.Refusals;
 import dev.shardwire.server.web.replica.Draining;
 import dev.shardwire.server.web.replica.LimitSettings;
-import dev.shardwire.server.web.request.RequestTimer;
 import dev.shardwire.wire.Refusal;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
@@ -12,6 +11,7 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpHeaders;
+import org.springframework.http.HttpMethod;
 import org.springframework.http.MediaType;
 import org.springframework.http.server.reactive.ServerHttpRequest;
 import org.springframework.web.server.ServerWebExchange;
@@ -38,6 +38,12 @@ public final class Feeds {
         return accept != null && accept.contains(MediaType.TEXT_EVENT_STREAM_VALUE);
     }
 
+    /** Whether the request is for an event stream, or a poll that may wait. */
+    public static boolean staysOpen(ServerHttpRequest request) {
+        return request.getMethod().equals(HttpMethod.GET)
+                && (wantsEventStream(request) || request.getQueryParams().containsKey("wait"));
+    }
+
     /** Checks a {@code wait} parameter. */
     public static Duration waitOf(double seconds) {
         if (!(seconds >= 0 && seconds <= MAX_WAIT_SECONDS)) {
@@ -58,13 +64,13 @@ public final class Feeds {
             ScheduledExecutorService loop,
             Feed feed) {
         Duration wait = waitOf(waitSeconds);
-        LongPoll poll = new LongPoll(feed, loop, draining, () -> RequestTimer.stopClock(exchange));
+        LongPoll poll = new LongPoll(feed, loop, draining);
         boolean isStream = wantsEventStream(exchange.getRequest());
         if (open.get() >= maxOpen) {
             Refusal full =
                     Refusal.tooMany("This replica serves " + maxOpen + " feeds, its shardwire.limits.max-sockets.");
             if (isStream && lastEventId(exchange) != null) {
-                return new EventStream(exchange, poll, refusals, cursor).putOff(full);
+                return new EventStream(exchange.getResponse(), poll, refusals, cursor).putOff(full);
             }
             throw full;
         }
@@ -80,7 +86,7 @@ public final class Feeds {
     private Mono<Void> stream(ServerWebExchange exchange, Caller caller, @Nullable String cursor, LongPoll poll) {
         String resumed = lastEventId(exchange);
         Mono<?> end = Mono.firstWithSignal(draining.started(), caller.expiry());
-        var stream = new EventStream(exchange, poll, refusals, resumed == null ? cursor : resumed);
+        var stream = new EventStream(exchange.getResponse(), poll, refusals, resumed == null ? cursor : resumed);
         // Deferred, so that nothing here refers to the first page once it is written.
         return Mono.defer(() -> stream.begin(resumed != null))
                 .then(stream.follow().takeUntilOther(end));

@@ -20,17 +20,15 @@ final class LongPoll {
     private final Feed feed;
     private final ScheduledExecutorService loop;
     private final Draining draining;
-    private final Runnable onWait;
 
     // Touched only on the loop.
     private CompletableFuture<Boolean> more = CompletableFuture.completedFuture(false);
     private boolean closed;
 
-    LongPoll(Feed feed, ScheduledExecutorService loop, Draining draining, Runnable onWait) {
+    LongPoll(Feed feed, ScheduledExecutorService loop, Draining draining) {
         this.feed = feed;
         this.loop = loop;
         this.draining = draining;
-        this.onWait = onWait;
     }
 
     /** Call it again only once the page has been written. After a cancel, only {@link #close} may follow. */
@@ -76,7 +74,7 @@ final class LongPoll {
             stopWaiting();
             return;
         }
-        onWait.run();
+
         Future<?> timer = loop.schedule(this::stopWaiting, deadlineNanos - System.nanoTime(), NANOSECONDS);
         Disposable drain = draining.started().subscribe(started -> loop.execute(this::stopWaiting));
         more.thenRun(() -> {

@@ -16,12 +16,7 @@ import reactor.core.publisher.Mono;
  * Answers every failure with a problem. It is a filter because failures that reach Spring's exception handlers are
  * logged with their URL, which may hold a token.
  */
-public final class ProblemFilter implements WebFilter {
-    private final Refusals refusals;
-
-    public ProblemFilter(Refusals refusals) {
-        this.refusals = refusals;
-    }
+public record ProblemFilter(Refusals refusals) implements WebFilter {
 
     @Override
     public Mono<Void> filter(ServerWebExchange exchange, WebFilterChain chain) {

@@ -9,12 +9,7 @@ import org.springframework.web.server.WebFilterChain;
 import reactor.core.publisher.Mono;
 
 /** Refuses a body that says it is too large before reading it, and takes every body as JSON, whatever its label. */
-public final class BodyFilter implements WebFilter {
-    private final Limits limits;
-
-    public BodyFilter(Limits limits) {
-        this.limits = limits;
-    }
+public record BodyFilter(Limits limits) implements WebFilter {
 
     @Override
     public Mono<Void> filter(ServerWebExchange exchange, WebFilterChain chain) {

@@ -7,7 +7,6 @@ import dev.shardwire.server.web.problem.Refusals;
 import dev.shardwire.server.web.replica.Draining;
 import dev.shardwire.server.web.replica.LimitSettings;
 import dev.shardwire.server.web.request.Logins;
-import dev.shardwire.server.web.request.RequestTimer;
 import dev.shardwire.wire.Limits;
 import dev.shardwire.wire.Refusal;
 import dev.shardwire.wire.json.Binding;
@@ -134,7 +133,7 @@ public final class Sockets {
             return client.open(endpoint, endTurn);
         };
         HttpServerResponse response = ServerHttpResponseDecorator.getNativeResponse(exchange.getResponse());
-        RequestTimer.onUpgrade(exchange);
+
         return exchange.getResponse().setComplete().then(Mono.defer(() -> upgrade(response, socketSettings, opener)));
     }
 

@@ -23,7 +23,7 @@ class LongPollTest {
     private final EmbeddedChannel loop = new EmbeddedChannel();
     private final Draining draining = new Draining();
     private final RecordingFeed feed = new RecordingFeed();
-    private final LongPoll poll = new LongPoll(feed, loop.eventLoop(), draining, () -> {});
+    private final LongPoll poll = new LongPoll(feed, loop.eventLoop(), draining);
     private final CompletableFuture<Boolean> more = new CompletableFuture<>();
 
     @Test

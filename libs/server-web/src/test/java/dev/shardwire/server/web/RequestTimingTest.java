@@ -7,13 +7,12 @@ import static org.awaitility.Awaitility.await;
 import dev.shardwire.testkit.Http;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
-import java.time.Duration;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class RequestTimerTest {
+class RequestTimingTest {
     @AutoClose
     static final SampleService service = new SampleService();
 
@@ -43,35 +42,16 @@ class RequestTimerTest {
     }
 
     @Test
-    void aSocketIsTimedOnlyUntilItOpens() {
-        long startNanos = System.nanoTime();
-        double openAfterNanos;
-        try (var socket = http.socket("/v1/ws")) {
-            openAfterNanos = (double) (System.nanoTime() - startNanos);
-            await().pollDelay(Duration.ofMillis(200)).until(socket::isOpen);
-        }
-
-        assertThat(awaitTimer("GET", "/v1/ws", 101, 1).totalTime(NANOSECONDS)).isLessThan(openAfterNanos);
-    }
-
-    @Test
-    void aFeedIsTimedOnlyUntilItStreamsOrWaits() {
-        long startNanos = System.nanoTime();
-        double streamNanos;
-        double timedPollNanos;
+    void socketsStreamsAndWaitingPollsAreNotTimed() {
+        http.socket("/v1/ws").close();
         try (var events = http.events("/v1/count")) {
             events.next();
-            streamNanos = (double) (System.nanoTime() - startNanos);
-
-            http.get("/v1/count?after=3&wait=0.5").expect(200);
-            double pollNanos = (double) (System.nanoTime() - startNanos) - streamNanos;
-            timedPollNanos = awaitTimer("GET", "/v1/count", 200, 1).totalTime(NANOSECONDS);
-            // Only half of the wait, which begins a little before the clock stops.
-            assertThat(timedPollNanos).isLessThan(pollNanos - 250e6);
         }
+        http.get("/v1/count?after=3&wait=0.1").expect(200);
+        http.get("/v1/count").expect(200);
 
-        double bothNanos = awaitTimer("GET", "/v1/count", 200, 2).totalTime(NANOSECONDS);
-        assertThat(bothNanos - timedPollNanos).isLessThan(streamNanos);
+        awaitTimer("GET", "/v1/count", 200, 1);
+        assertThat(http.get("/actuator/prometheus").body()).doesNotContain("uri=\"/v1/ws\"");
     }
 
     private static Timer awaitTimer(String method, String uri, int status, int count) {
