@@ -18,7 +18,7 @@ if $quick; then
 
   say "== Maven"
   # Unit tests often wait, so more modules than cores run at once.
-  exec mvn -B --no-transfer-progress --threads 4 -Dquick -DskipSlowITs verify
+  exec mvn -B --no-transfer-progress --threads 4 -Dquick -DskipSlowITs -DexcludedGroups=slow verify
 fi
 
 need jdk-17 mvn redis-server curl jq shasum shellcheck node chromium nginx prometheus promtool

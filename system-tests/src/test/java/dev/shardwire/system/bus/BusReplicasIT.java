@@ -24,6 +24,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Collectors;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -63,6 +64,7 @@ class BusReplicasIT {
     }
 
     @Test
+    @Tag("slow")
     void publishRightAfterASubscribeElsewhereIsNeverLost() {
         Ship ship = Ship.with(one, "/B", "/E");
         try (TestSocket subscriber = one.socket("/v1/ws");
@@ -106,6 +108,7 @@ class BusReplicasIT {
      */
     @ParameterizedTest
     @ValueSource(booleans = {true, false})
+    @Tag("slow")
     void timingsAreThoseWorkedOutByHand(boolean subscribed) {
         Ship ship = Ship.with(one, "/Left", "/Far", "/Free")
                 .bandwidth("/Left", 1000)

@@ -20,11 +20,13 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
 
 /** Streams, and each sender's share of the records that Redis keeps for repeats. */
 @SharedSuite(Setup.TOKEN_MODE)
+@Tag("slow")
 class BusStreamsIT {
     private static final String KEYS = "shardwire:{bus}:v1:";
 

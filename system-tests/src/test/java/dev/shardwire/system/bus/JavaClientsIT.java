@@ -29,10 +29,12 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Every call of a Java client ends, with a result or its true cause, and one bad call harms no other. */
 @SharedSuite(Setup.TOKEN_MODE)
+@Tag("slow")
 class JavaClientsIT {
     private static final String WRONG = Tokens.withRandomSecret().admin();
 

@@ -21,10 +21,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 @SharedSuite(Setup.TOKEN_MODE)
+@Tag("slow")
 class GatewayAccessIT {
     @RegisterExtension
     final Peers peers = new Peers();

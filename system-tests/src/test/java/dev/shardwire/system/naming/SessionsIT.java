@@ -36,6 +36,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
 
@@ -140,6 +141,7 @@ class SessionsIT {
     }
 
     @Test
+    @Tag("slow")
     void aLinkThatSwallowsBytesIsLeftByItsClientAndGivenUpByTheService() {
         try (FaultyProxy link = FaultyProxy.to(first.port());
                 Witness witness = Witness.watching("swallowed", second.url());

@@ -22,7 +22,7 @@ public enum Setup {
         }
     },
 
-    /** One naming replica, one router and two gateways. */
+    /** One naming replica, one router and two gateways. Its classes are tagged slow, to spare quick runs its start. */
     TOKEN_MODE {
         @Override
         Suite create() {

@@ -13,6 +13,8 @@ import org.junit.jupiter.api.extension.ExtendWith;
  *
  * <p>So a test must break nothing, use names of its own, and compare a counter with its value before. A test that stops
  * a service, harms Redis, or needs other settings or an empty Redis starts a suite of its own.
+ *
+ * <p>{@code ./dev test --quick} runs these classes, except for any class or method that is tagged {@code slow}.
  */
 @Target(ElementType.TYPE)
 @Retention(RetentionPolicy.RUNTIME)
