@@ -115,7 +115,7 @@ class ArrivalDataTest {
         byte[] data = RawJson.of(Character.toString('a' + published.size()).repeat(chars))
                 .bytes();
         Publish publish = new Publish(new Publish.Address(Scenario.ref("/A"), null, "t"), data, 1, null);
-        CompletableFuture<String> id = scenario.submit(new PendingWrites(), List.of(publish));
+        CompletableFuture<String> id = scenario.submit(new PendingWrites(null), List.of(publish));
         scenario.advance(Duration.ZERO);
         assertThat(id).isCompleted();
         published.put(id.join(), data);

@@ -42,10 +42,10 @@ class CrowdingTest {
 
     @Test
     void realDataPassesOtherSendersSimulatedData() {
-        PendingWrites busy = new PendingWrites();
+        PendingWrites busy = new PendingWrites(null);
         List<CompletableFuture<String>> simulated =
                 Stream.generate(() -> submit(busy, 1, 300_000)).limit(10).toList();
-        CompletableFuture<String> alert = submit(new PendingWrites(), 0, 1);
+        CompletableFuture<String> alert = submit(new PendingWrites(null), 0, 1);
         scenario.advance(Duration.ZERO);
 
         assertThat(position(alert)).isLessThan(position(simulated.get(1)));
@@ -55,7 +55,7 @@ class CrowdingTest {
     void eachSendersPublishesKeepTheirOrder() {
         Random random = new Random(1);
         List<PendingWrites> sockets =
-                Stream.generate(PendingWrites::new).limit(3).toList();
+                Stream.generate(() -> new PendingWrites(null)).limit(3).toList();
         for (int round = 0; round < 30; round++) {
             List<CompletableFuture<String>> ofFirst = new ArrayList<>();
             for (int n = 0; n < 30; n++) {
@@ -73,8 +73,8 @@ class CrowdingTest {
     @Test
     void aFullRedisRefusesOneBatchAndNotThoseBehindIt() {
         scenario.turnDown(new CommitResult.Full(Refusal.unavailable("full")), new CommitResult.NotOurTurn());
-        CompletableFuture<String> refused = submit(new PendingWrites(), 0, 300_000);
-        CompletableFuture<String> behind = submit(new PendingWrites(), 0, 1);
+        CompletableFuture<String> refused = submit(new PendingWrites(null), 0, 300_000);
+        CompletableFuture<String> behind = submit(new PendingWrites(null), 0, 1);
         scenario.advance(Duration.ZERO);
         assertThat(refused).isCompletedExceptionally();
         assertThat(behind).isNotDone();
@@ -87,8 +87,8 @@ class CrowdingTest {
     void shortIdsCannotBlowAnEntryUpWithLongPaths() {
         Publish byId = publish(
                 scenario.create(LONG_PATH, BusState.UNLIMITED).bus(LONG_PATH).id(), 0, 1);
-        CompletableFuture<String> array = scenario.submit(new PendingWrites(), Collections.nCopies(1000, byId));
-        PendingWrites socket = new PendingWrites();
+        CompletableFuture<String> array = scenario.submit(new PendingWrites(null), Collections.nCopies(1000, byId));
+        PendingWrites socket = new PendingWrites(null);
         List<CompletableFuture<String>> singles = Stream.generate(() -> scenario.submit(socket, List.of(byId)))
                 .limit(1000)
                 .toList();
@@ -123,7 +123,7 @@ class CrowdingTest {
         IntStream.range(0, 15_000).forEach(n -> reader.subscribe("s" + n, "/A/B", "quiet"));
         scenario.dispatcher().tidy(scenario.nowMicros());
         // Six tenths of the log.
-        IntStream.range(0, 6).forEach(n -> submit(new PendingWrites(), 0, 105_000));
+        IntStream.range(0, 6).forEach(n -> submit(new PendingWrites(null), 0, 105_000));
         scenario.advance(Duration.ZERO);
 
         assertThat(reader.freshCursors()).hasSize(15_000);

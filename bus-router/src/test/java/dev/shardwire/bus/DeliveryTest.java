@@ -2,6 +2,7 @@ package dev.shardwire.bus;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.shardwire.bus.topology.BusState;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -93,6 +94,19 @@ class DeliveryTest {
         assertThat(gap.what()).isEqualTo("gap");
         assertThat(new Reader(scenario).resume("s", "/Z/B", ">", gap.cursor()).what())
                 .containsExactly(id);
+    }
+
+    @Test
+    void readerThatIsBehindWhenItsBusGoesGetsNothingFromANewBusAtThatPath() {
+        Reader reader = new Reader(scenario).subscribe("s", "/A/B", "t").makeRoomFor(0);
+        String before = scenario.publish("/A/B", null, "t", 0);
+        scenario.remove("/A/B");
+        scenario.create("/A/B", BusState.UNLIMITED).publish("/A/B", null, "t", 0);
+        reader.makeRoomFor(Long.MAX_VALUE);
+        scenario.publish("/A/B", null, "t", 0);
+
+        assertThat(reader.what()).containsExactly(before, "bus-gone");
+        assertThat(scenario.dispatcher().subscriptions()).isZero();
     }
 
     @Test

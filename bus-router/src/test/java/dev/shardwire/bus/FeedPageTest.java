@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.shardwire.bus.api.FeedPage;
 import dev.shardwire.bus.delivery.Start;
 import dev.shardwire.bus.topology.Grant;
+import dev.shardwire.server.web.feed.Feed.Page;
 import dev.shardwire.wire.json.RawJson;
 import java.time.Duration;
 import java.util.List;
@@ -40,7 +41,7 @@ class FeedPageTest {
         Feed feed = new Feed(null, "t");
 
         assertThat(feed.largeData()).hasSize(2);
-        String cursor = feed.read.join().cursor().toString();
+        String cursor = feed.read.join().cursor();
         assertThat(new Reader(scenario).resume("s", "/A", "t", cursor).what()).containsExactly(ids.get(2));
     }
 
@@ -79,7 +80,7 @@ class FeedPageTest {
     /** Reads from the oldest message, and writes nothing. */
     private final class Feed {
         final FeedPage page;
-        final CompletableFuture<FeedPage.Read> read;
+        final CompletableFuture<Page> read;
 
         Feed(String subject, String pattern) {
             page = new FeedPage(scenario.dispatcher(), scenario.encoder(), subject, Grant.EVERYTHING, 100);

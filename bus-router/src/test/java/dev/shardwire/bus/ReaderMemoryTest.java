@@ -28,7 +28,7 @@ class ReaderMemoryTest {
     private void burst(String topic, int count, int bytes, double size) {
         Publish.Address address = new Publish.Address(Scenario.ref("/A"), null, topic);
         scenario.submit(
-                new PendingWrites(),
+                new PendingWrites(null),
                 Collections.nCopies(count, new Publish(address, text(bytes).bytes(), size, null)));
         scenario.advance(Duration.ZERO);
     }

@@ -174,7 +174,7 @@ public final class Scenario implements CommitLog, History.Source {
     }
 
     Scenario create(String path, double bandwidth) {
-        await(committer.create(new PendingWrites(), new BusPath(path), bandwidth));
+        await(committer.create(new PendingWrites(null), new BusPath(path), bandwidth));
         return this;
     }
 
@@ -196,12 +196,12 @@ public final class Scenario implements CommitLog, History.Source {
 
     String publish(String bus, String within, String topic, double size) {
         Publish.Address address = new Publish.Address(ref(bus), within == null ? null : ref(within), topic);
-        return await(submit(new PendingWrites(), List.of(new Publish(address, RawJson.NULL.bytes(), size, null))));
+        return await(submit(new PendingWrites(null), List.of(new Publish(address, RawJson.NULL.bytes(), size, null))));
     }
 
     public String publish(String bus, String topic, RawJson data) {
         Publish.Address address = new Publish.Address(ref(bus), null, topic);
-        return await(submit(new PendingWrites(), List.of(new Publish(address, data.bytes(), 0, null))));
+        return await(submit(new PendingWrites(null), List.of(new Publish(address, data.bytes(), 0, null))));
     }
 
     /** The next commits get these results, and append nothing. */
@@ -317,7 +317,7 @@ public final class Scenario implements CommitLog, History.Source {
     }
 
     private void edit(Function<TopologyEdit, Object> planner) {
-        await(committer.edit(new PendingWrites(), List.of(), planner));
+        await(committer.edit(new PendingWrites(null), List.of(), planner));
     }
 
     private <T> T await(CompletableFuture<T> answer) {

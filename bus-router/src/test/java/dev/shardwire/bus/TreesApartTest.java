@@ -126,7 +126,7 @@ class TreesApartTest {
         List<SimulatedMessage> messages = new ArrayList<>();
         for (int n = 0; n < 40; n++) {
             String bus = random.path();
-            world.submit(new PendingWrites(), List.of(simulated(bus, 100, 1)))
+            world.submit(new PendingWrites(null), List.of(simulated(bus, 100, 1)))
                     .thenAccept(id ->
                             messages.add(world.dispatcher().state().traffic().message(id)));
             world.advance(Duration.ZERO);
@@ -159,7 +159,7 @@ class TreesApartTest {
     }
 
     private CompletableFuture<String> submit(String bus, int chars) {
-        return scenario.submit(new PendingWrites(), List.of(simulated(bus, 1, chars)));
+        return scenario.submit(new PendingWrites(null), List.of(simulated(bus, 1, chars)));
     }
 
     private long lastEntry() {

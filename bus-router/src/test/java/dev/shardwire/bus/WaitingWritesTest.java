@@ -58,7 +58,8 @@ class WaitingWritesTest {
     @Test
     void everyLeaseComesBackWhateverTheOutcome() {
         Random random = new Random(1);
-        List<PendingWrites> sockets = List.of(new PendingWrites(), new PendingWrites("Ann"), new PendingWrites("Ann"));
+        List<PendingWrites> sockets =
+                List.of(new PendingWrites(null), new PendingWrites("Ann"), new PendingWrites("Ann"));
         for (int round = 0; round < 50; round++) {
             List<CompletableFuture<?>> answers = new ArrayList<>(List.of(create("Ann")));
             for (int n = 0; n < 30; n++) {

@@ -48,12 +48,8 @@ import reactor.core.scheduler.Schedulers;
 
 /** The REST calls that read and change the topology. {@link TopologyEdit} has the rules of the changes. */
 @RestController
-class BusController {
+record BusController(StateLoop loop, Replica replica, Limits limits) {
     private static final String ID = "The bus's id or path, or the name of a root";
-
-    private final StateLoop loop;
-    private final Replica replica;
-    private final Limits limits;
 
     record NewBus(
             @Schema(requiredMode = Schema.RequiredMode.REQUIRED, example = "/ship/bridge") @Nullable
@@ -89,12 +85,6 @@ class BusController {
             int total) {}
 
     record Attached(BusView parent, BusView child) {}
-
-    BusController(StateLoop loop, Replica replica, Limits limits) {
-        this.loop = loop;
-        this.replica = replica;
-        this.limits = limits;
-    }
 
     @Operation(summary = "List the buses, parents first", tags = ApiDocument.BUSES)
     @GetMapping("/v1/buses")
@@ -250,7 +240,7 @@ class BusController {
     }
 
     private BusView view(BusState bus, BusPath path) {
-        return BusView.of(
-                bus, path, replica.dispatcher().state().traffic().backlogMicros(bus.id(), replica.nowMicros()));
+        long nowMicros = replica.redis().nowMicros();
+        return BusView.of(bus, path, replica.dispatcher().state().traffic().backlogMicros(bus.id(), nowMicros));
     }
 }

@@ -21,7 +21,7 @@ final class BusFeed implements Feed {
     private @Nullable String busId;
 
     /** The latest page's result while it has no news. Its subscription stays, so the log need not be read again. */
-    private @Nullable CompletableFuture<FeedPage.Read> awaited;
+    private @Nullable CompletableFuture<Page> awaited;
 
     record Query(
             BusRef bus, String pattern, int limit, @Nullable String subject, Grant grant) {}
@@ -55,7 +55,7 @@ final class BusFeed implements Feed {
         }
     }
 
-    private CompletableFuture<Result> resultOf(FeedPage page, CompletableFuture<FeedPage.Read> read, boolean mayWait) {
+    private CompletableFuture<Result> resultOf(FeedPage page, CompletableFuture<Page> read, boolean mayWait) {
         if (mayWait && !read.isDone()) {
             awaited = read;
             // No cursor, as the page knows where it is.
@@ -63,7 +63,7 @@ final class BusFeed implements Feed {
         }
         awaited = null;
         page.stopWaiting();
-        return read.thenApply(done -> new Page(done.json(), done.cursor().toString(), done.isEmpty()));
+        return read.thenApply(Result.class::cast);
     }
 
     private Bus bus(State state) {

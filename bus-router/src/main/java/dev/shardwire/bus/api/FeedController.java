@@ -23,14 +23,8 @@ import org.springframework.web.server.ServerWebExchange;
 import reactor.core.publisher.Mono;
 
 @RestController
-class FeedController {
+record FeedController(StateLoop loop, Replica replica, JsonEncoder encoder, Limits limits, Feeds feeds) {
     private static final int MAX_LIMIT = 10_000;
-
-    private final StateLoop loop;
-    private final Replica replica;
-    private final JsonEncoder encoder;
-    private final Limits limits;
-    private final Feeds feeds;
 
     /** Only describes the response, which is put together from bytes that subscribers share. */
     record Messages(
@@ -41,14 +35,6 @@ class FeedController {
             boolean missed) {}
 
     record Message(String id, String cursor, String topic, String sender, String bus, double size, Object data) {}
-
-    FeedController(StateLoop loop, Replica replica, JsonEncoder encoder, Limits limits, Feeds feeds) {
-        this.loop = loop;
-        this.replica = replica;
-        this.encoder = encoder;
-        this.limits = limits;
-        this.feeds = feeds;
-    }
 
     @Operation(
             summary = "Read the messages that reached a bus",

@@ -10,6 +10,7 @@ import dev.shardwire.bus.delivery.Subscriber;
 import dev.shardwire.bus.log.Cursor;
 import dev.shardwire.bus.topology.Bus;
 import dev.shardwire.bus.topology.Grant;
+import dev.shardwire.server.web.feed.Feed.Page;
 import dev.shardwire.wire.BusPath;
 import dev.shardwire.wire.Refusal;
 import dev.shardwire.wire.json.Json;
@@ -26,7 +27,7 @@ public final class FeedPage implements Outlet {
     private static final byte[] OPENING = "{\"messages\":[".getBytes(UTF_8);
     private static final byte[] COMMA = {','};
 
-    private final CompletableFuture<Read> result = new CompletableFuture<>();
+    private final CompletableFuture<Page> result = new CompletableFuture<>();
     /** Never joined, since all the feeds that wait for a message share its bytes. */
     private final List<byte[]> json = new ArrayList<>(List.of(OPENING));
 
@@ -36,13 +37,9 @@ public final class FeedPage implements Outlet {
     private final Subscriber subscriber;
     private final int limit;
     private int count;
-    private boolean subscribed;
     private boolean missed;
     private boolean waiting = true;
     private @Nullable Runnable release;
-
-    /** @param json {@code {messages, cursor, missed}}, in parts */
-    public record Read(List<byte[]> json, Cursor cursor, boolean isEmpty) {}
 
     /** @param subject of the reader's token */
     public FeedPage(Dispatcher dispatcher, JsonEncoder encoder, @Nullable String subject, Grant grant, int limit) {
@@ -54,9 +51,8 @@ public final class FeedPage implements Outlet {
     }
 
     /** Completes with what there is, once there is any or after {@link #stopWaiting}. */
-    public CompletableFuture<Read> read(String pattern, Bus bus, Start start) {
+    public CompletableFuture<Page> read(String pattern, Bus bus, Start start) {
         subscriber.subscribe(LABEL, pattern, bus, start);
-        subscribed = true;
         result.whenComplete((read, failure) -> {
             subscriber.close();
             release = memory.endRun();
@@ -65,6 +61,7 @@ public final class FeedPage implements Outlet {
         return result;
     }
 
+    /** Call it only after {@link #read}. */
     public void stopWaiting() {
         waiting = false;
         if (memory.isWaiting()) {
@@ -136,7 +133,7 @@ public final class FeedPage implements Outlet {
 
     @Override
     public void flush() {
-        if (subscribed && !result.isDone() && (isFull() || (!subscriber.isBehind() && (hasNews() || !waiting)))) {
+        if (!result.isDone() && (isFull() || (!subscriber.isBehind() && (hasNews() || !waiting)))) {
             complete(subscriber.cursor(LABEL));
         }
     }
@@ -177,6 +174,6 @@ public final class FeedPage implements Outlet {
 
     private void complete(Cursor cursor) {
         json.add(("],\"cursor\":\"" + cursor + "\",\"missed\":" + missed + "}").getBytes(UTF_8));
-        result.complete(new Read(List.copyOf(json), cursor, !hasNews()));
+        result.complete(new Page(List.copyOf(json), cursor.toString(), !hasNews()));
     }
 }

@@ -24,8 +24,7 @@ final class Grants {
 
     /** A service writes for many senders, and all its replicas have one subject, so each of its sockets has a share. */
     static PendingWrites pendingWrites(Caller caller) {
-        String subject = caller.subject();
-        return subject == null || caller.has(Scopes.SERVICE) ? new PendingWrites() : new PendingWrites(subject);
+        return new PendingWrites(caller.has(Scopes.SERVICE) ? null : caller.subject());
     }
 
     static Submission.Author author(Caller caller) {

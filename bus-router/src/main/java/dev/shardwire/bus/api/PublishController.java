@@ -26,15 +26,11 @@ import org.springframework.web.bind.annotation.RestController;
 import reactor.core.publisher.Mono;
 
 @RestController
-class PublishController {
+record PublishController(StateLoop loop, Replica replica, Limits limits) {
     private static final String REAL = """
             {"bus": "/ship/bridge", "topic": "hull.breach", "data": {"deck": 3}}""";
     private static final String SIMULATED = """
             {"bus": "/ship/bridge", "topic": "telemetry.engine", "data": {"rpm": 9000}, "size": 2000}""";
-
-    private final StateLoop loop;
-    private final Replica replica;
-    private final Limits limits;
 
     /** Only describes the body: {@link PublishReader} reads it. */
     record NewMessage(
@@ -61,12 +57,6 @@ class PublishController {
 
     record Accepted(
             @Schema(example = "01a3185c5000-5f0c2e9a.12.1") String id) {}
-
-    PublishController(StateLoop loop, Replica replica, Limits limits) {
-        this.loop = loop;
-        this.replica = replica;
-        this.limits = limits;
-    }
 
     @Operation(
             summary = "Publish a message, or an array of them",

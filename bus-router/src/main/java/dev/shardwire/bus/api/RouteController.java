@@ -10,7 +10,6 @@ import dev.shardwire.bus.log.Positions;
 import dev.shardwire.bus.log.State;
 import dev.shardwire.bus.redis.Replica;
 import dev.shardwire.bus.routing.Route;
-import dev.shardwire.bus.simulation.Timing;
 import dev.shardwire.bus.topology.Bus;
 import dev.shardwire.bus.topology.BusRef;
 import dev.shardwire.bus.topology.Forest;
@@ -39,11 +38,7 @@ import reactor.core.scheduler.Schedulers;
 
 /** Where a message would go, and where one went. Answers grow with the tree, so they are written off the state loop. */
 @RestController
-class RouteController {
-    private final StateLoop loop;
-    private final Replica replica;
-    private final Limits limits;
-
+record RouteController(StateLoop loop, Replica replica, Limits limits) {
     record Hops(List<Hop> hops) {}
 
     record Hop(
@@ -53,12 +48,6 @@ class RouteController {
 
             @Schema(description = "From the publish until the subscribers of 'to' get it")
             BigDecimal arrivesInMs) {}
-
-    RouteController(StateLoop loop, Replica replica, Limits limits) {
-        this.loop = loop;
-        this.replica = replica;
-        this.limits = limits;
-    }
 
     @Operation(summary = "Show the route and timing of a message on idle buses", tags = ApiDocument.PUBLISH)
     @GetMapping("/v1/routes")
@@ -77,11 +66,9 @@ class RouteController {
         return loop.<Hops>call(() -> replica.current().thenApply(state -> {
                     Forest forest = state.forest();
                     Bus sender = forest.require(senderRef, grant);
-                    Bus top = Route.top(
-                            sender,
-                            withinRef == null ? null : forest.require(withinRef, grant.withAncestorsOf(sender.path())));
+                    Bus top = withinRef == null ? sender.root() : Route.top(sender, withinRef, forest, grant);
                     Route route = Route.of(sender, top);
-                    return hops(route, Timing.onIdleBuses(route, size, forest), grant);
+                    return hops(route, route.arrivalMicros(size, forest), grant);
                 }))
                 .publishOn(Schedulers.parallel());
     }
@@ -102,7 +89,7 @@ class RouteController {
         return loop.<Trace>call(() -> replica.current()
                         .thenCompose(state -> find(id.equals("latest") ? replica.latestMessageId() : id, state)))
                 .publishOn(Schedulers.parallel())
-                .map(trace -> trace.narrowedTo(Grants.of(caller)));
+                .doOnNext(trace -> trace.narrowTo(Grants.of(caller)));
     }
 
     private static Hops hops(Route route, long[] arrivalMicros, Grant grant) {
@@ -123,7 +110,8 @@ class RouteController {
         if (place == null || place.entry() < 1 || place.entry() > state.lastEntry()) {
             throw notKept(id);
         }
-        return replica.simulatedMessage(id)
+        return replica.redis()
+                .simulatedMessage(id)
                 .thenCompose(message -> message.isPresent()
                         ? CompletableFuture.completedFuture(Trace.of(message.get()))
                         : findInLog(id, place));

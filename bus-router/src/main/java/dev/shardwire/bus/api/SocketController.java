@@ -18,24 +18,7 @@ import reactor.core.publisher.Mono;
 
 @Hidden
 @RestController
-class SocketController {
-    private final Sockets sockets;
-    private final StateLoop loop;
-    private final Replica replica;
-    private final JsonEncoder encoder;
-    private final Limits limits;
-    private final long fullAtBytes;
-
-    SocketController(Sockets sockets, StateLoop loop, Replica replica, JsonEncoder encoder, LimitSettings settings) {
-        this.sockets = sockets;
-        this.loop = loop;
-        this.replica = replica;
-        this.encoder = encoder;
-        limits = settings.limits();
-        // Well short of the cap, since one more message and any number of answers may follow.
-        fullAtBytes = Math.max(1, (settings.maxUnsentSize().toBytes() - limits.maxMessageBytes()) / 8);
-    }
-
+record SocketController(Sockets sockets, StateLoop loop, Replica replica, JsonEncoder encoder, LimitSettings settings) {
     @GetMapping("/v1/ws")
     Mono<Void> socket(
             @Needs({Scopes.BUS_SUBSCRIBE, Scopes.BUS_PUBLISH, Scopes.SERVICE}) Caller caller,
@@ -44,6 +27,9 @@ class SocketController {
     }
 
     private SocketSession session(ClientSocket client) {
+        Limits limits = settings.limits();
+        // Well short of the cap, since one more message and any number of answers may follow.
+        long fullAtBytes = Math.max(1, (settings.maxUnsentSize().toBytes() - limits.maxMessageBytes()) / 8);
         ReaderMemory memory = replica.dispatcher().memoryFor(client.caller().subject());
         SocketOutlet outlet = new SocketOutlet(client.socket(), client::sendError, loop, encoder, memory, fullAtBytes);
         return new SocketSession(client, outlet, replica, limits);

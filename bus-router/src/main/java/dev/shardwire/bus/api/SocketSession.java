@@ -169,7 +169,8 @@ final class SocketSession implements SocketEndpoint {
         String id = limits.name("id", request.frame().text("id"));
         String subject = author().subject();
         String owner = subject.isEmpty() ? id : subject;
-        CompletableFuture<Producer> claim = replica.claim(id + '\n' + subject, owner)
+        CompletableFuture<Producer> claim = replica.redis()
+                .claim(id + '\n' + subject, owner)
                 .whenComplete((claimed, failure) -> {
                     producer = claimed;
                     claimFailure = failure == null ? null : failure.getCause();

@@ -79,12 +79,11 @@ record Trace(
         Envelope envelope = batch.logged(index).envelope();
         long atMicros = batch.batch().atMicros();
         Bus sender = forest.at(envelope.sender());
-        boolean inPlace = sender != null && sender.pathSinceEntry() <= batch.number();
-        boolean partial = sender == null || !inPlace || sender.treeReshapedAfter(batch.number());
-        Trace trace = empty(batch.id(index), envelope.topic(), envelope.sender(), 0, atMicros, partial);
-        if (sender == null || !inPlace) {
-            return trace;
+        if (sender == null || sender.pathSinceEntry() > batch.number()) {
+            return empty(batch.id(index), envelope.topic(), envelope.sender(), 0, atMicros, true);
         }
+        boolean partial = sender.treeReshapedAfter(batch.number());
+        Trace trace = empty(batch.id(index), envelope.topic(), envelope.sender(), 0, atMicros, partial);
         Bus top = envelope.audience() instanceof Audience.Subtree subtree ? forest.at(subtree.top()) : null;
         Route route =
                 top != null ? Route.of(sender, top) : new Route(List.of(new Route.Stop(sender.id(), sender.path(), 0)));
@@ -101,18 +100,12 @@ record Trace(
         return JsonEncoder.plain(micros / 1000.0);
     }
 
-    Trace narrowedTo(Grant grant) {
+    /** Leaves out the buses that the caller may not see. */
+    void narrowTo(Grant grant) {
         grant.require("id", new BusPath(sender));
-        return new Trace(
-                id,
-                topic,
-                sender,
-                size,
-                publishedAt,
-                covered(reached, grant),
-                covered(pending, grant),
-                covered(dropped, grant),
-                partial);
+        for (List<Visit> visits : List.of(reached, pending, dropped)) {
+            visits.removeIf(visit -> !grant.covers(new BusPath(visit.bus)));
+        }
     }
 
     private List<Visit> listFor(Step.Outcome outcome) {
@@ -121,12 +114,6 @@ record Trace(
             case QUEUED -> pending;
             case LINK_GONE, BUS_GONE, CONGESTED -> dropped;
         };
-    }
-
-    private static List<Visit> covered(List<Visit> visits, Grant grant) {
-        return visits.stream()
-                .filter(visit -> grant.covers(new BusPath(visit.bus)))
-                .toList();
     }
 
     private static Trace empty(String id, String topic, BusPath sender, double size, long atMicros, boolean partial) {

@@ -15,14 +15,9 @@ public final class PendingWrites {
     private long heldBytes;
     private long leasedBytes;
 
-    /** With a share of the pool of its own. */
-    public PendingWrites() {
-        owner = this;
-    }
-
-    /** With one share for all sockets and requests of this subject. */
-    public PendingWrites(String subject) {
-        owner = subject;
+    /** @param subject all sockets and requests with the same one have one share of the pool; one without has its own */
+    public PendingWrites(@Nullable String subject) {
+        owner = subject == null ? this : subject;
     }
 
     /** False if the owner has used up its share. */

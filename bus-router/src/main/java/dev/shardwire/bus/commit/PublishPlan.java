@@ -237,7 +237,7 @@ final class PublishPlan {
             BusRef within = address.within();
             Bus top = within == null
                     ? Route.defaultTop(sender, address.topic())
-                    : Route.top(sender, forest.require(within, grant.withAncestorsOf(sender.path())));
+                    : Route.top(sender, within, forest, grant);
             Envelope real = new Envelope(address.topic(), sender.path(), 0, new Audience.Subtree(top.path()));
             return new Target(address, sender, top, real);
         } catch (Refusal refusal) {

@@ -1,33 +1,22 @@
 package dev.shardwire.bus.commit;
 
 import dev.shardwire.wire.Refusal;
+import java.util.Locale;
 
-/** What Redis makes of a {@link StreamPlace}. */
+/** What Redis makes of a {@link StreamPlace}. The scripts spell these in lower case, with hyphens. */
 public enum StreamVerdict {
-    PASSES(""),
-    REPEAT("repeat"),
-    OUT_OF_SEQUENCE("out-of-sequence"),
-    OVERTAKEN("overtaken"),
-    TOO_MANY("too-many");
-
-    private final String word;
-
-    StreamVerdict(String word) {
-        this.word = word;
-    }
+    PASSES,
+    REPEAT,
+    OUT_OF_SEQUENCE,
+    OVERTAKEN,
+    TOO_MANY;
 
     public static StreamVerdict of(String word) {
-        for (StreamVerdict verdict : values()) {
-            if (verdict.word.equals(word)) {
-                return verdict;
-            }
-        }
-        throw new IllegalArgumentException("unknown stream verdict " + word);
+        return word.isEmpty() ? PASSES : valueOf(word.toUpperCase(Locale.ROOT).replace('-', '_'));
     }
 
-    /** As the scripts spell it. */
     public String word() {
-        return word;
+        return this == PASSES ? "" : name().toLowerCase(Locale.ROOT).replace('_', '-');
     }
 
     Refusal refusal(StreamPlace place) {
@@ -40,9 +29,11 @@ public enum StreamVerdict {
                         "The session has published its 'seq' " + place.seq() + " or a later one.");
             case OUT_OF_SEQUENCE ->
                 new Refusal(
-                        409, word, "The session has not published its 'seq' " + place.after() + ". Send that first.");
+                        409,
+                        "out-of-sequence",
+                        "The session has not published its 'seq' " + place.after() + ". Send that first.");
             case OVERTAKEN ->
-                new Refusal(409, word, "A later message of the stream has been published, or may have been.");
+                new Refusal(409, "overtaken", "A later message of the stream has been published, or may have been.");
             case TOO_MANY ->
                 Refusal.tooMany(Refusal.quote(place.owner())
                         + " has used up its share of streams for these minutes (shardwire.bus.max-keys).");

@@ -67,10 +67,8 @@ public final class ReaderMemory {
         List<Lease> leases = leasesOfRun.isEmpty() ? List.of() : List.copyOf(leasesOfRun);
         bytesOfEarlierRuns.addAndGet(bytes);
         leasesOfRun.clear();
-        step = null;
         bytesOfRun = 0;
-        stepBytes = 0;
-        roomBytes = 0;
+        beginStep(null, 0);
         return () -> {
             bytesOfEarlierRuns.addAndGet(-bytes);
             leases.forEach(Lease::release);

@@ -29,10 +29,10 @@ final class Replay {
         private long until = Long.MAX_VALUE;
         private boolean owedGapIfTrimmed;
 
-        Range(Subscription subscription, Start start, Cause cause) {
+        Range(Subscription subscription, Outlet.Sink sink, Start start, Cause cause) {
             this.subscription = subscription;
+            this.sink = sink;
             this.cause = cause;
-            sink = subscription.sink();
             from = start.position();
             owedGapIfTrimmed = start.promise() == Start.Promise.NOTHING_MISSED;
         }
@@ -71,7 +71,7 @@ final class Replay {
             rewindTo(start.position());
             stopWaiting();
         }
-        Range range = new Range(subscription, start, cause);
+        Range range = new Range(subscription, subscription.sinkIn(outlet), start, cause);
         range.key = ranges.add(subscription.pattern, subscription.path(), range);
         bySubscription
                 .computeIfAbsent(subscription, first -> new ArrayList<>(1))
@@ -99,6 +99,10 @@ final class Replay {
         if (blocked != null && blocked.subscription.equals(subscription)) {
             stopWaiting();
         }
+    }
+
+    boolean serves(Subscription subscription) {
+        return bySubscription.containsKey(subscription);
     }
 
     /** The first position that a subscription which is behind has yet to be given. */

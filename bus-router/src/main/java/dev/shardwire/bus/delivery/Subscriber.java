@@ -7,7 +7,6 @@ import dev.shardwire.bus.log.Positions;
 import dev.shardwire.bus.log.State;
 import dev.shardwire.bus.topology.Bus;
 import dev.shardwire.bus.topology.Grant;
-import dev.shardwire.wire.BusPath;
 import dev.shardwire.wire.Refusal;
 import java.util.HashMap;
 import java.util.List;
@@ -74,15 +73,12 @@ public final class Subscriber {
         byLabel.clear();
     }
 
-    Outlet.Sink open(String label, BusPath bus) {
-        return outlet.open(label, bus);
-    }
-
     /** A message that cannot be delivered now stays in the log, for the replay. */
     void offer(Subscription subscription, OutgoingMessage message) {
         flushLater();
-        boolean delivered = replay == null && !outlet.isFull() && deliver(subscription, subscription.sink(), message);
-        if (!delivered && subscription.isLive()) {
+        boolean delivered =
+                replay == null && !outlet.isFull() && deliver(subscription, subscription.sinkIn(outlet), message);
+        if (!delivered && isLive(subscription)) {
             fallBehind(
                     subscription, new Start(message.position(), Start.Promise.NOTHING_MISSED), Replay.Cause.TOO_SLOW);
         }
@@ -99,7 +95,7 @@ public final class Subscriber {
     }
 
     void offerCursor(Subscription subscription, Cursor head) {
-        if (subscription.isLive() && !outlet.isFull() && outlet.cursor(subscription.label, head)) {
+        if (isLive(subscription) && !outlet.isFull() && outlet.cursor(subscription.label, head)) {
             subscription.hadCursorOf(head.entry());
             flushLater();
         }
@@ -114,7 +110,7 @@ public final class Subscriber {
         flushLater();
         State state = dispatcher.state();
         follow(subscription, state);
-        if (subscription.isLive()) {
+        if (isLive(subscription)) {
             endIfDue(subscription);
         } else {
             requireNonNull(replay).displaced(subscription, Positions.of(state.lastEntry(), 0));
@@ -158,6 +154,10 @@ public final class Subscriber {
         outlet.overtaken();
     }
 
+    private boolean isLive(Subscription subscription) {
+        return replay == null || !replay.serves(subscription);
+    }
+
     private void flushLater() {
         if (!awaitsFlush) {
             awaitsFlush = true;
@@ -178,36 +178,33 @@ public final class Subscriber {
 
     /** Points the subscription at where its bus is now and returns the bus, or marks it as ending. */
     private @Nullable Bus follow(Subscription subscription, State state) {
-        dispatcher.index().mute(subscription);
-        Bus bus = state.forest().withId(subscription.busId);
-        if (bus == null) {
-            subscription.endWith(new Refusal(410, "bus-gone", "The bus " + subscription.path() + " no longer exists."));
-            return null;
-        }
-        if (!grant.covers(bus.path())) {
-            subscription.endWith(Refusal.forbidden("The bus has moved outside the token's 'buses' claim."));
-            return null;
-        }
-        subscription.moveTo(bus.path());
         try {
-            dispatcher.index().unmute(subscription);
+            Bus bus = state.forest().withId(subscription.busId);
+            if (bus == null) {
+                throw new Refusal(410, "bus-gone", "The bus " + subscription.path() + " no longer exists.");
+            }
+            if (!grant.covers(bus.path())) {
+                throw Refusal.forbidden("The bus has moved outside the token's 'buses' claim.");
+            }
+            dispatcher.index().move(subscription, bus.path());
+            subscription.moveTo(bus.path());
             return bus;
-        } catch (Refusal noRoom) {
-            subscription.endWith(noRoom);
+        } catch (Refusal why) {
+            subscription.endWith(why);
             return null;
         }
     }
 
     private void endIfDue(Subscription subscription) {
         Refusal ending = subscription.ending();
-        if (ending != null && subscription.isLive()) {
+        if (ending != null) {
             unsubscribe(subscription.label);
             outlet.ended(subscription.label, ending);
         }
     }
 
     private Cursor cursor(Subscription subscription, State state) {
-        return replay == null || subscription.isLive()
+        return replay == null || !replay.serves(subscription)
                 ? state.head()
                 : new Cursor(state.epoch(), replay.firstUndelivered(subscription) - 1);
     }
@@ -216,13 +213,11 @@ public final class Subscriber {
         if (replay == null) {
             replay = new Replay(this, outlet, dispatcher);
         }
-        subscription.setLive(false);
         replay.add(subscription, start, cause);
     }
 
     private List<Subscription> stopReplay() {
         List<Subscription> wereBehind = replay == null ? List.of() : replay.stop();
-        wereBehind.forEach(subscription -> subscription.setLive(true));
         replay = null;
         return wereBehind;
     }

@@ -13,7 +13,6 @@ final class Subscription {
 
     private BusPath path;
     private Outlet.@Nullable Sink sink;
-    private boolean live = true;
     private long lastCursorEntry;
     private @Nullable Refusal ending;
 
@@ -35,20 +34,11 @@ final class Subscription {
     }
 
     /** Opened with the first message, as many subscriptions never get one. */
-    Outlet.Sink sink() {
+    Outlet.Sink sinkIn(Outlet outlet) {
         if (sink == null) {
-            sink = subscriber.open(label, path);
+            sink = outlet.open(label, path);
         }
         return sink;
-    }
-
-    /** False while it gets its messages from a {@link Replay}. */
-    boolean isLive() {
-        return live;
-    }
-
-    void setLive(boolean live) {
-        this.live = live;
     }
 
     /** The last log entry of which it has had a cursor, alone or in a message. */
@@ -60,7 +50,7 @@ final class Subscription {
         lastCursorEntry = entry;
     }
 
-    /** Why it ends, once the replay has delivered what came before. */
+    /** Why it ends. One that is behind gets what came before from its {@link Replay} first, and nothing newer. */
     @Nullable
     Refusal ending() {
         return ending;

@@ -4,11 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import dev.shardwire.bus.routing.Envelope;
 import dev.shardwire.bus.routing.PatternIndex;
+import dev.shardwire.wire.BusPath;
 import dev.shardwire.wire.Refusal;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 
 /** All subscriptions of this replica, within its limits: by pattern, by bus, and in turn for a fresh cursor. */
 final class SubscriptionIndex {
@@ -24,9 +24,8 @@ final class SubscriptionIndex {
     private final Map<String, Map<Subscription, Keys>> byBusId = new HashMap<>();
     private long chars;
 
-    /** What removes a subscription from {@link #turns} and, unless it is muted, from {@link #patterns}. */
-    private record Keys(
-            RoundRobin.Node<Subscription> turn, @Nullable String pattern) {}
+    /** What removes a subscription from {@link #turns} and from {@link #patterns}. */
+    private record Keys(RoundRobin.Node<Subscription> turn, String pattern) {}
 
     SubscriptionIndex(int maxSubscriptions) {
         this.maxSubscriptions = maxSubscriptions;
@@ -43,34 +42,30 @@ final class SubscriptionIndex {
             throw Refusal.tooMany(
                     "This replica has " + maxSubscriptions + " subscriptions, its shardwire.bus.max-subscriptions.");
         }
-        String key = addPattern(subscription);
+        countChars(charsOf(subscription));
+        String key = patterns.add(subscription.pattern, subscription.path(), subscription);
         byBusId.computeIfAbsent(subscription.busId, first -> new HashMap<>(2))
                 .put(subscription, new Keys(turns.add(subscription), key));
     }
 
     void remove(Subscription subscription) {
-        mute(subscription);
         Map<Subscription, Keys> onBus = onBus(subscription.busId);
-        turns.remove(requireNonNull(onBus.remove(subscription)).turn);
+        Keys keys = requireNonNull(onBus.remove(subscription));
+        turns.remove(keys.turn);
+        patterns.remove(keys.pattern);
+        chars -= charsOf(subscription);
         if (onBus.isEmpty()) {
             byBusId.remove(subscription.busId);
         }
     }
 
-    /** From now on no message matches it. Call this before its path changes. */
-    void mute(Subscription subscription) {
+    /** Call it just before the subscription takes the new path. Throws a refusal if there is no room for that. */
+    void move(Subscription subscription, BusPath newPath) {
+        countChars(newPath.text().length() - subscription.path().text().length());
         onBus(subscription.busId).computeIfPresent(subscription, (same, keys) -> {
-            if (keys.pattern != null) {
-                patterns.remove(keys.pattern);
-                chars -= charsOf(subscription);
-            }
-            return new Keys(keys.turn, null);
+            patterns.remove(keys.pattern);
+            return new Keys(keys.turn, patterns.add(subscription.pattern, newPath, subscription));
         });
-    }
-
-    /** Throws a refusal if there is no room for its present path. */
-    void unmute(Subscription subscription) {
-        onBus(subscription.busId).computeIfPresent(subscription, (same, keys) -> new Keys(keys.turn, addPattern(same)));
     }
 
     List<Subscription> matching(Envelope envelope) {
@@ -90,17 +85,15 @@ final class SubscriptionIndex {
     }
 
     private Map<Subscription, Keys> onBus(String busId) {
-        Map<Subscription, Keys> onBus = byBusId.get(busId);
-        return onBus != null ? onBus : new HashMap<>();
+        return byBusId.getOrDefault(busId, Map.of());
     }
 
-    private String addPattern(Subscription subscription) {
-        if (chars + charsOf(subscription) > maxChars) {
+    private void countChars(int more) {
+        if (chars + more > maxChars) {
             throw Refusal.tooMany("The paths, patterns and labels of this replica's subscriptions may have " + maxChars
                     + " characters in all. Use shorter ones, or another replica.");
         }
-        chars += charsOf(subscription);
-        return patterns.add(subscription.pattern, subscription.path(), subscription);
+        chars += more;
     }
 
     private static int charsOf(Subscription one) {

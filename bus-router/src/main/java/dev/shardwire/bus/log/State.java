@@ -30,10 +30,7 @@ public final class State {
     /** Takes the next entry, and returns the buses that it moved, renamed or removed. */
     public List<Bus> apply(Batch batch) {
         lastEntry++;
-        List<Bus> displaced = new ArrayList<>();
-        if (!batch.changes().isEmpty()) {
-            reshape(batch.changes(), displaced);
-        }
+        List<Bus> displaced = batch.changes().isEmpty() ? List.of() : reshape(batch.changes());
         traffic.apply(batch.progress(), lastEntry, batch.atMicros());
         for (Batch.SimulationStart start : batch.starts()) {
             String id = Cursor.idPrefix(epoch, lastEntry) + start.index();
@@ -43,7 +40,8 @@ public final class State {
         return displaced;
     }
 
-    private void reshape(List<Change> changes, List<Bus> displaced) {
+    private List<Bus> reshape(List<Change> changes) {
+        List<Bus> displaced = new ArrayList<>();
         Set<String> treesLeft = new HashSet<>();
         for (Change change : changes) {
             if (change instanceof Change.Removed removed) {
@@ -55,6 +53,7 @@ public final class State {
             displaced.addAll(forest.apply(change, lastEntry));
         }
         traffic.regroup(treesLeft);
+        return displaced;
     }
 
     public Epoch epoch() {

@@ -47,8 +47,8 @@ final class CommitScript {
         for (Change change : batch.changes()) {
             if (change instanceof Change.Placed placed) {
                 buses.add(List.of(placed.bus().id(), Encoder.bus(placed.bus()), 1));
-            } else if (change instanceof Change.BandwidthChanged tuned) {
-                buses.add(List.of(tuned.bus().id(), Encoder.bus(tuned.bus()), 0));
+            } else if (change instanceof Change.BandwidthChanged changed) {
+                buses.add(List.of(changed.bus().id(), Encoder.bus(changed.bus()), 0));
             } else if (change instanceof Change.Removed gone) {
                 removed.add(gone.id());
             }
@@ -75,7 +75,7 @@ final class CommitScript {
         return arguments;
     }
 
-    static CommitResult verdict(Result result) {
+    static CommitResult result(Result result) {
         Reply reply = result.reply();
         return switch (reply.get(0).text()) {
             case "committed" -> new CommitResult.Committed(result.position().sequence());

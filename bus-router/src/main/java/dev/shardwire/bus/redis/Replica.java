@@ -2,28 +2,28 @@ package dev.shardwire.bus.redis;
 
 import dev.shardwire.bus.BusSettings;
 import dev.shardwire.bus.commit.Committer;
-import dev.shardwire.bus.commit.Dropped;
-import dev.shardwire.bus.commit.Producer;
 import dev.shardwire.bus.delivery.Dispatcher;
 import dev.shardwire.bus.delivery.History;
 import dev.shardwire.bus.delivery.NumberedBatch;
 import dev.shardwire.bus.log.State;
-import dev.shardwire.bus.simulation.SimulatedMessage;
 import dev.shardwire.bus.simulation.SimulationPlan;
+import dev.shardwire.bus.simulation.Step;
 import dev.shardwire.server.redis.Log;
 import dev.shardwire.server.redis.LogEntry;
 import dev.shardwire.server.redis.LogPosition;
 import dev.shardwire.server.redis.StateLoop;
 import dev.shardwire.server.redis.Store;
+import dev.shardwire.server.web.problem.Drops;
 import dev.shardwire.wire.memory.MemoryBudget;
 import dev.shardwire.wire.memory.Pool;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
-import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.springframework.stereotype.Component;
 
 /** One router: the rules, joined to the log in Redis. Use it on the state loop only. */
+@Component
 public final class Replica {
     /** Long enough for a new epoch or a reconnect to pass unnoticed. */
     private static final Duration STALE_NOTICE = Duration.ofSeconds(1);
@@ -31,29 +31,29 @@ public final class Replica {
     private static final Duration KEEP_REPLAYED_DATA = Duration.ofSeconds(10);
 
     private final Log log;
-    private final RedisLedger ledger;
+    private final RedisCommitLog redis;
     private final Dispatcher dispatcher;
     private final Committer committer;
     private final BusMeters meters;
     private String latestMessageId = "";
 
-    public Replica(
+    Replica(
             Store store,
             Log log,
             StateLoop loop,
             BusSettings settings,
             MemoryBudget memory,
-            Consumer<Dropped> drops,
+            Drops drops,
             MeterRegistry registry) {
         this.log = log;
         // Arrivals that lie among each other in the log are of messages that were in transit together.
         Pool replayedData =
                 memory.pool("replayed-data", settings.maxInTransitSize().toBytes());
-        ledger = new RedisLedger(
+        redis = new RedisCommitLog(
                 store, log, loop, settings, () -> dispatcher().state().traffic(), replayedData);
         long maxLogBytes = settings.maxLogSize().toBytes();
         dispatcher = new Dispatcher(
-                new History(ledger, settings.maxLogAge(), maxLogBytes),
+                new History(redis, settings.maxLogAge(), maxLogBytes),
                 memory.pool("unwritten", memory.heapBytes() / 4),
                 settings.maxSubscriptions(),
                 maxLogBytes);
@@ -62,14 +62,15 @@ public final class Replica {
         // More than sockets read ahead, so that they are slowed before they are refused.
         Pool writes = memory.pool("writes", memory.heapBytes() / 6);
         committer = new Committer(
-                ledger,
+                redis,
                 dispatcher::state,
                 new Committer.Bounds(settings.maxDepth(), settings.maxBuses(), simulation),
                 writes,
-                drops);
-        meters = new BusMeters(registry, dispatcher, ledger::nowMicros);
-        loop.every(settings.cursorInterval(), () -> dispatcher.tidy(ledger.nowMicros()));
-        loop.every(KEEP_REPLAYED_DATA, ledger.arrivalData()::tidy);
+                dropped -> drops.record(dropped.reason(), dropped.id()));
+        Stream.of(Step.Outcome.values()).filter(Step.Outcome::isDrop).forEach(why -> drops.expect(why.code()));
+        meters = new BusMeters(registry, dispatcher, redis::nowMicros);
+        loop.every(settings.cursorInterval(), () -> dispatcher.tidy(redis.nowMicros()));
+        loop.every(KEEP_REPLAYED_DATA, redis.arrivalData()::tidy);
         log.follow(new Following());
     }
 
@@ -81,8 +82,8 @@ public final class Replica {
         return committer;
     }
 
-    public long nowMicros() {
-        return ledger.nowMicros();
+    public RedisCommitLog redis() {
+        return redis;
     }
 
     /** Of the last message that this replica has seen since it started; empty before the first. */
@@ -95,16 +96,6 @@ public final class Replica {
         return log.catchUp().thenApply(position -> dispatcher.state());
     }
 
-    /** Takes a producer over from whichever socket had it. A new one counts against the owner's share. */
-    public CompletableFuture<Producer> claim(String producer, String owner) {
-        return ledger.claim(producer, owner);
-    }
-
-    /** A simulated message, in transit or landed, without its data. */
-    public CompletableFuture<Optional<SimulatedMessage>> simulatedMessage(String messageId) {
-        return ledger.trace(messageId);
-    }
-
     private void stateChanged() {
         committer.stateChanged();
         meters.note(dispatcher.state());
@@ -115,7 +106,7 @@ public final class Replica {
 
         @Override
         public CompletableFuture<LogPosition> load() {
-            return ledger.load().thenApply(state -> {
+            return redis.load().thenApply(state -> {
                 dispatcher.load(state);
                 stateChanged();
                 return new LogPosition(state.epoch(), state.lastEntry());
@@ -124,10 +115,10 @@ public final class Replica {
 
         @Override
         public void entry(LogEntry entry) {
-            NumberedBatch numbered = ledger.nextBatch(entry);
+            NumberedBatch numbered = redis.nextBatch(entry);
             long startNanos = System.nanoTime();
             dispatcher.apply(
-                    numbered, entry.payload().length + ledger.arrivalData().landingBytes(numbered.batch()));
+                    numbered, entry.payload().length + redis.arrivalData().landingBytes(numbered.batch()));
             meters.applied(numbered.size(), System.nanoTime() - startNanos);
             if (numbered.size() > 0) {
                 latestMessageId = numbered.id(numbered.size());
@@ -138,7 +129,7 @@ public final class Replica {
         @Override
         public void stale() {
             long outage = ++outages;
-            ledger.after(STALE_NOTICE, () -> {
+            redis.after(STALE_NOTICE, () -> {
                 if (outage == outages && !log.isLive()) {
                     dispatcher.announceStale();
                 }

@@ -1,11 +1,15 @@
 package dev.shardwire.bus.routing;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.shardwire.bus.topology.Bus;
+import dev.shardwire.bus.topology.BusRef;
+import dev.shardwire.bus.topology.Forest;
+import dev.shardwire.bus.topology.Grant;
 import dev.shardwire.wire.BusPath;
 import dev.shardwire.wire.Refusal;
 import java.util.ArrayList;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /** The buses that a message visits, in the order in which the two rebroadcast rules pass it on. */
 public record Route(List<Stop> stops) {
@@ -23,11 +27,13 @@ public record Route(List<Stop> stops) {
      * The highest bus that a message climbs to. Rule 1 takes it there and rule 2 takes it down every other
      * branch, so its route is exactly the subtree of this bus.
      */
-    public static Bus top(Bus sender, @Nullable Bus within) {
-        if (within != null && !within.path().isPrefixOf(sender.path())) {
+    public static Bus top(Bus sender, BusRef within, Forest forest, Grant grant) {
+        // A sender may name its own ancestors, whatever its grant.
+        Bus top = forest.require(within, path -> path.isPrefixOf(sender.path()) || grant.covers(path));
+        if (!top.path().isPrefixOf(sender.path())) {
             throw Refusal.badRequest("'within' must be " + sender.path() + " or one of its ancestors.");
         }
-        return within != null ? within : sender.root();
+        return top;
     }
 
     /** The top for a publish without {@code within}. A message to one group is none of its sibling's business. */
@@ -49,6 +55,16 @@ public record Route(List<Stop> stops) {
         if (parent != null && !bus.equals(top) && bus.path().isPrefixOf(sender)) {
             visit(parent, here, sender, top, stops);
         }
+    }
+
+    /** When a message reaches each stop, counted from its publish, if no bus is busy. */
+    public long[] arrivalMicros(double size, Forest forest) {
+        long[] micros = new long[stops.size()];
+        for (int i = 0; i < micros.length; i++) {
+            Bus bus = requireNonNull(forest.withId(stops.get(i).busId));
+            micros[i] = micros[stops.get(i).from] + bus.state().carryMicros(size);
+        }
+        return micros;
     }
 
     public Stop sender() {

@@ -92,7 +92,7 @@ public final class SimulationPlan {
             Bus first = request.sender();
             long now = nowOn(first);
             long start = Math.max(now, busyUntil.getOrDefault(first.id(), busyUntil(first)));
-            long carry = Timing.carryMicros(request.size(), first);
+            long carry = first.state().carryMicros(request.size());
             if (isCongested(start - now, carry)) {
                 throw congested(first, start - now, carry);
             }
@@ -201,7 +201,7 @@ public final class SimulationPlan {
             return new Step(stop, Outcome.LINK_GONE, atMicros);
         }
         long start = Math.max(atMicros, busyUntil(to));
-        long carry = Timing.carryMicros(message.publish().size(), to);
+        long carry = to.state().carryMicros(message.publish().size());
         if (isCongested(start - atMicros, carry)) {
             return new Step(stop, Outcome.CONGESTED, atMicros);
         }

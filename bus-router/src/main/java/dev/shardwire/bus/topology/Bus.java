@@ -96,10 +96,6 @@ public final class Bus {
         }
     }
 
-    int depth() {
-        return parent == null ? 1 : parent.depth() + 1;
-    }
-
     int height() {
         return 1 + childrenByRank.values().stream().mapToInt(Bus::height).max().orElse(0);
     }

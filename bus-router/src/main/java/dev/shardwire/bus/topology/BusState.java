@@ -10,4 +10,12 @@ import org.jspecify.annotations.Nullable;
  */
 public record BusState(String id, String name, @Nullable String parentId, long rank, double bandwidth) {
     public static final double UNLIMITED = Double.POSITIVE_INFINITY;
+
+    /** About 30 years, which keeps sums along a route far from overflowing. */
+    private static final double LONGEST_MICROS = 1e15;
+
+    /** How long the bus takes to carry a simulated message. */
+    public long carryMicros(double size) {
+        return (long) Math.ceil(Math.min(LONGEST_MICROS, size * 1e6 / bandwidth));
+    }
 }

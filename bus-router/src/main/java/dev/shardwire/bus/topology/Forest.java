@@ -59,9 +59,7 @@ public final class Forest {
     /** The bus that a request names. A path outside the grant is refused alike whether or not a bus is there. */
     public Bus require(BusRef ref, Grant grant) {
         Bus bus = find(ref);
-        if (!grant.covers(bus != null ? bus.path : ref.path())) {
-            throw Grant.refusal(ref.field());
-        }
+        grant.require(ref.field(), bus != null ? bus.path : ref.path());
         if (bus == null) {
             String named =
                     Refusal.quote(ref.id() != null ? ref.id() : ref.path().text());

@@ -11,16 +11,7 @@ public interface Grant {
 
     default void require(String field, BusPath path) {
         if (!covers(path)) {
-            throw refusal(field);
+            throw Refusal.forbidden("'" + field + "' lies outside the token's 'buses' claim.");
         }
-    }
-
-    /** What {@code within} may name for this sender. */
-    default Grant withAncestorsOf(BusPath sender) {
-        return path -> path.isPrefixOf(sender) || covers(path);
-    }
-
-    static Refusal refusal(String field) {
-        return Refusal.forbidden("'" + field + "' lies outside the token's 'buses' claim.");
     }
 }

@@ -49,11 +49,10 @@ public final class TopologyEdit {
             return new Found(existing, path, false);
         }
         List<BusPath> fromRoot = new ArrayList<>();
+        BusPath above = new BusPath("");
         for (String name : names) {
-            fromRoot.add(
-                    fromRoot.isEmpty()
-                            ? BusPath.root(name)
-                            : fromRoot.get(fromRoot.size() - 1).child(name));
+            above = above.child(name);
+            fromRoot.add(above);
         }
         reserveRoomFor(fromRoot.stream().filter(step -> find(step) == null).toList());
         String parentId = null;
@@ -75,7 +74,7 @@ public final class TopologyEdit {
         if (child.parent != null) {
             throw new Refusal(409, "child-has-parent", child.path + " already has a parent. Detach it first.");
         }
-        refuseDepth(parent.depth() + child.height());
+        refuseDepth(parent.path.names().size() + child.height());
         return move(child, parent, child.state.name());
     }
 

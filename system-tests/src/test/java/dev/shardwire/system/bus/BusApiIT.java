@@ -11,6 +11,7 @@ import dev.shardwire.testkit.Jar;
 import dev.shardwire.testkit.Reply;
 import dev.shardwire.testkit.Suite;
 import dev.shardwire.testkit.TestSocket;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -193,6 +194,21 @@ class BusApiIT {
         assertThat(droppedAsCongested()).isEqualTo(droppedBefore + 1);
         String alert = ship.publish("", "alert", 1);
         assertThat(texts(ship.feed("/B", "").path("messages"), "id")).containsExactly(alert);
+    }
+
+    @Test
+    void deliveriesAreTimedByTheLogEntryAndNotByTheMessage() {
+        Ship ship = Ship.with(http, "");
+        double samples = suite.bus(0).metric("shardwire_deliveries_seconds_count");
+        double seconds = suite.bus(0).metric("shardwire_deliveries_seconds_sum");
+
+        http.post("/v1/messages", Collections.nCopies(1000, ship.message("", "t", 1)))
+                .expect(202);
+
+        // Other tests share the router, and may add entries of their own.
+        assertThat(suite.bus(0).metric("shardwire_deliveries_seconds_count") - samples)
+                .isBetween(1.0, 999.0);
+        assertThat(suite.bus(0).metric("shardwire_deliveries_seconds_sum")).isGreaterThan(seconds);
     }
 
     @Test

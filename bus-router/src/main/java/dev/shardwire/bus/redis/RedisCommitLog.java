@@ -42,7 +42,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Every call that the router makes to Redis. */
-final class RedisLedger implements CommitLog, History.Source {
+public final class RedisCommitLog implements CommitLog, History.Source {
     private static final Script LOAD = Script.reading("bus/redis/load.lua");
     private static final Script TRACE = Script.reading("bus/redis/trace.lua");
     private static final Script LANDED = Script.reading("bus/redis/landed.lua");
@@ -59,7 +59,7 @@ final class RedisLedger implements CommitLog, History.Source {
     private @Nullable Write writing;
     private byte[] writingAs = {};
 
-    RedisLedger(
+    RedisCommitLog(
             Store store, Log log, StateLoop loop, BusSettings settings, Supplier<Traffic> traffic, Pool replayedData) {
         this.store = store;
         this.log = log;
@@ -92,7 +92,7 @@ final class RedisLedger implements CommitLog, History.Source {
         writingAs = write.batch().isEmpty() ? new byte[0] : Encoder.batch(write.batch());
         List<Object> arguments = CommitScript.arguments(write, writingAs, plannedOnEntry, settings, replicaName);
         return log.write(CommitScript.scriptFor(write), arguments)
-                .thenApply(CommitScript::verdict)
+                .thenApply(CommitScript::result)
                 .exceptionallyCompose(failure -> failure.getCause() instanceof Refusal refusal && Store.isFull(refusal)
                         ? CompletableFuture.completedFuture(new CommitResult.Full(refusal))
                         : CompletableFuture.failedFuture(failure));
@@ -114,10 +114,11 @@ final class RedisLedger implements CommitLog, History.Source {
     }
 
     CompletableFuture<State> load() {
-        return store.run(LOAD, List.of()).thenApply(RedisLedger::stateOf);
+        return store.run(LOAD, List.of()).thenApply(RedisCommitLog::stateOf);
     }
 
-    CompletableFuture<Producer> claim(String producer, String owner) {
+    /** Takes a producer over from whichever socket had it. A new one counts against the owner's share. */
+    public CompletableFuture<Producer> claim(String producer, String owner) {
         String token = UUID.randomUUID().toString();
         return store.run(CLAIM, List.of(producer, token, owner, settings.maxKeys()))
                 .thenApply(result -> {
@@ -129,7 +130,8 @@ final class RedisLedger implements CommitLog, History.Source {
                 });
     }
 
-    CompletableFuture<Optional<SimulatedMessage>> trace(String messageId) {
+    /** A simulated message, in transit or landed, without its data. */
+    public CompletableFuture<Optional<SimulatedMessage>> simulatedMessage(String messageId) {
         return store.run(TRACE, List.of(messageId))
                 .thenApply(result -> Optional.of(result.reply())
                         .filter(stored -> !stored.isNil())
