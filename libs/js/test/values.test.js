@@ -98,6 +98,10 @@ const losses = [
   [{ party: [new Wallet()] }, "'data.party[0]' has the private field #gold"],
   [{ hand: Hand.of(1) }, "'data.hand' has the getter top"],
   [Object.assign(Object.create({ hp: 9 }), { name: 'a' }), "'data' has the inherited field hp"],
+  [{ hero: { hp: 1, [Symbol('gold')]: 9 } }, "'data.hero' has the key Symbol(gold)"],
+  [Object.assign([1], { [Symbol('gold')]: 9 }), "'data' has the key Symbol(gold)"],
+  [{ rows: Object.assign([1, 2], { total: 9 }) }, "'data.rows' has the member total beside its items"],
+  [Object.assign([], { none: undefined, [-1]: 9 }), "'data' has the member -1 beside its items"],
   [{ at: new Date(NaN) }, "'data.at' is an invalid Date"],
   [{ run() {} }, "'data.run' is a function"],
   [{ kind: Symbol('x') }, "'data.kind' is a symbol"],
@@ -131,6 +135,15 @@ test('an instance whose data is all public is sent as its fields, even if it has
   Player.prototype.isPlayer = true;
 
   assert.equal(stringify([new Ping(), new Player()]), '[{},{"id":1,"border":"1px solid #fff"}]');
+});
+
+test('what is not enumerable, or is undefined, is left out under any key', () => {
+  const hidden = { observer: { value: {} }, [Symbol('admin')]: { value: {} } };
+  const unset = { none: undefined, [Symbol('none')]: undefined };
+  const marked = (value) => Object.defineProperties(Object.assign(value, unset), hidden);
+
+  assert.equal(stringify(marked({ bag: marked([1]) })), '{"bag":[1]}');
+  assert.equal(stringify(marked({ bag: marked([1n]) })), '{"bag":[1]}');
 });
 
 test('toJSON says what to send of an instance that hides something', () => {
@@ -184,6 +197,10 @@ test('a bus client sends and receives such values, and refuses a lossy one alone
   const [{ sub }] = grant(socket, 'subscribe');
 
   await assert.rejects(bus.publish({ bus: '/A', topic: 't', data: { hp: NaN } }), /^TypeError: 'data.hp' is NaN/);
+  await assert.rejects(
+    bus.publish({ bus: '/A', topic: 't', data: 'a'.match(/a/) }),
+    /^TypeError: 'data' has the member/,
+  );
   bus.publish({ bus: '/A', topic: 't', data });
   grant(socket, 'producer');
   const head = `"type":"message","sub":"${sub}","cursor":"c"`;

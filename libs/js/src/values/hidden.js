@@ -6,19 +6,49 @@ const STATIC_PRIVATE = /\bstatic\s+(?:get\s+)?(#[\p{ID_Continue}$]+)/gu;
 const known = new WeakMap();
 
 /**
- * Names something that an object has from its prototypes, and that sending its own fields would leave behind.
+ * Names something that sending an object's fields, or an array's items, would leave behind.
  *
  * @param {object} object
  * @returns {string | undefined} such as `the private field #gold`
  */
 export function hiddenMemberOf(object) {
+  return skippedMemberOf(object) ?? inheritedMemberOf(object);
+}
+
+/**
+ * Names a member of the object's own that `JSON.stringify` skips. One that is not enumerable does not count: that is how
+ * frameworks mark their bookkeeping as no part of the data.
+ *
+ * @param {any} object
+ * @returns {string | undefined}
+ */
+export function skippedMemberOf(object) {
+  for (const symbol of Object.getOwnPropertySymbols(object)) {
+    if (Object.prototype.propertyIsEnumerable.call(object, symbol) && object[symbol] !== undefined) {
+      return `the key ${String(symbol)}`;
+    }
+  }
+  // Counting the values is several times quicker than listing the keys, which makes a string of each index.
+  if (Array.isArray(object) && Object.values(object).length > object.length) {
+    const named = Object.entries(object).slice(object.length);
+    const [name] = named.find(([, value]) => value !== undefined) ?? [];
+    return name === undefined ? undefined : `the member ${name} beside its items`;
+  }
+  return undefined;
+}
+
+/**
+ * @param {object} object
+ * @returns {string | undefined}
+ */
+function inheritedMemberOf(object) {
   const prototype = Object.getPrototypeOf(object);
   // The last of a chain is `Object.prototype`, of this frame or another.
   if (prototype === null || Object.getPrototypeOf(prototype) === null) {
     return undefined;
   }
   if (!known.has(prototype)) {
-    known.set(prototype, declaredBy(prototype) ?? hiddenMemberOf(prototype));
+    known.set(prototype, declaredBy(prototype) ?? inheritedMemberOf(prototype));
   }
   return known.get(prototype);
 }

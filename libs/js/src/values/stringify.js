@@ -1,4 +1,4 @@
-import { hiddenMemberOf } from './hidden.js';
+import { hiddenMemberOf, skippedMemberOf } from './hidden.js';
 import { BYTES, TABLE, isPlain, needsEscape, toBase64 } from './tags.js';
 
 const BOXES = ['Number', 'String', 'Boolean', 'BigInt'];
@@ -11,7 +11,7 @@ const BOXES = ['Number', 'String', 'Boolean', 'BigInt'];
  * @returns {string}
  */
 export function stringify(data) {
-  return isPlain(data) ? JSON.stringify(data) : new Writer().required('data', data);
+  return isPlain(data, skippedMemberOf) ? JSON.stringify(data) : new Writer().required('data', data);
 }
 
 /**
@@ -20,7 +20,7 @@ export function stringify(data) {
  * @param {object} frame
  */
 export function stringifyFrame(frame) {
-  return isPlain(frame) ? JSON.stringify(frame) : new Writer().object(frame);
+  return isPlain(frame, skippedMemberOf) ? JSON.stringify(frame) : new Writer().object(frame);
 }
 
 /** Writes one value, and knows where in it it is. */

@@ -12,22 +12,23 @@ const BYTES_AT_A_TIME = 8_192;
  * Whether `JSON.stringify` and `JSON.parse` get this value right by themselves, as they do most.
  *
  * @param {any} value
+ * @param {(object: object) => unknown} [faultOf] a further check of each object and array in it
  * @returns {boolean}
  */
-export function isPlain(value, depth = 0) {
+export function isPlain(value, faultOf, depth = 0) {
   if (typeof value === 'number') {
     return Math.abs(value) <= Number.MAX_SAFE_INTEGER;
   }
   if (typeof value !== 'object' || value === null) {
     return typeof value === 'string' || typeof value === 'boolean' || value === null;
   }
-  if (depth === MAX_PLAIN_DEPTH || typeof value.toJSON === 'function') {
+  if (depth === MAX_PLAIN_DEPTH || typeof value.toJSON === 'function' || faultOf?.(value)) {
     return false;
   }
   if (Array.isArray(value) && value.constructor === Array) {
     // Not `every`, which skips the holes of a sparse array.
     for (let index = 0; index < value.length; index++) {
-      if (!isPlain(value[index], depth + 1)) {
+      if (!isPlain(value[index], faultOf, depth + 1)) {
         return false;
       }
     }
@@ -38,7 +39,7 @@ export function isPlain(value, depth = 0) {
   }
   for (const key in value) {
     const member = value[key];
-    if (key === BYTES || key === TABLE || (member !== undefined && !isPlain(member, depth + 1))) {
+    if (key === BYTES || key === TABLE || (member !== undefined && !isPlain(member, faultOf, depth + 1))) {
       return false;
     }
   }
