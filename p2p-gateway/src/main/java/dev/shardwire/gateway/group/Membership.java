@@ -37,6 +37,8 @@ public final class Membership {
                 removeFromGroup(path);
                 joined.put(path, group);
                 group.add(new Groups.Joined(this, path));
+                // The member may have been told that the bus which it had under this path has moved away.
+                locate(path, path);
             }
         });
     }

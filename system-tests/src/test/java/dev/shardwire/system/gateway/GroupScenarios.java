@@ -124,6 +124,25 @@ abstract class GroupScenarios extends TwoGateways {
         }
     }
 
+    @Test
+    void aMemberThatJoinsTheNewBusAtAnOldPathIsToldThatItsGroupIsThereAgain() {
+        String raid = realm + "/raid";
+        ObjectPeer member = member(first, raid);
+        String id =
+                router.post("/v1/buses", Map.of("path", raid)).json().get("id").asString();
+        router.patch("/v1/buses/" + id, Map.of("name", "done")).expect(200);
+        publish(realm + "/done", Map.of("prefix", "NOTE"), null);
+        assertThat(member.socket().await("moved").get("bus").asString()).isEqualTo(realm + "/done");
+        ObjectPeer newcomer = member(first, raid);
+        publish(raid, Map.of("prefix", "NOTE"), null);
+        newcomer.receive();
+
+        member.socket().ok(Map.of("type", "join", "bus", raid));
+        publish(raid, Map.of("prefix", "NOTE"), null);
+
+        assertThat(member.socket().await("moved").get("bus").asString()).isEqualTo(raid);
+    }
+
     private ObjectPeer member(Service gateway, String... buses) {
         ObjectPeer peer = peers.object(gateway);
         for (String bus : buses) {
