@@ -11,7 +11,7 @@ import dev.shardwire.gateway.delivery.PeerMessage;
 import dev.shardwire.gateway.delivery.Sequence;
 import dev.shardwire.gateway.structure.Structure;
 import dev.shardwire.wire.Refusal;
-import dev.shardwire.wire.json.RawJson;
+import dev.shardwire.wire.json.Json;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
@@ -29,7 +29,7 @@ public record GroupPublisher(BusClient router) implements Destination {
         var payload = new GroupMessage.Payload(
                 structure.prefix(), structure.data(), envelope.sender(), message.id(), envelope.priority());
         String key = envelope.scopedKey();
-        router.publish(Publication.of(envelope.target(), Groups.TOPIC, RawJson.of(payload))
+        router.publish(Publication.of(envelope.target(), Groups.TOPIC, Json.raw(payload))
                         .within(envelope.target())
                         .withKey(key == null ? null : digest(key))
                         .inStream(placeOf(message)))

@@ -103,7 +103,7 @@ public final class LinkFrames {
                         post.latestStamp(),
                         Numbering.of(to.sequence()),
                         to.fromAdmin(),
-                        RawJson.of(fields)));
+                        Json.raw(fields)));
     }
 
     private static Delivery deliveryOf(PeerMessage message, @Nullable Value value, @Nullable List<byte[]> packets) {

@@ -48,6 +48,11 @@ public final class Json {
         return MAPPER.writeValueAsBytes(value);
     }
 
+    /** A record of a service's own as a value. {@link RawJson#of} is for users' values, and checks each number. */
+    public static RawJson raw(Object value) {
+        return RawJson.wellFormed(bytes(value));
+    }
+
     /** The frame of this type with the fields of a record or map. */
     public static byte[] frame(String type, Object fields) {
         return merge(bytes(new Typed(type)), bytes(fields));
