@@ -1,6 +1,7 @@
 package dev.shardwire.wire.json;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import dev.shardwire.wire.Refusal;
 import java.io.ByteArrayOutputStream;
@@ -16,7 +17,6 @@ import tools.jackson.core.JsonToken;
  */
 public final class Frame {
     private static final int MAX_LONG_CHARS = 18;
-    private static final List<String> ENVELOPE = List.of("type", "ref");
 
     private final byte[] source;
     private final int start;
@@ -25,16 +25,23 @@ public final class Frame {
     /** Where each field's value starts and ends. */
     private final int[] bounds;
 
-    private final boolean enveloped;
+    private final List<String> envelope;
     private final @Nullable Refusal defect;
 
-    Frame(byte[] source, int start, int end, Fields fields, int[] bounds, boolean enveloped, @Nullable Refusal defect) {
+    Frame(
+            byte[] source,
+            int start,
+            int end,
+            Fields fields,
+            int[] bounds,
+            List<String> envelope,
+            @Nullable Refusal defect) {
         this.source = source;
         this.start = start;
         this.end = end;
         this.fields = fields;
         this.bounds = bounds;
-        this.enveloped = enveloped;
+        this.envelope = envelope;
         this.defect = defect;
     }
 
@@ -86,7 +93,7 @@ public final class Frame {
 
     /** Refuses any field but these and, on a socket, {@code type} and {@code ref}. */
     public void allowOnly(List<String> known) {
-        String unknown = fields.firstUnknown(known, envelope());
+        String unknown = fields.firstUnknown(known, envelope);
         if (unknown != null) {
             throw Refusal.unknownField(unknown, known);
         }
@@ -113,16 +120,12 @@ public final class Frame {
         return new String(source, start, sizeBytes(), UTF_8);
     }
 
-    private List<String> envelope() {
-        return enveloped ? ENVELOPE : List.of();
-    }
-
     private byte[] withoutEnvelope() {
         ByteArrayOutputStream object = new ByteArrayOutputStream(sizeBytes());
         object.write('{');
         int previousEnd = start;
         for (int i = 0; i < fields.size(); i++) {
-            if (!envelope().contains(fields.get(i).name())) {
+            if (!envelope.contains(fields.get(i).name())) {
                 int nameStart = previousEnd;
                 while (source[nameStart] != '"') {
                     nameStart++;
@@ -139,11 +142,7 @@ public final class Frame {
     }
 
     private <T> T bind(String name, Class<T> type) {
-        RawJson raw = raw(name);
-        if (raw == null) {
-            throw Refusal.missing(name);
-        }
-        return Binding.strictly(raw.bytes(), type, name);
+        return Binding.strictly(requireNonNull(raw(name)).bytes(), type, name);
     }
 
     private @Nullable String text(int index) {

@@ -8,6 +8,7 @@ import dev.shardwire.wire.Limits;
 import dev.shardwire.wire.Refusal;
 import dev.shardwire.wire.json.Fields.Field;
 import java.util.Arrays;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JsonParser;
 import tools.jackson.core.JsonToken;
@@ -22,7 +23,7 @@ final class FrameReader {
     private final byte[] parsed;
 
     private final Limits limits;
-    private final boolean enveloped;
+    private final List<String> envelope;
     private final @Nullable Refusal tooLarge;
 
     // These hold the last object, until the next overwrites them field by field.
@@ -35,12 +36,12 @@ final class FrameReader {
     private boolean sameValues;
     private @Nullable Refusal defect;
 
-    FrameReader(JsonParser parser, byte[] text, byte[] parsed, Limits limits, boolean enveloped) {
+    FrameReader(JsonParser parser, byte[] text, byte[] parsed, Limits limits, List<String> envelope) {
         this.parser = parser;
         this.text = text;
         this.parsed = parsed;
         this.limits = limits;
-        this.enveloped = enveloped;
+        this.envelope = envelope;
         tooLarge = text.length > limits.maxMessageBytes() ? limits.tooLarge("The text") : null;
     }
 
@@ -64,7 +65,7 @@ final class FrameReader {
         if (parsed != text && defect == null) {
             defect = Masking.defect(text, parsed, start, end);
         }
-        return new Frame(text, start, end, last, Arrays.copyOf(bounds, 2 * count), enveloped, defect);
+        return new Frame(text, start, end, last, Arrays.copyOf(bounds, 2 * count), envelope, defect);
     }
 
     private void readField(String name) {

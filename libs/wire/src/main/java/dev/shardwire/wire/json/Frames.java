@@ -23,6 +23,7 @@ import tools.jackson.core.exc.StreamConstraintsException;
  */
 public record Frames(List<Frame> list, boolean isArray) {
     private static final Limits TRUSTED = new Limits(Integer.MAX_VALUE, Integer.MAX_VALUE, Integer.MAX_VALUE);
+    private static final List<String> ENVELOPE = List.of("type", "ref");
     private static final int MAX_FRAMES = 50_000;
     /** The decoder is far quicker on a stretch that is all ASCII, and short stretches mostly are. */
     private static final int DECODED_AT_A_TIME = 128;
@@ -30,13 +31,13 @@ public record Frames(List<Frame> list, boolean isArray) {
     /** What a client sent on a socket. A frame past a limit is returned with a {@link Frame#defect}. */
     public static Frames fromSocket(byte[] text, Limits limits) {
         requireUtf8(text);
-        return frames(text, limits, true);
+        return frames(text, limits, ENVELOPE);
     }
 
     /** A request body. A defect in any of its objects refuses all of it. */
     public static Frames fromBody(byte[] text, Limits limits) {
         requireUtf8(text);
-        Frames frames = frames(text, limits, false);
+        Frames frames = frames(text, limits, List.of());
         for (Frame frame : frames.list) {
             Refusal defect = frame.defect();
             if (defect != null) {
@@ -48,7 +49,7 @@ public record Frames(List<Frame> list, boolean isArray) {
 
     /** What a service sent or stored. */
     public static Frames trusted(byte[] text) {
-        return frames(text, TRUSTED, true);
+        return frames(text, TRUSTED, ENVELOPE);
     }
 
     /** The object, where an array is not allowed. */
@@ -77,8 +78,8 @@ public record Frames(List<Frame> list, boolean isArray) {
         return (int) parser.currentLocation().getByteOffset();
     }
 
-    private static Frames frames(byte[] text, Limits limits, boolean enveloped) {
-        return parse(text, (parser, parsed) -> read(parser, new FrameReader(parser, text, parsed, limits, enveloped)));
+    private static Frames frames(byte[] text, Limits limits, List<String> envelope) {
+        return parse(text, (parser, parsed) -> read(parser, new FrameReader(parser, text, parsed, limits, envelope)));
     }
 
     /** @param reader is also given the bytes that the parser reads, which are the text or its {@link Masking} */

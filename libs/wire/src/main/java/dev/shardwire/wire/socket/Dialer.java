@@ -8,9 +8,9 @@ import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import reactor.core.Disposable;
+import reactor.netty.Connection;
 import reactor.netty.http.HttpResources;
 import reactor.netty.resources.LoopResources;
 import reactor.netty.tcp.TcpClient;
@@ -32,39 +32,30 @@ public final class Dialer {
     }
 
     /**
-     * Opens one socket. The future completes on {@code loop}, before the listener hears of any frame.
+     * Connects and shakes hands. The future completes on {@code loop}, before any frame is read.
      *
      * @param base a service's http, https, ws or wss URL
      * @param path under that URL, with its query
      */
-    static CompletableFuture<WireSocket> open(
-            EventLoop loop,
-            URI base,
-            String path,
-            @Nullable String token,
-            SocketSettings settings,
-            Function<WireSocket, WireSocket.Listener> listener) {
+    static CompletableFuture<Connection> open(
+            EventLoop loop, URI base, String path, @Nullable String token, int maxFrameBytes) {
         URI url = URI.create(base.toString().replaceFirst("/+$", "") + path);
         boolean secure = url.getScheme().matches("(?i)https|wss");
         // The authority, because URI knows no host with an underscore, as compose's names have.
         InetSocketAddress address = AddressUtils.parseAddress(url.getAuthority(), secure ? 443 : 80);
         TcpClient client = clientOn(loop).remoteAddress(() -> address);
 
-        CompletableFuture<WireSocket> opened = new CompletableFuture<>();
+        CompletableFuture<Connection> opened = new CompletableFuture<>();
+        Handshake handshake = new Handshake(url, token, maxFrameBytes, opened);
         Disposable dialing = (secure ? client.secure() : client)
                 .connect()
-                .subscribe(
-                        connection -> new Handshake(connection, url, token, settings, listener, opened).start(),
-                        failure -> loop.execute(() -> opened.completeExceptionally(failure)));
-        loop.schedule(
-                () -> {
-                    if (opened.completeExceptionally(
-                            new TimeoutException("no answer within " + DEADLINE_SECONDS + " s"))) {
-                        dialing.dispose();
-                    }
-                },
-                DEADLINE_SECONDS,
-                TimeUnit.SECONDS);
+                .subscribe(handshake::start, failure -> loop.execute(() -> opened.completeExceptionally(failure)));
+        Runnable giveUp = () -> {
+            if (opened.completeExceptionally(new TimeoutException("no answer within " + DEADLINE_SECONDS + " s"))) {
+                dialing.dispose();
+            }
+        };
+        loop.schedule(giveUp, DEADLINE_SECONDS, TimeUnit.SECONDS);
         return opened;
     }
 

@@ -28,7 +28,7 @@ final class Dialing {
     private static final long HURRIED_MILLIS = 50;
 
     interface Owner {
-        CompletableFuture<?> open(URI url, @Nullable String token);
+        CompletableFuture<Void> open(URI url, @Nullable String token);
 
         void onUnreachable(Refusal why);
     }
@@ -129,7 +129,6 @@ final class Dialing {
             return CompletableFuture.completedFuture(null);
         }
         return owner.open(url, token)
-                .<Void>thenApply(opened -> null)
                 .exceptionallyCompose(failure -> causeOf(failure) instanceof Refusal refusal
                         ? tryAnyNewerToken(url, token, refusal)
                         : CompletableFuture.failedFuture(failure));
@@ -140,7 +139,7 @@ final class Dialing {
         return tokens.get()
                 .thenCompose(latest -> Objects.equals(latest, refused)
                         ? CompletableFuture.<Void>failedFuture(why)
-                        : owner.open(url, latest).<Void>thenApply(opened -> null));
+                        : owner.open(url, latest));
     }
 
     private void onFailed(String where, Throwable cause) {

@@ -21,7 +21,6 @@ import io.netty.handler.codec.http.websocketx.WebSocketVersion;
 import java.io.IOException;
 import java.net.URI;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import reactor.netty.Connection;
 
@@ -32,27 +31,15 @@ import reactor.netty.Connection;
 final class Handshake extends SimpleChannelInboundHandler<FullHttpResponse> {
     private static final int MAX_PROBLEM_BYTES = 16 * 1024;
 
-    private final Connection connection;
-    private final URI url;
-    private final @Nullable String token;
-    private final SocketSettings settings;
-    private final Function<WireSocket, WireSocket.Listener> listener;
-    private final CompletableFuture<WireSocket> opened;
-    private final HttpHeaders headers = new DefaultHttpHeaders();
     private final WebSocketClientHandshaker handshaker;
+    private final CompletableFuture<Connection> opened;
 
-    Handshake(
-            Connection connection,
-            URI url,
-            @Nullable String token,
-            SocketSettings settings,
-            Function<WireSocket, WireSocket.Listener> listener,
-            CompletableFuture<WireSocket> opened) {
-        this.connection = connection;
-        this.url = url;
-        this.token = token;
-        this.settings = settings;
-        this.listener = listener;
+    Handshake(URI url, @Nullable String token, int maxFrameBytes, CompletableFuture<Connection> opened) {
+        HttpHeaders headers = new DefaultHttpHeaders().set(HttpHeaderNames.HOST, url.getAuthority());
+        if (token != null) {
+            // A token read from a file often ends in a line break, which no header may hold.
+            headers.set(HttpHeaderNames.AUTHORIZATION, "Bearer " + token.replaceAll("[\\s\\p{Cntrl}]", ""));
+        }
         this.opened = opened;
         this.handshaker = WebSocketClientHandshakerFactory.newHandshaker(
                 url,
@@ -60,7 +47,7 @@ final class Handshake extends SimpleChannelInboundHandler<FullHttpResponse> {
                 /* subprotocol= */ null,
                 /* allowExtensions= */ false,
                 headers,
-                settings.maxFrameBytes(),
+                maxFrameBytes,
                 /* performMasking= */ true,
                 /* allowMaskMismatch= */ false,
                 /* forceCloseTimeoutMillis= */ -1,
@@ -68,9 +55,9 @@ final class Handshake extends SimpleChannelInboundHandler<FullHttpResponse> {
                 /* generateOriginHeader= */ false);
     }
 
-    void start() {
+    void start(Connection connection) {
         Channel channel = connection.channel();
-        opened.whenComplete((socket, failure) -> {
+        opened.whenComplete((upgraded, failure) -> {
             if (failure != null) {
                 channel.close();
             }
@@ -78,11 +65,6 @@ final class Handshake extends SimpleChannelInboundHandler<FullHttpResponse> {
         channel.closeFuture()
                 .addListener(closed ->
                         opened.completeExceptionally(new IOException("the connection closed during the handshake")));
-        headers.set(HttpHeaderNames.HOST, url.getAuthority());
-        if (token != null) {
-            // A token read from a file often ends in a line break, which no header may hold.
-            headers.set(HttpHeaderNames.AUTHORIZATION, "Bearer " + token.replaceAll("[\\s\\p{Cntrl}]", ""));
-        }
         connection
                 .markPersistent(false)
                 .addHandlerLast(new HttpClientCodec())
@@ -99,7 +81,7 @@ final class Handshake extends SimpleChannelInboundHandler<FullHttpResponse> {
         } else if (!opened.isDone()) {
             handshaker.finishHandshake(ctx.channel(), response);
             ctx.pipeline().remove(this);
-            opened.complete(WireSocket.attach(connection, settings, listener));
+            opened.complete(Connection.from(ctx.channel()));
         }
     }
 

@@ -22,14 +22,12 @@ final class Outbox {
     private static final int KEPT_CAPACITY = 1024;
 
     private final boolean batch;
-    /** Each is {@link Texts}, a {@link Binary} or a {@link WireSocket.Written} marker. */
+    /** Each is {@link Texts}, the {@code byte[]} of a binary frame, or a {@link WireSocket.Written} marker. */
     private ArrayDeque<Object> parts = new ArrayDeque<>(4);
 
     private boolean grown;
     private long bytes;
     private int textFrames;
-
-    private record Binary(byte[] bytes) {}
 
     Outbox(boolean batch) {
         this.batch = batch;
@@ -50,7 +48,7 @@ final class Outbox {
     }
 
     void addBinary(byte[] frame) {
-        parts.add(new Binary(frame));
+        parts.add(frame);
         bytes += frame.length;
     }
 
@@ -63,10 +61,10 @@ final class Outbox {
     WebSocketFrame take(ByteBufAllocator allocator, List<WireSocket.Written> markers) {
         grown |= parts.size() > KEPT_CAPACITY;
         WebSocketFrame frame = null;
-        if (parts.peek() instanceof Binary binary) {
+        if (parts.peek() instanceof byte[] binary) {
             parts.remove();
-            bytes -= binary.bytes.length;
-            frame = new BinaryWebSocketFrame(Unpooled.wrappedBuffer(binary.bytes));
+            bytes -= binary.length;
+            frame = new BinaryWebSocketFrame(Unpooled.wrappedBuffer(binary));
         } else if (parts.peek() instanceof Texts texts) {
             frame = texts.nextSize() > PIECE_BYTES
                     ? takeFragment(texts, allocator, markers)

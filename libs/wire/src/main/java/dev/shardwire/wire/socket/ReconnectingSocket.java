@@ -18,6 +18,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import reactor.netty.Connection;
 
 /**
  * A client's socket to whichever replica of a service answers. Call it only on its event loop, where its listener and
@@ -75,7 +76,7 @@ public final class ReconnectingSocket {
     private final Target target;
     private final Listener listener;
     private final Dialing dialing;
-    private @Nullable Attempt current;
+    private @Nullable OpenSocket current;
 
     /** The last socket had a text dropped, and the next must find out whose it was. */
     private boolean seekingFault;
@@ -142,16 +143,12 @@ public final class ReconnectingSocket {
 
     /** Closes for good, with 1000. The future completes when the connection is gone. */
     public CompletableFuture<Void> close() {
-        return close(CloseReason.NORMAL);
-    }
-
-    public CompletableFuture<Void> close(CloseReason reason) {
         closed = true;
         dialing.stop();
         if (current == null) {
             return CompletableFuture.completedFuture(null);
         }
-        current.socket.close(reason);
+        current.socket.close(CloseReason.NORMAL);
         return current.socket.closed();
     }
 
@@ -173,15 +170,10 @@ public final class ReconnectingSocket {
 
     private final class Opener implements Dialing.Owner {
         @Override
-        public CompletableFuture<?> open(URI url, @Nullable String token) {
-            CompletableFuture<Attempt> attempt = new CompletableFuture<>();
-            return Dialer.open(loop, url, target.path, token, SocketSettings.forClient(target.silence), socket -> {
-                        Attempt opened = new Attempt(socket, url, token);
-                        attempt.complete(opened);
-                        return opened;
-                    })
-                    .thenCompose(socket -> attempt)
-                    .thenAccept(Attempt::begin);
+        public CompletableFuture<Void> open(URI url, @Nullable String token) {
+            SocketSettings settings = SocketSettings.forClient(target.silence);
+            return Dialer.open(loop, url, target.path, token, settings.maxFrameBytes())
+                    .thenAccept(connection -> new OpenSocket(connection, settings, url).begin(token));
         }
 
         @Override
@@ -190,21 +182,19 @@ public final class ReconnectingSocket {
         }
     }
 
-    private final class Attempt implements WireSocket.Listener {
+    private final class OpenSocket implements WireSocket.Listener {
         private final WireSocket socket;
         private final URI url;
         private final Requests requests;
         private final long openedAtNanos = System.nanoTime();
-        private final @Nullable String token;
 
-        Attempt(WireSocket socket, URI url, @Nullable String token) {
-            this.socket = socket;
+        OpenSocket(Connection connection, SocketSettings settings, URI url) {
             this.url = url;
-            this.token = token;
+            socket = WireSocket.attach(connection, settings, attached -> this);
             requests = new Requests(socket::send, seekingFault);
         }
 
-        void begin() {
+        void begin(@Nullable String token) {
             if (closed) {
                 socket.close(CloseReason.NORMAL);
                 return;
@@ -239,11 +229,6 @@ public final class ReconnectingSocket {
                     listener.onFrame(frame);
                 }
             }
-        }
-
-        @Override
-        public void onBinary(byte[] frame) {
-            // No JSON socket carries these.
         }
 
         @Override

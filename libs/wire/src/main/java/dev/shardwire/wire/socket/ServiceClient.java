@@ -66,11 +66,8 @@ public abstract class ServiceClient implements AutoCloseable {
     }
 
     private CompletableFuture<Void> disconnectOnLoop() {
-        Supplier<CompletableFuture<Void>> disconnect = () -> {
-            closed = true;
-            return disconnect();
-        };
-        return CompletableFuture.supplyAsync(disconnect, loop()).thenCompose(gone -> gone);
+        loop().execute(() -> closed = true);
+        return CompletableFuture.supplyAsync(this::disconnect, loop()).thenCompose(gone -> gone);
     }
 
     /** The options that every client's builder has. {@code B} is that builder, so that calls chain in any order. */

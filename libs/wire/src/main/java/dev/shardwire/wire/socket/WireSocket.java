@@ -23,7 +23,7 @@ public final class WireSocket {
     public interface Listener {
         void onText(byte[] text);
 
-        void onBinary(byte[] frame);
+        default void onBinary(byte[] frame) {}
 
         /** Called once, and last, as soon as either end starts to close. */
         void onClose(CloseReason reason);

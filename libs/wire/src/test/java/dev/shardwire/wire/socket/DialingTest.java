@@ -45,9 +45,9 @@ class DialingTest implements Dialing.Owner {
     }
 
     @Override
-    public CompletableFuture<?> open(URI url, String token) {
+    public CompletableFuture<Void> open(URI url, String token) {
         opened.complete(url);
-        return opened;
+        return CompletableFuture.completedFuture(null);
     }
 
     @Override
