@@ -4,12 +4,9 @@ import dev.shardwire.naming.client.Change;
 import dev.shardwire.naming.client.NamingClient;
 import dev.shardwire.naming.client.NamingListener;
 import dev.shardwire.naming.client.View;
-import dev.shardwire.naming.protocol.InstanceId;
-import dev.shardwire.naming.protocol.Services;
 import dev.shardwire.wire.Refusal;
 import java.time.Duration;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import org.springframework.cloud.client.ServiceInstance;
 import reactor.core.publisher.Mono;
 import reactor.core.publisher.Sinks;
@@ -24,19 +21,15 @@ final class Directory {
 
     private final NamingClient naming;
     private final View view;
-    private final @Nullable List<String> watch;
     private final Duration timeout;
     private final Instances instances = new Instances();
     private final ReadChecks readChecks;
     private final Sinks.Many<Boolean> currency = Sinks.many().replay().latestOrDefault(false);
 
-    Directory(NamingClient naming, ShardwireSettings.Discovery settings) {
+    Directory(NamingClient naming, Duration timeout) {
         this.naming = naming;
         view = naming.view();
-        watch = settings.watch() == null
-                ? null
-                : settings.watch().stream().map(InstanceId::normal).toList();
-        timeout = settings.timeout();
+        this.timeout = timeout;
         // The view silently lacks what the token may not read, whereas asking for any instance of it is refused.
         readChecks = new ReadChecks(service -> naming.lookup(service, "any"), System::nanoTime);
         naming.addListener(new NamingListener() {
@@ -64,7 +57,7 @@ final class Directory {
     }
 
     private Mono<?> confirmAbsence(String service) {
-        if (watch == null ? service.equals(Services.P2P_PEER) : !watch.contains(InstanceId.normal(service))) {
+        if (!naming.watches(service)) {
             return Mono.error(Refusal.badRequest(
                     "%s is not watched. Add it to shardwire.discovery.watch.".formatted(Refusal.quote(service))));
         }

@@ -20,15 +20,7 @@ import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
 
 /** Asks the discovery clients on every call. Unlike Spring's supplier, it does not turn a failure into an empty list. */
-final class LiveInstances implements ServiceInstanceListSupplier {
-    private final String service;
-    private final Mono<List<ServiceInstance>> lookup;
-
-    private LiveInstances(String service, Mono<List<ServiceInstance>> lookup) {
-        this.service = service;
-        this.lookup = lookup;
-    }
-
+record LiveInstances(String service, Mono<List<ServiceInstance>> lookup) implements ServiceInstanceListSupplier {
     /** @param context the one that the load balancer makes for a service */
     static LiveInstances of(ApplicationContext context) {
         String service = context.getEnvironment().getRequiredProperty(LoadBalancerClientFactory.PROPERTY_NAME);

@@ -14,19 +14,7 @@ import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
 
 /** One question to the view, answered at once unless the answer is empty and has to be confirmed. */
-final class Lookup<T> {
-    private final NamingClient naming;
-    private final Duration timeout;
-    private final Supplier<List<T>> read;
-    private final Supplier<Mono<?>> confirmation;
-
-    Lookup(NamingClient naming, Duration timeout, Supplier<List<T>> read, Supplier<Mono<?>> confirmation) {
-        this.naming = naming;
-        this.timeout = timeout;
-        this.read = read;
-        this.confirmation = confirmation;
-    }
-
+record Lookup<T>(NamingClient naming, Duration timeout, Supplier<List<T>> read, Supplier<Mono<?>> confirmation) {
     Mono<List<T>> mono() {
         return Mono.defer(() -> {
             List<T> known = read.get();

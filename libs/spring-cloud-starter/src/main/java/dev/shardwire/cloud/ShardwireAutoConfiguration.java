@@ -54,7 +54,7 @@ public class ShardwireAutoConfiguration {
 
     @Bean
     Directory shardwireDirectory(NamingClient naming, ShardwireSettings settings) {
-        return new Directory(naming, settings.discovery());
+        return new Directory(naming, settings.discovery().timeout());
     }
 
     @Bean

@@ -6,13 +6,7 @@ import org.springframework.cloud.client.ServiceInstance;
 import org.springframework.cloud.client.discovery.DiscoveryClient;
 
 /** Lists the instances that are {@code up}, from memory. It throws a {@link Refusal} when it cannot know of any. */
-final class ShardwireDiscoveryClient implements DiscoveryClient {
-    private final Directory directory;
-
-    ShardwireDiscoveryClient(Directory directory) {
-        this.directory = directory;
-    }
-
+record ShardwireDiscoveryClient(Directory directory) implements DiscoveryClient {
     @Override
     public String description() {
         return "Shardwire";

@@ -6,13 +6,7 @@ import org.springframework.cloud.client.discovery.ReactiveDiscoveryClient;
 import reactor.core.publisher.Flux;
 
 /** Lists the instances that are {@code up}, from memory. It fails with a {@link Refusal} when it cannot know of any. */
-final class ShardwireReactiveDiscoveryClient implements ReactiveDiscoveryClient {
-    private final Directory directory;
-
-    ShardwireReactiveDiscoveryClient(Directory directory) {
-        this.directory = directory;
-    }
-
+record ShardwireReactiveDiscoveryClient(Directory directory) implements ReactiveDiscoveryClient {
     @Override
     public String description() {
         return "Shardwire";

@@ -108,7 +108,7 @@ public final class BusClient extends ServiceClient {
 
     /** Subscribes to the messages that follow a cursor. */
     public Subscription subscribe(String bus, String pattern, @Nullable String after, BusListener listener) {
-        Subscription subscription = new Subscription(bus, pattern, after, listener, callbacks, this::unsubscribe);
+        Subscription subscription = new Subscription(bus, pattern, after, listener, callbacks, subscriptions);
         callbacks.onLoop(() -> {
             if (isClosed()) {
                 subscription.onRemoved();
@@ -138,10 +138,6 @@ public final class BusClient extends ServiceClient {
                             return socket.close();
                         },
                         loop());
-    }
-
-    private void unsubscribe(Subscription subscription) {
-        callbacks.onLoop(() -> subscriptions.remove(subscription));
     }
 
     /** Each call gets the answer to a new attempt, since the token may have been put right. */

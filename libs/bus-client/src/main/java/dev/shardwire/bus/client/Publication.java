@@ -30,13 +30,8 @@ public record Publication(
             @Nullable Long seq,
             @Nullable Long after) {}
 
-    public Publication(
-            String bus, String topic, RawJson data, double size, @Nullable String within, @Nullable String key) {
-        this(bus, topic, data, size, within, key, null);
-    }
-
     public static Publication of(String bus, String topic, RawJson data) {
-        return new Publication(bus, topic, data, 0, null, null);
+        return new Publication(bus, topic, data, 0, null, null, null);
     }
 
     public Publication withSize(double newSize) {

@@ -8,7 +8,6 @@ import dev.shardwire.wire.json.Json;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** One pattern on one bus. It follows the bus when that moves, and resumes on whichever router the client reaches. */
@@ -17,7 +16,7 @@ public final class Subscription implements AutoCloseable {
     private final BusListener listener;
     private final Callbacks callbacks;
     private final ListenerQueue.Recipient recipient;
-    private final Consumer<Subscription> onClose;
+    private final Subscriptions owner;
     private final CompletableFuture<Accepted> accepted = new CompletableFuture<>();
     private volatile @Nullable String handled;
 
@@ -42,7 +41,7 @@ public final class Subscription implements AutoCloseable {
             @Nullable String after,
             BusListener listener,
             Callbacks callbacks,
-            Consumer<Subscription> onClose) {
+            Subscriptions owner) {
         this.bus = bus;
         this.pattern = pattern;
         // Sent again after a lost socket, "now" would skip what was published meanwhile.
@@ -51,7 +50,7 @@ public final class Subscription implements AutoCloseable {
         this.listener = Objects.requireNonNull(listener, "listener");
         this.callbacks = callbacks;
         this.recipient = callbacks.listeners().newRecipient();
-        this.onClose = onClose;
+        this.owner = owner;
     }
 
     /**
@@ -72,7 +71,7 @@ public final class Subscription implements AutoCloseable {
     @Override
     public void close() {
         recipient.close();
-        onClose.accept(this);
+        callbacks.onLoop(() -> owner.remove(this));
     }
 
     String label() {

@@ -5,7 +5,6 @@ import dev.shardwire.wire.callback.ListenerQueue;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Tells every listener. The view never waits for them: while they are far behind, the news for each is merged into a
@@ -55,7 +54,7 @@ final class Listeners {
         }
         for (Member member : members) {
             if (merging) {
-                news.accept(member.summary());
+                news.accept(member.summary);
             } else {
                 member.tell(bytes, news);
             }
@@ -87,7 +86,7 @@ final class Listeners {
     private final class Member {
         final NamingListener listener;
         final ListenerQueue.Recipient recipient = queue.newRecipient();
-        private @Nullable Summary summary;
+        Summary summary = new Summary();
 
         Member(NamingListener listener) {
             this.listener = listener;
@@ -97,19 +96,9 @@ final class Listeners {
             recipient.call(bytes, () -> news.accept(listener));
         }
 
-        Summary summary() {
-            if (summary == null) {
-                summary = new Summary();
-            }
-            return summary;
-        }
-
         void tellSummary() {
             Summary merged = summary;
-            summary = null;
-            if (merged == null) {
-                return;
-            }
+            summary = new Summary();
             List<Change> changes = merged.changes();
             if (!changes.isEmpty()) {
                 tell(bytesOf(changes), told -> told.onChanges(changes));

@@ -167,7 +167,7 @@ public final class NamingClient extends ServiceClient {
         /** Starts connecting, and returns without waiting for the service. */
         public NamingClient start() {
             NamingClient client = new NamingClient(this);
-            client.loop().execute(client.session::start);
+            client.session.start();
             return client;
         }
 

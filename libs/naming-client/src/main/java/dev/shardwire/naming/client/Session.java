@@ -44,8 +44,8 @@ final class Session implements ReconnectingSocket.Listener, Registrar.Connection
     private final @Nullable List<String> watch;
     private final Listeners listeners;
     private final boolean waitOutRefusals;
+    private final Future<?> ticks;
     private volatile CompletableFuture<Void> firstSync = new CompletableFuture<>();
-    private @Nullable Future<?> ticks;
     private @Nullable Future<?> leaving;
     private long attempt;
     private long viewTimeMs = nowMs();
@@ -66,17 +66,16 @@ final class Session implements ReconnectingSocket.Listener, Registrar.Connection
         this.registrar = new Registrar(this, listeners);
         this.socket = new ReconnectingSocket(callbacks, target, this);
         this.lookups = new Lookups(socket, !waitOutRefusals);
+        this.ticks = loop.scheduleWithFixedDelay(this::advanceView, TICK_MS, TICK_MS, MILLISECONDS);
     }
 
+    /** Any thread may call this. */
     void start() {
-        ticks = loop.scheduleWithFixedDelay(this::advanceView, TICK_MS, TICK_MS, MILLISECONDS);
         socket.start();
     }
 
     CompletableFuture<Void> close() {
-        if (ticks != null) {
-            ticks.cancel(false);
-        }
+        ticks.cancel(false);
         registrar.close();
         lookups.close();
         firstSync.cancel(false);
