@@ -13,7 +13,6 @@ import dev.shardwire.server.web.access.Caller;
 import dev.shardwire.server.web.access.Needs;
 import dev.shardwire.server.web.feed.Feeds;
 import dev.shardwire.wire.Limits;
-import dev.shardwire.wire.Refusal;
 import dev.shardwire.wire.json.RawJson;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.Parameter;
@@ -33,7 +32,7 @@ import org.springframework.web.server.ServerWebExchange;
 import reactor.core.publisher.Mono;
 
 @RestController
-class InboxController {
+record InboxController(StateLoop loop, Limits limits, PeerAccess access, Inboxes inboxes, Pools pools, Feeds feeds) {
     /** Only describes the response, which {@link InboxFeed} puts together. */
     record InboxPage(
             @Schema(description = "Each `{id, sender, prefix, data, cursor}`")
@@ -44,22 +43,6 @@ class InboxController {
 
             @Schema(description = "Whether messages may have been lost since `after` was given")
             boolean missed) {}
-
-    private final StateLoop loop;
-    private final Limits limits;
-    private final PeerAccess access;
-    private final Inboxes inboxes;
-    private final Pools pools;
-    private final Feeds feeds;
-
-    InboxController(StateLoop loop, Limits limits, PeerAccess access, Inboxes inboxes, Pools pools, Feeds feeds) {
-        this.loop = loop;
-        this.limits = limits;
-        this.access = access;
-        this.inboxes = inboxes;
-        this.pools = pools;
-        this.feeds = feeds;
-    }
 
     @Operation(
             tags = "Inbox",
@@ -102,11 +85,8 @@ class InboxController {
             @Parameter(description = "The `cursor` of a page or a message") @RequestParam String upTo,
             @Parameter(description = "Only messages with this prefix") @RequestParam(required = false) @Nullable
                     String prefix) {
-        if (upTo.isEmpty()) {
-            throw Refusal.missing("upTo");
-        }
         InboxCursor cursor =
-                InboxCursor.parse("upTo", upTo, access.self(caller, "id", id), Handlers.filterOf(prefix, limits));
+                InboxCursor.forAcknowledging(upTo, access.self(caller, "id", id), Handlers.filterOf(prefix, limits));
         return loop.call(() -> inboxes.acknowledge(cursor));
     }
 }

@@ -6,6 +6,8 @@ import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.ObjIntConsumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,20 +16,25 @@ import org.jspecify.annotations.Nullable;
  * offered. Not thread-safe.
  */
 public final class Throttle<T extends Throttle.Item> {
-    /** A queued message. It counts its own sent packets, so that its progress can be shown. */
+    /** A message to send. */
     public interface Item {
         String target();
 
         Priority priority();
-
-        Transmission packets();
-
-        int packetsSent();
-
-        void addPacketsSent(int count);
     }
 
-    private record Pipe<T>(String target, ArrayDeque<T> items) {}
+    private static final class Queued<T> {
+        final T item;
+        final Transmission packets;
+        int packetsSent;
+
+        Queued(T item, Transmission packets) {
+            this.item = item;
+            this.packets = packets;
+        }
+    }
+
+    private record Pipe<T>(String target, ArrayDeque<Queued<T>> messages) {}
 
     private static final class Share<T> {
         final Map<String, Pipe<T>> pipes = new HashMap<>();
@@ -36,6 +43,7 @@ public final class Throttle<T extends Throttle.Item> {
     }
 
     private final Map<Priority, Share<T>> shares = new EnumMap<>(Priority.class);
+    private final ObjIntConsumer<T> onPacketsSent;
     private Rate rate;
     private double allowance;
     private long refilledAtNanos;
@@ -44,7 +52,9 @@ public final class Throttle<T extends Throttle.Item> {
     /** What the priority served last had spent. One that wakes up starts here, so idling earns it nothing. */
     private long level;
 
-    public Throttle(Rate rate, long nowNanos) {
+    /** @param onPacketsSent hears how many more packets of a message have passed */
+    public Throttle(Rate rate, long nowNanos, ObjIntConsumer<T> onPacketsSent) {
+        this.onPacketsSent = onPacketsSent;
         this.rate = rate;
         allowance = (double) rate.burstBytes();
         refilledAtNanos = nowNanos;
@@ -55,10 +65,10 @@ public final class Throttle<T extends Throttle.Item> {
     }
 
     /** Returns true if the whole message passed at once; otherwise it is queued for {@link #drain}. */
-    public boolean offer(T item, long nowNanos) {
+    public boolean offer(T item, Transmission packets, long nowNanos) {
         refill(nowNanos);
-        if (queued == 0 && pay(rate.costOf(item.packets()))) {
-            item.addPacketsSent(item.packets().packetCount());
+        if (queued == 0 && pay(rate.costOf(packets))) {
+            onPacketsSent.accept(item, packets.packetCount());
             return true;
         }
         Share<T> share = shares.computeIfAbsent(item.priority(), unused -> new Share<>());
@@ -69,7 +79,7 @@ public final class Throttle<T extends Throttle.Item> {
             share.pipes.put(item.target(), pipe);
             share.turns.add(pipe);
         }
-        pipe.items().add(item);
+        pipe.messages().add(new Queued<>(item, packets));
         queued++;
         return false;
     }
@@ -80,20 +90,20 @@ public final class Throttle<T extends Throttle.Item> {
         List<T> finished = new ArrayList<>();
         for (Share<T> share = neediest(); share != null; share = neediest()) {
             Pipe<T> pipe = share.turns.element();
-            T item = pipe.items().element();
-            int cost = item.packets().packetBytes(item.packetsSent()) + rate.overheadBytes();
+            Queued<T> first = pipe.messages().element();
+            int cost = first.packets.packetBytes(first.packetsSent) + rate.overheadBytes();
             if (!pay(cost)) {
                 break;
             }
             level = share.spent;
             share.spent += cost;
-            item.addPacketsSent(1);
-            if (item.packetsSent() == item.packets().packetCount()) {
-                finished.add(pipe.items().remove());
+            onPacketsSent.accept(first.item, 1);
+            if (++first.packetsSent == first.packets.packetCount()) {
+                finished.add(pipe.messages().remove().item);
                 queued--;
             }
             share.turns.remove();
-            if (pipe.items().isEmpty()) {
+            if (pipe.messages().isEmpty()) {
                 share.pipes.remove(pipe.target());
             } else {
                 share.turns.add(pipe);
@@ -102,25 +112,26 @@ public final class Throttle<T extends Throttle.Item> {
         return finished;
     }
 
-    /** Removes and returns everything queued for this target. */
+    /** Removes and returns everything queued for this target. Costs little if there is nothing. */
     public List<T> cancel(String target) {
+        boolean isQueued = shares.values().stream().anyMatch(share -> share.pipes.containsKey(target));
+        return isQueued ? cancelIf(target::equals) : List.of();
+    }
+
+    /** Removes and returns everything queued for the targets that pass the test. */
+    public List<T> cancelIf(Predicate<String> target) {
         List<T> cancelled = new ArrayList<>();
         for (Share<T> share : shares.values()) {
-            Pipe<T> pipe = share.pipes.remove(target);
-            if (pipe != null) {
-                share.turns.removeIf(turn -> turn.target().equals(target));
-                cancelled.addAll(pipe.items());
+            for (Pipe<T> pipe : share.turns) {
+                if (target.test(pipe.target())) {
+                    share.pipes.remove(pipe.target());
+                    pipe.messages().forEach(message -> cancelled.add(message.item));
+                }
             }
+            share.turns.removeIf(pipe -> target.test(pipe.target()));
         }
         queued -= cancelled.size();
         return cancelled;
-    }
-
-    public List<String> targets() {
-        return shares.values().stream()
-                .flatMap(share -> share.pipes.keySet().stream())
-                .distinct()
-                .toList();
     }
 
     /** Removes and returns a message that is far from its turn: the newest for a target of the least urgent priority. */
@@ -130,21 +141,13 @@ public final class Throttle<T extends Throttle.Item> {
                 .reduce((earlier, later) -> later)
                 .orElseThrow();
         Pipe<T> pipe = share.turns.getLast();
-        T item = pipe.items().removeLast();
-        if (pipe.items().isEmpty()) {
+        T item = pipe.messages().removeLast().item;
+        if (pipe.messages().isEmpty()) {
             share.turns.removeLast();
             share.pipes.remove(pipe.target());
         }
         queued--;
         return item;
-    }
-
-    public List<T> cancelAll() {
-        List<T> cancelled = new ArrayList<>();
-        shares.values().forEach(share -> share.turns.forEach(pipe -> cancelled.addAll(pipe.items())));
-        shares.clear();
-        queued = 0;
-        return cancelled;
     }
 
     public int queuedMessages() {

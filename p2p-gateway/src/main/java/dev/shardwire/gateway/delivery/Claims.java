@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Where all gateways agree on which keys and sequence numbers have been written to a socket. */
 public interface Claims {
-    /** Takes the keys and numbers of messages of one stream, in their order. Completes later, on the gateway's thread. */
+    /** Takes the keys and numbers of messages of one stream, in their order. Completes on the gateway's thread. */
     CompletableFuture<Claim> claim(List<PeerMessage> messages);
 
     interface Claim {

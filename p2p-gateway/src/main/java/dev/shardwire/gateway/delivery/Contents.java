@@ -21,6 +21,7 @@ public sealed interface Contents {
         boolean hasLineBreak = false;
         if (bytes == AceSerializer.UNKNOWN_SIZE) {
             bytes = layer.wrap(structure).bytes().length;
+            // Only here can there be one, since measuring gives up at a line break.
             hasLineBreak = structure.data().toString().lines().count() > 1;
         }
         // Padding would carry far more than its sender is charged for, and line breaks would split an event.

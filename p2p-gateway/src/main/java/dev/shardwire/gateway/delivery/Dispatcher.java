@@ -55,11 +55,6 @@ public final class Dispatcher {
         targets = new TargetLanes(directory, routing, senders::renewStamp);
     }
 
-    /** The gateway that accepted the posted message with this id. */
-    public static String gatewayOf(String messageId) {
-        return messageId.substring(0, Math.max(0, messageId.lastIndexOf('-')));
-    }
-
     /**
      * A repeat gets the earlier transfer, unless that failed. Refuses with {@code queue-full}.
      *
@@ -71,7 +66,9 @@ public final class Dispatcher {
         if (earlier != null && !earlier.hasFailed()) {
             return earlier;
         }
-        Transfer transfer = accept(envelope, contents, rate, latestStamp);
+        Sender sender = senders.sending(envelope.sender(), rate);
+        queues.requireRoom(sender, contents.cut().messageBytes());
+        Transfer transfer = new Transfer(accept(sender, envelope, contents, latestStamp));
         if (name != null) {
             repeatable.put(name, transfer);
         }
@@ -83,10 +80,10 @@ public final class Dispatcher {
         if (envelope.via() == Interface.RELAY) {
             transfer.addPacketsSent(transfer.packets().packetCount());
             handOver(transfer, targets);
-        } else if (transfer.sender().offer(transfer)) {
+        } else if (sender.offer(transfer)) {
             handOver(transfer, targets);
         } else {
-            enqueue(transfer);
+            enqueue(sender, transfer);
         }
         return transfer;
     }
@@ -98,12 +95,12 @@ public final class Dispatcher {
 
     /** Call when an unhosted peer has connected to another gateway. */
     public void onSenderMoved(String peer) {
-        senders.doubt(peer);
         Sender sender = senders.find(peer);
         if (sender != null) {
+            sender.doubt();
             // A player who left a backlog on each gateway in turn would fill the router's log at many times its pace.
             fail(
-                    queues.take(sender, Sender::cancelGroupSends),
+                    queues.take(sender, queued -> queued.cancelIf(Envelope::isGroup)),
                     Outcome.linkLost("The sender moved to another gateway before the message was through."));
         }
     }
@@ -127,31 +124,30 @@ public final class Dispatcher {
     /** Fails all that is still queued. */
     public void stop() {
         Outcome stopped = Outcome.linkLost("The gateway stopped before the message was through.");
-        queues.senders().forEach(sender -> fail(queues.take(sender, Sender::cancelAll), stopped));
+        for (Sender sender : queues.senders()) {
+            fail(queues.take(sender, queued -> queued.cancelIf(target -> true)), stopped);
+        }
     }
 
     public int unfinished() {
         return unfinished;
     }
 
-    private Transfer accept(Envelope envelope, Contents contents, Rate rate, long latestStamp) {
-        Sender sender = senders.sending(envelope.sender(), rate);
-        queues.requireRoom(sender, contents.cut().messageBytes());
+    private PeerMessage accept(Sender sender, Envelope envelope, Contents contents, long latestStamp) {
         Sequence sequence = envelope.sequence();
         String id = sequence != null ? sequence.messageId() : gatewayId + "-" + ++lastNumber;
         int packetId = contents.packetId() != Contents.NO_PACKET_ID
                 ? contents.packetId()
                 : sender.packetIds().next();
-        return new Transfer(
-                sender, new PeerMessage(id, envelope, packetId, contents, senders.stamp(sender, latestStamp)));
+        return new PeerMessage(id, envelope, packetId, contents, sender.stamp(latestStamp));
     }
 
-    private void enqueue(Transfer transfer) {
+    private void enqueue(Sender sender, Transfer transfer) {
         Envelope envelope = transfer.message().envelope();
         Sequence sequence = envelope.sequence();
         transfer.follows(sequence == null ? null : repeatable.get(sequence.earlierMessageId()));
-        queues.add(transfer);
-        handOver(queues.takePassed(transfer.sender()), targets);
+        queues.add(sender, transfer);
+        handOver(queues.takePassed(sender), targets);
         List<Transfer> evicted = queues.evict();
         if (!evicted.isEmpty()) {
             fail(evicted, Outcome.queueFull("This gateway's queues are full, and this sender held the most."));

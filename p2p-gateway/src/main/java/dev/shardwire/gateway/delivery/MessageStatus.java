@@ -49,8 +49,4 @@ public record MessageStatus(
                                 + ",\"packetsSent\":" + packetsSent + ",\"bytes\":" + bytes + "}")
                         .getBytes(UTF_8);
     }
-
-    MessageStatus withPrinted(List<byte[]> packetBytes) {
-        return new MessageStatus(id, State.PRINTED, packets, 0, bytes, null, null, packetBytes);
-    }
 }

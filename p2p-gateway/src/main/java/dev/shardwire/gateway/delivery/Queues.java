@@ -6,10 +6,9 @@ import dev.shardwire.wire.memory.Pool;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.HashMap;
-import java.util.LinkedHashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.Function;
 import java.util.function.LongSupplier;
 
@@ -18,7 +17,7 @@ public final class Queues {
     private final Pool pool;
     private final long maxSenderBytes;
     private final LongSupplier nanoClock;
-    private final Set<Sender> backlogged = new LinkedHashSet<>();
+    private final Map<Sender, Long> bytesBySender = new LinkedHashMap<>();
     private final Map<Priority, Long> bytesByPriority = new EnumMap<>(Priority.class);
     private final Map<String, Integer> messagesByTarget = new HashMap<>();
 
@@ -29,7 +28,7 @@ public final class Queues {
     }
 
     public boolean isEmpty() {
-        return backlogged.isEmpty();
+        return bytesBySender.isEmpty();
     }
 
     public long bytesOf(Priority priority) {
@@ -42,7 +41,7 @@ public final class Queues {
 
     /** Refuses with {@code queue-full}. */
     void requireRoom(Sender sender, int bytes) {
-        if (sender.queuedBytes() + bytes > maxSenderBytes) {
+        if (bytesBySender.getOrDefault(sender, 0L) + bytes > maxSenderBytes) {
             throw Outcome.queueFull("A sender may queue " + maxSenderBytes + " bytes.")
                     .refusal();
         }
@@ -53,10 +52,10 @@ public final class Queues {
     }
 
     /** Counts a message that its sender's throttle has queued. Call {@link #evict} afterwards. */
-    void add(Transfer transfer) {
-        transfer.queued(pool.lease(transfer.sender(), transfer.message().weightBytes()));
-        count(transfer, 1);
-        backlogged.add(transfer.sender());
+    void add(Sender sender, Transfer transfer) {
+        transfer.queued(pool.lease(sender, transfer.message().weightBytes()));
+        sender.packetIds().hold(transfer.message().packetId());
+        count(sender, transfer, 1);
     }
 
     /** Removes and returns the messages that the sender's throttle lets pass by now. */
@@ -65,7 +64,7 @@ public final class Queues {
     }
 
     List<Sender> senders() {
-        return List.copyOf(backlogged);
+        return List.copyOf(bytesBySender.keySet());
     }
 
     /** Uncounts and returns the messages that {@code removal} takes out of the sender's throttles. */
@@ -73,10 +72,11 @@ public final class Queues {
         List<Transfer> taken = removal.apply(sender);
         for (Transfer transfer : taken) {
             transfer.unqueued();
-            count(transfer, -1);
+            sender.packetIds().release(transfer.message().packetId());
+            count(sender, transfer, -1);
         }
         if (sender.queuedMessages() == 0) {
-            backlogged.remove(sender);
+            bytesBySender.remove(sender);
         }
         return taken;
     }
@@ -96,9 +96,9 @@ public final class Queues {
         return evicted;
     }
 
-    private void count(Transfer transfer, int sign) {
+    private void count(Sender sender, Transfer transfer, int sign) {
         long bytes = (long) sign * transfer.packets().messageBytes();
-        transfer.sender().addQueuedBytes(bytes);
+        bytesBySender.merge(sender, bytes, Long::sum);
         bytesByPriority.merge(transfer.priority(), bytes, Long::sum);
         messagesByTarget.merge(transfer.target(), sign, (count, change) -> count + change == 0 ? null : count + change);
     }

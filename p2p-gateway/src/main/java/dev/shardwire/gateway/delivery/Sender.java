@@ -3,28 +3,33 @@ package dev.shardwire.gateway.delivery;
 import dev.shardwire.gateway.communication.Rate;
 import dev.shardwire.gateway.communication.Throttle;
 import dev.shardwire.gateway.message.MessageIds;
-import java.util.ArrayList;
+import java.time.Duration;
 import java.util.List;
-import java.util.stream.Collectors;
+import java.util.function.Predicate;
 
 /**
  * What one sending peer has queued: in its throttle and then, for a group, at the pace of the router's log. It outlives
  * a connection, so reconnecting earns no new burst.
  */
 final class Sender {
+    private static final long MEMORY_NANOS = Duration.ofMinutes(1).toNanos();
+
+    private final StampClock clock;
     private final MessageIds packetIds = new MessageIds();
     private final Throttle<Transfer> throttle;
-    private final Throttle<GroupSend> groupPace;
-    private long queuedBytes;
+    private final Throttle<Transfer> groupPace;
     private long sentAtNanos;
     private long highestStamp;
 
     /** When its later messages may last have begun to leave from another gateway. */
     private long doubtedAtMicros;
 
-    Sender(Rate rate, Rate groupRate, long nowNanos) {
-        throttle = new Throttle<>(rate, nowNanos);
-        groupPace = new Throttle<>(groupRate, nowNanos);
+    Sender(Rate rate, Rate groupRate, long nowNanos, StampClock clock) {
+        this.clock = clock;
+        throttle = new Throttle<>(rate, nowNanos, Transfer::addPacketsSent);
+        groupPace = new Throttle<>(groupRate, nowNanos, (transfer, pieces) -> {});
+        // It may have been forgotten, with a doubt about the messages that it sent until then.
+        doubtedAtMicros = clock.nowMicros() - MEMORY_NANOS / 1000;
     }
 
     void onSend(Rate rate, long nowNanos) {
@@ -37,31 +42,34 @@ final class Sender {
     }
 
     /** A message that was held up on its way here may have been overtaken through another gateway. */
-    Stamp stamp(long nowMicros, long latestStamp) {
+    Stamp stamp(long latestStamp) {
+        long nowMicros = clock.next();
         long accepted = Math.min(nowMicros, latestStamp);
         if (accepted < Math.max(highestStamp, nowMicros - StampClock.TIMELY_MICROS)) {
-            doubt(nowMicros);
+            doubtedAtMicros = nowMicros;
         }
         highestStamp = Math.max(highestStamp, accepted);
         return new Stamp(accepted, accepted);
     }
 
-    void doubt(long atMicros) {
-        doubtedAtMicros = atMicros;
+    /** Call when its next messages may leave from another gateway. */
+    void doubt() {
+        doubtedAtMicros = clock.next();
     }
 
-    long doubtedAtMicros() {
-        return doubtedAtMicros;
+    /** Marks the stamp as current, unless this sender has been doubted since it was given. */
+    Stamp renew(Stamp stamp) {
+        return clock.renew(stamp, doubtedAtMicros);
     }
 
     /** Returns true if the message passed at once; otherwise it is queued for {@link #drain}. */
     boolean offer(Transfer transfer) {
-        return throttle.offer(transfer, sentAtNanos) && offerToGroupPace(transfer, sentAtNanos);
+        return throttle.offer(transfer, transfer.packets(), sentAtNanos) && offerToGroupPace(transfer, sentAtNanos);
     }
 
     /** The messages that have passed by now. */
     List<Transfer> drain(long nowNanos) {
-        List<Transfer> passed = transfersOf(groupPace.drain(nowNanos));
+        List<Transfer> passed = groupPace.drain(nowNanos);
         for (Transfer transfer : throttle.drain(nowNanos)) {
             if (offerToGroupPace(transfer, nowNanos)) {
                 passed.add(transfer);
@@ -74,49 +82,28 @@ final class Sender {
         return throttle.cancel(peer);
     }
 
-    List<Transfer> cancelGroupSends() {
-        List<Transfer> cancelled = transfersOf(groupPace.cancelAll());
-        throttle.targets().stream()
-                .filter(Envelope::isGroup)
-                .forEach(group -> cancelled.addAll(throttle.cancel(group)));
-        return cancelled;
-    }
-
-    List<Transfer> cancelAll() {
-        List<Transfer> cancelled = transfersOf(groupPace.cancelAll());
-        cancelled.addAll(throttle.cancelAll());
+    List<Transfer> cancelIf(Predicate<String> target) {
+        List<Transfer> cancelled = groupPace.cancelIf(target);
+        cancelled.addAll(throttle.cancelIf(target));
         return cancelled;
     }
 
     /** Removes a message that is far from its turn. */
     Transfer cancelLast() {
-        return throttle.queuedMessages() > 0
-                ? throttle.cancelLast()
-                : groupPace.cancelLast().transfer();
+        return throttle.queuedMessages() > 0 ? throttle.cancelLast() : groupPace.cancelLast();
     }
 
     int queuedMessages() {
         return throttle.queuedMessages() + groupPace.queuedMessages();
     }
 
-    long queuedBytes() {
-        return queuedBytes;
-    }
-
-    void addQueuedBytes(long bytes) {
-        queuedBytes += bytes;
-    }
-
-    /** Whether it has sent nothing for this long, and a new sender would behave the same. */
-    boolean hasRested(long nanos, long nowNanos) {
-        return nowNanos - sentAtNanos > nanos && throttle.isRested(nowNanos) && groupPace.isRested(nowNanos);
+    /** Whether it has sent nothing for a minute, and a new sender would behave the same. */
+    boolean hasRested(long nowNanos) {
+        return nowNanos - sentAtNanos > MEMORY_NANOS && throttle.isRested(nowNanos) && groupPace.isRested(nowNanos);
     }
 
     private boolean offerToGroupPace(Transfer transfer, long nowNanos) {
-        return transfer.storedBytes() == Transfer.NOT_LOGGED || groupPace.offer(new GroupSend(transfer), nowNanos);
-    }
-
-    private static List<Transfer> transfersOf(List<GroupSend> sends) {
-        return sends.stream().map(GroupSend::transfer).collect(Collectors.toCollection(ArrayList::new));
+        PeerMessage message = transfer.message();
+        return !message.envelope().isForGroup() || groupPace.offer(transfer, GroupCost.of(message), nowNanos);
     }
 }

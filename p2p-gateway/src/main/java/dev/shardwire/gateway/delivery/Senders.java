@@ -1,17 +1,14 @@
 package dev.shardwire.gateway.delivery;
 
 import dev.shardwire.gateway.communication.Rate;
-import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.LongSupplier;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** The peers that have lately sent from this gateway. It stamps their messages. */
+/** The peers that have lately sent from this gateway. */
 public final class Senders {
-    private static final long MEMORY_NANOS = Duration.ofMinutes(1).toNanos();
-
     private final Map<String, Sender> byId = new HashMap<>();
     private final Rate groupRate;
     private final LongSupplier nanoClock;
@@ -32,7 +29,7 @@ public final class Senders {
     public void doubt(String peer) {
         Sender sender = byId.get(peer);
         if (sender != null) {
-            sender.doubt(stamps.next());
+            sender.doubt();
         }
     }
 
@@ -40,14 +37,14 @@ public final class Senders {
     public void onGatewaysChanged(Predicate<String> sendsFromElsewhere) {
         byId.forEach((peer, sender) -> {
             if (sender.queuedMessages() == 0 || sendsFromElsewhere.test(peer)) {
-                sender.doubt(stamps.next());
+                sender.doubt();
             }
         });
     }
 
     public void forgetIdle() {
         long now = nanoClock.getAsLong();
-        byId.values().removeIf(sender -> sender.hasRested(MEMORY_NANOS, now));
+        byId.values().removeIf(sender -> sender.hasRested(now));
     }
 
     @Nullable
@@ -58,24 +55,14 @@ public final class Senders {
     /** The peer that is sending now, at this rate. */
     Sender sending(String peer, Rate rate) {
         long now = nanoClock.getAsLong();
-        Sender sender = byId.get(peer);
-        if (sender == null) {
-            sender = new Sender(rate, groupRate, now);
-            // It may have been forgotten, with a doubt about the messages that it sent until then.
-            sender.doubt(stamps.nowMicros() - MEMORY_NANOS / 1000);
-            byId.put(peer, sender);
-        }
+        Sender sender = byId.computeIfAbsent(peer, unused -> new Sender(rate, groupRate, now, stamps));
         sender.onSend(rate, now);
         return sender;
-    }
-
-    Stamp stamp(Sender sender, long latestStamp) {
-        return sender.stamp(stamps.next(), latestStamp);
     }
 
     /** The message, marked as current unless its sender has been doubted since it was accepted. */
     PeerMessage renewStamp(PeerMessage message) {
         Sender sender = byId.get(message.envelope().sender());
-        return sender == null ? message : message.with(stamps.renew(message.stamp(), sender.doubtedAtMicros()));
+        return sender == null ? message : message.with(sender.renew(message.stamp()));
     }
 }

@@ -18,7 +18,9 @@ import org.jspecify.annotations.Nullable;
  * once more, after a look-up.
  */
 final class TargetLanes implements Destination {
+    /** Counts as a route, so that new messages wait while a look-up is under way. */
     private static final Object LOOK_UP = new Object();
+
     private static final Comparator<Attempt> OLDEST_FIRST = Comparator.comparingLong(Attempt::number);
 
     /** @param lease held while it waits */

@@ -8,23 +8,20 @@ import dev.shardwire.gateway.delivery.MessageStatus.State;
 import dev.shardwire.gateway.packet.Cut;
 import dev.shardwire.wire.Refusal;
 import dev.shardwire.wire.memory.Lease;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** One accepted message, from its sender's queue to its outcome. */
 public final class Transfer implements Throttle.Item {
-    static final int NOT_LOGGED = -1;
-
     private final Cut cut;
-    private final int storedBytes;
     private final CompletableFuture<MessageStatus> outcome = new CompletableFuture<>();
     private String id;
     private State state = State.SENDING;
     private int packetsSent;
     private @Nullable Refusal failure;
 
-    // A finished transfer is remembered for minutes, so it lets go of these two.
-    private @Nullable Sender sender;
+    /** Dropped at the end, since a finished transfer is remembered for minutes. */
     private @Nullable PeerMessage message;
 
     /** Held while it waits in its sender's queue. */
@@ -33,22 +30,14 @@ public final class Transfer implements Throttle.Item {
     /** The message that its sequence says must arrive first, until this one leaves the queue. */
     private @Nullable Transfer earlier;
 
-    /** Refuses a message to a group whose packets hold no structure. */
-    Transfer(Sender sender, PeerMessage message) {
-        this(
-                message.id(),
-                message.contents().cut(),
-                message.envelope().isForGroup()
-                        ? GroupSend.storedBytes(message.envelope(), message.contents())
-                        : NOT_LOGGED);
-        this.sender = sender;
+    Transfer(PeerMessage message) {
+        this(message.id(), message.contents().cut());
         this.message = message;
     }
 
-    private Transfer(String id, Cut cut, int storedBytes) {
+    private Transfer(String id, Cut cut) {
         this.id = id;
         this.cut = cut;
-        this.storedBytes = storedBytes;
     }
 
     /** Completes on the gateway's thread; fails with a {@link Refusal}. */
@@ -77,41 +66,23 @@ public final class Transfer implements Throttle.Item {
         return message().envelope().priority();
     }
 
-    @Override
-    public Cut packets() {
+    Cut packets() {
         return cut;
     }
 
-    @Override
-    public int packetsSent() {
-        return packetsSent;
-    }
-
-    @Override
-    public void addPacketsSent(int count) {
+    void addPacketsSent(int count) {
         packetsSent += count;
-    }
-
-    Sender sender() {
-        return requireNonNull(sender, "the transfer has left its sender");
     }
 
     PeerMessage message() {
         return requireNonNull(message, "the transfer has finished");
     }
 
-    /** What it adds to the router's log, or {@link #NOT_LOGGED}. */
-    int storedBytes() {
-        return storedBytes;
-    }
-
     void queued(Lease held) {
         lease = held;
-        sender().packetIds().hold(message().packetId());
     }
 
     void unqueued() {
-        sender().packetIds().release(message().packetId());
         requireNonNull(lease).release();
         lease = null;
     }
@@ -122,8 +93,6 @@ public final class Transfer implements Throttle.Item {
 
     /** The message as it leaves its sender. */
     PeerMessage depart() {
-
-        sender = null;
         Envelope envelope = message().envelope();
         Sequence sequence = envelope.sequence();
         if (sequence != null && earlier != null && earlier.state == State.DELIVERED) {
@@ -140,7 +109,7 @@ public final class Transfer implements Throttle.Item {
         if (state != State.PRINTED) {
             return this;
         }
-        Transfer remains = new Transfer(id, cut, storedBytes);
+        Transfer remains = new Transfer(id, cut);
         remains.state = state;
         remains.outcome.complete(status());
         return remains;
@@ -165,9 +134,9 @@ public final class Transfer implements Throttle.Item {
     }
 
     void printed() {
-        MessageStatus status = status().withPrinted(depart().packets().toBytes());
+        List<byte[]> packets = message().packets().toBytes();
         state = State.PRINTED;
         message = null;
-        outcome.complete(status);
+        outcome.complete(new MessageStatus(id, state, cut.packetCount(), 0, cut.messageBytes(), null, null, packets));
     }
 }

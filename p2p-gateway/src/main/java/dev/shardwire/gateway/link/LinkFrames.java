@@ -32,7 +32,7 @@ public final class LinkFrames {
             @Nullable Priority priority,
             @JsonProperty("interface") @Nullable Interface via,
             @Nullable String key,
-            @Nullable Numbering sequence,
+            @Nullable Sequence sequence,
             @Nullable Stamp stamp,
             @Nullable Value value,
             @Nullable List<byte[]> packets) {}
@@ -55,19 +55,12 @@ public final class LinkFrames {
             @Nullable ThrottleMode throttle,
             @Nullable Long waitMs,
             @Nullable Long latestStamp,
-            @Nullable Numbering sequence,
+            @Nullable Sequence sequence,
             boolean admin,
             @Nullable RawJson message) {}
 
     /** {@code status}: asks about a message that the other gateway accepted. */
     public record Status(@Nullable String sender, @Nullable String id) {}
-
-    /** A {@link Sequence} that has not been checked. */
-    record Numbering(@Nullable String session, long seq, long after) {
-        static @Nullable Numbering of(@Nullable Sequence sequence) {
-            return sequence == null ? null : new Numbering(sequence.session(), sequence.seq(), sequence.after());
-        }
-    }
 
     private record SendFields(
             String target,
@@ -101,7 +94,7 @@ public final class LinkFrames {
                         post.throttle(),
                         post.waitMillis(),
                         post.latestStamp(),
-                        Numbering.of(to.sequence()),
+                        to.sequence(),
                         to.fromAdmin(),
                         Json.raw(fields)));
     }
@@ -115,7 +108,7 @@ public final class LinkFrames {
                 to.priority(),
                 to.via(),
                 to.key(),
-                Numbering.of(to.sequence()),
+                to.sequence(),
                 message.stamp(),
                 value,
                 packets);

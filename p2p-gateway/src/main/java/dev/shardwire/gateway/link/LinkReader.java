@@ -58,7 +58,7 @@ public record LinkReader(
         Frame fields = Frames.trusted(post.message().bytes()).single();
         SendRequest asked = sends.read(caller, access.peer("sender", post.sender()), fields);
         return new Post(
-                new SendRequest(asked.envelope().sentAs(sequenceOf(post.sequence()), post.admin()), asked.structure()),
+                new SendRequest(asked.envelope().sentAs(checked(post.sequence()), post.admin()), asked.structure()),
                 requireNonNullElse(post.throttle(), ThrottleMode.DEFAULT),
                 requireNonNullElse(post.latestStamp(), clock.limit()),
                 post.waitMs());
@@ -71,14 +71,14 @@ public record LinkReader(
                 requireNonNullElse(delivery.priority(), Priority.BULK),
                 requireNonNullElse(delivery.via(), Interface.NETWORK),
                 delivery.key() == null ? null : limits.name("key", delivery.key()),
-                sequenceOf(delivery.sequence()),
+                checked(delivery.sequence()),
                 /* fromAdmin= */ false);
         long now = clock.nowMicros();
         Stamp stamp = requireNonNullElse(delivery.stamp(), new Stamp(now, now));
         return new PeerMessage(limits.name("id", delivery.id()), envelope, packetId, contents, stamp);
     }
 
-    private @Nullable Sequence sequenceOf(LinkFrames.@Nullable Numbering given) {
+    private @Nullable Sequence checked(@Nullable Sequence given) {
         return given == null ? null : new Sequence(limits.name("session", given.session()), given.seq(), given.after());
     }
 }

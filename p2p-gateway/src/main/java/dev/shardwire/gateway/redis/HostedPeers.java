@@ -107,7 +107,7 @@ public final class HostedPeers {
     }
 
     public CompletableFuture<Void> remove(String peer) {
-        return log.write(REMOVE, List.of(peer, new Notice(peer, null, null).toBytes()))
+        return log.write(REMOVE, List.of(peer, Json.bytes(new Notice(peer, null, null))))
                 .thenAccept(result -> {
                     if (result.reply().isNil()) {
                         throw notHosted(peer);

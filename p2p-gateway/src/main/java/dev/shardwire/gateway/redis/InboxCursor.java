@@ -26,7 +26,7 @@ public record InboxCursor(String peer, String epoch, String position, String pre
      * @param text null or empty for the inbox's start
      * @param prefix if the cursor has one too, they must agree
      */
-    public static InboxCursor parse(String field, @Nullable String text, String peer, @Nullable String prefix) {
+    private static InboxCursor parse(String field, @Nullable String text, String peer, @Nullable String prefix) {
         if (text == null || text.isEmpty()) {
             return new InboxCursor(peer, "", START, prefix == null ? "" : prefix);
         }
@@ -50,6 +50,13 @@ public record InboxCursor(String peer, String epoch, String position, String pre
             throw otherPrefix("after", cursor.prefix);
         }
         return cursor;
+    }
+
+    public static InboxCursor forAcknowledging(@Nullable String text, String peer, @Nullable String prefix) {
+        if (text == null || text.isEmpty()) {
+            throw Refusal.missing("upTo");
+        }
+        return parse("upTo", text, peer, prefix);
     }
 
     public String text() {

@@ -12,6 +12,7 @@ import dev.shardwire.server.redis.Log;
 import dev.shardwire.server.redis.Script;
 import dev.shardwire.server.redis.StateLoop;
 import dev.shardwire.server.web.problem.Drops;
+import dev.shardwire.wire.json.Json;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
@@ -33,14 +34,14 @@ public final class InboxWriter implements Destination {
     private final Log log;
     private final Drops drops;
     private final Repeats repeats;
-    private final GatewaySettings.InboxSettings caps;
+    private final String caps;
     private final Batcher<Pending> batcher;
 
     InboxWriter(Log log, StateLoop loop, Drops drops, Repeats repeats, GatewaySettings settings) {
         this.log = log;
         this.drops = drops;
         this.repeats = repeats;
-        caps = settings.inbox();
+        caps = MailCaps.argument(settings.inbox());
         batcher = new Batcher<>(loop, BATCH_MESSAGES, BATCH_BYTES, pending -> pending.body.length, this::store);
     }
 
@@ -57,7 +58,7 @@ public final class InboxWriter implements Destination {
                 .distinct()
                 .toList();
         List<Object> arguments = repeats.firstArguments();
-        arguments.addAll(List.of(new Notice(null, null, targets).toBytes(), MailCaps.argument(caps)));
+        arguments.addAll(List.of(Json.bytes(new Notice(null, null, targets)), caps));
         for (Pending pending : batch) {
             Envelope envelope = pending.message.envelope();
             arguments.addAll(Repeats.fieldsOf(pending.message));

@@ -1,7 +1,6 @@
 package dev.shardwire.gateway.redis;
 
 import dev.shardwire.gateway.delivery.ThrottleMode;
-import dev.shardwire.wire.json.Json;
 import java.util.Collection;
 import org.jspecify.annotations.Nullable;
 
@@ -14,8 +13,4 @@ import org.jspecify.annotations.Nullable;
 record Notice(
         @Nullable String peer,
         @Nullable ThrottleMode throttle,
-        @Nullable Collection<String> mailFor) {
-    byte[] toBytes() {
-        return Json.bytes(this);
-    }
-}
+        @Nullable Collection<String> mailFor) {}

@@ -70,9 +70,7 @@ public final class RedisClaims implements Claims {
                         settle(name, fields, index -> "unsent");
                     }
                 })
-                // Without Redis each claim fails on the spot, and a long queue of them would overflow the stack.
-                .exceptionallyComposeAsync(CompletableFuture::failedFuture, loop)
-                .thenApply(result -> new Taken(name, fields, result.reply()));
+                .thenApply(result -> new Taken(this, name, fields, result.reply()));
     }
 
     private List<Object> argumentsOf(String claimName) {
@@ -105,17 +103,7 @@ public final class RedisClaims implements Claims {
         });
     }
 
-    private final class Taken implements Claim {
-        private final String name;
-        private final List<List<Object>> fields;
-        private final Reply verdicts;
-
-        Taken(String name, List<List<Object>> fields, Reply verdicts) {
-            this.name = name;
-            this.fields = fields;
-            this.verdicts = verdicts;
-        }
-
+    private record Taken(RedisClaims claims, String name, List<List<Object>> fields, Reply verdicts) implements Claim {
         @Override
         public @Nullable Outcome verdict(int index) {
             return isClaimed(index)
@@ -125,8 +113,7 @@ public final class RedisClaims implements Claims {
 
         @Override
         public CompletableFuture<?> settle(List<Outcome> outcomes) {
-            return RedisClaims.this.settle(
-                    name, fields, index -> isClaimed(index) ? wordFor(outcomes.get(index)) : "unsent");
+            return claims.settle(name, fields, index -> isClaimed(index) ? wordFor(outcomes.get(index)) : "unsent");
         }
 
         private boolean isClaimed(int index) {

@@ -3,7 +3,6 @@ package dev.shardwire.gateway.routing;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.shardwire.gateway.GatewaySettings;
-import dev.shardwire.gateway.delivery.Dispatcher;
 import dev.shardwire.gateway.delivery.Intake;
 import dev.shardwire.gateway.delivery.MessageStatus;
 import dev.shardwire.gateway.delivery.Outcome;
@@ -25,6 +24,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.springframework.stereotype.Component;
 
@@ -35,7 +35,7 @@ import org.springframework.stereotype.Component;
 @Component
 public final class Homes {
     private static final Duration STATE_MEMORY = Duration.ofMinutes(10);
-    private static final Pattern MESSAGE_ID = Pattern.compile("[0-9a-f]{12}-[0-9]{1,19}");
+    private static final Pattern MESSAGE_ID = Pattern.compile("(?<gateway>[0-9a-f]{12})-[0-9]{1,19}");
 
     private final NamingClient naming;
     private final NamingEntries entries;
@@ -106,8 +106,9 @@ public final class Homes {
 
     /** Asks the gateway that accepted the message, which its id names, even if the peer's home has moved since. */
     public CompletableFuture<MessageStatus> status(String sender, String id) {
-        String gateway = Dispatcher.gatewayOf(id);
-        if (!MESSAGE_ID.matcher(id).matches() || gateway.equals(entries.gatewayId())) {
+        Matcher parts = MESSAGE_ID.matcher(id);
+        String gateway = parts.matches() ? parts.group("gateway") : entries.gatewayId();
+        if (gateway.equals(entries.gatewayId())) {
             return CompletableFuture.completedFuture(statusHere(sender, id));
         }
         Optional<Entry> known = naming.view().find(Services.P2P_GATEWAY, gateway);

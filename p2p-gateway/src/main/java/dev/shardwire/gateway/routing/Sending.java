@@ -83,10 +83,6 @@ public final class Sending {
         return dispatcher.unfinished() == 0 && passedOn == 0;
     }
 
-    void failQueued() {
-        dispatcher.stop();
-    }
-
     private void requireRunning() {
         if (stopping) {
             throw Refusal.unavailable("The gateway is stopping, and did not take this message. Send it again.");

@@ -1,5 +1,6 @@
 package dev.shardwire.gateway.routing;
 
+import dev.shardwire.gateway.delivery.Dispatcher;
 import dev.shardwire.naming.protocol.Status;
 import dev.shardwire.server.redis.StateLoop;
 import dev.shardwire.server.web.replica.Draining;
@@ -19,7 +20,7 @@ final class Shutdown {
     private static final Duration FINISHING = Duration.ofMillis(1_300);
     private static final Duration POLL = Duration.ofMillis(10);
 
-    Shutdown(Draining draining, NamingEntries entries, Sending sending, StateLoop loop) {
+    Shutdown(Draining draining, NamingEntries entries, Sending sending, Dispatcher dispatcher, StateLoop loop) {
         draining.beforeSocketsClose(() -> loop.call(() -> entries.announce(Status.DRAINING))
                 .take(ANNOUNCING)
                 .onErrorComplete()
@@ -28,6 +29,6 @@ final class Shutdown {
                 .thenMany(Flux.interval(POLL, loop.scheduler())
                         .takeUntil(tick -> sending.isIdle())
                         .take(FINISHING))
-                .then(Mono.fromRunnable(sending::failQueued).subscribeOn(loop.scheduler())));
+                .then(Mono.fromRunnable(dispatcher::stop).subscribeOn(loop.scheduler())));
     }
 }

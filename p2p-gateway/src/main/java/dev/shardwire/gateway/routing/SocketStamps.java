@@ -5,8 +5,9 @@ import dev.shardwire.gateway.delivery.StampClock;
 import java.util.OptionalLong;
 
 /**
- * Stamps one socket's sends, whichever gateway they then leave from. A request can be read long after it was written, when its client has
- * given the socket up and sent later messages through another gateway. It then must not pass for the newer.
+ * Stamps one socket's sends, whichever gateway they then leave from. A request can be read long after it was written,
+ * when its client has given the socket up and sent later messages through another gateway. It must then not be taken
+ * for newer than those.
  */
 public final class SocketStamps {
     /** Enough to read what arrived during a pause, up to the socket's close if there is one. */

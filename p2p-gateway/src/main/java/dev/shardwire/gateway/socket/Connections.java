@@ -6,7 +6,6 @@ import dev.shardwire.gateway.delivery.Dispatcher;
 import dev.shardwire.gateway.redis.HostedPeers;
 import dev.shardwire.gateway.routing.NamingEntries;
 import dev.shardwire.gateway.routing.Routes;
-import dev.shardwire.naming.client.Change;
 import dev.shardwire.naming.client.NamingClient;
 import dev.shardwire.naming.client.NamingListener;
 import dev.shardwire.naming.protocol.InstanceId;
@@ -26,7 +25,7 @@ import org.springframework.stereotype.Component;
 
 /** The peers connected to this gateway: one session for each id, findable by every gateway before it is ready. */
 @Component
-final class Connections {
+final class Connections implements NamingListener {
     private static final int READY_DEADLINE_SECONDS = 10;
 
     private final Map<String, PeerSession> sessions = new HashMap<>();
@@ -50,7 +49,7 @@ final class Connections {
         this.routes = routes;
         this.dispatcher = dispatcher;
         this.hosted = hosted;
-        naming.addListener(new RegistryChanges());
+        naming.addListener(this);
         hosted.onChange(this::onHostingChanged);
         meters.gaugeMapSize("shardwire.gateway.connected.peers", List.of(), sessions);
     }
@@ -89,6 +88,16 @@ final class Connections {
         return session;
     }
 
+    @Override
+    public void onSuperseded(InstanceId id) {
+        if (id.service().equals(Services.P2P_PEER)) {
+            supersede(arriving.remove(id.id()));
+            supersede(sessions.remove(id.id()));
+            routes.removeSocket(id.id());
+            restoreEntry(id.id());
+        }
+    }
+
     private CompletableFuture<?> claim(PeerSession session, boolean keptFromIt) {
         String peer = session.peer.id();
         PeerSession rival = arriving.get(peer);
@@ -100,7 +109,7 @@ final class Connections {
             return CompletableFuture.completedFuture(null);
         }
         supersede(arriving.put(peer, session));
-        return entries.claim(peer, session.kind(), session.peer.login())
+        return entries.claim(peer, session.kind, session.peer.login())
                 .thenCompose(claimed -> hosted.catchUp())
                 .thenCompose(caughtUp -> session.prepare(hosted.contains(peer)));
     }
@@ -119,7 +128,7 @@ final class Connections {
     private void restoreEntry(String peer) {
         PeerSession left = sessions.get(peer);
         if (left != null) {
-            entries.claim(peer, left.kind(), left.peer.login());
+            entries.claim(peer, left.kind, left.peer.login());
         } else {
             entries.release(peer);
             dispatcher.checkTarget(peer);
@@ -136,31 +145,6 @@ final class Connections {
         PeerSession session = sessions.get(peer);
         if (session != null) {
             session.onHostingChanged(hosted.contains(peer));
-        }
-        if (!hosted.contains(peer)) {
-            dispatcher.checkTarget(peer);
-        }
-    }
-
-    private final class RegistryChanges implements NamingListener {
-        @Override
-        public void onChanges(List<Change> changes) {
-            for (Change change : changes) {
-                if (change.kind() == Change.Kind.REMOVED
-                        && change.entry().service().equals(Services.P2P_PEER)) {
-                    dispatcher.checkTarget(change.entry().id());
-                }
-            }
-        }
-
-        @Override
-        public void onSuperseded(InstanceId id) {
-            if (id.service().equals(Services.P2P_PEER)) {
-                supersede(arriving.remove(id.id()));
-                supersede(sessions.remove(id.id()));
-                routes.removeSocket(id.id());
-                restoreEntry(id.id());
-            }
         }
     }
 }

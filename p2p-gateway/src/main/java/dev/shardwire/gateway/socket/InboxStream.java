@@ -68,8 +68,8 @@ final class InboxStream {
         return started;
     }
 
-    CompletableFuture<?> acknowledge(String upTo, @Nullable String prefix) {
-        return inboxes.acknowledge(InboxCursor.parse("upTo", upTo, cursor.peer(), prefix));
+    CompletableFuture<?> acknowledge(@Nullable String upTo, @Nullable String prefix) {
+        return inboxes.acknowledge(InboxCursor.forAcknowledging(upTo, cursor.peer(), prefix));
     }
 
     private void read() {

@@ -6,7 +6,6 @@ import dev.shardwire.gateway.redis.InboxCursor;
 import dev.shardwire.gateway.structure.Handlers;
 import dev.shardwire.server.web.socket.Request;
 import dev.shardwire.wire.Limits;
-import dev.shardwire.wire.Refusal;
 import dev.shardwire.wire.socket.CloseReason;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -47,18 +46,13 @@ final class ObjectSession extends PeerSession {
             Handlers handlers,
             SendReader reader,
             Limits limits) {
-        super(peer, sender, receiver);
+        super("object", peer, sender, receiver);
         this.inbox = inbox;
         this.handlers = handlers;
         this.reader = reader;
         this.limits = limits;
         String named = peer.login().session();
         session = named.isEmpty() ? null : Sequence.sessionOf(peer.id(), named);
-    }
-
-    @Override
-    String kind() {
-        return "object";
     }
 
     @Override
@@ -114,12 +108,8 @@ final class ObjectSession extends PeerSession {
 
     private void acknowledge(Request request) {
         request.frame().allowOnly(List.of("upTo", "prefix"));
-        String upTo = request.frame().text("upTo");
-        if (upTo == null || upTo.isEmpty()) {
-            throw Refusal.missing("upTo");
-        }
-        request.answerWhenDone(
-                inbox.acknowledge(upTo, Handlers.filterOf(request.frame().text("prefix"), limits)));
+        String prefix = Handlers.filterOf(request.frame().text("prefix"), limits);
+        request.answerWhenDone(inbox.acknowledge(request.frame().text("upTo"), prefix));
     }
 
     private String prefixOf(Request request) {

@@ -53,17 +53,12 @@ final class PacketSession extends PeerSession {
             SendReader reader,
             StructureLayer structures,
             Drops drops) {
-        super(peer, sender, receiver);
+        super("packet", peer, sender, receiver);
         this.openBags = openBags;
         this.reader = reader;
         this.structures = structures;
         this.drops = drops;
         bags = openBags.create(this::discarded);
-    }
-
-    @Override
-    String kind() {
-        return "packet";
     }
 
     @Override

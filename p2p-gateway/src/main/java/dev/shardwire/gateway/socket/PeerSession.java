@@ -12,19 +12,20 @@ abstract class PeerSession implements SocketEndpoint {
     private record Ready(
             String peer, boolean hosted, @Nullable String cursor) {}
 
+    /** {@code object} or {@code packet}. */
+    final String kind;
+
     final ConnectedPeer peer;
     final SocketSender sender;
     final SocketReceiver receiver;
     private Runnable onClosed = () -> {};
 
-    PeerSession(ConnectedPeer peer, SocketSender sender, SocketReceiver receiver) {
+    PeerSession(String kind, ConnectedPeer peer, SocketSender sender, SocketReceiver receiver) {
+        this.kind = kind;
         this.peer = peer;
         this.sender = sender;
         this.receiver = receiver;
     }
-
-    /** {@code object} or {@code packet}. */
-    abstract String kind();
 
     /** Completes when nothing more is needed for {@link #begin}. */
     CompletableFuture<?> prepare(boolean hosted) {
@@ -51,7 +52,7 @@ abstract class PeerSession implements SocketEndpoint {
 
     /** Another connection has taken the peer's id. */
     final void supersede() {
-        sender.onSuperseded();
+        sender.stamps().onSuperseded();
         peer.socket().close(CloseReason.SUPERSEDED);
     }
 

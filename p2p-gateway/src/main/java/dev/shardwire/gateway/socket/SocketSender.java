@@ -85,10 +85,6 @@ record SocketSender(
         loop.eventLoop().schedule(checked, SocketStamps.CHECK_MICROS, TimeUnit.MICROSECONDS);
     }
 
-    void onSuperseded() {
-        stamps.onSuperseded();
-    }
-
     private CompletableFuture<?> sendAndAnswer(Request frame, SendRequest request, Optional<URI> home, long stamp) {
         // The callback outlives the data's lease, so it must not hold the request.
         String target = request.envelope().target();

@@ -57,11 +57,27 @@ record SocketWriter(WireSocket socket, String peer, Encoding encoding, Pool pool
         synchronized (socket) {
             queued = encoding.write(encoded, socket);
             if (queued) {
-                socket.whenWritten(new Confirmation(id, peer, result -> loop.execute(() -> outcome.accept(result))));
+                socket.whenWritten(new Confirmation(id, peer, outcome, loop));
             }
         }
         if (!queued) {
             outcome.accept(new Outcome.NotHere());
+        }
+    }
+
+    /** Turns what became of a message's last frame into its outcome. */
+    private record Confirmation(String id, String target, Consumer<Outcome> outcome, Executor loop)
+            implements WireSocket.Written {
+        @Override
+        public void accept(boolean written) {
+            Outcome result = written ? new Outcome.Delivered(id) : Outcome.linkLost("The target's socket closed.");
+            loop.execute(() -> outcome.accept(result));
+        }
+
+        /** A certain failure frees the message's key, so that a repeat reaches the target once it is back. */
+        @Override
+        public void discarded() {
+            loop.execute(() -> outcome.accept(Outcome.peerOffline(target)));
         }
     }
 }

@@ -22,7 +22,7 @@ class ThrottleTest {
     private static final long TICK_NANOS = 1_000_000_000L / 12;
 
     private final List<String> sent = new ArrayList<>();
-    private Throttle<Transfer> throttle = new Throttle<>(Rate.WOW, 0);
+    private Throttle<Transfer> throttle = new Throttle<>(Rate.WOW, 0, Transfer::addPacketsSent);
     private long now;
 
     @Test
@@ -63,7 +63,7 @@ class ThrottleTest {
     @Test
     void busyPrioritiesGetTheOriginalsShares() {
         for (JsonNode state : ORIGINAL.get("steadyState")) {
-            throttle = new Throttle<>(Rate.WOW, now);
+            throttle = new Throttle<>(Rate.WOW, now, Transfer::addPacketsSent);
             Map<String, Transfer> transfers = new HashMap<>();
             for (String priority : state.get("perPriority").propertyNames()) {
                 transfers.put(priority, offer("one", Priority.valueOf(priority), 10_000, PACKET_BYTES));
@@ -139,9 +139,23 @@ class ThrottleTest {
         sent.clear();
     }
 
+    @Test
+    void cancellingSeveralTargetsLeavesTheOthersToFinish() {
+        Transfer guild = offer("/guild", BULK, 100, PACKET_BYTES);
+        Transfer raid = offer("/raid", Priority.ALERT, 100, PACKET_BYTES);
+        Transfer peer = offer("bo", BULK, 5, PACKET_BYTES);
+
+        assertThat(throttle.cancelIf(target -> target.startsWith("/"))).containsExactlyInAnyOrder(guild, raid);
+        Transfer again = offer("/guild", BULK, 5, PACKET_BYTES);
+        run(10);
+
+        assertThat(List.of(peer, again)).allMatch(transfer -> transfer.packetsSent() == 5);
+        assertThat(throttle.queuedMessages()).isZero();
+    }
+
     private Transfer offer(String target, Priority priority, int packets, int bytesEach) {
         Transfer transfer = new Transfer(target, priority, new Run(packets, bytesEach));
-        throttle.offer(transfer, now);
+        throttle.offer(transfer, transfer.packets, now);
         throttle.drain(now);
         return transfer;
     }
@@ -198,18 +212,11 @@ class ThrottleTest {
             return priority;
         }
 
-        @Override
-        public Transmission packets() {
-            return packets;
-        }
-
-        @Override
-        public int packetsSent() {
+        int packetsSent() {
             return packetsSent;
         }
 
-        @Override
-        public void addPacketsSent(int count) {
+        void addPacketsSent(int count) {
             packetsSent += count;
             IntStream.range(0, count).forEach(i -> sent.add(target));
         }

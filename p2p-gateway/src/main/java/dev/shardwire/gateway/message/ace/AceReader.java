@@ -25,9 +25,10 @@ final class AceReader {
     private int textStart;
     private int textEnd;
 
-    AceReader(byte[] serialized, int maxDepth) {
-        this.in = withoutBlanks(serialized);
-        this.maxDepth = maxDepth;
+    AceReader(AceSerializer limits, byte[] serialized) {
+        limits.checkSize(serialized.length);
+        in = withoutBlanks(serialized);
+        maxDepth = limits.maxDepth();
         out = new Bytes(in.length + in.length / 2 + 64);
         textEnd = caretFrom(0);
         if (next() != '1') {
@@ -35,6 +36,7 @@ final class AceReader {
         }
     }
 
+    /** The first value as JSON, or JSON's {@code null} if there is none. */
     byte[] single() {
         if (next() == '^') {
             out.add("null");

@@ -16,10 +16,6 @@ import java.util.List;
 public record AceSerializer(int maxBytes, int maxDepth) {
     public static final int UNKNOWN_SIZE = -1;
 
-    public byte[] serialize(byte[] json) {
-        return new AceWriter(this, json.length).single(json);
-    }
-
     /** Serializes the table whose keys 1, 2, … hold these values. */
     public byte[] serializeList(List<byte[]> jsons) {
         int length = 0;
@@ -45,16 +41,9 @@ public record AceSerializer(int maxBytes, int maxDepth) {
         return size > maxBytes ? UNKNOWN_SIZE : (int) size;
     }
 
-    /** The first value as JSON, or {@code null} as JSON if there is none. */
-    public byte[] deserialize(byte[] serialized) {
-        checkSize(serialized.length);
-        return new AceReader(serialized, maxDepth).single();
-    }
-
     /** The values at keys 1, 2, … of the first value, which must be a table. */
     public List<byte[]> deserializeList(byte[] serialized) {
-        checkSize(serialized.length);
-        return new AceReader(serialized, maxDepth).list();
+        return new AceReader(this, serialized).list();
     }
 
     void checkSize(int bytes) {

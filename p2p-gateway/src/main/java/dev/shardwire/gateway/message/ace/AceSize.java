@@ -93,11 +93,13 @@ final class AceSize {
         while (true) {
             long word = Words.at(json, end, '"');
             long stops = Words.equalTo(word, '"') | Words.equalTo(word, '\\');
-            added += Words.count(Words.before(AceText.needingEscape(word), stops));
+            long escaped = AceText.needingEscape(word);
             if (stops == 0) {
+                added += Words.count(escaped);
                 end += Long.BYTES;
                 continue;
             }
+            added += Words.count(Words.before(escaped, stops));
             end += Words.first(stops);
             if (json[end] == '"') {
                 at = end + 1;

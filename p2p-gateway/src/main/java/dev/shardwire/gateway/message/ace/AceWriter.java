@@ -28,7 +28,8 @@ final class AceWriter {
     }
 
     byte[] single(byte[] value) {
-        document(value);
+        json = value;
+        value(0);
         if (out.size == 2) {
             out.add("^Z");
         }
@@ -39,14 +40,9 @@ final class AceWriter {
         out.add("^T");
         Note note = null;
         for (int i = 1; i <= values.size(); i++) {
-            int entry = out.size;
-            index(i);
-            int value = out.size;
-            byte[] inexact = document(values.get(i - 1));
-            if (inexact != null) {
-                note = noted(note, true, Integer.toString(i), inexact);
-                dropIfNil(entry, value);
-            }
+            json = values.get(i - 1);
+            at = 0;
+            note = element(i, 0, note);
         }
         endTable(note);
         return finish();
@@ -56,12 +52,6 @@ final class AceWriter {
         out.add("^^");
         limits.checkSize(out.size);
         return out.cut(0);
-    }
-
-    private byte @Nullable [] document(byte[] text) {
-        json = text;
-        at = 0;
-        return value(0);
     }
 
     private byte @Nullable [] value(int depth) {
@@ -120,17 +110,23 @@ final class AceWriter {
         Note note = null;
         int length = 0;
         while (hasMember(']')) {
-            int entry = out.size;
-            index(++length);
-            int value = out.size;
-            byte[] inexact = value(depth);
-            if (inexact != null) {
-                note = noted(note, true, Integer.toString(length), inexact);
-                dropIfNil(entry, value);
-            }
+            note = element(++length, depth, note);
         }
         endTable(length == 0 ? new Note(true) : note);
         return null;
+    }
+
+    /** Writes the next value under this index, and returns the array's note so far. */
+    private @Nullable Note element(int index, int depth, @Nullable Note note) {
+        int entry = out.size;
+        index(index);
+        int value = out.size;
+        byte[] inexact = value(depth);
+        if (inexact == null) {
+            return note;
+        }
+        dropIfNil(entry, value);
+        return noted(note, true, Integer.toString(index), inexact);
     }
 
     private byte @Nullable [] object(int depth) {

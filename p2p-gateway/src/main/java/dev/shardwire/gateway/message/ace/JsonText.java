@@ -3,16 +3,11 @@ package dev.shardwire.gateway.message.ace;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.shardwire.wire.json.Json;
-import java.util.Arrays;
 import tools.jackson.core.JsonParser;
 
 /** Reading JSON while keeping hold of its exact text. */
 final class JsonText {
     private JsonText() {}
-
-    static JsonParser parser(byte[] json) {
-        return Json.MAPPER.createParser(json);
-    }
 
     /** Reads the one value that starts at {@code from}. Its offsets count from there. */
     static JsonParser parser(byte[] json, int from) {
@@ -26,11 +21,6 @@ final class JsonText {
 
     static int tokenStart(JsonParser parser) {
         return (int) parser.currentTokenLocation().getByteOffset();
-    }
-
-    /** The text from {@code start} through the current token. */
-    static byte[] since(int start, JsonParser parser, byte[] json) {
-        return Arrays.copyOfRange(json, start, position(parser));
     }
 
     /** For valid JSON only. */

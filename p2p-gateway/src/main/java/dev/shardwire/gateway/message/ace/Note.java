@@ -51,13 +51,13 @@ record Note(boolean array, Map<String, byte[]> members) {
             return null;
         }
         Note note = new Note(array);
-        try (JsonParser parser = JsonText.parser(json)) {
+        try (JsonParser parser = JsonText.parser(json, 0)) {
             parser.nextToken();
             for (String name = parser.nextName(); name != null; name = parser.nextName()) {
                 parser.nextToken();
                 int start = JsonText.tokenStart(parser);
                 skipValue(parser, maxDepth);
-                note.members.put(name, onOneLine(JsonText.since(start, parser, json)));
+                note.members.put(name, onOneLine(Arrays.copyOfRange(json, start, JsonText.position(parser))));
             }
             return parser.nextToken() == null ? note : null;
         } catch (JacksonException notJson) {

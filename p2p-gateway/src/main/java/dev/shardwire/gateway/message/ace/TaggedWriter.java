@@ -41,7 +41,7 @@ final class TaggedWriter {
         alone.add("^1");
         alone.add(out.array, start, out.size);
         alone.add("^^");
-        byte[] returned = new AceReader(alone.cut(0), limits.maxDepth()).single();
+        byte[] returned = new AceReader(limits, alone.cut(0)).single();
         try {
             return TREES.readTree(json).equals(TaggedWriter::compare, TREES.readTree(returned));
         } catch (NumberFormatException exponentBeyondAnInt) {
@@ -72,7 +72,8 @@ final class TaggedWriter {
         } else if (node.isBoolean()) {
             out.add(node.booleanValue() ? "^B" : "^b");
         } else if (node.isString()) {
-            text(node.stringValue());
+            out.add("^S");
+            AceText.escape(node.stringValue(), out);
         } else {
             table(node, depth);
         }
@@ -98,11 +99,6 @@ final class TaggedWriter {
             value(key, depth + 1);
             value(value, depth + 1);
         }
-    }
-
-    private void text(String text) {
-        out.add("^S");
-        AceText.escape(text, out);
     }
 
     private static JsonNode tag(JsonNode node, String name) {

@@ -36,7 +36,7 @@ final class Words {
         return Long.numberOfTrailingZeros(marks) >>> 3;
     }
 
-    /** The marks that come before the first of {@code stops}; all of them if there is none. */
+    /** The marks that come before the first of {@code stops}. */
     static long before(long marks, long stops) {
         return marks & (stops - 1) & ~stops;
     }

@@ -38,8 +38,8 @@ class AceSerializerTest {
     void writesAndReadsWhatTheOriginalWrites(Frame vector) {
         byte[] serialized = vector.get("serialized", byte[].class, null);
         byte[] value = vector.raw("value").bytes();
-        assertThat(new String(ace.serialize(value), ISO_8859_1)).isEqualTo(new String(serialized, ISO_8859_1));
-        assertSameLua(ace.deserialize(serialized), value);
+        assertThat(new String(serialize(value), ISO_8859_1)).isEqualTo(new String(serialized, ISO_8859_1));
+        assertSameLua(deserialize(serialized), value);
     }
 
     @ParameterizedTest
@@ -47,9 +47,9 @@ class AceSerializerTest {
     void acceptsAndRejectsWhatTheOriginalDoes(Frame vector) {
         byte[] serialized = vector.get("serialized", byte[].class, null);
         if (vector.get("ok", Boolean.class, false)) {
-            assertSameLua(ace.deserialize(serialized), vector.raw("value").bytes());
+            assertSameLua(deserialize(serialized), vector.raw("value").bytes());
         } else {
-            assertThatThrownBy(() -> ace.deserialize(serialized)).hasMessageStartingWith("malformed");
+            assertThatThrownBy(() -> deserialize(serialized)).hasMessageStartingWith("malformed");
         }
     }
 
@@ -118,7 +118,7 @@ class AceSerializerTest {
         byte[] alphabet = "^^^~TtSNFfBbZ1209.-e\"\\{} \n\u00ff\u00c3".getBytes(ISO_8859_1);
         int accepted = 0;
         for (int i = 0; i < 2_000; i++) {
-            byte[] valid = ace.serialize(("[" + (i % 2 == 0 ? values.json(3) : values.lua(2)) + "]").getBytes(UTF_8));
+            byte[] valid = serialize(("[" + (i % 2 == 0 ? values.json(3) : values.lua(2)) + "]").getBytes(UTF_8));
             for (int round = 0; round < 15; round++) {
                 byte[] text = valid.clone();
                 for (int hits = 1 + random.nextInt(3); hits > 0; hits--) {
@@ -126,7 +126,7 @@ class AceSerializerTest {
                 }
                 byte[] json;
                 try {
-                    json = ace.deserialize(text);
+                    json = deserialize(text);
                 } catch (Refusal refusal) {
                     assertThat(refusal.code()).isEqualTo("malformed");
                     continue;
@@ -146,12 +146,20 @@ class AceSerializerTest {
         assertSameJson(read(withoutNotes).getBytes(UTF_8), "{\"b\":{},\"c\":[9007199254740992]}".getBytes(UTF_8));
     }
 
+    private byte[] serialize(byte[] json) {
+        return new AceWriter(ace, json.length).single(json);
+    }
+
+    private byte[] deserialize(byte[] serialized) {
+        return new AceReader(ace, serialized).single();
+    }
+
     private String write(String json) {
-        return new String(ace.serialize(json.getBytes(UTF_8)), UTF_8);
+        return new String(serialize(json.getBytes(UTF_8)), UTF_8);
     }
 
     private String read(String serialized) {
-        return new String(ace.deserialize(serialized.getBytes(UTF_8)), UTF_8);
+        return new String(deserialize(serialized.getBytes(UTF_8)), UTF_8);
     }
 
     private static void assertSameLua(byte[] actual, byte[] expected) {

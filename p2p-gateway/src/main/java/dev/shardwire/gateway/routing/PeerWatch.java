@@ -14,9 +14,9 @@ import java.time.Duration;
 import java.util.List;
 import org.springframework.stereotype.Component;
 
-/** Tells the dispatcher when a sender's later messages may have begun to leave from another gateway. */
+/** Tells the dispatcher when a target may have gone, and when a sender may have gone on at another gateway. */
 @Component
-final class SenderWatch implements NamingListener {
+final class PeerWatch implements NamingListener {
     private static final Duration CHECK_EVERY = Duration.ofMillis(250);
 
     private final NamingEntries entries;
@@ -25,7 +25,7 @@ final class SenderWatch implements NamingListener {
     private final HostedPeers hosted;
     private final Homes homes;
 
-    SenderWatch(
+    PeerWatch(
             NamingClient naming,
             StateLoop loop,
             StampClock clock,
@@ -34,15 +34,16 @@ final class SenderWatch implements NamingListener {
             Senders senders,
             HostedPeers hosted,
             Homes homes) {
-        this.homes = homes;
-
         this.entries = entries;
         this.dispatcher = dispatcher;
         this.senders = senders;
         this.hosted = hosted;
+        this.homes = homes;
         naming.addListener(this);
         hosted.onChange(peer -> {
-            if (senders.contains(peer) && hasHomeElsewhere(peer)) {
+            if (!hosted.contains(peer)) {
+                dispatcher.checkTarget(peer);
+            } else if (senders.contains(peer) && hasHomeElsewhere(peer)) {
                 senders.doubt(peer);
             }
         });
@@ -61,19 +62,22 @@ final class SenderWatch implements NamingListener {
             Entry entry = change.entry();
             if (entry.service().equals(Services.P2P_GATEWAY)) {
                 senders.onGatewaysChanged(this::hasHomeElsewhere);
-            } else if (change.kind() != Change.Kind.REMOVED && isUnhostedPeerElsewhere(entry)) {
-                dispatcher.onSenderMoved(entry.id());
+            } else if (entry.service().equals(Services.P2P_PEER)) {
+                onPeerChanged(change.kind(), entry);
             }
+        }
+    }
+
+    private void onPeerChanged(Change.Kind kind, Entry peer) {
+        boolean isConnectedHere = entries.gatewayId().equals(peer.metadata().get(NamingEntries.GATEWAY));
+        if (kind == Change.Kind.REMOVED) {
+            dispatcher.checkTarget(peer.id());
+        } else if (!isConnectedHere && !hosted.contains(peer.id())) {
+            dispatcher.onSenderMoved(peer.id());
         }
     }
 
     private boolean hasHomeElsewhere(String peer) {
         return homes.homeOf(peer).isPresent();
-    }
-
-    private boolean isUnhostedPeerElsewhere(Entry entry) {
-        return entry.service().equals(Services.P2P_PEER)
-                && !entries.gatewayId().equals(entry.metadata().get(NamingEntries.GATEWAY))
-                && !hosted.contains(entry.id());
     }
 }
