@@ -94,6 +94,7 @@ public final class BusClient extends ServiceClient {
         long deadlineNanos = System.nanoTime() + publishTimeoutNanos;
         return callbacks.call(id -> {
             if (isClosed()) {
+                publisher.unreserve(publication);
                 throw new IllegalStateException("The bus client is closed.");
             }
             publisher.publish(publication, deadlineNanos, id);

@@ -61,10 +61,14 @@ final class Publisher {
     /** Makes room for a publish, on any thread, so that the bound also covers those on their way to the loop. */
     boolean reserve(Publication publication) {
         if (pendingBytes.getAndAdd(weight(publication)) > MAX_PENDING_BYTES) {
-            pendingBytes.addAndGet(-weight(publication));
+            unreserve(publication);
             return false;
         }
         return true;
+    }
+
+    void unreserve(Publication publication) {
+        pendingBytes.addAndGet(-weight(publication));
     }
 
     void publish(Publication publication, long deadlineNanos, CompletableFuture<String> id) {

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.shardwire.wire.json.Frame;
+import dev.shardwire.wire.json.RawJson;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 
@@ -46,6 +47,17 @@ class ClosingTest extends WithScript {
 
         Subscription late = client.subscribe("/a", ">", message -> {});
         until(() -> waiting.ready().isCancelled() && late.ready().isCancelled());
+    }
+
+    @Test
+    void aClosedClientSaysSoHoweverMuchIsPublished() {
+        client.closeAsync();
+        RawJson large = RawJson.of("x".repeat(1_000_000));
+
+        for (int i = 0; i < 40; i++) {
+            assertThatThrownBy(() -> get(client.publish(Publication.of("/a", "b", large))))
+                    .hasRootCauseMessage("The bus client is closed.");
+        }
     }
 
     @Test
