@@ -33,21 +33,9 @@ import reactor.core.publisher.Mono;
 
 /** The feed: what a socket's {@code sync} frames say, one whole sync at a time. */
 @RestController
-class ChangesController {
+record ChangesController(RegistryService registry, Inputs inputs, Listings listings, Feeds feeds) {
     /** How long a stale replica holds a poll. With no wait at all, pollers would spin. */
     private static final long STALE_WAIT_MS = 1_000;
-
-    private final RegistryService registry;
-    private final Inputs inputs;
-    private final Listings listings;
-    private final Feeds feeds;
-
-    ChangesController(RegistryService registry, Inputs inputs, Listings listings, Feeds feeds) {
-        this.registry = registry;
-        this.inputs = inputs;
-        this.listings = listings;
-        this.feeds = feeds;
-    }
 
     @GetMapping("/v1/changes")
     @Operation(

@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.springframework.util.StringUtils;
 
 /** The {@code status} and {@code metadata} parameters of a listing. */
 final class Filters {
@@ -21,14 +22,9 @@ final class Filters {
         if (status != null && !status.isBlank()) {
             tests.add(hasStatus(status.strip()));
         }
-        metadata.stream().filter(pair -> !pair.isEmpty()).forEach(pair -> tests.add(hasMetadata(pair)));
-        if (tests.isEmpty()) {
-            return instance -> true;
-        }
-        return instance -> {
-            Entry entry = instance.toEntry();
-            return tests.stream().allMatch(test -> test.test(entry));
-        };
+        metadata.stream().filter(StringUtils::hasLength).forEach(pair -> tests.add(hasMetadata(pair)));
+        Predicate<Entry> all = tests.stream().reduce(entry -> true, Predicate::and);
+        return tests.isEmpty() ? instance -> true : instance -> all.test(instance.toEntry());
     }
 
     private static Predicate<Entry> hasStatus(String text) {

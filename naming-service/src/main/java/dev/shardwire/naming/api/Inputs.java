@@ -2,6 +2,7 @@ package dev.shardwire.naming.api;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
+import static org.springframework.util.StringUtils.commaDelimitedListToStringArray;
 
 import dev.shardwire.naming.NamingSettings;
 import dev.shardwire.naming.protocol.Cursor;
@@ -24,22 +25,10 @@ import org.springframework.stereotype.Component;
 
 /** Checks what callers send, over REST and sockets alike, and turns it into the rules' values. */
 @Component
-final class Inputs {
+record Inputs(Limits limits, NamingSettings settings) {
     private static final int DEFAULT_TTL_SECONDS = 30;
     private static final int MAX_TTL_SECONDS = 30 * 24 * 3600;
     private static final int MAX_WATCHED = 1_000;
-
-    private final Limits limits;
-    private final long maxEntryBytes;
-
-    Inputs(Limits limits, NamingSettings settings) {
-        this.limits = limits;
-        this.maxEntryBytes = settings.maxEntrySize().toBytes();
-    }
-
-    String name(String field, @Nullable String text) {
-        return limits.name(field, text);
-    }
 
     String service(String field, @Nullable String text) {
         String service = limits.name(field, text);
@@ -69,7 +58,7 @@ final class Inputs {
     /** The {@code service} parameter: repeated or with commas, and as good as absent when it is empty. */
     Watch watchOfQuery(Caller caller, @Nullable List<String> values) {
         List<String> services = requireNonNullElse(values, List.<String>of()).stream()
-                .flatMap(value -> Stream.of(value.split(",", -1)))
+                .flatMap(value -> Stream.of(commaDelimitedListToStringArray(value)))
                 .map(String::strip)
                 .filter(service -> !service.isEmpty())
                 .toList();
@@ -112,6 +101,7 @@ final class Inputs {
                 requireNonNullElse(body.status(), Status.UP),
                 ttlSeconds,
                 Boolean.TRUE.equals(body.unique()));
+        long maxEntryBytes = settings.maxEntrySize().toBytes();
         if (details.json().length > maxEntryBytes) {
             throw Refusal.tooLarge(
                     "The entry is over %d bytes, the shardwire.naming.max-entry-size. Trim its 'metadata'."

@@ -36,20 +36,12 @@ import reactor.core.publisher.Mono;
 
 @RestController
 @RequestMapping(InstanceController.PATH)
-class InstanceController {
+record InstanceController(RegistryService registry, Inputs inputs) {
     static final String PATH = "/v1/services/{service}/instances/{id}";
 
     private static final String EXAMPLE = """
             {"addresses": ["10.0.0.7:7000"], "metadata": {"region": "eu"}, "ttlSeconds": 600}""";
     private static final byte[] STALE = "{\"stale\":true}".getBytes(UTF_8);
-
-    private final RegistryService registry;
-    private final Inputs inputs;
-
-    InstanceController(RegistryService registry, Inputs inputs) {
-        this.registry = registry;
-        this.inputs = inputs;
-    }
 
     /** Describes the answer to a PUT, which is written from the entry's own bytes. */
     record Lease(

@@ -1,8 +1,5 @@
 package dev.shardwire.naming.api;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNullElse;
-
 import dev.shardwire.naming.api.Listings.Sized;
 import dev.shardwire.naming.protocol.Entry;
 import dev.shardwire.naming.protocol.Tombstone;
@@ -36,21 +33,11 @@ import reactor.core.publisher.Mono;
 
 /** The lookups that a replica answers from memory, also when it is cut off from Redis. */
 @RestController
-class ListingController {
+record ListingController(RegistryService registry, Inputs inputs, Listings listings) {
     private static final int MAX_TOMBSTONES = 10_000;
 
     /** A service's JSON beside its name, rounded up. */
     private static final int SERVICE_BYTES = 32;
-
-    private final RegistryService registry;
-    private final Inputs inputs;
-    private final Listings listings;
-
-    ListingController(RegistryService registry, Inputs inputs, Listings listings) {
-        this.registry = registry;
-        this.inputs = inputs;
-        this.listings = listings;
-    }
 
     record ServiceList(String epoch, long revision, boolean stale, List<ServiceCount> services) {}
 
@@ -59,8 +46,6 @@ class ListingController {
     record TombstoneList(String epoch, long revision, boolean stale, List<Tombstone> tombstones) {}
 
     record ReplicaStatus(String epoch, long revision, boolean stale, int replicas) {}
-
-    private record Head(String epoch, long revision, boolean stale) {}
 
     @GetMapping("/v1/services")
     @Operation(tags = ApiDocument.LOOK_UP, summary = "List the services and count their instances")
@@ -99,20 +84,17 @@ class ListingController {
             ServerWebExchange exchange) {
         String name = inputs.service("service", service);
         Access.requireRead(caller, name);
-        // Spring splits a list at commas, which a value may hold.
-        List<String> pairs =
-                metadata == null ? null : exchange.getRequest().getQueryParams().get("metadata");
-        Predicate<Instance> filter = Filters.of(status, requireNonNullElse(pairs, List.of()));
+        // The parameter only documents it: Spring splits a list at commas, which a value may hold.
+        List<String> pairs = exchange.getRequest().getQueryParams().getOrDefault("metadata", List.of());
+        Predicate<Instance> filter = Filters.of(status, pairs);
         return listings.serve(exchange, caller, registry.instances(new Watch(Set.of(name))), list -> {
             List<Instance> instances = list.items().stream()
                     .filter(filter)
                     .sorted(Comparator.comparing(instance -> instance.id().id()))
                     .toList();
-            byte[] head = Json.merge(
-                    Json.bytes(new Head(list.epoch(), list.revision(), list.stale())),
-                    "{\"instances\":[".getBytes(UTF_8));
-            return new Sized<>(
-                    JsonList.length(instances), () -> JsonList.between(head, instances, "]}".getBytes(UTF_8)));
+            String head = "{\"epoch\":\"%s\",\"revision\":%s,\"stale\":%s,\"instances\":["
+                    .formatted(list.epoch(), list.revision(), list.stale());
+            return new Sized<>(JsonList.length(instances), () -> JsonList.between(head, instances, "]}"));
         });
     }
 

@@ -41,7 +41,6 @@ final class NamingSocket implements SocketEndpoint, Owner, Outlet {
     private final NamingSettings settings;
     private final Inputs inputs;
     private final WireSocket socket;
-
     private final ConnectedClient client;
     private final FrameType<Claim> registers = new FrameType<>(
             "register",
@@ -166,7 +165,7 @@ final class NamingSocket implements SocketEndpoint, Owner, Outlet {
         if (attempt < 0 || attempt == Long.MAX_VALUE) {
             throw Refusal.badRequest("'attempt' counts this session's connections: 1, 2, 3…");
         }
-        String session = frame.session() == null ? null : inputs.name("session", frame.session());
+        String session = frame.session() == null ? null : inputs.limits().name("session", frame.session());
         List<Claim> claims = frame.register() == null
                 ? null
                 : frame.register().stream()

@@ -13,19 +13,7 @@ import org.springframework.web.server.ServerWebExchange;
 import reactor.core.publisher.Mono;
 
 @RestController
-class SocketController {
-    private final Sockets sockets;
-    private final RegistryService registry;
-    private final Inputs inputs;
-    private final NamingSettings settings;
-
-    SocketController(Sockets sockets, RegistryService registry, Inputs inputs, NamingSettings settings) {
-        this.sockets = sockets;
-        this.registry = registry;
-        this.inputs = inputs;
-        this.settings = settings;
-    }
-
+record SocketController(Sockets sockets, RegistryService registry, Inputs inputs, NamingSettings settings) {
     @Hidden
     @GetMapping("/v1/ws")
     Mono<Void> socket(

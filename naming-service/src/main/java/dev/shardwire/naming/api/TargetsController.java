@@ -27,17 +27,7 @@ import reactor.core.publisher.Mono;
 
 /** Prometheus's HTTP service discovery. */
 @RestController
-class TargetsController {
-    private final RegistryService registry;
-    private final Inputs inputs;
-    private final Listings listings;
-
-    TargetsController(RegistryService registry, Inputs inputs, Listings listings) {
-        this.registry = registry;
-        this.inputs = inputs;
-        this.listings = listings;
-    }
-
+record TargetsController(RegistryService registry, Inputs inputs, Listings listings) {
     @GetMapping("/v1/prometheus/targets")
     @Operation(
             tags = ApiDocument.OPERATE,

@@ -1,5 +1,7 @@
 package dev.shardwire.naming.sync;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.shardwire.naming.registry.Instance;
 import java.nio.ByteBuffer;
 import java.util.List;
@@ -14,7 +16,9 @@ public final class JsonList {
     }
 
     /** The instances, separated by commas, between two pieces of JSON. */
-    public static byte[] between(byte[] before, List<Instance> instances, byte[] after) {
+    public static byte[] between(String head, List<Instance> instances, String tail) {
+        byte[] before = head.getBytes(UTF_8);
+        byte[] after = tail.getBytes(UTF_8);
         ByteBuffer out = ByteBuffer.allocate(before.length + length(instances) + after.length);
         out.put(before);
         for (Instance instance : instances) {

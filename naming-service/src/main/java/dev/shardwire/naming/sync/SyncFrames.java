@@ -1,7 +1,5 @@
 package dev.shardwire.naming.sync;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.shardwire.naming.protocol.Cursor;
 import dev.shardwire.naming.protocol.Tombstone;
 import dev.shardwire.naming.registry.Instance;
@@ -109,6 +107,6 @@ public final class SyncFrames {
                 + ",\"graceMs\":" + graceMs + ",\"entries\":[";
         String tail = "],\"tombstones\":" + (tombstones.isEmpty() ? "[]" : Json.MAPPER.writeValueAsString(tombstones))
                 + ",\"more\":" + more + ",\"stale\":" + stale + "}";
-        return JsonList.between(head.getBytes(UTF_8), entries, tail.getBytes(UTF_8));
+        return JsonList.between(head, entries, tail);
     }
 }

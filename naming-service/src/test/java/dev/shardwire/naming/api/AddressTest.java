@@ -2,6 +2,7 @@ package dev.shardwire.naming.api;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -55,5 +56,20 @@ class AddressTest {
             })
     void theseAreNone(String text) {
         assertThat(Address.parse(text)).isNull();
+    }
+
+    /** Netty's check for IPv4 comes first, and compares characters by their order. */
+    @Test
+    void noOtherCharacterPassesForADigit() {
+        String address = "1.20.199.249:7000";
+        for (int at = 0; at < address.length(); at++) {
+            for (char other : " !+,:;<=>?@[~€".toCharArray()) {
+                StringBuilder text = new StringBuilder(address);
+                if (Character.isDigit(address.charAt(at))) {
+                    text.setCharAt(at, other);
+                    assertThat(Address.parse(text.toString())).as("%s", text).isNull();
+                }
+            }
+        }
     }
 }

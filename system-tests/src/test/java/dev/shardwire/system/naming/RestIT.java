@@ -89,6 +89,10 @@ class RestIT {
         assertThat(ids(http, "shop?metadata=v=2")).containsExactly("a", "b");
         assertThat(ids(http, "shop?metadata=région=eu,west")).containsExactly("a");
         assertThat(ids(http, "shop?metadata=v=2&metadata=région=us")).isEmpty();
+        assertThat(ids(http, "shop?metadata")).containsExactly("a", "b");
+        assertThat(ids(http, "shop?metadata&metadata=région=eu,west")).containsExactly("a");
+        assertThat(http.get("/v1/changes?service&service=shop").expect(200).body())
+                .contains("eu,west");
         assertThat(http.get("/v1/services/shop?status=down").expect(400).body()).contains("draining");
         assertThat(http.get("/v1/services/shop?metadata=eu").expect(400).body()).contains("key=value");
     }
