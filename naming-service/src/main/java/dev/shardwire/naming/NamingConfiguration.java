@@ -17,11 +17,11 @@ import dev.shardwire.server.web.replica.Addresses;
 import dev.shardwire.server.web.replica.Draining;
 import dev.shardwire.wire.memory.MemoryBudget;
 import io.micrometer.core.instrument.MeterRegistry;
+import java.net.URI;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.UUID;
-import java.util.concurrent.atomic.AtomicReference;
-import org.springframework.beans.factory.SmartInitializingSingleton;
+import java.util.concurrent.CompletableFuture;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import reactor.core.publisher.Mono;
@@ -52,13 +52,13 @@ class NamingConfiguration {
             StateLoop loop,
             Addresses addresses,
             MeterRegistry meters,
-            Store store) {
-        AtomicReference<String> url = new AtomicReference<>("");
-        addresses.advertised().thenAccept(advertised -> url.set(advertised.toASCIIString()));
+            Store store,
+            Draining draining) {
+        CompletableFuture<String> url = addresses.advertised().thenApply(URI::toASCIIString);
         NamingMeters observer = new NamingMeters(meters);
         RedisCommitLog commitLog = new RedisCommitLog(log);
         Replica replica = new Replica(
-                new Identity(UUID.randomUUID().toString(), url::get),
+                new Identity(UUID.randomUUID().toString(), () -> url.getNow("")),
                 settings.rules(),
                 Pools.of(budget),
                 new Clocks(() -> NANOSECONDS.toMillis(System.nanoTime()), InstantSource.system()),
@@ -70,12 +70,7 @@ class NamingConfiguration {
             replica.onTick();
             observer.sample(replica);
         });
+        draining.beforeSocketsClose(() -> Mono.create(sink -> loop.execute(() -> replica.leave(sink::success))));
         return replica;
-    }
-
-    @Bean
-    SmartInitializingSingleton leaveOnStop(Draining draining, StateLoop loop, Replica replica) {
-        return () -> draining.beforeSocketsClose(
-                () -> Mono.create(sink -> loop.execute(() -> replica.leave(sink::success))));
     }
 }

@@ -48,11 +48,6 @@ final class Leases {
         }
     }
 
-    void clear() {
-        byId.clear();
-        byCheck.clear();
-    }
-
     List<InstanceId> expired(LongPredicate hasPassed, int limit) {
         List<InstanceId> expired = new ArrayList<>();
         Deadline lease = byCheck.isEmpty() ? null : byCheck.first();

@@ -44,11 +44,10 @@ public final class Sweeper {
     private final Committer committer;
     private final Supplier<Registry> registry;
     private final Predicate<String> hasOpenSocket;
-    private final Leases leases = new Leases();
-
     private final Map<String, Heard> replicas = new TreeMap<>();
     private final Map<String, Ending> closedSessions = new HashMap<>();
     private final Set<String> sessionsBeingEnded = new HashSet<>();
+    private Leases leases = new Leases();
     private long carriedOverUntilMs;
     private long sentAwayUntilMs;
     private boolean expiring;
@@ -79,7 +78,7 @@ public final class Sweeper {
     public void onLoaded() {
         Registry loaded = registry.get();
         carriedOverUntilMs = clock.nowMs() + timing.graceMs();
-        leases.clear();
+        leases = new Leases();
         // An entry of a session that ended may be back in place of its successor's, which needs time to return.
         closedSessions.clear();
         for (String service : loaded.services()) {
@@ -224,20 +223,19 @@ public final class Sweeper {
             return;
         }
         for (InstanceId id : registry.get().ownedBy(session)) {
-            Consumer<Draft> release = draft -> {
-                if (isOver(session, draft.holder(session))) {
-                    Ownership.release(draft, id, session, Tombstone.Reason.DISCONNECTED);
-                }
-            };
-            committer.submit(Command.of(release, () -> {}, refusal -> {}));
+            ifStillOver(
+                    session, draft -> Ownership.release(draft, id, session, Tombstone.Reason.DISCONNECTED), () -> {});
         }
-        Consumer<Draft> detach = draft -> {
+        ifStillOver(session, draft -> draft.detach(session), () -> sessionsBeingEnded.remove(session));
+    }
+
+    private void ifStillOver(String session, Consumer<Draft> step, Runnable onEnded) {
+        Consumer<Draft> plan = draft -> {
             if (isOver(session, draft.holder(session))) {
-                draft.detach(session);
+                step.accept(draft);
             }
         };
-        Runnable ended = () -> sessionsBeingEnded.remove(session);
-        committer.submit(Command.of(detach, ended, refusal -> ended.run()));
+        committer.submit(Command.of(plan, onEnded, refusal -> onEnded.run()));
     }
 
     private boolean isOver(String session, @Nullable Holder holder) {

@@ -38,6 +38,7 @@ final class Format {
         while (fields.hasNext()) {
             String verb = fields.next();
             ops.add(decode(verb, fields.next(), fields));
+            fields.skipLine();
         }
         return ops;
     }
@@ -103,6 +104,7 @@ final class Format {
         return out.append(verb).append(TAB).append(op.name()).append(TAB);
     }
 
+    /** A verb of a later release counts as a mark, so that replicas of both can run side by side. */
     private static Op decode(String verb, String name, Fields value) {
         return switch (verb) {
             case "put" -> put(name, value);
@@ -111,16 +113,6 @@ final class Format {
             case "forget" -> new Op.Forget(idOf(name), value.number());
             case "attach" -> attach(name, value);
             case "beat" -> new Op.Beat(name, value.next());
-            default -> {
-                value.skipLine();
-                yield withoutValue(verb, name);
-            }
-        };
-    }
-
-    /** A verb of a later release counts as a mark, so that replicas of both can run side by side. */
-    private static Op withoutValue(String verb, String name) {
-        return switch (verb) {
             case "renew" -> new Op.Renew(idOf(name));
             case "detach" -> new Op.Detach(name);
             case "leave" -> new Op.Leave(name);

@@ -62,13 +62,12 @@ public final class Ownership {
     }
 
     /** Removes an entry, whoever owns it. */
-    public static Instance delete(Draft draft, InstanceId id) {
+    public static void delete(Draft draft, InstanceId id) {
         Instance held = draft.find(id);
         if (held == null) {
             throw notFound(id);
         }
         draft.bury(held, Tombstone.Reason.UNREGISTERED);
-        return held;
     }
 
     public static Refusal notFound(InstanceId id) {

@@ -115,9 +115,7 @@ public final class Replica implements Committer.Context {
         committer.onTick(Math.min(now - tickedAtMs, MAX_STEP_MS));
         tickedAtMs = now;
         sweeper.onTick();
-        if (!sweeper.isInGrace()) {
-            sessions.onGraceOver();
-        }
+        sessions.onTick();
     }
 
     /**

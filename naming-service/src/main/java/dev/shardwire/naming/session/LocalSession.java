@@ -51,14 +51,14 @@ public final class LocalSession {
     private boolean open = true;
     private boolean replaced;
 
-    LocalSession(String name, Holder holder, Owner owner, Object caller, Sessions sessions, Committer committer) {
+    LocalSession(String name, Holder holder, Owner owner, Object caller, Sessions sessions) {
         this.name = name;
         this.holder = holder;
         this.owner = owner;
         this.caller = caller;
         this.sessions = sessions;
-        this.vacancies = sessions.vacancies();
-        this.committer = committer;
+        this.vacancies = sessions.vacancies;
+        this.committer = sessions.committer;
     }
 
     public String name() {

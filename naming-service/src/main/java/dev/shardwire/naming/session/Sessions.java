@@ -22,9 +22,9 @@ import org.jspecify.annotations.Nullable;
 public final class Sessions {
     static final String OLD_ATTEMPT = "old-attempt";
 
+    final VacancyWaiters vacancies;
+    final Committer committer;
     private final String replica;
-    private final VacancyWaiters vacancies;
-    private final Committer committer;
     private final Supplier<Registry> registry;
     private final Sweeper sweeper;
     /** By name. A lookup may pass null, for an entry without a session. */
@@ -50,8 +50,7 @@ public final class Sessions {
             }
             earlier.replace();
         }
-        LocalSession local =
-                new LocalSession(session, new Holder(replica, ++lastSocket, attempt), owner, caller, this, committer);
+        LocalSession local = new LocalSession(session, new Holder(replica, ++lastSocket, attempt), owner, caller, this);
         byName.put(session, local);
         return local;
     }
@@ -65,8 +64,8 @@ public final class Sessions {
         reconcileAll();
     }
 
-    public void onGraceOver() {
-        if (inGrace) {
+    public void onTick() {
+        if (inGrace && !sweeper.isInGrace()) {
             inGrace = false;
             reconcileAll();
         }
@@ -96,10 +95,6 @@ public final class Sessions {
 
     Registry registry() {
         return registry.get();
-    }
-
-    VacancyWaiters vacancies() {
-        return vacancies;
     }
 
     /** An unwanted entry from before the epoch may stand where Redis lost a later owner's, who is on the way back. */

@@ -2,6 +2,9 @@ package dev.shardwire.naming.sync;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.shardwire.naming.protocol.Cursor;
+import dev.shardwire.naming.protocol.InstanceId;
+import dev.shardwire.naming.registry.Registry;
 import dev.shardwire.wire.Refusal;
 import dev.shardwire.wire.memory.Lease;
 import dev.shardwire.wire.memory.Pool;
@@ -12,7 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import org.jspecify.annotations.Nullable;
+import java.util.function.Function;
 
 /** The sockets and polls that watch the same services. They share one copy of the names, which the first of them leases. */
 final class WatchGroups {
@@ -65,13 +68,20 @@ final class WatchGroups {
         return List.copyOf(byWatch.values());
     }
 
-    Set<Group> naming(String service) {
-        return byService.getOrDefault(service, Set.of());
-    }
-
-    @Nullable
-    Group ofDefaultWatch() {
-        return byWatch.get(Watch.DEFAULT);
+    /** One delta for each group that watches a service that has changed. */
+    Map<Group, Catchup> deltasSince(Cursor from, Registry current) {
+        Map<Group, Catchup> deltas = new LinkedHashMap<>();
+        Function<Group, Catchup> empty = group -> Catchup.emptyDelta(current);
+        Group everything = byWatch.get(Watch.DEFAULT);
+        for (InstanceId id : current.changedSince(from.revision())) {
+            for (Group group : byService.getOrDefault(id.service(), Set.of())) {
+                deltas.computeIfAbsent(group, empty).add(id, current);
+            }
+            if (everything != null && Watch.DEFAULT.covers(id.service())) {
+                deltas.computeIfAbsent(everything, empty).add(id, current);
+            }
+        }
+        return deltas;
     }
 
     boolean watchAnything() {

@@ -57,7 +57,7 @@ public final class Watcher {
         if (state == State.CLOSED) {
             return;
         }
-        Group joined = watchers.groups().join(services, caller);
+        Group joined = watchers.groups.join(services, caller);
         leaveGroup();
         group = joined;
         watchers.remember(this);
@@ -103,7 +103,7 @@ public final class Watcher {
     private void leaveGroup() {
         if (group != null) {
             group.live.remove(this);
-            watchers.groups().leave(group);
+            watchers.groups.leave(group);
             group = null;
         }
     }
@@ -132,7 +132,7 @@ public final class Watcher {
         if (watchers.fitsOnePart(catchup) || reservation.tryTake((long) REFERENCE_BYTES * catchup.size())) {
             sendPart(watchers.framesOf(catchup));
         } else {
-            reservation.await(watchers.thread(), this::catchUp);
+            reservation.await(watchers.thread, this::catchUp);
         }
     }
 

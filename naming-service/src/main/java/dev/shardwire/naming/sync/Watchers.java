@@ -3,22 +3,18 @@ package dev.shardwire.naming.sync;
 import static java.util.Objects.requireNonNull;
 
 import dev.shardwire.naming.protocol.Cursor;
-import dev.shardwire.naming.protocol.InstanceId;
 import dev.shardwire.naming.protocol.Sync;
 import dev.shardwire.naming.registry.Registry;
 import dev.shardwire.naming.sync.WatchGroups.Group;
 import dev.shardwire.wire.Refusal;
 import dev.shardwire.wire.memory.Pool;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.function.BooleanSupplier;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Everybody who follows the registry on this replica, grouped by what they watch: a change is encoded once a group. */
@@ -26,9 +22,9 @@ public final class Watchers {
     /** A larger delta is paced for each watcher instead of being queued for all. */
     private static final long MAX_SHARED_BYTES = 2 << 20;
 
+    final WatchGroups groups;
+    final Executor thread;
     private final Settings settings;
-    private final WatchGroups groups;
-    private final Executor thread;
     private final BooleanSupplier stale;
     private final Observer observer;
     private final Set<Watcher> all = new LinkedHashSet<>();
@@ -114,7 +110,7 @@ public final class Watchers {
         published = current.cursor();
         if (groups.watchAnything()) {
             observer.timeDelivery(
-                    () -> deltasSince(from, current).forEach((group, delta) -> deliver(group, delta, from)));
+                    () -> groups.deltasSince(from, current).forEach((group, delta) -> deliver(group, delta, from)));
         }
     }
 
@@ -143,31 +139,8 @@ public final class Watchers {
         return encode(catchup).isNextTheLast();
     }
 
-    WatchGroups groups() {
-        return groups;
-    }
-
-    Executor thread() {
-        return thread;
-    }
-
     private SyncFrames encode(Catchup catchup) {
         return new SyncFrames(catchup, settings.graceMs(), stale.getAsBoolean(), settings.partBytes());
-    }
-
-    private Map<Group, Catchup> deltasSince(Cursor from, Registry current) {
-        Map<Group, Catchup> deltas = new LinkedHashMap<>();
-        Function<Group, Catchup> empty = group -> Catchup.emptyDelta(current);
-        Group everything = groups.ofDefaultWatch();
-        for (InstanceId id : current.changedSince(from.revision())) {
-            for (Group group : groups.naming(id.service())) {
-                deltas.computeIfAbsent(group, empty).add(id, current);
-            }
-            if (everything != null && Watch.DEFAULT.covers(id.service())) {
-                deltas.computeIfAbsent(everything, empty).add(id, current);
-            }
-        }
-        return deltas;
     }
 
     private void deliver(Group group, Catchup delta, Cursor from) {
