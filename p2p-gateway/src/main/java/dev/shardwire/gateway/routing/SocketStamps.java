@@ -18,6 +18,7 @@ public final class SocketStamps {
     /** No request that is still to be handled was written before this. */
     private long previousMicros;
 
+    private long checkBeganMicros;
     private boolean abandoned;
 
     public SocketStamps(StampClock clock) {
@@ -25,18 +26,23 @@ public final class SocketStamps {
         previousMicros = clock.next();
     }
 
-    /** Whether this gateway has just stood still. The send then waits {@link #CHECK_MICROS} for {@link #onChecked}. */
+    /** Whether this gateway has just stood still. The send then waits {@link #CHECK_MICROS} for {@link #endCheck}. */
     public boolean needsCheck() {
         OptionalLong pausedAt = clock.recentPauseMicros();
         if (abandoned || pausedAt.isEmpty() || previousMicros > pausedAt.getAsLong() + Stamp.CLOCK_ERROR_MICROS) {
             return false;
         }
         previousMicros = Math.max(previousMicros, pausedAt.getAsLong());
+        checkBeganMicros = clock.nowMicros();
         return true;
     }
 
-    public void onChecked(boolean socketIsOpen) {
+    /** False if this gateway stood still again before it could read to the close. The send then waits once more. */
+    public boolean endCheck(boolean socketIsOpen) {
         abandoned |= !socketIsOpen;
+        boolean pausedAgain = clock.recentPauseMicros().orElse(Long.MIN_VALUE) >= checkBeganMicros;
+        checkBeganMicros = clock.nowMicros();
+        return abandoned || !pausedAgain;
     }
 
     /** Call it for each send, in order. */

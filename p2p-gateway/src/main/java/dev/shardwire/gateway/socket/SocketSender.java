@@ -72,17 +72,24 @@ record SocketSender(
 
     /** Runs a send with its stamp: at once, or after a short wait if this gateway has just stood still. */
     void stamp(LongConsumer send) {
-        if (!stamps.needsCheck()) {
+        if (stamps.needsCheck()) {
+            peer.client().hold();
+            stampAfterCheck(send);
+        } else {
             send.accept(stamps.next());
-            return;
         }
-        peer.client().hold();
-        Runnable checked = () -> {
-            peer.client().release();
-            stamps.onChecked(peer.socket().isOpen());
-            send.accept(stamps.next());
+    }
+
+    private void stampAfterCheck(LongConsumer send) {
+        Runnable waited = () -> {
+            if (stamps.endCheck(peer.socket().isOpen())) {
+                peer.client().release();
+                send.accept(stamps.next());
+            } else {
+                stampAfterCheck(send);
+            }
         };
-        loop.eventLoop().schedule(checked, SocketStamps.CHECK_MICROS, TimeUnit.MICROSECONDS);
+        loop.eventLoop().schedule(waited, SocketStamps.CHECK_MICROS, TimeUnit.MICROSECONDS);
     }
 
     private CompletableFuture<?> sendAndAnswer(Request frame, SendRequest request, Optional<URI> home, long stamp) {

@@ -84,17 +84,24 @@ final class Connection {
 
     private void stamp(LongConsumer send) {
         inOrder(() -> {
-            if (!stamps.needsCheck()) {
+            if (stamps.needsCheck()) {
+                checking = true;
+                stampAfterCheck(send);
+            } else {
                 send.accept(stamps.next());
-                return;
             }
-            checking = true;
-            gateway.after(SocketStamps.CHECK_MICROS, () -> {
+        });
+    }
+
+    private void stampAfterCheck(LongConsumer send) {
+        gateway.after(SocketStamps.CHECK_MICROS, () -> {
+            if (stamps.endCheck(openAtGateway)) {
                 checking = false;
-                stamps.onChecked(openAtGateway);
                 send.accept(stamps.next());
                 inOrder(() -> {});
-            });
+            } else {
+                stampAfterCheck(send);
+            }
         });
     }
 

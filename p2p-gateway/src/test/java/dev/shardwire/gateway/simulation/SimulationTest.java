@@ -29,6 +29,11 @@ class SimulationTest {
                         assertThat(tally.arrived()).isEqualTo(tally.sent()).isGreaterThan(300));
     }
 
+    @Test
+    void aGatewayThatStandsStillTwiceInARowKeepsTheOrder() {
+        assertThat(run(6035, true).arrived()).isPositive();
+    }
+
     private static World.Tally run(long seed, boolean hasFaults) {
         try {
             return new World(seed, hasFaults).run();
