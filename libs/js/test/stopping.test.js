@@ -79,6 +79,20 @@ test('a group that has moved is not heard once it is left, beside one that stays
   assert.deepEqual([received, gaps], [['/world', '/world/party'], []]);
 });
 
+test('a group that has moved can be left by the path that its messages have', async (t) => {
+  const { peer, socket, received } = await member(fakeNetwork(t), '/guild', '/party');
+  socket.push(moved('/guild', '/world/guild'));
+
+  peer.leave('/world/guild');
+  socket.push(...['/world/guild', '/party'].map(toGroup));
+
+  assert.deepEqual(received, ['/party']);
+  assert.deepEqual(
+    grant(socket, 'leave').map(({ bus }) => bus),
+    ['/guild'],
+  );
+});
+
 test('a group gets a gap if its move is told only after its copy of a message was discarded', async (t) => {
   const { peer, socket, received } = await member(fakeNetwork(t), '/guild', '/party', '/raid');
   const gaps = heard(peer, 'gap');

@@ -42,9 +42,16 @@ export class Groups {
     }
   }
 
-  /** @param {string} bus */
+  /** @param {string} bus the path by which the group was joined, or the one that its messages have had since a move */
   leave(bus) {
-    const group = groupName(bus);
+    const path = groupName(bus);
+    const joined = this.#joined();
+    const movedHere = joined.includes(path) ? [] : joined.filter((group) => this.#movedTo.get(group) === path);
+    [path, ...movedHere].forEach((group) => this.#leave(group));
+  }
+
+  /** @param {string} group */
+  #leave(group) {
     this.#joining.forEach((call) => (call.isLeft ||= call.group === group));
     this.#movedTo.delete(group);
     if (this.#standing.remove(group, leftEarly())) {

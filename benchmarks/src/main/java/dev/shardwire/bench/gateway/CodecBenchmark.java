@@ -2,8 +2,8 @@ package dev.shardwire.bench.gateway;
 
 import dev.shardwire.bench.load.Bytes;
 import dev.shardwire.bench.load.Payloads;
-import dev.shardwire.gateway.message.Serialized;
 import dev.shardwire.gateway.message.MessageIds;
+import dev.shardwire.gateway.message.Serialized;
 import dev.shardwire.gateway.packet.Bags;
 import dev.shardwire.gateway.packet.Packet;
 import dev.shardwire.gateway.packet.Packets;
@@ -36,7 +36,9 @@ public class CodecBenchmark {
     private final MessageIds ids = new MessageIds();
     private final byte[] wire = new byte[Packet.HEADER_BYTES + Packet.MAX_PIECE_BYTES];
     private final Bags bags = new Bags(
-            new Bags.Caps(1, MAX_BYTES, MAX_BYTES, Duration.ofMinutes(1)), Serialized::isOpenedBy, (address, refusal) -> {
+            new Bags.Caps(1, MAX_BYTES, MAX_BYTES, Duration.ofMinutes(1)),
+            Serialized::isOpenedBy,
+            (address, refusal) -> {
                 throw refusal;
             });
     private int next;
@@ -69,7 +71,7 @@ public class CodecBenchmark {
             packet.writeTo(wire, 0);
             received = bags.add("target", Packet.parse(wire, 0, packet.size()), 0);
         }
-        
+
         return structureLayer.unwrap(Serialized.join(Objects.requireNonNull(received)));
     }
 

@@ -7,6 +7,7 @@ import dev.shardwire.bus.simulation.SimulationPlan;
 import dev.shardwire.bus.topology.BusRef;
 import dev.shardwire.bus.topology.TopologyEdit;
 import dev.shardwire.wire.BusPath;
+import dev.shardwire.wire.Futures;
 import dev.shardwire.wire.Refusal;
 import dev.shardwire.wire.memory.Pool;
 import java.time.Duration;
@@ -16,7 +17,6 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -211,7 +211,7 @@ public final class Committer {
     }
 
     private static Refusal asRefusal(Throwable failure) {
-        Throwable cause = failure instanceof CompletionException ? failure.getCause() : failure;
+        Throwable cause = Futures.causeOf(failure);
         if (cause instanceof Refusal refusal) {
             return refusal;
         }

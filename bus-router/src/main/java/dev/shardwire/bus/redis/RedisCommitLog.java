@@ -175,9 +175,7 @@ public final class RedisCommitLog implements CommitLog, History.Source {
                 .toList();
         Map<String, Long> placedAt = new HashMap<>();
         Reply placed = reply.get(3);
-        for (int i = 0; i < placed.size(); i += 2) {
-            placedAt.put(placed.get(i).text(), placed.get(i + 1).number());
-        }
+        placed.forEachField((id, entry) -> placedAt.put(id, entry.number()));
         Forest forest = Forest.restore(
                 buses, id -> placedAt.getOrDefault(id, 1L), reply.get(1).number());
         Traffic traffic = new Traffic(forest);

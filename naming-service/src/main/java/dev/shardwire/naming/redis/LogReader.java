@@ -95,9 +95,7 @@ public final class LogReader implements Log.Listener {
     private CompletableFuture<Boolean> scan(String hash, String cursor, BiConsumer<String, String> onField) {
         return store.run(Scripts.PAGE, List.of(hash, cursor)).thenCompose(page -> {
             Reply fields = page.reply().get(3);
-            for (int i = 0; i < fields.size(); i += 2) {
-                onField.accept(fields.get(i).text(), fields.get(i + 1).text());
-            }
+            fields.forEachField((name, value) -> onField.accept(name, value.text()));
             String next = page.reply().get(2).text();
             return next.equals("0") ? CompletableFuture.completedFuture(true) : scan(hash, next, onField);
         });

@@ -1,7 +1,7 @@
 package dev.shardwire.gateway.delivery;
 
+import dev.shardwire.wire.Futures;
 import dev.shardwire.wire.Refusal;
-import java.util.concurrent.CompletionException;
 
 /** What a destination did with a message. */
 public sealed interface Outcome {
@@ -63,7 +63,7 @@ public sealed interface Outcome {
 
     /** The failure of a future. What is no {@link Refusal} leaves the outcome unknown. */
     static Failed failed(Throwable failure) {
-        Throwable cause = failure instanceof CompletionException ? failure.getCause() : failure;
+        Throwable cause = Futures.causeOf(failure);
         return new Failed(
                 cause instanceof Refusal refusal ? refusal : Refusal.unavailable("The message was cut off: " + cause));
     }

@@ -163,12 +163,9 @@ public final class HostedPeers {
         /** Completes with the position of the first page. */
         private CompletableFuture<LogPosition> scan(String cursor, Map<String, ThrottleMode> into) {
             return store.run(SCAN, List.of(cursor)).thenCompose(result -> {
-                Reply page = result.reply().get(1);
-                for (int i = 0; i < page.size(); i += 2) {
-                    into.put(
-                            page.get(i).text(),
-                            ThrottleMode.parse(page.get(i + 1).text()));
-                }
+                result.reply()
+                        .get(1)
+                        .forEachField((peer, throttle) -> into.put(peer, ThrottleMode.parse(throttle.text())));
                 String next = result.reply().get(0).text();
                 return next.equals("0")
                         ? CompletableFuture.completedFuture(result.position())

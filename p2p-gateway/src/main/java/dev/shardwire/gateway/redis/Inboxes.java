@@ -103,10 +103,10 @@ public final class Inboxes {
         String epoch = result.position().epoch().text();
         Reply found = reply.get(1);
         List<byte[]> messages = new ArrayList<>(found.size() / 2);
-        for (int i = 0; i < found.size(); i += 2) {
-            String cursor = after.at(epoch, found.get(i).text()).text();
-            messages.add(Json.merge(found.get(i + 1).bytes(), Json.bytes(Map.of("cursor", cursor))));
-        }
+        found.forEachField((position, body) -> {
+            String cursor = after.at(epoch, position).text();
+            messages.add(Json.merge(body.bytes(), Json.bytes(Map.of("cursor", cursor))));
+        });
         InboxCursor made = after.at(epoch, reply.get(2).text());
         InboxCursor from = after.isBefore(made) ? made : after.at(epoch, after.position());
         boolean newEpoch = !after.isFresh() && !after.epoch().equals(epoch);

@@ -1,5 +1,6 @@
 package dev.shardwire.server.redis;
 
+import dev.shardwire.wire.Futures;
 import dev.shardwire.wire.Refusal;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.nio.ByteBuffer;
 import java.util.List;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** A script's reply or a part of it, as Spring Data gives it: bytes, an integer, a list, or nil (Lua's {@code false}). */
@@ -43,6 +44,13 @@ public final class Reply {
     /** The items of a list; none for any other reply. */
     public List<Reply> list() {
         return items().stream().map(Reply::new).toList();
+    }
+
+    /** Goes through a list of names, each followed by its value, which is how Redis returns a hash. */
+    public void forEachField(BiConsumer<String, Reply> action) {
+        for (int i = 0; i < size(); i += 2) {
+            action.accept(get(i).text(), get(i + 1));
+        }
     }
 
     /** Counts from 0. */

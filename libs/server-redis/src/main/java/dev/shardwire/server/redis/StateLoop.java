@@ -1,5 +1,6 @@
 package dev.shardwire.server.redis;
 
+import dev.shardwire.wire.Futures;
 import io.netty.channel.EventLoop;
 import io.netty.channel.EventLoopGroup;
 import io.netty.channel.MultiThreadIoEventLoopGroup;

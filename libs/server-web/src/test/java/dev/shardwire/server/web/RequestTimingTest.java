@@ -48,7 +48,7 @@ class RequestTimingTest {
             events.next();
         }
         http.get("/v1/count?after=3&wait=0.1").expect(200);
-        http.get("/v1/count").expect(200);
+        http.get("/v1/count?wait=0").expect(200);
 
         awaitTimer("GET", "/v1/count", 200, 1);
         assertThat(http.get("/actuator/prometheus").body()).doesNotContain("uri=\"/v1/ws\"");

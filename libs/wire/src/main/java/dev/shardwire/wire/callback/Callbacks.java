@@ -1,5 +1,6 @@
 package dev.shardwire.wire.callback;
 
+import dev.shardwire.wire.Futures;
 import dev.shardwire.wire.Refusal;
 import io.netty.channel.EventLoop;
 import java.util.concurrent.CompletableFuture;
@@ -70,7 +71,7 @@ public final class Callbacks {
             return completions.follow(source);
         }
         CompletableFuture<T> copy = new CompletableFuture<>();
-        relay(source, copy);
+        Futures.relay(source, copy);
         return copy;
     }
 
@@ -81,18 +82,7 @@ public final class Callbacks {
         }
         CompletableFuture<T> answer = new CompletableFuture<>();
         CompletableFuture<T> asked = CompletableFuture.supplyAsync(supplier, SerialQueue.THREADS);
-        asked.whenComplete((value, failure) -> loop.execute(() -> relay(asked, answer)));
+        asked.whenComplete((value, failure) -> loop.execute(() -> Futures.relay(asked, answer)));
         return answer;
-    }
-
-    /** Passes an outcome on as it is, where a dependent stage would wrap a failure. */
-    private static <T extends @Nullable Object> void relay(CompletableFuture<T> from, CompletableFuture<T> to) {
-        from.whenComplete((value, failure) -> {
-            if (failure == null) {
-                to.complete(value);
-            } else {
-                to.completeExceptionally(failure);
-            }
-        });
     }
 }

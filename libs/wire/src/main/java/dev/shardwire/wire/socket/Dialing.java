@@ -2,6 +2,7 @@ package dev.shardwire.wire.socket;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import dev.shardwire.wire.Futures;
 import dev.shardwire.wire.Refusal;
 import dev.shardwire.wire.socket.ReconnectingSocket.Target;
 import io.netty.channel.EventLoop;
@@ -10,7 +11,6 @@ import java.net.URI;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -119,7 +119,7 @@ final class Dialing {
     private void attempt(URI url) {
         tokens.get().thenCompose(value -> open(url, value)).whenComplete((opened, failure) -> {
             if (failure != null) {
-                onFailed(" at " + url, causeOf(failure));
+                onFailed(" at " + url, Futures.causeOf(failure));
             }
         });
     }
@@ -129,7 +129,7 @@ final class Dialing {
             return CompletableFuture.completedFuture(null);
         }
         return owner.open(url, token)
-                .exceptionallyCompose(failure -> causeOf(failure) instanceof Refusal refusal
+                .exceptionallyCompose(failure -> Futures.causeOf(failure) instanceof Refusal refusal
                         ? tryAnyNewerToken(url, token, refusal)
                         : CompletableFuture.failedFuture(failure));
     }
@@ -170,10 +170,6 @@ final class Dialing {
         failuresInRound = 0;
         refusalInRound = null;
         hurried = false;
-    }
-
-    private static Throwable causeOf(Throwable failure) {
-        return failure instanceof CompletionException && failure.getCause() != null ? failure.getCause() : failure;
     }
 
     private static String describe(Throwable cause) {

@@ -40,8 +40,9 @@ public final class Feeds {
 
     /** Whether the request is for an event stream, or a poll that may wait. */
     public static boolean staysOpen(ServerHttpRequest request) {
+        String wait = request.getQueryParams().getFirst("wait");
         return request.getMethod().equals(HttpMethod.GET)
-                && (wantsEventStream(request) || request.getQueryParams().containsKey("wait"));
+                && (wantsEventStream(request) || (wait != null && !wait.equals("0")));
     }
 
     /** Checks a {@code wait} parameter. */

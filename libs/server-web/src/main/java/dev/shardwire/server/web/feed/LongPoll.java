@@ -5,9 +5,9 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import dev.shardwire.server.web.feed.Feed.NoNews;
 import dev.shardwire.server.web.feed.Feed.Page;
 import dev.shardwire.server.web.replica.Draining;
+import dev.shardwire.wire.Futures;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import org.jspecify.annotations.Nullable;
@@ -59,8 +59,7 @@ final class LongPoll {
                 } else if (result instanceof NoNews noNews) {
                     await(noNews, deadlineNanos, sink);
                 } else {
-                    Throwable wrapped = failure instanceof CompletionException ? failure.getCause() : null;
-                    sink.error(wrapped == null ? failure : wrapped);
+                    sink.error(Futures.causeOf(failure));
                 }
             });
         } catch (RuntimeException e) {
