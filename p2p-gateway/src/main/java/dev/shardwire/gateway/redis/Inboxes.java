@@ -6,6 +6,7 @@ import dev.shardwire.server.redis.Result;
 import dev.shardwire.server.redis.Script;
 import dev.shardwire.server.redis.StateLoop;
 import dev.shardwire.server.redis.Store;
+import dev.shardwire.wire.Futures;
 import dev.shardwire.wire.json.Json;
 import java.util.ArrayList;
 import java.util.List;
@@ -84,7 +85,7 @@ public final class Inboxes {
     private CompletableFuture<?> readNow(Read read) {
         InboxCursor after = read.after;
         int room = read.roomBytes.getAsInt();
-        return store.run(
+        CompletableFuture<Page> page = store.run(
                         READ,
                         List.of(
                                 after.peer(),
@@ -93,9 +94,8 @@ public final class Inboxes {
                                 read.limit,
                                 Math.min(room, PAGE_BYTES),
                                 room))
-                .thenApply(result -> pageOf(after, result))
-                .handle((page, failure) ->
-                        failure == null ? read.page.complete(page) : read.page.completeExceptionally(failure));
+                .thenApply(result -> pageOf(after, result));
+        return Futures.relay(page, read.page);
     }
 
     private static Page pageOf(InboxCursor after, Result result) {

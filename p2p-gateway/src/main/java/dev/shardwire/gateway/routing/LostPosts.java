@@ -9,17 +9,9 @@ import java.util.concurrent.CompletableFuture;
  * Holds back the news that a send was lost on its way to its sender's home. That gateway may still accept it, with any
  * stamp up to its limit, so the sender must not go on before the limit has passed.
  */
-public final class LostPosts {
+public record LostPosts(StampClock clock, Timer timer) {
     public interface Timer {
         void after(long micros, Runnable task);
-    }
-
-    private final StampClock clock;
-    private final Timer timer;
-
-    public LostPosts(StampClock clock, Timer timer) {
-        this.clock = clock;
-        this.timer = timer;
     }
 
     public <T> CompletableFuture<T> holdBack(CompletableFuture<T> answer, long latestStamp) {

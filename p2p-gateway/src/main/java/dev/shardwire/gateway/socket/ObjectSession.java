@@ -24,9 +24,7 @@ final class ObjectSession extends PeerSession {
             SendReader reader,
             Limits limits) {
         ObjectSession of(ConnectedPeer peer, Handlers handlers, InboxCursor after) {
-            InboxStream inbox = inboxes.of(peer, after);
-            SocketReceiver receiver = receivers.of(peer, new Encoding.AsObject(handlers, inbox));
-            return new ObjectSession(peer, senders.of(peer), receiver, inbox, handlers, reader, limits);
+            return new ObjectSession(this, peer, handlers, inboxes.of(peer, after));
         }
     }
 
@@ -38,19 +36,16 @@ final class ObjectSession extends PeerSession {
     /** What the numbers of its sends count within; null if the client named no session. */
     private final @Nullable String session;
 
-    private ObjectSession(
-            ConnectedPeer peer,
-            SocketSender sender,
-            SocketReceiver receiver,
-            InboxStream inbox,
-            Handlers handlers,
-            SendReader reader,
-            Limits limits) {
-        super("object", peer, sender, receiver);
+    private ObjectSession(Factory factory, ConnectedPeer peer, Handlers handlers, InboxStream inbox) {
+        super(
+                "object",
+                peer,
+                factory.senders.of(peer),
+                factory.receivers.of(peer, new Encoding.AsObject(handlers, inbox)));
         this.inbox = inbox;
         this.handlers = handlers;
-        this.reader = reader;
-        this.limits = limits;
+        reader = factory.reader;
+        limits = factory.limits;
         String named = peer.login().session();
         session = named.isEmpty() ? null : Sequence.sessionOf(peer.id(), named);
     }

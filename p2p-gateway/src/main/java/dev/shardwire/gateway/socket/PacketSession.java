@@ -30,8 +30,7 @@ final class PacketSession extends PeerSession {
             StructureLayer structures,
             Drops drops) {
         PacketSession of(ConnectedPeer peer) {
-            SocketReceiver receiver = receivers.of(peer, new Encoding.AsPackets(structures));
-            return new PacketSession(peer, senders.of(peer), receiver, openBags, reader, structures, drops);
+            return new PacketSession(this, peer);
         }
     }
 
@@ -45,19 +44,16 @@ final class PacketSession extends PeerSession {
     private final Drops drops;
     private final Bags bags;
 
-    private PacketSession(
-            ConnectedPeer peer,
-            SocketSender sender,
-            SocketReceiver receiver,
-            OpenBags openBags,
-            SendReader reader,
-            StructureLayer structures,
-            Drops drops) {
-        super("packet", peer, sender, receiver);
-        this.openBags = openBags;
-        this.reader = reader;
-        this.structures = structures;
-        this.drops = drops;
+    private PacketSession(Factory factory, ConnectedPeer peer) {
+        super(
+                "packet",
+                peer,
+                factory.senders.of(peer),
+                factory.receivers.of(peer, new Encoding.AsPackets(factory.structures)));
+        openBags = factory.openBags;
+        reader = factory.reader;
+        structures = factory.structures;
+        drops = factory.drops;
         bags = openBags.create(this::discarded);
     }
 

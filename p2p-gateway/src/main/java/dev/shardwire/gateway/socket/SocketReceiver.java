@@ -30,13 +30,7 @@ final class SocketReceiver implements Destination, Member {
     @Component
     record Factory(StateLoop loop, Pools pools, PeerAccess access, HostedPeers hosted, Groups groups, Drops drops) {
         SocketReceiver of(ConnectedPeer peer, Encoding encoding) {
-            var writer = new SocketWriter(peer.socket(), peer.id(), encoding, pools.unwritten(), loop);
-            var ignored = new IgnoreList(() -> hosted.describe(peer.id()), retry -> {
-                if (peer.socket().isOpen()) {
-                    loop.eventLoop().schedule(retry, 1, SECONDS);
-                }
-            });
-            return new SocketReceiver(peer, writer, ignored, access, hosted, groups, drops);
+            return new SocketReceiver(this, peer, encoding);
         }
     }
 
@@ -52,21 +46,18 @@ final class SocketReceiver implements Destination, Member {
     private final Drops drops;
     private final Membership membership;
 
-    private SocketReceiver(
-            ConnectedPeer peer,
-            SocketWriter writer,
-            IgnoreList ignored,
-            PeerAccess access,
-            HostedPeers hosted,
-            Groups groups,
-            Drops drops) {
+    private SocketReceiver(Factory factory, ConnectedPeer peer, Encoding encoding) {
         this.peer = peer;
-        this.writer = writer;
-        this.ignored = ignored;
-        this.access = access;
-        this.hosted = hosted;
-        this.drops = drops;
-        membership = groups.membershipOf(this);
+        access = factory.access;
+        hosted = factory.hosted;
+        drops = factory.drops;
+        writer = new SocketWriter(peer.socket(), peer.id(), encoding, factory.pools.unwritten(), factory.loop);
+        ignored = new IgnoreList(() -> hosted.describe(peer.id()), retry -> {
+            if (peer.socket().isOpen()) {
+                factory.loop.eventLoop().schedule(retry, 1, SECONDS);
+            }
+        });
+        membership = factory.groups.membershipOf(this);
     }
 
     @Override
