@@ -37,6 +37,8 @@ public final class Service implements AutoCloseable {
     private final List<String> jvmFlags = new ArrayList<>();
     private @Nullable Tokens tokens;
     private boolean asShipped;
+    private Network network = new Network();
+    private volatile boolean wasReady;
     private volatile @Nullable Child process;
 
     private Service(Jar jar) {
@@ -52,11 +54,12 @@ public final class Service implements AutoCloseable {
         return new Service(jar);
     }
 
-    /** Starts them side by side and waits until all are healthy. If one fails, none is left running. */
+    /** Starts them side by side and waits until all are healthy and connected. If one fails, none is left running. */
     public static void startAll(List<Service> services) {
         try {
             services.forEach(Service::launch);
             services.forEach(Service::awaitHealthy);
+            services.stream().map(service -> service.network).distinct().forEach(Network::awaitGatewaysConnected);
         } catch (RuntimeException | AssertionError e) {
             services.forEach(Service::close);
             throw e;
@@ -99,6 +102,12 @@ public final class Service implements AutoCloseable {
     }
 
     public Service naming(Service... replicas) {
+        network = replicas[0].network;
+        network.add(this);
+        for (Service replica : replicas) {
+            replica.network = network;
+            network.add(replica);
+        }
         return set(
                 "shardwire.naming.urls",
                 Arrays.stream(replicas).map(Service::url).collect(joining(",")));
@@ -110,7 +119,7 @@ public final class Service implements AutoCloseable {
         return set("server.address", Ports.HOST).set("shardwire.auth.secret", tokens.secret());
     }
 
-    /** Starts it and waits until it is healthy. */
+    /** Starts it and waits until it is healthy and {@linkplain #awaitConnected connected}. */
     public Service start() {
         startAll(List.of(this));
         return this;
@@ -137,6 +146,7 @@ public final class Service implements AutoCloseable {
         settings.forEach((property, value) -> builder.command().add("--" + property + "=" + value));
         builder.environment().keySet().removeIf(name -> name.matches("(SHARDWIRE|SPRING|SERVER|MANAGEMENT)_.*"));
         builder.environment().putAll(environment);
+        wasReady = false;
         process = Child.start(jar.module() + "-" + port, builder);
         return this;
     }
@@ -148,6 +158,12 @@ public final class Service implements AutoCloseable {
     /** Waits only for the readiness probe, which leaves Redis out once it has answered. */
     public Service awaitReady() {
         return awaitOk("/actuator/health/readiness");
+    }
+
+    /** Waits until each gateway that shares its registry has reached the naming service and a router, if those run. */
+    public Service awaitConnected() {
+        network.awaitGatewaysConnected();
+        return this;
     }
 
     /** Sends SIGTERM, waits for the end and returns the exit code. */
@@ -249,6 +265,10 @@ public final class Service implements AutoCloseable {
         return jar.module() + " at " + url();
     }
 
+    boolean isServing() {
+        return wasReady && isRunning();
+    }
+
     boolean asksForTokens() {
         return tokens != null;
     }
@@ -270,6 +290,7 @@ public final class Service implements AutoCloseable {
             }
             return http().get(path).status() == 200;
         });
+        wasReady = true;
         return this;
     }
 

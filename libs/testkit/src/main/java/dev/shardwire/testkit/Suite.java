@@ -56,7 +56,7 @@ public final class Suite implements AutoCloseable {
         return this;
     }
 
-    /** Starts all services side by side, and waits until they are healthy. */
+    /** Starts all services side by side, and waits until they are healthy and connected. */
     public Suite start() {
         try {
             Service.startAll(services);
@@ -67,7 +67,7 @@ public final class Suite implements AutoCloseable {
         }
     }
 
-    /** Waits until every naming replica lists all routers and gateways, so that they can find each other. */
+    /** Waits until every naming replica lists all routers and gateways, and the gateways are connected to the others. */
     public Suite awaitRegistered() {
         for (Service naming : replicas(Jar.NAMING)) {
             Http http = naming.asksForTokens() ? naming.http().token(tokens.admin()) : naming.http();
@@ -78,6 +78,7 @@ public final class Suite implements AutoCloseable {
                         jar.module() + " to register",
                         () -> http.get(path).json().path("instances").size() >= expected);
             }
+            naming.awaitConnected();
         }
         return this;
     }

@@ -101,8 +101,8 @@ class JavaClientsIT {
                         .naming(suite.naming(0))
                         .tokenMode(suite.tokens())
                         .set("shardwire.auth.service-token", WRONG)
-                        .start()) {
-            Http player = gateway.http().token(admin);
+                        .launch()) {
+            Http player = gateway.awaitHealthy().http().token(admin);
             Await.until("the refusals", () -> gateway.log().contains("Cannot reach the naming service"));
 
             player.put("/v1/peers/Ann", Map.of());

@@ -227,6 +227,7 @@ abstract class RealFrames {
             bus.await("gap");
             peer.await("gap");
         }
+        stage.suite.awaitRegistered();
     }
 
     private void check(Channel channel, boolean fromClient, String text) {

@@ -144,6 +144,7 @@ class GatewayFaultsIT {
         assertThat(outcome(peers.object(second).socket().request(join))).isEqualTo("unavailable");
         assertThat(outcome(sender.socket().awaitRef("group"))).isEqualTo("unavailable");
         assertThat(sender.send(member.id(), "direct")).isEqualTo("delivered");
+        assertThat(second.metric("shardwire_gateway_router_up")).isZero();
 
         suite.bus(0).start();
         sendUntilDelivered(sender, sendFrame("/camp", "once", "key", "k"));
@@ -170,6 +171,7 @@ class GatewayFaultsIT {
             }
         }
         assertThat(here.send("a stranger", 1)).isEqualTo("unavailable");
+        assertThat(first.metric("shardwire_gateway_naming_up")).isZero();
         secondLogin.close(1000);
 
         suite.naming(0).start();

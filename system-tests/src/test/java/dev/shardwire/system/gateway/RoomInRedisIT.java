@@ -129,7 +129,7 @@ class RoomInRedisIT {
 
         // Even through a gateway that was not there before.
         gateway.stop();
-        gateway.launch().awaitReady();
+        gateway.launch().awaitReady().awaitConnected();
         ObjectPeer owner = player(bySocket.id());
         JsonNode message = owner.receive();
         assertThat(message.path("data").asString()).isEqualTo("kept");
@@ -139,6 +139,7 @@ class RoomInRedisIT {
 
         suite.redis().makeRoom();
         suite.services().forEach(Service::awaitHealthy);
+        gateway.awaitConnected();
     }
 
     /** Returns the refusal's detail. */

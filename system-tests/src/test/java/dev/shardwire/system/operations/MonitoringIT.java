@@ -225,6 +225,7 @@ class MonitoringIT {
             await().until(() -> service.metric("shardwire_epoch_changes_total") > 0);
             assertThat(service.awaitHealthy().metric("shardwire_redis_up")).isEqualTo(1);
         }
+        gateway.awaitConnected();
     }
 
     @Test
