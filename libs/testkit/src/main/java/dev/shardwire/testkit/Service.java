@@ -96,6 +96,10 @@ public final class Service implements AutoCloseable {
         return set(redis.settings());
     }
 
+    public Service redis(TestCluster cluster) {
+        return set(cluster.settings());
+    }
+
     /** Reaches Redis through a proxy that stands in front of it. */
     public Service redis(FaultyProxy proxy) {
         return set("spring.data.redis.port", proxy.port());

@@ -3,7 +3,9 @@ package dev.shardwire.testkit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A Redis and any number of replicas of each service, wired to each other.
@@ -14,23 +16,30 @@ import java.util.function.Consumer;
  * }</pre>
  */
 public final class Suite implements AutoCloseable {
-    private final TestRedis redis = TestRedis.start();
+    private final @Nullable TestRedis redis;
     private final Tokens tokens = Tokens.withRandomSecret();
     private final List<Service> services = new ArrayList<>();
 
-    private Suite() {}
+    private Suite(@Nullable TestRedis redis, int namingReplicas, int routers, int gateways) {
+        this.redis = redis;
+        add(Jar.NAMING, namingReplicas);
+        add(Jar.BUS, routers);
+        add(Jar.GATEWAY, gateways);
+        if (namingReplicas > 0) {
+            Service[] naming = replicas(Jar.NAMING).toArray(Service[]::new);
+            each(service -> service.naming(naming));
+        }
+    }
 
     /** A suite in local mode, of which only Redis runs yet. */
     public static Suite of(int namingReplicas, int routers, int gateways) {
-        var suite = new Suite();
-        suite.add(Jar.NAMING, namingReplicas);
-        suite.add(Jar.BUS, routers);
-        suite.add(Jar.GATEWAY, gateways);
-        if (namingReplicas > 0) {
-            Service[] naming = suite.replicas(Jar.NAMING).toArray(Service[]::new);
-            suite.each(service -> service.naming(naming));
-        }
-        return suite;
+        var redis = TestRedis.start();
+        return new Suite(redis, namingReplicas, routers, gateways).each(service -> service.redis(redis));
+    }
+
+    /** A suite in local mode on a cluster, which the caller closes. No service runs yet. */
+    public static Suite on(TestCluster cluster, int namingReplicas, int routers, int gateways) {
+        return new Suite(null, namingReplicas, routers, gateways).each(service -> service.redis(cluster));
     }
 
     /** Makes every service ask for tokens, which {@link #tokens} mints. */
@@ -84,7 +93,7 @@ public final class Suite implements AutoCloseable {
     }
 
     public TestRedis redis() {
-        return redis;
+        return Objects.requireNonNull(redis, "This suite runs on a cluster");
     }
 
     public Tokens tokens() {
@@ -114,12 +123,14 @@ public final class Suite implements AutoCloseable {
     @Override
     public void close() {
         services.forEach(Service::close);
-        redis.close();
+        if (redis != null) {
+            redis.close();
+        }
     }
 
     private void add(Jar jar, int replicas) {
         for (int i = 0; i < replicas; i++) {
-            services.add(Service.of(jar).redis(redis));
+            services.add(Service.of(jar));
         }
     }
 }

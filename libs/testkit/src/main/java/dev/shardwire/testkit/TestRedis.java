@@ -1,5 +1,6 @@
 package dev.shardwire.testkit;
 
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -26,6 +27,7 @@ public final class TestRedis implements AutoCloseable {
     private final @Nullable String password;
     private final List<String> options;
     private volatile boolean running;
+    private volatile boolean paused;
 
     TestRedis(RedisHost host, int port, List<String> options) {
         this.host = host;
@@ -53,6 +55,10 @@ public final class TestRedis implements AutoCloseable {
 
     public int port() {
         return port;
+    }
+
+    public String address() {
+        return host() + ":" + port;
     }
 
     /** The Spring properties that point a service at this Redis. */
@@ -92,6 +98,12 @@ public final class TestRedis implements AutoCloseable {
                 .orElse("");
     }
 
+    /** The processor time that it has used since its latest start. */
+    public Duration cpuTime() {
+        double seconds = Double.parseDouble(info("used_cpu_sys")) + Double.parseDouble(info("used_cpu_user"));
+        return Duration.ofNanos(Math.round(seconds * 1e9));
+    }
+
     /** Runs a script where Redis runs, and so where {@code redis-cli} is. Any exit code but 0 fails the test. */
     public void shell(String script) {
         host.shell(script);
@@ -112,11 +124,13 @@ public final class TestRedis implements AutoCloseable {
 
     /** Freezes the process: its connections stay open and silent. */
     public void pause() {
+        paused = true;
         host.signal(port, "STOP");
     }
 
     public void resume() {
         host.signal(port, "CONT");
+        paused = false;
     }
 
     /** SIGKILL. What it acknowledged is in its files. */
@@ -160,6 +174,20 @@ public final class TestRedis implements AutoCloseable {
         host.close();
     }
 
+    @Override
+    public String toString() {
+        return "Redis at " + address();
+    }
+
+    boolean answers() {
+        return running && !paused;
+    }
+
+    @Nullable
+    String password() {
+        return password;
+    }
+
     private void killAndErase() {
         kill();
         host.shell("rm -rf " + port + "/*");
@@ -172,6 +200,7 @@ public final class TestRedis implements AutoCloseable {
         arguments.addAll(List.of(moreOptions));
         host.launch(port, arguments);
         running = true;
+        paused = false;
         Wait.until(
                 () -> "Redis to start:\n" + host.log(port),
                 Wait.PATIENCE,
