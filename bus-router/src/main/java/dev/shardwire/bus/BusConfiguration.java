@@ -5,12 +5,12 @@ import dev.shardwire.naming.protocol.Registration;
 import dev.shardwire.naming.protocol.Services;
 import dev.shardwire.server.redis.Keyspace;
 import dev.shardwire.server.redis.Log;
+import dev.shardwire.server.redis.Partitions;
 import dev.shardwire.server.redis.Retention;
 import dev.shardwire.server.redis.Store;
 import dev.shardwire.server.web.access.ServiceToken;
 import dev.shardwire.server.web.replica.Addresses;
 import dev.shardwire.server.web.replica.Draining;
-import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
 import java.util.List;
 import org.slf4j.Logger;
@@ -29,14 +29,23 @@ class BusConfiguration {
     }
 
     @Bean
-    Log log(Store store, BusSettings settings, MeterRegistry meters) {
-        return new Log(
-                store, new Retention(settings.maxLogAge(), settings.maxLogSize().toBytes()), meters);
+    Retention retention(BusSettings settings) {
+        return new Retention(settings.maxLogAge(), settings.maxLogSize().toBytes());
+    }
+
+    @Bean
+    Store store(Partitions partitions) {
+        return partitions.first().store();
+    }
+
+    @Bean
+    Log log(Partitions partitions) {
+        return partitions.first().log();
     }
 
     /** Registers this router for clients to find, once it has reached Redis. The router itself needs nothing from the naming service. */
     @Bean
-    NamingClient naming(Addresses addresses, ServiceToken token, Draining draining, Store store) {
+    NamingClient naming(Addresses addresses, ServiceToken token, Draining draining, Partitions partitions) {
         NamingClient naming = NamingClient.to(addresses.namingUrls())
                 .watch(List.of())
                 .token(token)
@@ -45,7 +54,7 @@ class BusConfiguration {
                 .start();
         addresses
                 .advertised()
-                .thenCombine(store.firstUp(), (url, up) -> url)
+                .thenCombine(partitions.firstUp(), (url, up) -> url)
                 .thenCompose(url ->
                         naming.register(Registration.of(Services.BUS_ROUTER, url.getAuthority(), url.toString())))
                 .exceptionally(refused -> {

@@ -10,6 +10,7 @@ import dev.shardwire.naming.replica.Pools;
 import dev.shardwire.naming.replica.Replica;
 import dev.shardwire.server.redis.Keyspace;
 import dev.shardwire.server.redis.Log;
+import dev.shardwire.server.redis.Partitions;
 import dev.shardwire.server.redis.Retention;
 import dev.shardwire.server.redis.StateLoop;
 import dev.shardwire.server.redis.Store;
@@ -40,8 +41,18 @@ class NamingConfiguration {
     }
 
     @Bean
-    Log log(Store store, MeterRegistry meters) {
-        return new Log(store, LOG_RETENTION, meters);
+    Retention retention() {
+        return LOG_RETENTION;
+    }
+
+    @Bean
+    Store store(Partitions partitions) {
+        return partitions.first().store();
+    }
+
+    @Bean
+    Log log(Partitions partitions) {
+        return partitions.first().log();
     }
 
     @Bean

@@ -16,6 +16,7 @@ import dev.shardwire.naming.client.NamingClient;
 import dev.shardwire.naming.protocol.Services;
 import dev.shardwire.server.redis.Keyspace;
 import dev.shardwire.server.redis.Log;
+import dev.shardwire.server.redis.Partitions;
 import dev.shardwire.server.redis.Retention;
 import dev.shardwire.server.redis.StateLoop;
 import dev.shardwire.server.redis.Store;
@@ -24,7 +25,6 @@ import dev.shardwire.server.web.replica.Addresses;
 import dev.shardwire.server.web.replica.LimitSettings;
 import dev.shardwire.wire.Limits;
 import dev.shardwire.wire.memory.MemoryBudget;
-import io.micrometer.core.instrument.MeterRegistry;
 import io.swagger.v3.oas.annotations.OpenAPIDefinition;
 import io.swagger.v3.oas.annotations.info.Info;
 import io.swagger.v3.oas.annotations.tags.Tag;
@@ -56,8 +56,18 @@ class GatewayConfiguration {
 
     /** The log only says what changed. A gateway that misses some of it reads the peers again. */
     @Bean
-    Log log(Store store, MeterRegistry meters) {
-        return new Log(store, new Retention(Duration.ofMinutes(5), 8 << 20), meters);
+    Retention retention() {
+        return new Retention(Duration.ofMinutes(5), 8 << 20);
+    }
+
+    @Bean
+    Store store(Partitions partitions) {
+        return partitions.first().store();
+    }
+
+    @Bean
+    Log log(Partitions partitions) {
+        return partitions.first().log();
     }
 
     @Bean

@@ -6,7 +6,7 @@ import dev.shardwire.naming.protocol.Entry;
 import dev.shardwire.naming.protocol.Registration;
 import dev.shardwire.naming.protocol.Services;
 import dev.shardwire.naming.protocol.Status;
-import dev.shardwire.server.redis.Store;
+import dev.shardwire.server.redis.Partitions;
 import dev.shardwire.server.web.replica.Addresses;
 import java.net.URI;
 import java.security.SecureRandom;
@@ -35,11 +35,11 @@ public final class NamingEntries {
     private final NamingClient naming;
     private final CompletableFuture<URI> url;
 
-    NamingEntries(NamingClient naming, Addresses addresses, Store store) {
+    NamingEntries(NamingClient naming, Addresses addresses, Partitions partitions) {
         this.naming = naming;
         url = addresses.advertised();
         // Other gateways would pass hosted peers' sends to one that cannot reach Redis.
-        store.firstUp().thenRun(() -> announce(Status.UP));
+        partitions.firstUp().thenRun(() -> announce(Status.UP));
     }
 
     public String gatewayId() {

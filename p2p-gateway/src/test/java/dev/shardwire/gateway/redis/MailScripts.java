@@ -2,12 +2,14 @@ package dev.shardwire.gateway.redis;
 
 import dev.shardwire.gateway.GatewaySettings.InboxSettings;
 import dev.shardwire.server.redis.Keyspace;
+import dev.shardwire.server.redis.Partitions;
 import dev.shardwire.server.redis.Reply;
+import dev.shardwire.server.redis.Retention;
 import dev.shardwire.server.redis.Script;
-import dev.shardwire.server.redis.Store;
 import dev.shardwire.server.redis.StoreAutoConfiguration;
 import dev.shardwire.testkit.TestRedis;
 import dev.shardwire.wire.memory.MemoryBudget;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
@@ -19,7 +21,7 @@ import org.springframework.util.unit.DataSize;
 
 /** The gateway's scripts for mail on a real Redis, with nothing else of the gateway around them. */
 final class MailScripts implements AutoCloseable {
-    static final Keyspace KEYS = new Keyspace("gateway", 2).migratingFrom(1, lua("tally"), lua("migrate-1"));
+    private static final Keyspace KEYS = new Keyspace("gateway", 2).migratingFrom(1, lua("tally"), lua("migrate-1"));
 
     /** The sender of this name has the scope {@code peer:admin}. */
     static final String SERVER = "server";
@@ -40,6 +42,7 @@ final class MailScripts implements AutoCloseable {
         var settings = new MapPropertySource("redis", Map.<String, Object>copyOf(redis.settings()));
         context.getEnvironment().getPropertySources().addFirst(settings);
         context.registerBean(Keyspace.class, () -> KEYS);
+        context.registerBean(Retention.class, () -> new Retention(Duration.ofMinutes(5), 1 << 20));
         context.registerBean(MemoryBudget.class, () -> new MemoryBudget(1 << 28, pool -> {}));
         context.register(StoreAutoConfiguration.class, DataRedisAutoConfiguration.class);
         context.refresh();
@@ -95,7 +98,9 @@ final class MailScripts implements AutoCloseable {
     }
 
     private Reply run(Script script, Object... arguments) {
-        return context.getBean(Store.class)
+        return context.getBean(Partitions.class)
+                .first()
+                .store()
                 .run(script, List.of(arguments))
                 .orTimeout(20, TimeUnit.SECONDS)
                 .join()

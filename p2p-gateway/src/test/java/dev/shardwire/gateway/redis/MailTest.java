@@ -1,6 +1,5 @@
 package dev.shardwire.gateway.redis;
 
-import static dev.shardwire.gateway.redis.MailScripts.KEYS;
 import static dev.shardwire.gateway.redis.MailScripts.SERVER;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -18,6 +17,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class MailTest {
+    private static final String KEYS = "shardwire:{gateway}:";
     private static final int MIB = 1 << 20;
 
     @AutoClose
@@ -120,8 +120,8 @@ class MailTest {
         long counted = mail.countedBytes();
         mail.close();
         // An admin's messages are stored as all were in format 1.
-        redis.command("DEL", KEYS.key("mail"));
-        redis.command("SET", KEYS.formatKey(), 1);
+        redis.command("DEL", KEYS + "v1:mail");
+        redis.command("SET", KEYS + "format", 1);
 
         mail = new MailScripts(redis);
 
@@ -180,7 +180,7 @@ class MailTest {
     private static Map<String, List<Integer>> talliesInRedis() {
         Map<String, List<Integer>> tallies = new HashMap<>();
         for (String hash : List.of("mail", "shares:Ann", "shares:Ben")) {
-            List<String> fields = redis.list("HGETALL", KEYS.key(hash));
+            List<String> fields = redis.list("HGETALL", KEYS + "v1:" + hash);
             for (int i = 0; i < fields.size(); i += 2) {
                 String[] counts = fields.get(i + 1).split(" ", 2);
                 tallies.put(

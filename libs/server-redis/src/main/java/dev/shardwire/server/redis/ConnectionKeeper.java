@@ -4,12 +4,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.shardwire.wire.Epoch;
 import io.micrometer.core.instrument.Counter;
-import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.concurrent.ThreadLocalRandom;
@@ -21,7 +22,7 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Keeps a {@link Store} connected: replaces a lost connection, learns the epoch over each, and tells the listener.
- * Use it on the state loop, except to start or stop it, or to ask whether it is up and for the latest position.
+ * Use it on the state loop, except to start or stop it, or to ask what it last learned.
  */
 final class ConnectionKeeper {
     interface Listener {
@@ -37,7 +38,7 @@ final class ConnectionKeeper {
 
     private final StateLoop loop;
     private final RedisConnector connector;
-    private final Keyspace keyspace;
+    private final Place place;
     private final Script opening;
     private final List<byte[]> scriptKeys;
     private final Outages outages;
@@ -50,6 +51,9 @@ final class ConnectionKeeper {
     private volatile @Nullable Future<?> heartbeat;
     private volatile boolean up;
     private volatile @Nullable LogPosition latest;
+    private volatile Map<String, Long> usage = Map.of();
+    private volatile List<Integer> counts = List.of();
+    private long lastChange;
     private @Nullable StoreConnection connection;
     private Listener listener = epoch -> {};
     private boolean checking;
@@ -58,38 +62,30 @@ final class ConnectionKeeper {
     ConnectionKeeper(
             StateLoop loop,
             RedisConnector connector,
-            Keyspace keyspace,
+            Place place,
             Outages outages,
             RedisMemory memory,
             MeterRegistry meters,
             Consumer<UnfitRedisException> exit) {
         this.loop = loop;
         this.connector = connector;
-        this.keyspace = keyspace;
+        this.place = place;
         this.outages = outages;
         this.memory = memory;
         this.exit = exit;
-        opening = Script.opening(keyspace);
-        scriptKeys = List.of(bytesOf(keyspace.key("meta")), bytesOf(keyspace.formatKey()));
+        opening = Script.opening(place.keyspace());
+        scriptKeys =
+                List.of(bytesOf(place.tag().key("meta")), bytesOf(place.tag().formatKey()));
         epochChanges = Counter.builder("shardwire.epoch.changes")
                 .description("New epochs that this replica has seen since its first")
                 .register(meters);
-        Gauge.builder("shardwire.redis.up", () -> up ? 1 : 0)
-                .description("1 while this replica can use Redis")
-                .register(meters);
     }
 
-    void start(Duration maxWait) {
+    /** Completes after the first attempt, and fails if that found Redis unfit. */
+    CompletableFuture<?> start() {
         heartbeat = loop.every(HEARTBEAT, this::check);
         loop.execute(this::check);
-        Throwable unfit = firstAttempt
-                .completeOnTimeout(false, maxWait.toMillis(), TimeUnit.MILLISECONDS)
-                .handle((reached, failure) -> failure)
-                .join();
-        if (unfit instanceof UnfitRedisException refusal) {
-            stop();
-            throw refusal;
-        }
+        return firstAttempt;
     }
 
     void stop() {
@@ -101,7 +97,7 @@ final class ConnectionKeeper {
         }
     }
 
-    boolean isRunning() {
+    private boolean isRunning() {
         return heartbeat != null;
     }
 
@@ -127,20 +123,36 @@ final class ConnectionKeeper {
         return known;
     }
 
-    void reached(LogPosition position) {
+    /** The last entry up to {@link #latest} that changed the state. */
+    long lastChange() {
+        return lastChange;
+    }
+
+    long used(String name) {
+        return usage.getOrDefault(name, 0L);
+    }
+
+    /** Empty until Redis has answered. */
+    List<Integer> counts() {
+        return counts;
+    }
+
+    void reached(LogPosition position, long changedAt) {
         latest = position;
+        lastChange = changedAt;
     }
 
     List<byte[]> scriptKeys() {
         return scriptKeys;
     }
 
-    /** Adds the three arguments that the prelude takes off again. */
+    /** Adds the four arguments that the prelude takes off again. */
     List<byte[]> encode(List<?> arguments) {
-        List<byte[]> values = new ArrayList<>(arguments.size() + 3);
+        List<byte[]> values = new ArrayList<>(arguments.size() + 4);
         arguments.forEach(argument -> values.add(bytesOf(argument)));
         LogPosition known = latest;
-        values.add(bytesOf(keyspace.formatVersion()));
+        values.add(bytesOf(place.count()));
+        values.add(bytesOf(place.keyspace().formatVersion()));
         values.add(bytesOf(known == null ? "" : known.epoch().text()));
         values.add(bytesOf(known == null ? 0 : known.sequence()));
         return values;
@@ -189,9 +201,7 @@ final class ConnectionKeeper {
     private CompletableFuture<Epoch> learnEpoch(StoreConnection used, CompletableFuture<Reply> opened) {
         return opened.handle((reply, failure) -> {
             if (failure == null) {
-                memory.measured(reply.get(2).number(), reply.get(3).number());
-                opened(new LogPosition(
-                        new Epoch(reply.get(0).text()), reply.get(1).number()));
+                opened(reply);
                 return latest().epoch();
             }
             if (used == connection) {
@@ -201,9 +211,18 @@ final class ConnectionKeeper {
         });
     }
 
-    private void opened(LogPosition position) {
+    /** Takes in the reply of {@code open.lua}. */
+    private void opened(Reply reply) {
         LogPosition before = latest;
-        latest = position;
+        var position =
+                new LogPosition(new Epoch(reply.get(0).text()), reply.get(1).number());
+        reached(position, reply.get(2).number());
+        memory.measured(reply.get(3).number(), reply.get(4).number());
+        counts = reply.get(5).list().stream().map(count -> (int) count.number()).toList();
+        Map<String, Long> figures = new HashMap<>();
+        reply.get(6).forEachField((name, used) -> figures.put(name, used.number()));
+        usage = figures;
+
         boolean changed = before != null && !before.epoch().equals(position.epoch());
         if (up && !changed) {
             return;

@@ -5,17 +5,36 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * Where a service keeps its data. Its keys share a hash tag.
+ * How a service keeps its data.
  *
  * @param service the service's short name
  * @param formatVersion the layout that this release reads and writes
+ * @param isPartitioned whether it spreads its data over {@code shardwire.redis.partitions}
+ * @param usageFiles Lua on the class path that measures a partition with each heartbeat
  * @param mintFiles Lua on the class path that runs as part of minting an epoch
  * @param migrationFiles for each earlier format version, the Lua that turns it into the next
  */
 public record Keyspace(
-        String service, int formatVersion, List<String> mintFiles, Map<Integer, List<String>> migrationFiles) {
+        String service,
+        int formatVersion,
+        boolean isPartitioned,
+        List<String> usageFiles,
+        List<String> mintFiles,
+        Map<Integer, List<String>> migrationFiles) {
     public Keyspace(String service, int formatVersion) {
-        this(service, formatVersion, List.of(), Map.of());
+        this(service, formatVersion, false, List.of(), List.of(), Map.of());
+    }
+
+    public Keyspace partitioned() {
+        return new Keyspace(service, formatVersion, true, usageFiles, mintFiles, migrationFiles);
+    }
+
+    /**
+     * Adds Lua that sees the prelude and returns {@code {name, number, ...}}: how much of each limit the partition has
+     * used. It runs four times a second, so it only reads counters. {@link Partition} adds the figures up.
+     */
+    public Keyspace withUsage(String... files) {
+        return new Keyspace(service, formatVersion, isPartitioned, List.of(files), mintFiles, migrationFiles);
     }
 
     /**
@@ -23,7 +42,7 @@ public record Keyspace(
      * {@code previous}: the epoch that Redis held, or false if it was empty. It also runs on a full Redis.
      */
     public Keyspace onMint(String... files) {
-        return new Keyspace(service, formatVersion, List.of(files), migrationFiles);
+        return new Keyspace(service, formatVersion, isPartitioned, usageFiles, List.of(files), migrationFiles);
     }
 
     /**
@@ -37,16 +56,6 @@ public record Keyspace(
     public Keyspace migratingFrom(int earlierVersion, String... files) {
         var steps = new HashMap<>(migrationFiles);
         steps.put(earlierVersion, List.of(files));
-        return new Keyspace(service, formatVersion, mintFiles, Map.copyOf(steps));
-    }
-
-    /** The key that a script gets from {@code key(name)}. Every format keeps the {@code v1}, so none has to copy keys. */
-    public String key(String name) {
-        return "shardwire:{" + service + "}:v1:" + name;
-    }
-
-    /** Holds the format version. */
-    public String formatKey() {
-        return "shardwire:{" + service + "}:format";
+        return new Keyspace(service, formatVersion, isPartitioned, usageFiles, mintFiles, Map.copyOf(steps));
     }
 }

@@ -2,21 +2,17 @@ package dev.shardwire.server.redis;
 
 import dev.shardwire.wire.Futures;
 import dev.shardwire.wire.Refusal;
-import io.micrometer.core.instrument.Gauge;
-import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
-import org.springframework.context.SmartLifecycle;
 
 /**
- * A service's log: numbered entries that scripts append and that every replica applies in the same order. Declare it
- * as a bean. Any thread may call it; while the replica is not live, calls fail with a 503 {@link Refusal}.
+ * A partition's log: numbered entries that scripts append and that every replica applies in the same order.
+ * Any thread may call it; while the replica is not live, calls fail with a 503 {@link Refusal}.
  */
-public final class Log implements SmartLifecycle {
+public final class Log {
     /** The state that the log keeps current. It starts out stale, and is called on the state loop. */
     public interface Listener {
         /**
@@ -30,6 +26,17 @@ public final class Log implements SmartLifecycle {
 
         /** The next entry. Entries also arrive before {@link #live}, while the replica catches up. */
         void entry(LogEntry entry);
+
+        /**
+         * While it does not, it is given only the entries that their scripts marked with {@code changes_state}, and its
+         * own. It hears of them at the next heartbeat or catch-up, and the other entries cost it nothing.
+         */
+        default boolean needsEveryEntry() {
+            return true;
+        }
+
+        /** The entries up to this one have been passed over. */
+        default void skipped(long sequence) {}
 
         /** The state may be falling behind: Redis is away, or a load is about to begin. */
         void stale();
@@ -53,17 +60,13 @@ public final class Log implements SmartLifecycle {
     private volatile @Nullable LogFollower follower;
     private volatile List<Future<?>> timers = List.of();
 
-    public Log(Store store, Retention retention, MeterRegistry meters) {
+    Log(Store store, LogTrimmer trimmer) {
         this.store = store;
         loop = store.loop();
-        trimmer = new LogTrimmer(store, retention);
+        this.trimmer = trimmer;
         // A round trip already under way may predate the caller's write, so callers share the next one.
         catchUps = new Batcher<>(loop, Integer.MAX_VALUE, Integer.MAX_VALUE, caller -> 0, this::catchUpAll);
         reads = new Batcher<>(loop, CONCURRENT_READS, Integer.MAX_VALUE, read -> 0, this::readAll);
-        Gauge.builder("shardwire.log.lag", this::lag)
-                .description("Entries that Redis is known to hold and this replica has not applied")
-                .baseUnit("entries")
-                .register(meters);
     }
 
     /** Sets the one listener. If that is done before the application starts, the start waits for its first load. */
@@ -116,32 +119,21 @@ public final class Log implements SmartLifecycle {
         });
     }
 
-    @Override
-    public void start() {
+    /** Completes once the listener is live, or at once if there is none to wait for. */
+    CompletableFuture<?> start() {
         timers = List.of(
                 loop.every(Duration.ofMillis(100), this::tick), loop.every(Duration.ofSeconds(1), trimmer::trim));
-        // So that a service which says it is ready, beside a healthy Redis, does not refuse its first request.
-        if (follower != null && store.isUp()) {
-            firstLive
-                    .completeOnTimeout(false, Store.STARTUP_WAIT.toMillis(), TimeUnit.MILLISECONDS)
-                    .join();
-        }
+        return follower != null && store.isUp() ? firstLive : CompletableFuture.completedFuture(false);
     }
 
-    @Override
-    public void stop() {
+    void stop() {
         timers.forEach(timer -> timer.cancel(false));
         timers = List.of();
     }
 
-    @Override
-    public boolean isRunning() {
-        return !timers.isEmpty();
-    }
-
-    @Override
-    public int getPhase() {
-        return Store.PHASE + 1;
+    long lag() {
+        LogFollower current = follower;
+        return current == null ? 0 : current.lag();
     }
 
     private CompletableFuture<?> catchUpAll(List<CompletableFuture<LogPosition>> callers) {
@@ -173,11 +165,6 @@ public final class Log implements SmartLifecycle {
         if (current != null) {
             current.tick();
         }
-    }
-
-    private long lag() {
-        LogFollower current = follower;
-        return current == null ? 0 : current.lag();
     }
 
     private LogFollower follower() {

@@ -14,6 +14,7 @@ import org.slf4j.LoggerFactory;
 final class LogFollower implements ConnectionKeeper.Listener {
     private static final Logger log = LoggerFactory.getLogger(Log.class);
     private static final Script READ = Script.reading(Script.HOME + "read.lua");
+    private static final Script CHANGES = Script.reading(Script.HOME + "changes.lua");
     private static final int FETCH_BYTES = 1 << 20;
     private static final int MAX_WAIT_TICKS = 15;
 
@@ -139,8 +140,10 @@ final class LogFollower implements ConnectionKeeper.Listener {
         }
         // The listener and the waiters may call back into the log.
         busy = true;
+        skipIfUnchanged();
         while (!own.isEmpty() && own.element().sequence() <= position().sequence() + 1) {
             apply(own.remove());
+            skipIfUnchanged();
         }
         releaseWaiters();
         if (!live && !mustLoad && position().sequence() >= liveAtSequence) {
@@ -155,30 +158,70 @@ final class LogFollower implements ConnectionKeeper.Listener {
     }
 
     private void fetchOrWait() {
-        LogPosition from = position();
-        long head = store.keeper().latest().sequence();
-        if (from.sequence() >= Math.max(head, watcher.heard())) {
-            if (writesInFlight == 0) {
-                watcher.awaitEntryAfter(from.sequence());
-            }
-            return;
+        long from = position().sequence();
+        if (from < Math.max(store.keeper().latest().sequence(), watcher.heard())) {
+            fetch(from, own.isEmpty() ? Long.MAX_VALUE : own.element().sequence() - 1);
+        } else if (writesInFlight == 0 && listener.needsEveryEntry()) {
+            watcher.awaitEntryAfter(from);
         }
+    }
+
+    private void fetch(long after, long last) {
         busy = true;
-        long last = own.isEmpty() ? Long.MAX_VALUE : own.element().sequence() - 1;
-        read(from.sequence(), last, FETCH_BYTES).whenComplete((page, failure) -> {
+        CompletableFuture<LogPage> fetching = listener.needsEveryEntry()
+                ? read(after, last, FETCH_BYTES)
+                : store.run(CHANGES, List.of(after, last, FETCH_BYTES))
+                        .thenApply(done -> LogPage.ofChanges(done.reply()));
+        fetching.whenComplete((page, failure) -> {
             if (failure == null && !mustLoad) {
-                if (page.missed()) {
-                    log.warn("The log no longer has entry {}; loading the state afresh", from.sequence() + 1);
-                    startOver();
-                } else {
-                    page.entries().forEach(this::apply);
-                }
+                take(page);
             }
             busy = false;
             if (failure == null || mustLoad) {
                 advance();
             }
         });
+    }
+
+    private void take(LogPage page) {
+        if (page.missed()) {
+            log.warn(
+                    "The log no longer has all entries after {}; loading the state afresh",
+                    position().sequence());
+            startOver();
+            return;
+        }
+        for (LogEntry entry : page.entries()) {
+            if (!skipTo(entry.sequence() - 1)) {
+                return;
+            }
+            apply(entry);
+        }
+        skipTo(page.next());
+    }
+
+    /** Saves the read, up to this replica's next own entry or else the end of the log. */
+    private void skipIfUnchanged() {
+        if (store.keeper().lastChange() <= position().sequence()) {
+            skipTo(
+                    own.isEmpty()
+                            ? store.keeper().latest().sequence()
+                            : own.element().sequence() - 1);
+        }
+    }
+
+    /** False if the listener needs the entries up to this one, which any entry or waiter may have brought about. */
+    private boolean skipTo(long sequence) {
+        if (sequence <= position().sequence()) {
+            return true;
+        }
+        if (mustLoad || listener.needsEveryEntry()) {
+            return false;
+        }
+        applied = new LogPosition(position().epoch(), sequence);
+        guarded(() -> listener.skipped(sequence));
+        releaseWaiters();
+        return true;
     }
 
     private void apply(LogEntry entry) {

@@ -7,7 +7,7 @@ import java.util.List;
 /**
  * What one read of the log returns.
  *
- * @param entries consecutive entries; none if the reader is up to date, or if all that it lacks is gone
+ * @param entries consecutive ones, unless only changes were read; none if the reader is up to date, or if all that it lacks is gone
  * @param missed whether entries between the reader's place and this page are gone
  * @param next the number to read after next
  */
@@ -17,19 +17,33 @@ public record LogPage(List<LogEntry> entries, boolean missed, long next) {
         List<LogEntry> entries = new ArrayList<>(range.size());
         long next = last;
         for (Reply item : range.list()) {
-            long sequence = sequenceOf(item.get(0).text());
-            if (!entries.isEmpty() && sequence != next + 1) {
+            LogEntry entry = entryOf(item);
+            if (!entries.isEmpty() && entry.sequence() != next + 1) {
                 break;
             }
-            Reply fields = item.get(1);
-            entries.add(new LogEntry(
-                    new Epoch(fields.get(1).text()),
-                    sequence,
-                    fields.get(3).number(),
-                    fields.get(5).bytes()));
-            next = sequence;
+            entries.add(entry);
+            next = entry.sequence();
         }
         return new LogPage(entries, next - entries.size() != after, next);
+    }
+
+    /** Reads the reply of {@code changes.lua}. */
+    static LogPage ofChanges(Reply reply) {
+        return reply.isNil()
+                ? new LogPage(List.of(), true, 0)
+                : new LogPage(
+                        reply.get(1).list().stream().map(LogPage::entryOf).toList(),
+                        false,
+                        reply.get(0).number());
+    }
+
+    private static LogEntry entryOf(Reply item) {
+        Reply fields = item.get(1);
+        return new LogEntry(
+                new Epoch(fields.get(1).text()),
+                sequenceOf(item.get(0).text()),
+                fields.get(3).number(),
+                fields.get(5).bytes());
     }
 
     static long sequenceOf(String streamId) {

@@ -1,17 +1,24 @@
 package dev.shardwire.server.redis;
 
+import java.time.Duration;
 import java.util.List;
+import java.util.function.LongSupplier;
 
 /** Holds the log to its retention. Every replica trims; the script finds nothing to do for all but the first. */
 final class LogTrimmer {
     private final Store store;
-    private final Retention retention;
+    private final Duration maxAge;
+    private final LongSupplier share;
+    private long maxBytes;
     private long grownBytes;
     private boolean trimming;
 
-    LogTrimmer(Store store, Retention retention) {
+    /** @param share the bytes that this log may have at the moment */
+    LogTrimmer(Store store, Duration maxAge, LongSupplier share) {
         this.store = store;
-        this.retention = retention;
+        this.maxAge = maxAge;
+        this.share = share;
+        maxBytes = share.getAsLong();
     }
 
     /** A busy log would far outgrow its size between two timed trims. */
@@ -28,16 +35,16 @@ final class LogTrimmer {
         }
         trimming = true;
         grownBytes = 0;
-        store.run(Script.TRIM, List.of(retention.maxAge().toMillis(), retention.maxBytes()))
-                .whenComplete((result, failure) -> {
-                    trimming = false;
-                    if (failure == null && (result.reply().number() == 1 || isDue())) {
-                        trim();
-                    }
-                });
+        maxBytes = share.getAsLong();
+        store.run(Script.TRIM, List.of(maxAge.toMillis(), maxBytes)).whenComplete((result, failure) -> {
+            trimming = false;
+            if (failure == null && (result.reply().number() == 1 || isDue())) {
+                trim();
+            }
+        });
     }
 
     private boolean isDue() {
-        return grownBytes > retention.maxBytes() / 64;
+        return grownBytes > maxBytes / 64;
     }
 }

@@ -1,7 +1,5 @@
 package dev.shardwire.server.redis;
 
-import io.micrometer.core.instrument.Gauge;
-import io.micrometer.core.instrument.MeterRegistry;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -19,11 +17,8 @@ final class RedisMemory {
     private volatile boolean full;
     private int calmHeartbeats;
 
-    RedisMemory(String address, MeterRegistry meters) {
+    RedisMemory(String address) {
         this.address = address;
-        Gauge.builder("shardwire.redis.full", () -> full ? 1 : 0)
-                .description("1 while Redis is at its maxmemory")
-                .register(meters);
     }
 
     boolean isFull() {

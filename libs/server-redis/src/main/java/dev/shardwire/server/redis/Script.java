@@ -58,6 +58,7 @@ public final class Script {
 
     static Script opening(Keyspace keyspace) {
         var body = new StringBuilder(function("local function mint(previous)", keyspace.mintFiles()));
+        body.append(function("local function usage()", keyspace.usageFiles()));
         body.append("local migrations = {}\n");
         keyspace.migrationFiles()
                 .forEach((from, files) -> body.append(function("migrations[" + from + "] = function()", files)));

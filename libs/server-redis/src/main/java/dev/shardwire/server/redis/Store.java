@@ -3,39 +3,32 @@ package dev.shardwire.server.redis;
 import dev.shardwire.wire.Epoch;
 import dev.shardwire.wire.Refusal;
 import dev.shardwire.wire.memory.Lease;
-import dev.shardwire.wire.memory.MemoryBudget;
 import dev.shardwire.wire.memory.Pool;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
-import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionStage;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
-import org.springframework.context.SmartLifecycle;
 
 /**
- * A service's way to Redis: runs its scripts in order, each only if the epoch is still the one that this replica
+ * The way to one partition in Redis: runs its scripts in order, each only if the epoch is still the one that this replica
  * knows. Any thread may call it. If Redis fails, a call ends in a 503 {@link Refusal} within two seconds and is never
- * repeated; the script may have run all the same. A store has one keyspace, so all its keys are in one hash slot.
+ * repeated; the script may have run all the same. All its keys are in one hash slot.
  */
-public final class Store implements SmartLifecycle {
-    /** After Spring's connection factory and before the web server; the other way round when stopping. */
-    static final int PHASE = 1;
-
-    static final Duration STARTUP_WAIT = Duration.ofSeconds(5);
-
-    private static final long PENDING_POOL_BYTES = 32 << 20;
+public final class Store {
     private static final int CALL_OVERHEAD_BYTES = 512;
 
     /** One instance serves every call, as a refusal has no stack trace and never changes. */
     @SuppressWarnings("StaticAssignmentOfThrowable")
     private static final Refusal FULL = Refusal.unavailable("Redis is full. Try again later, or raise its maxmemory.");
 
+    /** Owns a lease, so that a flood of one kind of call, or a partition that hangs, leaves room for the others. */
+    private record CallKind(Store store, Script script) {}
+
     private final StateLoop loop;
     private final RedisConnector connector;
-    private final Keyspace keyspace;
+    private final Place place;
     private final Outages outages;
     private final RedisMemory memory;
     private final Pool pending;
@@ -43,24 +36,27 @@ public final class Store implements SmartLifecycle {
     private final Timer commits;
     private final RedisClock clock = new RedisClock();
 
-    /** {@code exit} ends the process, for a Redis that comes up after the service and proves unfit. */
+    /**
+     * @param pending for the calls that Redis has not answered
+     * @param exit ends the process, for a Redis that comes up after the service and proves unfit
+     */
     Store(
             StateLoop loop,
             RedisConnector connector,
-            Keyspace keyspace,
-            MemoryBudget budget,
+            Place place,
+            Pool pending,
             MeterRegistry meters,
             Consumer<UnfitRedisException> exit) {
         this.loop = loop;
         this.connector = connector;
-        this.keyspace = keyspace;
-        outages = new Outages(connector.address());
-        memory = new RedisMemory(connector.address(), meters);
-        pending = budget.pool("redis-calls", PENDING_POOL_BYTES);
+        this.place = place;
+        this.pending = pending;
+        outages = new Outages(place.at(connector.address()));
+        memory = new RedisMemory(place.at(connector.address()));
         commits = Timer.builder("shardwire.commits")
                 .description("Time from sending a batch of writes to Redis until its reply or failure")
                 .register(meters);
-        keeper = new ConnectionKeeper(loop, connector, keyspace, outages, memory, meters, exit);
+        keeper = new ConnectionKeeper(loop, connector, place, outages, memory, meters, exit);
     }
 
     /** Whether a full Redis turned the script away. Unlike after other failures, it has then certainly not run. */
@@ -72,9 +68,9 @@ public final class Store implements SmartLifecycle {
         return keeper.isUp();
     }
 
-    /** Completes when Redis can first be used. Until then a replica should not offer itself to anybody. */
-    public CompletionStage<?> firstUp() {
-        return keeper.firstUp().minimalCompletionStage();
+    /** How much of a {@linkplain Keyspace#withUsage limit} this partition had used at its last heartbeat. */
+    public long used(String name) {
+        return keeper.used(name);
     }
 
     /**
@@ -99,8 +95,7 @@ public final class Store implements SmartLifecycle {
                 return CompletableFuture.failedFuture(Outages.unavailable());
             }
             List<byte[]> values = keeper.encode(arguments);
-            // The script owns the lease, so that a flood of one kind of call leaves room for the others.
-            Lease lease = pending.tryLease(script, bytesOf(values));
+            Lease lease = pending.tryLease(new CallKind(this, script), bytesOf(values));
             if (lease == null) {
                 return CompletableFuture.failedFuture(
                         Refusal.unavailable("Too many requests are waiting for Redis. Try again shortly."));
@@ -118,7 +113,7 @@ public final class Store implements SmartLifecycle {
                 }
                 Result done = Result.of(reply, values);
                 clock.correct(sentAtMicros, done.millis());
-                keeper.reached(done.position());
+                keeper.reached(done.position(), reply.get(5).number());
                 outages.succeeded(script);
                 result.complete(done);
             });
@@ -144,28 +139,7 @@ public final class Store implements SmartLifecycle {
     }
 
     LogWatcher logWatcher(Runnable onWaitEnded) {
-        return new LogWatcher(connector, keyspace.key("log-index"), onWaitEnded);
-    }
-
-    /** Waits for the first attempt only: an unfit Redis fails the start, and an absent one does not. */
-    @Override
-    public void start() {
-        keeper.start(STARTUP_WAIT);
-    }
-
-    @Override
-    public void stop() {
-        keeper.stop();
-    }
-
-    @Override
-    public boolean isRunning() {
-        return keeper.isRunning();
-    }
-
-    @Override
-    public int getPhase() {
-        return PHASE;
+        return new LogWatcher(connector, place.tag().key("log-index"), onWaitEnded);
     }
 
     private static long bytesOf(List<byte[]> values) {

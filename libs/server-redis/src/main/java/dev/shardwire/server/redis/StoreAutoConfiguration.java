@@ -1,6 +1,7 @@
 package dev.shardwire.server.redis;
 
 import dev.shardwire.wire.memory.MemoryBudget;
+import dev.shardwire.wire.memory.Pool;
 import io.lettuce.core.ClientOptions.DisconnectedBehavior;
 import io.lettuce.core.TimeoutOptions;
 import io.lettuce.core.protocol.ProtocolVersion;
@@ -13,11 +14,14 @@ import io.netty.channel.Channel;
 import io.netty.resolver.dns.DnsAddressResolverGroup;
 import io.netty.resolver.dns.DnsNameResolverBuilder;
 import io.netty.resolver.dns.NoopDnsCache;
+import java.util.List;
+import java.util.stream.IntStream;
 import org.slf4j.LoggerFactory;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
+import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import org.springframework.boot.data.redis.autoconfigure.DataRedisAutoConfiguration;
 import org.springframework.boot.data.redis.autoconfigure.LettuceClientOptionsBuilderCustomizer;
 import org.springframework.boot.health.contributor.Health;
@@ -27,10 +31,13 @@ import org.springframework.context.annotation.Bean;
 import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
 import reactor.core.publisher.Mono;
 
-/** Gives a service that declares a {@link Keyspace} its {@link StateLoop} and {@link Store}. */
+/** Gives a service that declares a {@link Keyspace} and a {@link Retention} its {@link StateLoop} and {@link Partitions}. */
 @AutoConfiguration(before = DataRedisAutoConfiguration.class)
 @ConditionalOnBean(Keyspace.class)
+@EnableConfigurationProperties(RedisSettings.class)
 public class StoreAutoConfiguration {
+    private static final long PENDING_POOL_BYTES = 32 << 20;
+
     @Bean
     @ConditionalOnMissingBean
     StateLoop stateLoop() {
@@ -67,25 +74,29 @@ public class StoreAutoConfiguration {
     }
 
     @Bean
-    Store store(
+    Partitions partitions(
             StateLoop loop,
             LettuceConnectionFactory factory,
             Keyspace keyspace,
+            Retention retention,
+            RedisSettings settings,
             MemoryBudget budget,
-            ObjectProvider<MeterRegistry> meters) {
-        return new Store(
-                loop,
-                new RedisConnector(loop, factory),
-                keyspace,
-                budget,
-                meters.getIfAvailable(() -> Metrics.globalRegistry),
-                StoreAutoConfiguration::exit);
+            ObjectProvider<MeterRegistry> registry) {
+        var connector = new RedisConnector(loop, factory);
+        MeterRegistry meters = registry.getIfAvailable(() -> Metrics.globalRegistry);
+        Pool pending = budget.pool("redis-calls", PENDING_POOL_BYTES);
+        int count = keyspace.isPartitioned() ? settings.partitionsOn(factory.isClusterAware()) : 1;
+        List<Store> stores = IntStream.range(0, count)
+                .mapToObj(number -> new Place(keyspace, number, count))
+                .map(place -> new Store(loop, connector, place, pending, meters, StoreAutoConfiguration::exit))
+                .toList();
+        return new Partitions(stores, retention, factory.isClusterAware(), meters);
     }
 
     /** Takes the place of Spring's, which would open a connection. It counts in neither liveness nor readiness. */
     @Bean
-    ReactiveHealthIndicator redisHealthIndicator(Store store) {
-        return () -> Mono.fromSupplier(() -> Health.status(statusOf(store)).build());
+    ReactiveHealthIndicator redisHealthIndicator(Partitions partitions) {
+        return () -> Mono.fromSupplier(() -> Health.status(statusOf(partitions)).build());
     }
 
     /**
@@ -93,16 +104,15 @@ public class StoreAutoConfiguration {
      * does not: it would take every replica away at once, with the sockets that need no Redis.
      */
     @Bean
-    ReactiveHealthIndicator redisReachedHealthIndicator(Store store) {
-        return () -> Mono.fromSupplier(
-                () -> (store.keeper().firstUp().isDone() ? Health.up() : Health.outOfService()).build());
+    ReactiveHealthIndicator redisReachedHealthIndicator(Partitions partitions) {
+        return () -> Mono.fromSupplier(() -> (partitions.hasBeenUp() ? Health.up() : Health.outOfService()).build());
     }
 
-    private static Status statusOf(Store store) {
-        if (!store.isUp()) {
+    private static Status statusOf(Partitions partitions) {
+        if (!partitions.isUp()) {
             return new Status(Status.DOWN.getCode(), "Redis is not available");
         }
-        return store.isAtMaxMemory() ? new Status(Status.DOWN.getCode(), "Redis is full") : Status.UP;
+        return partitions.isAtMaxMemory() ? new Status(Status.DOWN.getCode(), "Redis is full") : Status.UP;
     }
 
     private static void exit(UnfitRedisException reason) {

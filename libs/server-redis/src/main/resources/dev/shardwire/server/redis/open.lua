@@ -1,8 +1,9 @@
 -- Checks that this Redis is fit for the service, migrates data of an earlier format, and mints an epoch if writes
--- may have been lost. The service's own parts are mint(previous) and migrations[format]().
+-- may have been lost. The service's own parts are mint(previous), migrations[format]() and usage().
 -- KEYS[2]: the format marker
 -- ARGV: 8 random hex digits, an epoch to end in any case ('' for none)
--- Reply: {epoch, head, the bytes that count against maxmemory, maxmemory or 0}
+-- Reply: {epoch, head, the last change, the bytes that count against maxmemory, maxmemory or 0,
+--   {each number of partitions that the data has had}, {name, usage, ...}}
 local random, epoch_to_end = ARGV[1], ARGV[2]
 
 local memory = redis.call('INFO', 'memory')
@@ -43,6 +44,15 @@ if not marker then
   redis.call('SET', KEYS[2], caller_format)
 end
 
+if partitions < caller_partitions then
+  if epoch then
+    redis.call('SADD', key('earlier-partitions'), partitions)
+  end
+  redis.call('HSET', KEYS[1], 'partitions', caller_partitions)
+end
+local counts = redis.call('SMEMBERS', key('earlier-partitions'))
+counts[#counts + 1] = caller_partitions
+
 local function start_millis(of_epoch)
   return of_epoch and tonumber(string.sub(of_epoch, 1, 12), 16) or 0
 end
@@ -51,7 +61,7 @@ if not history_is_unbroken() or epoch == epoch_to_end then
   local previous = epoch
   -- A stream refuses numbers that it has had, so a log that outlived its meta hash has to go.
   if not previous or #redis.call('XRANGE', key('log-index'), head + 1, '+', 'COUNT', 1) > 0 then
-    redis.call('UNLINK', key('log'), key('log-index'), key('log-attachments'))
+    redis.call('UNLINK', key('log'), key('log-index'), key('log-changes'), key('log-attachments'))
     log_bytes = 0
     redis.call('HSET', KEYS[1], 'bytes', log_bytes)
   end
@@ -63,4 +73,5 @@ if not history_is_unbroken() or epoch == epoch_to_end then
 end
 
 local used_bytes = (memory_field('used_memory') or 0) - (memory_field('mem_not_counted_for_evict') or 0)
-return {epoch, head, used_bytes, tonumber(memory_field('maxmemory')) or 0}
+return {epoch, head, last_change, used_bytes, tonumber(memory_field('maxmemory')) or 0, counts,
+  {'log', log_bytes, unpack(usage() or {})}}

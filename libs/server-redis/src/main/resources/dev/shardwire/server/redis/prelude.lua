@@ -1,11 +1,12 @@
 -- Opens every script.
--- KEYS[1]: the meta hash, {epoch, replid, head, bytes}
--- ARGV: the script's own arguments, then three that are taken off here: the caller's format version, the
---       highest epoch that it knows ('' for none), and the highest log number that it has seen in that epoch
--- A script may use key(name), now, epoch, head, append(payload, attachments) and attachment(name).
+-- KEYS[1]: the meta hash, {epoch, replid, head, bytes, last-change, partitions}
+-- ARGV: the script's own arguments, then four that are taken off here: the caller's number of partitions, its format
+--       version, the highest epoch that it knows ('' for none), and the highest log number that it has seen in it
+-- A script may use key(name), now, epoch, head, append(payload, attachments), changes_state() and attachment(name).
 local seen_head = tonumber(table.remove(ARGV))
 local known_epoch = table.remove(ARGV)
 local caller_format = tonumber(table.remove(ARGV))
+local caller_partitions = tonumber(table.remove(ARGV))
 
 local prefix = string.sub(KEYS[1], 1, -#'meta' - 1)
 local function key(name)
@@ -32,8 +33,17 @@ local function replid_field(format)
   return format == 1 and 'replid' or 'replid-v' .. format
 end
 
-local meta = redis.call('HMGET', KEYS[1], 'epoch', replid_field(caller_format), 'head', 'bytes')
+local meta = redis.call('HMGET', KEYS[1], 'epoch', replid_field(caller_format), 'head', 'bytes', 'last-change',
+  'partitions')
 local epoch, epoch_replid, head, log_bytes = meta[1], meta[2], tonumber(meta[3]) or 0, tonumber(meta[4]) or 0
+local last_change = tonumber(meta[5]) or 0
+
+-- A replica that knows too few partitions would take what lies in the others for missing.
+local partitions = tonumber(meta[6]) or 1
+if partitions > caller_partitions then
+  return redis.error_reply('UNFIT its data is spread over ' .. partitions .. ' partitions, and this replica has '
+    .. caller_partitions .. '. Set shardwire.redis.partitions to ' .. partitions .. ' or more')
+end
 
 -- The replication id changes with a restart or a failover, and the hash goes when Redis is emptied.
 -- Data put back into a running Redis shows only as a history shorter than the caller's.
@@ -71,6 +81,14 @@ local function append(payload, attachments)
   end
   appended[#appended + 1] = argument_numbers[payload] or payload
   return head
+end
+
+-- Marks the entry just appended as one that every replica needs, even one that passes over the others. Each mark names
+-- the one before it, so that a reader can tell whether it has them all.
+local function changes_state()
+  redis.call('XADD', key('log-changes'), head .. '-0', 'previous', last_change)
+  last_change = head
+  redis.call('HSET', KEYS[1], 'last-change', last_change)
 end
 
 local function attachment(name)

@@ -28,6 +28,7 @@ end
 if last_removed then
   redis.call('XTRIM', key('log'), 'MINID', last_removed + 1)
   redis.call('XTRIM', key('log-index'), 'MINID', last_removed + 1)
+  redis.call('XTRIM', key('log-changes'), 'MINID', last_removed + 1)
   redis.call('HSET', KEYS[1], 'bytes', log_bytes)
 end
 return more

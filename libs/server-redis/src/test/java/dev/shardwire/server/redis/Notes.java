@@ -27,10 +27,12 @@ import org.springframework.core.env.Environment;
 
 /** One replica of the smallest service that has a log: a list of notes. */
 final class Notes implements Log.Listener, AutoCloseable {
-    static final Keyspace KEYS = keys(1);
+    static final HashTag KEYS = HashTag.of("notes", 0);
     static final Script ADD = Script.writing("notes/add.lua");
+    static final Script CHATTER = Script.writing("notes/chatter.lua");
     static final Script ALL = Script.reading("notes/all.lua");
 
+    final Partitions partitions;
     final Store store;
     final Log log;
     final MeterRegistry meters;
@@ -38,13 +40,15 @@ final class Notes implements Log.Listener, AutoCloseable {
     /** Every call of the listener but {@code entry}. */
     final List<String> events = new CopyOnWriteArrayList<>();
 
+    volatile boolean needsEveryEntry = true;
     volatile Runnable afterNextLoad = () -> {};
     volatile Consumer<LogEntry> afterEntry = entry -> {};
     private final ConfigurableApplicationContext context;
 
-    Notes(Store store, Log log, MeterRegistry meters, ConfigurableApplicationContext context) {
-        this.store = store;
-        this.log = log;
+    Notes(Partitions partitions, MeterRegistry meters, ConfigurableApplicationContext context) {
+        this.partitions = partitions;
+        store = partitions.first().store();
+        log = partitions.first().log();
         this.meters = meters;
         this.context = context;
         log.follow(this);
@@ -54,7 +58,7 @@ final class Notes implements Log.Listener, AutoCloseable {
         @Bean
         Keyspace keyspace(Environment settings) {
             return switch (settings.getProperty("format", "1")) {
-                case "1" -> KEYS;
+                case "1" -> keys(1);
                 case "2" -> keys(2).migratingFrom(1, "notes/shout-all.lua");
                 case "3" -> keys(3).migratingFrom(1, "notes/shout-all.lua").migratingFrom(2);
                 default -> keys(4).migratingFrom(1, "notes/shout-all.lua").migratingFrom(3);
@@ -72,15 +76,14 @@ final class Notes implements Log.Listener, AutoCloseable {
         }
 
         @Bean
-        Log log(Store store, MeterRegistry meters, Environment settings) {
+        Retention retention(Environment settings) {
             var maxAge = settings.getProperty("max-age", Duration.class, Duration.ofHours(1));
-            return new Log(
-                    store, new Retention(maxAge, settings.getProperty("max-bytes", Long.class, 1L << 27)), meters);
+            return new Retention(maxAge, settings.getProperty("max-bytes", Long.class, 1L << 27));
         }
 
         @Bean(destroyMethod = "")
-        Notes notes(Store store, Log log, MeterRegistry meters, ConfigurableApplicationContext context) {
-            return new Notes(store, log, meters, context);
+        Notes notes(Partitions partitions, MeterRegistry meters, ConfigurableApplicationContext context) {
+            return new Notes(partitions, meters, context);
         }
     }
 
@@ -95,7 +98,10 @@ final class Notes implements Log.Listener, AutoCloseable {
     }
 
     private static Keyspace keys(int format) {
-        return new Keyspace("notes", format).onMint("notes/mint.lua");
+        return new Keyspace("notes", format)
+                .partitioned()
+                .withUsage("notes/usage.lua")
+                .onMint("notes/mint.lua");
     }
 
     static Notes start(Map<String, String> redis, String... settings) {
@@ -164,6 +170,11 @@ final class Notes implements Log.Listener, AutoCloseable {
     public void entry(LogEntry entry) {
         notes.add(store.loop().inLoop() ? new String(entry.payload(), UTF_8) : "off the loop");
         afterEntry.accept(entry);
+    }
+
+    @Override
+    public boolean needsEveryEntry() {
+        return needsEveryEntry;
     }
 
     @Override

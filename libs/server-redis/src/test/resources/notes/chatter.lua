@@ -1,0 +1,3 @@
+-- Appends an entry that changes no state.
+-- ARGV: its payload
+return append(ARGV[1])

@@ -1,0 +1,1 @@
+return {'notes', redis.call('LLEN', key('notes'))}
