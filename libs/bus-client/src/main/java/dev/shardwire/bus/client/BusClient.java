@@ -20,9 +20,9 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Publishes and subscribes through whichever router answers. When one dies, the client goes on at the next with
- * nothing lost, repeated or reordered, or else tells the listener of a gap. Any thread may call it. Listeners and the
- * callbacks of futures run off its event loop, in order, and may wait for its answers. Closing it ends the
- * subscriptions, and gives unanswered publishes up to 2 s.
+ * nothing lost, repeated or reordered, or else tells the listener of a gap. A partition that is away holds up only its
+ * own worlds. Any thread may call it. Listeners and the callbacks of futures run off its event loop, in order, and may
+ * wait for its answers. Closing it ends the subscriptions, and gives unanswered publishes up to 2 s.
  *
  * <pre>{@code
  * BusClient bus = BusClient.to(URI.create("http://localhost:8082")).start();
@@ -35,6 +35,7 @@ public final class BusClient extends ServiceClient {
     private static final long CLOSE_MILLIS = 2_000;
 
     private final ReconnectingSocket socket;
+    private final Backlog backlog = new Backlog();
     private final Publisher publisher;
     private final Subscriptions subscriptions;
     private final long publishTimeoutNanos;
@@ -47,11 +48,12 @@ public final class BusClient extends ServiceClient {
     private BusClient(Builder builder) {
         super(builder, Duration.ofMillis(CLOSE_MILLIS + 1_000));
         socket = new ReconnectingSocket(callbacks, builder.routers(), new Inbound());
-        publisher = new Publisher(socket, builder.maxMessageBytes);
-        subscriptions = new Subscriptions(socket, callbacks.listeners());
+        PartitionOutage outage = new PartitionOutage(socket::reconnect);
+        publisher = new Publisher(socket, outage, backlog, builder.maxMessageBytes);
+        subscriptions = new Subscriptions(socket, outage, callbacks.listeners());
         publishTimeoutNanos = builder.publishTimeout.toNanos();
         sweeps = loop().scheduleWithFixedDelay(
-                        () -> publisher.expire(System.nanoTime(), unreachable),
+                        () -> publisher.sweep(System.nanoTime(), unreachable),
                         SWEEP_MILLIS,
                         SWEEP_MILLIS,
                         MILLISECONDS);
@@ -76,7 +78,7 @@ public final class BusClient extends ServiceClient {
     }
 
     /**
-     * The publishes of one thread keep their order.
+     * The publishes of one thread to one world keep their order.
      *
      * @return the message's id, once it is in the log. It fails with the router's {@link Refusal}; as {@code
      *     queue-full} past 32 MiB of unanswered publishes; as {@code bad-json} if its data is not JSON; or as
@@ -87,14 +89,15 @@ public final class BusClient extends ServiceClient {
         if (overflow != null) {
             return CompletableFuture.failedFuture(overflow);
         }
-        if (!publisher.reserve(publication)) {
+        int weight = Backlog.weight(publication);
+        if (!backlog.reserve(weight)) {
             return CompletableFuture.failedFuture(
                     new Refusal(429, "queue-full", "Too many publishes are unanswered. Wait for some of them first."));
         }
         long deadlineNanos = System.nanoTime() + publishTimeoutNanos;
         return callbacks.call(id -> {
             if (isClosed()) {
-                publisher.unreserve(publication);
+                backlog.release(weight);
                 throw new IllegalStateException("The bus client is closed.");
             }
             publisher.publish(publication, deadlineNanos, id);

@@ -15,6 +15,12 @@ public interface BusListener {
         LoggerFactory.getLogger(BusListener.class).warn("A subscription may have missed messages");
     }
 
+    /**
+     * The bus's partition is away, so the subscription waits, as does {@link Subscription#ready}. It goes on by itself, with
+     * what was published meanwhile or with a gap.
+     */
+    default void onPartitionAway() {}
+
     /** The router ended a subscription that it had accepted, such as with {@code bus-gone}. Nothing follows. */
     default void onEnded(Refusal why) {
         LoggerFactory.getLogger(BusListener.class).warn("A subscription has ended: {}", why.getMessage());

@@ -14,7 +14,7 @@ import java.util.Objects;
  * @param data byte for byte as it was sent
  */
 public record Message(String id, String cursor, String topic, String sender, String bus, double size, RawJson data) {
-    /** Sorts ids, which read {@code epoch.entry.index}, as their messages were published. */
+    /** Sorts the ids of one world, which read {@code epoch.entry.index}, as their messages were published. */
     public static final Comparator<String> PUBLISH_ORDER = Comparator.<String, String>comparing(
                     id -> id.substring(0, id.indexOf('.')))
             .thenComparingLong(id -> Long.parseLong(id, id.indexOf('.') + 1, id.lastIndexOf('.'), 10))

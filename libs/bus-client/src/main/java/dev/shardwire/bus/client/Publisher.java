@@ -1,108 +1,107 @@
 package dev.shardwire.bus.client;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static dev.shardwire.bus.client.PartitionOutage.NO_PARTITION;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.shardwire.wire.Refusal;
 import dev.shardwire.wire.json.Frame;
 import dev.shardwire.wire.json.Json;
 import dev.shardwire.wire.socket.ReconnectingSocket;
-import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Numbers a client's publishes, and sends the unanswered ones again on each new socket. The router remembers which
- * numbers it has published, so none is lost, repeated or reordered. On the client's event loop, but for {@link #reserve}.
+ * numbers it has published, so none is lost, repeated or reordered. Those that one partition refuses are set aside while
+ * the rest go on, and the router refuses all later ones there until the next claim. On the client's event loop.
  */
 final class Publisher {
-    private static final long MAX_PENDING_BYTES = 32 << 20;
-    private static final int OVERHEAD_BYTES = 256;
-    /** The most that {@code type}, {@code ref}, {@code seq} and {@code settled} add to a frame. */
-    private static final int HEAD_BYTES = 100;
+    /**
+     * How many publishes may follow the latest that was answered. A partition remembers 4,096 runs of numbers, and a client
+     * that alternates between partitions makes one with each publish.
+     */
+    private static final int WINDOW = 2048;
 
-    private static final int SETTLE_EVERY = 32;
+    private static final long RETRY_NANOS = MILLISECONDS.toNanos(250);
     private static final byte[] NOTHING = {};
-    private static final byte[] DATA = ",\"data\":".getBytes(ISO_8859_1);
 
     private final ReconnectingSocket socket;
-    private final int maxMessageBytes;
+    private final PartitionOutage outage;
+    private final Backlog backlog;
+    private final PublishFrames frames;
     private final byte[] claim =
             Json.frame("producer", Map.of("id", UUID.randomUUID().toString()));
 
     /** In order, from the oldest that is unanswered. */
     private final Queue<Pending> pending = new ArrayDeque<>();
 
-    private final AtomicLong pendingBytes = new AtomicLong();
+    /** Those that wait for the window, or for the answer to a renewed claim. */
+    private final Queue<Pending> unsent = new ArrayDeque<>();
+
     private long lastSeq;
-    private long settledAtSeq;
+    private long lastAttempt;
+    private long latestAnsweredAttempt;
+    private boolean mayHavePartitions = true;
     private boolean claimed;
-    private @Nullable Fields lastFields;
-    private byte[] lastFieldsJson = {};
+    private boolean renewingClaim;
+    private boolean retryDue;
+    private long retryAtNanos;
 
-    private record Fields(
-            String bus,
-            String topic,
-            @Nullable Double size,
-            @Nullable String within,
-            @Nullable String key,
-            Publication.@Nullable Stream stream) {}
-
-    Publisher(ReconnectingSocket socket, int maxMessageBytes) {
+    Publisher(ReconnectingSocket socket, PartitionOutage outage, Backlog backlog, int maxMessageBytes) {
         this.socket = socket;
-        this.maxMessageBytes = maxMessageBytes;
+        this.outage = outage;
+        this.backlog = backlog;
+        frames = new PublishFrames(maxMessageBytes);
     }
 
-    /** Makes room for a publish, on any thread, so that the bound also covers those on their way to the loop. */
-    boolean reserve(Publication publication) {
-        if (pendingBytes.getAndAdd(weight(publication)) > MAX_PENDING_BYTES) {
-            unreserve(publication);
-            return false;
-        }
-        return true;
-    }
-
-    void unreserve(Publication publication) {
-        pendingBytes.addAndGet(-weight(publication));
-    }
-
+    /** Takes over the room that the caller has reserved in the backlog. */
     void publish(Publication publication, long deadlineNanos, CompletableFuture<String> id) {
-        Pending publish = new Pending(weight(publication), deadlineNanos, id);
+        Pending publish = new Pending(Backlog.weight(publication), deadlineNanos, id);
         try {
-            publish.tail = encode(publication);
+            publish.tail = frames.tail(publication);
         } catch (RuntimeException malformed) {
             publish.fail(malformed);
             return;
         }
-        if (publish.tail.length + HEAD_BYTES > maxMessageBytes) {
-            publish.fail(Refusal.tooLarge("The message is over the limit of " + maxMessageBytes + " bytes."));
-            return;
-        }
         publish.seq = ++lastSeq;
         pending.add(publish);
-        send(publish);
+        if (unsent.isEmpty() && maySend()) {
+            send(publish);
+        } else if (socket.socket() != null) {
+            unsent.add(publish);
+        }
     }
 
     void onOpen() {
         claimed = false;
-        unanswered().forEach(this::send);
+        repeatExceptIn(List.of());
     }
 
     /** A publish that an earlier socket took may be in the log, so it waits on: a refusal would say that it is not. */
     void onClientRefused(Refusal why) {
-        unanswered().stream().filter(publish -> !publish.wasSent).forEach(publish -> publish.fail(why));
+        unanswered().stream().filter(publish -> !publish.wasSent()).forEach(publish -> publish.fail(why));
         pending.removeIf(publish -> publish.isAnswered);
     }
 
     /** @param cause why no router can be reached, if that is known */
-    void expire(long nowNanos, @Nullable Refusal cause) {
+    void sweep(long nowNanos, @Nullable Refusal cause) {
         while (!pending.isEmpty() && pending.element().deadlineNanos - nowNanos < 0) {
-            pending.element().giveUp("No router answered in time.", cause);
+            Pending late = pending.element();
+            String why =
+                    late.isSetAside() ? "The bus's partition was away for too long." : "No router answered in time.";
+            late.giveUp(why, cause);
+        }
+        if (mayHavePartitions) {
+            // Answered ones would pile up behind one that waits for its partition.
+            pending.removeIf(publish -> publish.isAnswered);
+        }
+        if (retryDue && nowNanos - retryAtNanos >= 0 && maySend()) {
+            renewClaim();
         }
     }
 
@@ -121,53 +120,91 @@ final class Publisher {
         return pending.stream().filter(publish -> !publish.isAnswered).toList();
     }
 
+    private boolean maySend() {
+        boolean windowIsFull = mayHavePartitions && lastAttempt - latestAnsweredAttempt >= WINDOW;
+        return !windowIsFull && !renewingClaim && socket.socket() != null;
+    }
+
+    private void sendWhatMayGo() {
+        while (!unsent.isEmpty() && maySend()) {
+            Pending publish = unsent.remove();
+            if (!publish.isAnswered) {
+                send(publish);
+            }
+        }
+    }
+
     private void send(Pending publish) {
-        if (socket.socket() == null) {
-            return;
-        }
         if (!claimed) {
-            claimed = true;
-            // The router refuses the publishes behind a failed claim for the same reason, and they are handled there.
-            socket.request(claim).whenComplete((ok, failure) -> {
-                if (failure instanceof Refusal refusal && !refusal.isUnavailable()) {
-                    claimed = false;
-                }
-            });
+            claim();
         }
-        String settled = "";
-        if (Math.abs(publish.seq - settledAtSeq) >= SETTLE_EVERY) {
-            settledAtSeq = publish.seq;
-            settled = "\"settled\":" + (pending.element().seq - 1) + ",";
-        }
-        String head = "\"type\":\"publish\",\"seq\":" + publish.seq + "," + settled;
-        publish.wasSent = true;
-        socket.request(publish, head.getBytes(ISO_8859_1), publish.tail);
+        publish.attempt = ++lastAttempt;
+        socket.request(publish, frames.head(publish.seq, pending.element().seq, publish.tail.length), publish.tail);
     }
 
-    private byte[] encode(Publication publication) {
-        Fields fields = new Fields(
-                publication.bus(),
-                publication.topic(),
-                publication.size() == 0 ? null : publication.size(),
-                publication.within(),
-                publication.key(),
-                publication.stream());
-        if (!fields.equals(lastFields)) {
-            lastFieldsJson = Json.bytes(fields);
-            lastFields = fields;
-        }
-        byte[] data = publication.data().checked().bytes();
-        int fieldBytes = lastFieldsJson.length - 2;
-        return ByteBuffer.allocate(fieldBytes + DATA.length + data.length + 1)
-                .put(lastFieldsJson, 1, fieldBytes)
-                .put(DATA)
-                .put(data)
-                .put((byte) '}')
-                .array();
+    /** The router refuses the publishes behind a failed claim for the same reason, and they are handled there. */
+    private void claim() {
+        claimed = true;
+        socket.request(claim).whenComplete((ok, failure) -> {
+            if (failure == null) {
+                mayHavePartitions = ok.has("partitions");
+                sendWhatMayGo();
+            } else if (failure instanceof Refusal refusal && !refusal.isUnavailable()) {
+                claimed = false;
+            }
+        });
     }
 
-    private static int weight(Publication publication) {
-        return publication.data().bytes().length + OVERHEAD_BYTES;
+    /**
+     * Nothing is sent meanwhile, as it could pass a refused publish to the same partition. The router answers the claim
+     * after all earlier publishes, so by then every refusal is known.
+     */
+    private void renewClaim() {
+        renewingClaim = true;
+        socket.request(claim).whenComplete((ok, failure) -> {
+            if (failure == null) {
+                repeatExceptIn(List.of(ok.get("unavailable", Integer[].class, new Integer[0])));
+            } else if (failure instanceof Refusal refusal && !refusal.isUnavailable()) {
+                claimed = false;
+                repeatExceptIn(List.of());
+            } else {
+                socket.reconnect();
+            }
+        });
+    }
+
+    /** Call it only while no publish is under way. */
+    private void repeatExceptIn(List<Integer> unavailable) {
+        renewingClaim = false;
+        retryDue = false;
+        latestAnsweredAttempt = lastAttempt;
+        unsent.clear();
+        for (Pending publish : unanswered()) {
+            if (unavailable.contains(publish.refusedIn)) {
+                retryDue = true;
+            } else {
+                unsent.add(publish);
+            }
+        }
+        sendWhatMayGo();
+        if (retryDue) {
+            long nowNanos = System.nanoTime();
+            retryAtNanos = nowNanos + RETRY_NANOS;
+            outage.onRefusal(nowNanos);
+        }
+    }
+
+    private void setAside(Pending publish, int partition, long nowNanos) {
+        // Each refused repeat puts the next round off, so that the publishes behind a long line of them get their turn.
+        if (!retryDue || publish.isSetAside()) {
+            retryDue = true;
+            retryAtNanos = nowNanos + RETRY_NANOS;
+        }
+        if (publish.isSetAside() || backlog.setAside(publish.weight)) {
+            publish.refusedIn = partition;
+        } else {
+            publish.giveUp("Too many publishes wait for partitions that are away.", null);
+        }
     }
 
     private final class Pending implements ReconnectingSocket.Answer {
@@ -176,7 +213,8 @@ final class Publisher {
         final CompletableFuture<String> id;
         long seq;
         byte[] tail = NOTHING;
-        boolean wasSent;
+        long attempt;
+        int refusedIn = NO_PARTITION;
         boolean isAnswered;
 
         Pending(int weight, long deadlineNanos, CompletableFuture<String> id) {
@@ -188,8 +226,27 @@ final class Publisher {
         @Override
         public void ok(Frame ok) {
             String published = Message.text(ok, "id");
+            if (mayHavePartitions) {
+                frames.onPublished(seq, ok);
+            }
             release();
             id.complete(published);
+            moveWindow();
+        }
+
+        @Override
+        public void error(Frame error) {
+            int partition = PartitionOutage.partitionOf(error);
+            if (partition == NO_PARTITION) {
+                refused(error.toRefusal());
+                return;
+            }
+            long nowNanos = System.nanoTime();
+            if (!isAnswered) {
+                setAside(this, partition, nowNanos);
+            }
+            moveWindow();
+            outage.onRefusal(nowNanos);
         }
 
         @Override
@@ -198,11 +255,20 @@ final class Publisher {
                 socket.reconnect();
             } else {
                 fail(why);
+                moveWindow();
             }
         }
 
+        boolean wasSent() {
+            return attempt > 0;
+        }
+
+        boolean isSetAside() {
+            return refusedIn != NO_PARTITION;
+        }
+
         void giveUp(String why, @Nullable Refusal cause) {
-            String outcome = wasSent ? " The message may have been published." : " The message was not sent.";
+            String outcome = wasSent() ? " The message may have been published." : " The message was not sent.";
             fail(Refusal.unavailable(why + outcome + (cause == null ? "" : " " + cause.detail())));
         }
 
@@ -211,13 +277,22 @@ final class Publisher {
             id.completeExceptionally(why);
         }
 
+        private void moveWindow() {
+            latestAnsweredAttempt = Math.max(latestAnsweredAttempt, attempt);
+            sendWhatMayGo();
+        }
+
         private void release() {
             if (isAnswered) {
                 return;
             }
             isAnswered = true;
             tail = NOTHING;
-            pendingBytes.addAndGet(-weight);
+            if (isSetAside()) {
+                backlog.releaseSetAside(weight);
+            } else {
+                backlog.release(weight);
+            }
             while (!pending.isEmpty() && pending.element().isAnswered) {
                 pending.remove();
             }

@@ -26,6 +26,8 @@ public final class Subscription implements AutoCloseable {
     /** Ahead of {@link #handled} by what waits for the listener, which a new socket must not bring again. */
     private @Nullable String received;
 
+    private boolean partitionIsAway;
+
     /** The bus as the router found it. */
     public record Accepted(String busId, String path) {}
 
@@ -95,6 +97,7 @@ public final class Subscription implements AutoCloseable {
     }
 
     void onAccepted(Frame ok) {
+        partitionIsAway = false;
         // By its id, the bus is found again even if it moves while this client is away.
         bus = Message.text(ok, "bus");
         if (received == null) {
@@ -124,6 +127,13 @@ public final class Subscription implements AutoCloseable {
                 handled = cursor;
             }
         });
+    }
+
+    void onPartitionAway() {
+        if (!partitionIsAway) {
+            partitionIsAway = true;
+            recipient.call(0, listener::onPartitionAway);
+        }
     }
 
     void onRefused(Refusal why) {

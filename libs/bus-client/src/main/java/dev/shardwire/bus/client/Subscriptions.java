@@ -6,6 +6,7 @@ import dev.shardwire.wire.json.Frame;
 import dev.shardwire.wire.json.Json;
 import dev.shardwire.wire.socket.ReconnectingSocket;
 import dev.shardwire.wire.socket.WireSocket;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -15,20 +16,27 @@ import java.util.concurrent.TimeUnit;
 
 /**
  * A client's subscriptions, made again from their cursors on each new socket. One whose listener is far behind leaves the
- * router for a while in the same way; not reading the socket would hold up the answers too. On the client's event loop.
+ * router for a while in the same way; not reading the socket would hold up the answers too. So does one whose partition is
+ * away. On the client's event loop.
  */
 final class Subscriptions {
     private static final int RETRY_MILLIS = 500;
 
     private final ReconnectingSocket socket;
+    private final PartitionOutage outage;
     private final ListenerQueue listeners;
     private final Map<String, Subscription> byLabel = new LinkedHashMap<>();
     private final Set<Subscription> paused = new LinkedHashSet<>();
+
+    /** For each partition that is away, those that it refused on this socket. */
+    private final Map<Integer, Set<Subscription>> refusedIn = new HashMap<>();
+
     private long lastLabel;
     private boolean resumeDue;
 
-    Subscriptions(ReconnectingSocket socket, ListenerQueue listeners) {
+    Subscriptions(ReconnectingSocket socket, PartitionOutage outage, ListenerQueue listeners) {
         this.socket = socket;
+        this.outage = outage;
         this.listeners = listeners;
     }
 
@@ -44,10 +52,12 @@ final class Subscriptions {
     void remove(Subscription subscription) {
         unsubscribe(subscription);
         paused.remove(subscription);
+        refusedIn.values().forEach(refused -> refused.remove(subscription));
         subscription.onRemoved();
     }
 
     void onOpen() {
+        refusedIn.clear();
         List.copyOf(byLabel.values()).forEach(this::request);
     }
 
@@ -66,6 +76,10 @@ final class Subscriptions {
         }
         if (frame.type().equals("error")) {
             end(subscription, frame.toRefusal());
+        } else if (frame.type().equals("stale")) {
+            // Only by asking does the client learn how long the partition stays away.
+            unsubscribe(subscription);
+            add(subscription);
         } else if (listeners.isBehind() && (listeners.isFull() || subscription.hasBacklog())) {
             pause(subscription);
         } else {
@@ -77,6 +91,7 @@ final class Subscriptions {
         List.copyOf(paused).forEach(this::remove);
         List<Subscription> all = List.copyOf(byLabel.values());
         byLabel.clear();
+        refusedIn.clear();
         all.forEach(Subscription::onRemoved);
     }
 
@@ -103,37 +118,101 @@ final class Subscriptions {
     }
 
     private void request(Subscription subscription) {
-        String label = subscription.label();
-        socket.request(subscription.request()).whenComplete((ok, failure) -> {
-            if (failure == null) {
-                subscription.onAccepted(ok);
-            } else if (!(failure instanceof Refusal refusal) || refusal.isUnavailable()) {
-                socket.reconnect();
-            } else if (refusal.status() == 429 && subscription.wasAccepted()) {
-                retryLater(label);
-            } else if (byLabel.containsKey(label)) {
-                end(subscription, refusal);
-            }
+        request(subscription, () -> {});
+    }
+
+    /** @param onServed runs on any answer but a 503 */
+    private void request(Subscription subscription, Runnable onServed) {
+        if (subscription.equals(byLabel.get(subscription.label()))) {
+            socket.request(new Request(subscription, onServed), subscription.request());
+        }
+    }
+
+    private void awaitPartition(int partition, Subscription subscription) {
+        if (!refusedIn.containsKey(partition)) {
+            later(() -> probe(partition));
+        }
+        refusedIn.computeIfAbsent(partition, first -> new LinkedHashSet<>()).add(subscription);
+        subscription.onPartitionAway();
+    }
+
+    /** They take turns to ask for all, since thousands of refusals would hold up the socket's other requests. */
+    private void probe(int partition) {
+        Set<Subscription> refused = refusedIn.getOrDefault(partition, Set.of());
+        if (refused.isEmpty()) {
+            refusedIn.remove(partition);
+            return;
+        }
+        later(() -> probe(partition));
+        Subscription first = refused.iterator().next();
+        refused.remove(first);
+        request(first, () -> {
+            List<Subscription> others = List.copyOf(refused);
+            refused.clear();
+            others.forEach(this::request);
         });
     }
 
-    /** A router may be full for a moment when another's clients move to it. A new socket asks again by itself. */
-    private void retryLater(String label) {
+    /** Only while this socket lasts, as a new one asks again by itself. */
+    private void later(Runnable retry) {
         WireSocket refusing = socket.socket();
         if (refusing != null) {
-            Runnable retry = () -> {
-                Subscription subscription = byLabel.get(label);
-                if (subscription != null && refusing.equals(socket.socket())) {
-                    request(subscription);
+            Runnable onSameSocket = () -> {
+                if (refusing.equals(socket.socket())) {
+                    retry.run();
                 }
             };
-            refusing.loop().schedule(retry, RETRY_MILLIS, TimeUnit.MILLISECONDS);
+            refusing.loop().schedule(onSameSocket, RETRY_MILLIS, TimeUnit.MILLISECONDS);
         }
     }
 
     private void end(Subscription subscription, Refusal why) {
         if (byLabel.remove(subscription.label()) != null) {
             subscription.onRefused(why);
+        }
+    }
+
+    private final class Request implements ReconnectingSocket.Answer {
+        private final Subscription subscription;
+        private final String label;
+        private final Runnable onServed;
+
+        Request(Subscription subscription, Runnable onServed) {
+            this.subscription = subscription;
+            this.onServed = onServed;
+            label = subscription.label();
+        }
+
+        @Override
+        public void ok(Frame ok) {
+            subscription.onAccepted(ok);
+            onServed.run();
+        }
+
+        @Override
+        public void error(Frame error) {
+            int partition = PartitionOutage.partitionOf(error);
+            if (partition == PartitionOutage.NO_PARTITION) {
+                refused(error.toRefusal());
+            } else if (byLabel.containsKey(label)) {
+                awaitPartition(partition, subscription);
+                outage.onRefusal(System.nanoTime());
+            }
+        }
+
+        @Override
+        public void refused(Refusal why) {
+            if (why.isUnavailable()) {
+                socket.reconnect();
+                return;
+            }
+            if (why.status() == 429 && subscription.wasAccepted()) {
+                // A router may be full for a moment when another's clients move to it.
+                later(() -> request(subscription));
+            } else if (byLabel.containsKey(label)) {
+                end(subscription, why);
+            }
+            onServed.run();
         }
     }
 }

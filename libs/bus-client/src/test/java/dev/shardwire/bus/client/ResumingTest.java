@@ -76,6 +76,47 @@ class ResumingTest extends WithScript implements BusListener {
     }
 
     @Test
+    void oneWhosePartitionIsAwayIsMadeAgainOnTheSameSocketWhileOthersGoOn() throws InterruptedException {
+        subscribe("a0");
+        String stale = sub;
+        subscribe("b0");
+
+        socket.send("{'type':'stale','sub':'%s'}".formatted(stale));
+
+        assertThat(socket.expect("unsubscribe").text("sub")).isEqualTo(stale);
+        socket.refuseIn(1, socket.expect("subscribe"));
+        deliver("b1");
+        socket.refuseIn(1, socket.expect("subscribe"));
+        sub = stale;
+        deliver("a1");
+        assertThat(accept("a9").text("after")).isEqualTo("a0");
+        deliver("a1");
+        deliver("a2");
+        until(() -> heard.contains("a2"));
+        assertThat(heard).containsExactly("away", "b1", "a1", "a2");
+    }
+
+    @Test
+    void ofThoseThatWaitForAPartitionOneAsksAtATimeAndAnyAnswerBringsTheRest() throws InterruptedException {
+        for (String cursor : List.of("a", "b", "c")) {
+            subscribe(cursor);
+        }
+        reconnect();
+        List<Frame> again = List.of(socket.expect("subscribe"), socket.expect("subscribe"), socket.expect("subscribe"));
+        again.forEach(request -> socket.refuseIn(1, request));
+
+        Frame probe = socket.expect("subscribe");
+        socket.refuse(probe, 404, "not-found");
+        until(() -> heard.contains("bus-gone"));
+        // The others are asked for with that answer, and so before this one.
+        client.subscribe("/ship", ">", "d", this);
+
+        assertThat(List.of(probe, accept("c9"), accept("c9"), accept("c9")))
+                .map(request -> request.text("after"))
+                .containsExactly("a", "b", "c", "d");
+    }
+
+    @Test
     void aRouterThatIsFullIsAskedAgain() throws InterruptedException {
         subscribe(null);
         reconnect();
@@ -105,6 +146,11 @@ class ResumingTest extends WithScript implements BusListener {
     @Override
     public void onGap() {
         heard.add("gap");
+    }
+
+    @Override
+    public void onPartitionAway() {
+        heard.add("away");
     }
 
     @Override

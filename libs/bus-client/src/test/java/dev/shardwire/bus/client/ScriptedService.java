@@ -12,18 +12,29 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import reactor.netty.DisposableServer;
 import reactor.netty.http.server.HttpServer;
+import reactor.netty.http.server.WebsocketServerSpec;
 
 /** A service that says only what the test tells it to, so that a test fixes the order of every frame and fault. */
 final class ScriptedService implements AutoCloseable {
+    private static final int MAX_TEXT_BYTES = 4 << 20;
+
     private final BlockingQueue<Socket> opened = new LinkedBlockingQueue<>();
     private final DisposableServer server = HttpServer.create()
             .host("127.0.0.1")
-            .handle((request, response) -> response.sendWebsocket((in, out) -> {
-                Socket socket = new Socket();
-                in.withConnection(connection -> socket.channel = connection.channel());
-                opened.add(socket);
-                return in.receive().asByteArray().doOnNext(socket::onText).then();
-            }))
+            .handle((request, response) -> response.sendWebsocket(
+                    (in, out) -> {
+                        Socket socket = new Socket();
+                        in.withConnection(connection -> socket.channel = connection.channel());
+                        opened.add(socket);
+                        return in.aggregateFrames(MAX_TEXT_BYTES)
+                                .receive()
+                                .asByteArray()
+                                .doOnNext(socket::onText)
+                                .then();
+                    },
+                    WebsocketServerSpec.builder()
+                            .maxFramePayloadLength(MAX_TEXT_BYTES)
+                            .build()))
             .bindNow();
 
     URI url() {
@@ -61,6 +72,11 @@ final class ScriptedService implements AutoCloseable {
         void refuse(Frame request, int status, String code) {
             send("{'type':'error','ref':%d,'status':%d,'code':'%s','detail':'No.'}"
                     .formatted(request.integer("ref", 0), status, code));
+        }
+
+        void refuseIn(int partition, Frame request) {
+            send("{'type':'error','ref':%d,'status':503,'code':'unavailable','detail':'No.','partition':%d}"
+                    .formatted(request.integer("ref", 0), partition));
         }
 
         void send(String frame) {

@@ -69,6 +69,11 @@ public final class ReconnectingSocket {
         void ok(Frame ok);
 
         void refused(Refusal why);
+
+        /** The service's own refusal, which may have further fields. */
+        default void error(Frame error) {
+            refused(error.toRefusal());
+        }
     }
 
     private final EventLoop loop;
@@ -114,8 +119,12 @@ public final class ReconnectingSocket {
     /** Sends a frame with a {@code ref} added. The future gets its {@code ok}, or fails with a {@link Refusal}. */
     public CompletableFuture<Frame> request(byte[] frame) {
         FutureAnswer answer = new FutureAnswer(new CompletableFuture<>());
-        request(answer, NO_HEAD, Arrays.copyOfRange(frame, 1, frame.length));
+        request(answer, frame);
         return answer.future;
+    }
+
+    public void request(Answer answer, byte[] frame) {
+        request(answer, NO_HEAD, Arrays.copyOfRange(frame, 1, frame.length));
     }
 
     /** For hot paths. The two parts together are a frame without its opening brace. */

@@ -63,7 +63,7 @@ final class Requests {
         }
         sendWhatMayGo();
         if (frame.type().equals("error")) {
-            request.answer.refused(frame.toRefusal());
+            request.answer.error(frame);
         } else {
             request.answer.ok(frame);
         }

@@ -1,0 +1,44 @@
+package dev.shardwire.bus.client;
+
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import dev.shardwire.wire.json.Frame;
+
+/**
+ * Decides when to leave a router that serves only some of its partitions. Nearly always the others are away for every
+ * router, and moving would only disturb the worlds that work. But the fault may be in this router's link to one Redis, so
+ * the client tries another now and then, ever more rarely.
+ */
+final class PartitionOutage {
+    static final int NO_PARTITION = -1;
+
+    private static final long FIRST_PATIENCE_NANOS = SECONDS.toNanos(10);
+    private static final long OVER_AFTER_NANOS = SECONDS.toNanos(5);
+
+    private final Runnable move;
+    private long patienceNanos;
+    private long moveAtNanos;
+    private long lastRefusalNanos;
+
+    PartitionOutage(Runnable move) {
+        this.move = move;
+    }
+
+    /** The partition that a 503 is confined to. A router with only one names none, nor does one that has lost them all. */
+    static int partitionOf(Frame error) {
+        return error.integer("status", 0) == 503 ? (int) error.integer("partition", NO_PARTITION) : NO_PARTITION;
+    }
+
+    void onRefusal(long nowNanos) {
+        boolean isNewOutage = patienceNanos == 0 || nowNanos - lastRefusalNanos > OVER_AFTER_NANOS;
+        lastRefusalNanos = nowNanos;
+        if (isNewOutage) {
+            patienceNanos = FIRST_PATIENCE_NANOS;
+            moveAtNanos = nowNanos + patienceNanos;
+        } else if (nowNanos - moveAtNanos >= 0) {
+            patienceNanos *= 2;
+            moveAtNanos = nowNanos + patienceNanos;
+            move.run();
+        }
+    }
+}

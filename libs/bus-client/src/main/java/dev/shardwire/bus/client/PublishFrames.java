@@ -1,0 +1,101 @@
+package dev.shardwire.bus.client;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import dev.shardwire.wire.Refusal;
+import dev.shardwire.wire.json.Frame;
+import dev.shardwire.wire.json.Json;
+import java.nio.ByteBuffer;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Writes a publish in two parts. Its tail is the message, and the same in every attempt. Its head has its number, and
+ * now and then tells the router which numbers it may forget.
+ */
+final class PublishFrames {
+    /** The most that {@code type}, {@code ref}, {@code seq} and {@code settled} add to a frame. */
+    private static final int HEAD_BYTES = 100;
+
+    private static final int SETTLE_EVERY = 32;
+    private static final byte[] DATA = ",\"data\":".getBytes(ISO_8859_1);
+
+    private final int maxMessageBytes;
+
+    /** A partition answers in order, so nothing before its latest {@code ok} will be repeated there. */
+    private final Map<String, Long> settledIn = new HashMap<>();
+
+    private long settledAtSeq;
+    private @Nullable Fields lastFields;
+    private byte[] lastFieldsJson = {};
+
+    private record Fields(
+            String bus,
+            String topic,
+            @Nullable Double size,
+            @Nullable String within,
+            @Nullable String key,
+            Publication.@Nullable Stream stream) {}
+
+    PublishFrames(int maxMessageBytes) {
+        this.maxMessageBytes = maxMessageBytes;
+    }
+
+    /** Refuses a message that no router could read. */
+    byte[] tail(Publication publication) {
+        Fields fields = new Fields(
+                publication.bus(),
+                publication.topic(),
+                publication.size() == 0 ? null : publication.size(),
+                publication.within(),
+                publication.key(),
+                publication.stream());
+        if (!fields.equals(lastFields)) {
+            lastFieldsJson = Json.bytes(fields);
+            lastFields = fields;
+        }
+        byte[] data = publication.data().checked().bytes();
+        int fieldBytes = lastFieldsJson.length - 2;
+        int tailBytes = fieldBytes + DATA.length + data.length + 1;
+        if (!fits(tailBytes)) {
+            throw Refusal.tooLarge("The message is over the limit of " + maxMessageBytes + " bytes.");
+        }
+        return ByteBuffer.allocate(tailBytes)
+                .put(lastFieldsJson, 1, fieldBytes)
+                .put(DATA)
+                .put(data)
+                .put((byte) '}')
+                .array();
+    }
+
+    byte[] head(long seq, long oldestUnanswered, int tailBytes) {
+        String settled = "";
+        if (Math.abs(seq - settledAtSeq) >= SETTLE_EVERY) {
+            settledAtSeq = seq;
+            settled = "\"settled\":" + (oldestUnanswered - 1) + "," + settledPast(oldestUnanswered, tailBytes);
+        }
+        return ("\"type\":\"publish\",\"seq\":" + seq + "," + settled).getBytes(ISO_8859_1);
+    }
+
+    void onPublished(long seq, Frame ok) {
+        String partition = ok.text("partition");
+        if (partition != null) {
+            settledIn.put(partition, seq);
+        }
+    }
+
+    /** Without this, one publish that waits for its partition would keep all the others from forgetting theirs. */
+    private String settledPast(long oldestUnanswered, int tailBytes) {
+        settledIn.values().removeIf(seq -> seq < oldestUnanswered);
+        if (settledIn.isEmpty()) {
+            return "";
+        }
+        String field = "\"settledIn\":" + Json.raw(settledIn) + ",";
+        return fits(field.length() + tailBytes) ? field : "";
+    }
+
+    private boolean fits(int bytes) {
+        return bytes + HEAD_BYTES <= maxMessageBytes;
+    }
+}
