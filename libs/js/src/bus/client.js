@@ -3,6 +3,7 @@ import { Events } from '../events.js';
 import { BACKLOG_OPTIONS, CONNECTION_OPTIONS, checkOptions } from '../options.js';
 import { Backlog } from '../socket/backlog.js';
 import { ReconnectingSocket } from '../socket/socket.js';
+import { PartitionOutage, RefusedSubscriptions } from './partitions.js';
 import { Producer } from './producer.js';
 import { Resumable } from './subscription.js';
 
@@ -36,6 +37,8 @@ export class BusClient {
   #events = new Events(['connected', 'gap', 'ended', 'error']);
   /** @type {Map<string, Resumable>} by the label that the router knows them by */
   #subscriptions = new Map();
+  #refused = new RefusedSubscriptions((label, onServed) => this.#subscribe(label, onServed));
+  #outage = new PartitionOutage(() => this.#socket.reconnect());
   #lastLabel = 0;
   #socket;
   #producer;
@@ -52,7 +55,7 @@ export class BusClient {
       trouble: (error) => this.#events.warn('error', error),
     });
     const backlog = new Backlog(this.#socket, options);
-    this.#producer = new Producer({ request: (frame, answer) => this.#request(frame, answer) }, backlog);
+    this.#producer = new Producer({ request: (frame, answer) => this.#request(frame, answer) }, backlog, this.#outage);
   }
 
   get isConnected() {
@@ -89,7 +92,7 @@ export class BusClient {
       const resumable = new Resumable(asked, handler, () => this.#unsubscribe(label));
       this.#subscriptions.set(label, resumable);
       if (this.#socket.isOpen) {
-        this.#subscribe(label, resumable);
+        this.#subscribe(label);
       }
       return resumable.acknowledged.promise;
     });
@@ -120,12 +123,13 @@ export class BusClient {
   }
 
   #onOpen() {
-    this.#subscriptions.forEach((resumable, label) => this.#subscribe(label, resumable));
+    this.#subscriptions.forEach((_, label) => this.#subscribe(label));
     this.#producer.onOpen();
     this.#events.emit('connected', true);
   }
 
   #onClose() {
+    this.#refused.clear();
     this.#producer.onClose();
     this.#events.emit('connected', false);
   }
@@ -133,13 +137,28 @@ export class BusClient {
   /** @param {Frame} frame */
   #onFrame(frame) {
     const resumable = this.#subscriptions.get(frame.sub);
-    if (frame.type === 'stale') {
+    if (frame.type === 'stale' && frame.sub === undefined) {
       this.#socket.reconnect();
     } else if (frame.type === 'error' && frame.sub === undefined) {
       this.#events.warn('error', new ShardwireError(frame));
     } else if (frame.type === 'error') {
       this.#end(frame.sub, new ShardwireError(frame));
-    } else if (resumable && frame.cursor) {
+    } else if (resumable && !resumable.isRenewing) {
+      this.#onFrameOf(resumable, frame);
+    }
+  }
+
+  /**
+   * @param {Resumable} resumable
+   * @param {Frame} frame
+   */
+  #onFrameOf(resumable, frame) {
+    if (frame.type === 'stale') {
+      // Only by asking does the client learn how long the partition stays away.
+      resumable.isRenewing = true;
+      this.#socket.tell({ type: 'unsubscribe', sub: frame.sub });
+      this.#subscribe(frame.sub);
+    } else if (frame.cursor) {
       resumable.onFrame(frame);
       if (frame.type === 'gap') {
         this.#events.warn('gap', resumable.subscription);
@@ -149,24 +168,33 @@ export class BusClient {
 
   /**
    * @param {string} label
-   * @param {Resumable} resumable
+   * @param {() => void} onServed called on any answer but a 503
    */
-  #subscribe(label, resumable) {
+  #subscribe(label, onServed = () => {}) {
+    const resumable = this.#subscriptions.get(label);
+    if (!resumable) {
+      return;
+    }
     this.#request(resumable.frame(label), {
-      ok: (ok) => resumable.onSubscribed(ok),
-      fail: (error) => {
-        if (error.status === 404 && resumable.isEstablished) {
-          const detail = `The bus ${resumable.subscription.bus} no longer exists.`;
-          this.#end(label, new ShardwireError({ code: 'bus-gone', detail, status: 410 }));
+      ok: (ok) => {
+        resumable.onSubscribed(ok);
+        onServed();
+      },
+      fail: (error, partition) => {
+        if (partition !== undefined) {
+          this.#refused.add(partition, label);
         } else if (error.status !== 503) {
-          this.#end(label, error);
+          const detail = `The bus ${resumable.subscription.bus} no longer exists.`;
+          const isGone = error.status === 404 && resumable.isEstablished;
+          this.#end(label, isGone ? new ShardwireError({ code: 'bus-gone', detail, status: 410 }) : error);
+          onServed();
         }
       },
     });
   }
 
   /**
-   * A router that answers 503 is cut off from Redis, and another may not be.
+   * A router that answers 503 and names no partition is cut off from Redis, and another may not be.
    *
    * @param {Frame | string} frame
    * @param {Answer} answer
@@ -174,9 +202,11 @@ export class BusClient {
   #request(frame, { ok, fail }) {
     this.#socket.request(frame, {
       ok,
-      fail: (error) => {
-        fail(error);
-        if (error.status === 503) {
+      fail: (error, partition) => {
+        fail(error, partition);
+        if (partition !== undefined) {
+          this.#outage.onRefusal();
+        } else if (error.status === 503) {
           this.#socket.reconnect();
         }
       },
@@ -186,6 +216,7 @@ export class BusClient {
   /** @param {string} label */
   #unsubscribe(label) {
     if (this.#subscriptions.delete(label)) {
+      this.#refused.remove(label);
       this.#socket.tell({ type: 'unsubscribe', sub: label });
     }
   }

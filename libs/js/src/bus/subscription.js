@@ -34,6 +34,8 @@ export class Resumable {
   /** @type {Deferred<Subscription>} */
   acknowledged = new Deferred();
   isEstablished = false;
+  /** It is being made again from its cursor, so frames that are still on their way would come twice. */
+  isRenewing = false;
 
   #bus;
   #handler;
@@ -68,6 +70,7 @@ export class Resumable {
     // This cursor is the log's end. Taking it while a replay is due would skip the replay at the next fault.
     this.subscription.cursor ??= ok.cursor;
     this.isEstablished = true;
+    this.isRenewing = false;
     this.acknowledged.resolve(this.subscription);
   }
 

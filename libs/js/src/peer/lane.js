@@ -49,6 +49,10 @@ export class Lane {
     return this.#paused;
   }
 
+  get isInOutage() {
+    return this.#inOutage;
+  }
+
   /** The number of the newest unanswered message. Once one in a lane has a number, all later ones have. */
   get lastSeq() {
     return this.#lastUnanswered(this.#newest)?.seq;

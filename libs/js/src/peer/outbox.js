@@ -1,5 +1,5 @@
 import { closed } from '../errors.js';
-import { Backlog } from '../socket/backlog.js';
+import { Backlog, queueFull } from '../socket/backlog.js';
 import { groupName } from './groups.js';
 import { Lane } from './lane.js';
 
@@ -46,6 +46,11 @@ export class Outbox {
     try {
       return await this.#backlog.hold({ ...message, type: 'send' }, (pending) => {
         const lane = this.#lanes.get(name) ?? this.#newLane(name);
+        // The gateway works, but not for this target, whose messages must leave room for those to others.
+        if (this.#usable && lane.isInOutage && !pending.setAside()) {
+          pending.fail(queueFull());
+          return;
+        }
         // Without a number it could pass an earlier send that is then repeated.
         const seq = repeat || lane.lastSeq !== undefined ? ++this.#lastSeq : undefined;
         lane.add({ pending, seq, mayRepeat: repeat });

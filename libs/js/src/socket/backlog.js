@@ -23,7 +23,9 @@ export class Backlog {
   #socket;
   #retryMs;
   #maxMessageBytes;
-  #queuedBytes = 0;
+  #queued = { bytes: 0 };
+  /** Messages that wait for a part of the service have a bound of their own, so that they leave room for the rest. */
+  #setAside = { bytes: 0 };
   #closed = false;
 
   /**
@@ -46,14 +48,27 @@ export class Backlog {
     const text = stringifyFrame(frame);
     const bytes = new TextEncoder().encode(text).length + HEAD_BYTES;
     this.#admit(bytes);
-    this.#queuedBytes += bytes;
+    const spareBytes = this.#maxMessageBytes - bytes;
+    let pool = this.#queued;
+    pool.bytes += bytes;
+    const setAside = () => {
+      if (pool === this.#queued && hasRoom(this.#setAside, bytes)) {
+        pool.bytes -= bytes;
+        pool = this.#setAside;
+        pool.bytes += bytes;
+      }
+      return pool === this.#setAside;
+    };
     try {
       return await this.#socket.retries.run(
         frame.bus ?? frame.target,
-        () => new Promise((resolve, reject) => send(new Pending(text, this.#retryMs, this.#socket, resolve, reject))),
+        () =>
+          new Promise((resolve, reject) =>
+            send(new Pending(text, this.#retryMs, this.#socket, { resolve, reject, setAside, spareBytes })),
+          ),
       );
     } finally {
-      this.#queuedBytes -= bytes;
+      pool.bytes -= bytes;
     }
   }
 
@@ -71,11 +86,23 @@ export class Backlog {
       const detail = `The message needs ${bytes} bytes, and the limit is ${this.#maxMessageBytes}.`;
       throw new ShardwireError({ code: 'too-large', detail, status: 413 });
     }
-    if (this.#queuedBytes > 0 && this.#queuedBytes + bytes > MAX_QUEUED_BYTES) {
-      const detail = '16 MiB of messages are unanswered. Await earlier ones before sending more.';
-      throw new ShardwireError({ code: 'queue-full', detail, status: 429 });
+    if (!hasRoom(this.#queued, bytes)) {
+      throw queueFull();
     }
   }
+}
+
+/**
+ * @param {{bytes: number}} pool
+ * @param {number} bytes
+ */
+function hasRoom(pool, bytes) {
+  return pool.bytes === 0 || pool.bytes + bytes <= MAX_QUEUED_BYTES;
+}
+
+export function queueFull() {
+  const detail = '16 MiB of messages are unanswered. Await earlier ones before sending more.';
+  return new ShardwireError({ code: 'queue-full', detail, status: 429 });
 }
 
 /** One unanswered message. Its times are on the wall clock, which runs on while a laptop sleeps. */
@@ -94,12 +121,17 @@ export class Pending {
    * @param {string} text its frame
    * @param {number} retryMs
    * @param {Pick<ReconnectingSocket, 'outage'>} socket
-   * @param {(ok: Frame) => void} resolve
-   * @param {(error: ShardwireError) => void} reject
+   * @param {object} holder
+   * @param {(ok: Frame) => void} holder.resolve
+   * @param {(error: ShardwireError) => void} holder.reject
+   * @param {() => boolean} holder.setAside counts it among those that are held up, unless they are too many
+   * @param {number} holder.spareBytes how far its frame is from the service's limit
    */
-  constructor(text, retryMs, socket, resolve, reject) {
+  constructor(text, retryMs, socket, { resolve, reject, setAside, spareBytes }) {
     this.text = text;
     this.resolve = resolve;
+    this.setAside = setAside;
+    this.spareBytes = spareBytes;
     this.#retryMs = retryMs;
     this.#socket = socket;
     this.#reject = reject;

@@ -7,8 +7,13 @@ const MESSAGE_TOO_BIG = 1009;
 
 /** @typedef {{type: string} & Record<string, any>} Frame */
 /** @typedef {{code: number, reason: string}} CloseReason */
-/** @typedef {{ok: (frame: Frame) => void, fail: (error: ShardwireError) => void}} Answer */
 /** @typedef {new (url: string) => any} WebSocketClass */
+
+/**
+ * @typedef {object} Answer
+ * @property {(frame: Frame) => void} ok
+ * @property {(error: ShardwireError, partition?: number) => void} fail with the partition that a 503 is confined to
+ */
 
 /**
  * @typedef {object} Listener

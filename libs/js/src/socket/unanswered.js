@@ -75,7 +75,7 @@ export class Unanswered {
     const request = this.#requests.get(ref);
     this.#requests.delete(ref);
     if (frame.type === 'error') {
-      request?.answer.fail(new ShardwireError(frame));
+      request?.answer.fail(new ShardwireError(frame), frame.status === 503 ? frame.partition : undefined);
     } else {
       request?.answer.ok(frame);
     }
