@@ -55,7 +55,7 @@ public final class Groups {
     /** The group of the bus that has this path now. The caller adds a member to it at once. */
     CompletableFuture<Group> find(BusPath path) {
         Group fresh = new Group(path);
-        CompletableFuture<Subscription.Accepted> accepted = fresh.subscription.ready();
+        CompletableFuture<Subscription.Accepted> accepted = fresh.accepted;
         Refusal late = Refusal.unavailable("No bus router has answered. Join again shortly.");
         Future<?> deadline =
                 router.loop().schedule(() -> accepted.completeExceptionally(late), JOIN_DEADLINE_MILLIS, MILLISECONDS);
@@ -77,12 +77,14 @@ public final class Groups {
     final class Group implements BusListener {
         private final Set<Joined> members = new LinkedHashSet<>();
         private final Subscription subscription;
+        private final CompletableFuture<Subscription.Accepted> accepted;
         private String busId = "";
         /** The path that every member is known to be allowed, if there is one. */
         private @Nullable BusPath checkedPath;
 
         private Group(BusPath path) {
             subscription = router.subscribe(path.text(), TOPIC, this);
+            accepted = subscription.ready();
         }
 
         void add(Joined joined) {
@@ -126,6 +128,12 @@ public final class Groups {
         @Override
         public void onGap() {
             members.forEach(joined -> joined.membership.member().onGap(joined.path));
+        }
+
+        /** A join holds up its socket's later requests, so it must not wait for its deadline. Members just stay. */
+        @Override
+        public void onPartitionAway() {
+            accepted.completeExceptionally(Refusal.unavailable("The group's partition is away. Join again shortly."));
         }
 
         @Override

@@ -26,4 +26,14 @@ class CopiesTest {
         assertThat(again.subList(forgotten, ids.size())).containsOnly(COPY);
         assertThat(copies.see("01b-00.1.1")).as("the first of a new epoch").isEqualTo(FIRST);
     }
+
+    @Test
+    void aBusyPartitionDoesNotMakeAnotherOnesMessagesLookOld() {
+        assertThat(copies.see("01a-0f.7.1")).isEqualTo(FIRST);
+        IntStream.range(0, 1_000).forEach(entry -> copies.see("01b-00." + entry + ".1"));
+
+        assertThat(copies.see("01a-0f.7.1")).isEqualTo(UNKNOWN);
+        assertThat(copies.see("01a-0f.8.1")).isEqualTo(FIRST);
+        assertThat(copies.see("019-33.1.1")).isEqualTo(FIRST);
+    }
 }
