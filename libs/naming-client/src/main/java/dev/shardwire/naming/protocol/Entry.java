@@ -1,5 +1,7 @@
 package dev.shardwire.naming.protocol;
 
+import static java.util.stream.Collectors.toUnmodifiableMap;
+
 import java.util.List;
 import java.util.Map;
 
@@ -23,6 +25,22 @@ public record Entry(
     public Entry {
         addresses = List.copyOf(addresses);
         metadata = Map.copyOf(metadata);
+    }
+
+    /** An equal entry that has its texts in common with others. The entries of a gateway's players differ in little. */
+    Entry sharingTexts() {
+        return new Entry(
+                service.intern(),
+                id,
+                addresses.stream().map(String::intern).toList(),
+                metadata.entrySet().stream()
+                        .collect(toUnmodifiableMap(
+                                pair -> pair.getKey().intern(),
+                                pair -> pair.getValue().intern())),
+                status,
+                ttlSeconds,
+                epoch.intern(),
+                revision);
     }
 
     public InstanceId instanceId() {

@@ -20,6 +20,11 @@ public record Sync(
         boolean more,
         boolean stale) {
 
+    public Sync {
+        // A gateway's view keeps an entry for every connected player, and this halves it.
+        entries = entries.stream().map(Entry::sharingTexts).toList();
+    }
+
     public enum Mode {
         /** Every watched entry. */
         @JsonProperty("snapshot")
