@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import dev.shardwire.bench.bus.BusBenchmarks;
 import dev.shardwire.bench.eureka.EurekaBenchmarks;
 import dev.shardwire.bench.footprint.IdleSockets;
+import dev.shardwire.bench.footprint.PlayerCost;
 import dev.shardwire.bench.footprint.StartTime;
 import dev.shardwire.bench.gateway.GatewayBenchmarks;
 import dev.shardwire.bench.gateway.LoginStorm;
@@ -63,6 +64,7 @@ public final class Bench {
                         new GatewayBenchmarks(options).all(),
                         new LoginStorm(options).all(),
                         new IdleSockets(options).all(),
+                        new PlayerCost(options).all(),
                         new StartTime(options).all(),
                         new EurekaBenchmarks(options).all())
                 .flatMap(List::stream)

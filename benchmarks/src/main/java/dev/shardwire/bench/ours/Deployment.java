@@ -21,6 +21,7 @@ import java.util.OptionalLong;
 public final class Deployment implements Servers {
     private final Shipped shipped = Shipped.read();
     private final Path redisFolder = Project.newFolder("redis");
+    private final int port = Ports.free();
     private final Map<Jar, Service> services = new LinkedHashMap<>();
     private final List<String> jvmFlags;
     private final Child redis;
@@ -31,7 +32,6 @@ public final class Deployment implements Servers {
         if (options.jfr()) {
             jvmFlags.addAll(Recording.JVM_FLAGS);
         }
-        int port = Ports.free();
         for (Jar jar : jars) {
             services.put(
                     jar, Service.of(jar).set("spring.data.redis.port", port).set(options.settings()));
@@ -80,6 +80,13 @@ public final class Deployment implements Servers {
             throw new IllegalArgumentException(jar + " is not deployed");
         }
         return service;
+    }
+
+    /** The reply as text, which is empty for nil. */
+    public String askRedis(String... command) {
+        var cli = new ProcessBuilder("redis-cli", "-e", "-h", Ports.HOST, "-p", "" + port);
+        cli.command().addAll(List.of(command));
+        return Child.run("redis-cli", cli).strip();
     }
 
     @Override
