@@ -184,10 +184,10 @@ tests:
         values: 25000000x30
       - series: 'shardwire_gateway_queued_bytes{job="shardwire", service="p2p-gateway", instance="g1", priority="NORMAL"}'
         values: 0x9 20000000x20
-      - series: 'shardwire_naming_entries{job="shardwire", service="naming-service", instance="n1"}'
-        values: 100000x30
-      - series: 'shardwire_naming_size_bytes{job="shardwire", service="naming-service", instance="n1"}'
-        values: 20000000x9 30000000x20
+      - series: 'shardwire_naming_fill_ratio{job="shardwire", service="naming-service", instance="n1", room="servers"}'
+        values: 0.7x30
+      - series: 'shardwire_naming_fill_ratio{job="shardwire", service="naming-service", instance="n1", room="peers"}'
+        values: 0.6x9 0.9x20
       - series: 'shardwire_sockets{job="shardwire", service="p2p-gateway", instance="g1"}'
         values: 30000x9 45000x20
       - series: 'jvm_gc_live_data_size_bytes{job="shardwire", service="p2p-gateway", instance="g1"}'
@@ -219,9 +219,9 @@ tests:
       - alertname: ShardwireRegistryFilling
         eval_time: 15m
         exp_alerts:
-          - exp_labels: {severity: warning, service: naming-service}
+          - exp_labels: {severity: warning, service: naming-service, room: peers}
             exp_annotations:
-              summary: The registry is close to refusing entries.
+              summary: The registry is close to refusing peers.
       - alertname: ShardwireSocketsFilling
         eval_time: 9m
         exp_alerts: []

@@ -104,12 +104,12 @@ groups:
           summary: "All inboxes together are close to refusing messages."
 
       - alert: ShardwireRegistryFilling
-        expr: max by (service) (shardwire_naming_entries > 120000 or shardwire_naming_size_bytes > 26 * 1024 * 1024)
+        expr: max by (service, room) (shardwire_naming_fill_ratio) > 0.8
         for: 5m
         labels:
           severity: warning
         annotations:
-          summary: "The registry is close to refusing entries."
+          summary: "The registry is close to refusing {{ $labels.room }}."
 
       - alert: ShardwireSocketsFilling
         expr: shardwire_sockets > 40000

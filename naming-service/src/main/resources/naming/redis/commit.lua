@@ -79,6 +79,9 @@ local function stamped(value)
   return stamp .. string.format('%d\t', revision) .. value
 end
 
+-- How the name of a connected player's entry starts.
+local PEER = 'p2p-peer\31'
+
 -- 'renew' and 'mark' live only in the log.
 for verb, name, from, to in each_step(steps) do
   local value = sub(steps, from, to)
@@ -98,6 +101,9 @@ for verb, name, from, to in each_step(steps) do
   elseif verb == 'forget' then
     redis.call('HDEL', tombstones, name)
     horizon = math.max(horizon, tonumber(value))
+    if sub(name, 1, #PEER) ~= PEER then
+      servers_horizon = math.max(servers_horizon, tonumber(value))
+    end
   elseif verb == 'attach' then
     redis.call('HSET', key('sessions'), name, value)
   elseif verb == 'detach' then
@@ -109,6 +115,6 @@ for verb, name, from, to in each_step(steps) do
   end
 end
 store_row()
-redis.call('HSET', key('state'), 'epoch', epoch, 'revision', revision, 'horizon', horizon)
-append(steps)
+redis.call('HSET', key('state'), 'epoch', epoch, 'revision', revision, 'horizon', horizon,
+  'servers-horizon', servers_horizon, 'servers-horizon-at', append(steps))
 return {'committed', revision_before}

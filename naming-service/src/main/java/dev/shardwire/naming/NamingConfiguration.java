@@ -66,7 +66,7 @@ class NamingConfiguration {
             Store store,
             Draining draining) {
         CompletableFuture<String> url = addresses.advertised().thenApply(URI::toASCIIString);
-        NamingMeters observer = new NamingMeters(meters);
+        NamingMeters observer = new NamingMeters(meters, settings.capacity());
         RedisCommitLog commitLog = new RedisCommitLog(log);
         Replica replica = new Replica(
                 new Identity(UUID.randomUUID().toString(), () -> url.getNow("")),

@@ -4,8 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import dev.shardwire.naming.protocol.Sync;
 import dev.shardwire.naming.protocol.Tombstone;
+import dev.shardwire.naming.registry.Capacity;
 import dev.shardwire.naming.registry.Op;
 import dev.shardwire.naming.registry.Registry;
+import dev.shardwire.naming.registry.Room;
+import dev.shardwire.naming.registry.Usage;
 import dev.shardwire.naming.replica.Replica;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Gauge;
@@ -23,12 +26,18 @@ final class NamingMeters implements Replica.Observer {
     private final Counter registrations;
     private final Counter renewals;
     private final Timer deliveries;
-    private volatile Sample sample = new Sample(0, 0, 0, 0, 0, 0, true);
+    private final Capacity capacity;
+    private volatile Sample sample = new Sample(RoomSample.EMPTY, RoomSample.EMPTY, 0, 0, 0, true);
 
     private record Sample(
-            int entries, long bytes, int tombstones, int sessions, long revision, int replicas, boolean stale) {}
+            RoomSample servers, RoomSample peers, int sessions, long revision, int replicas, boolean stale) {}
 
-    NamingMeters(MeterRegistry meters) {
+    private record RoomSample(int entries, long bytes, int tombstones, double filled) {
+        static final RoomSample EMPTY = new RoomSample(0, 0, 0, 0);
+    }
+
+    NamingMeters(MeterRegistry meters, Capacity capacity) {
+        this.capacity = capacity;
         for (Sync.Mode mode : Sync.Mode.values()) {
             syncs.put(mode, meters.counter("shardwire.naming.syncs", "mode", label(mode)));
         }
@@ -40,9 +49,21 @@ final class NamingMeters implements Replica.Observer {
         deliveries = Timer.builder("shardwire.deliveries")
                 .description("Handing one batch of changes to the watchers")
                 .register(meters);
-        gauge(meters, "entries", () -> sample.entries());
-        gauge(meters, "size.bytes", () -> sample.bytes());
-        gauge(meters, "tombstones", () -> sample.tombstones());
+        gauge(
+                meters,
+                "entries",
+                () -> sample.servers().entries() + sample.peers().entries());
+        gauge(
+                meters,
+                "size.bytes",
+                () -> sample.servers().bytes() + sample.peers().bytes());
+        gauge(
+                meters,
+                "tombstones",
+                () -> sample.servers().tombstones() + sample.peers().tombstones());
+        gauge(meters, "peers", () -> sample.peers().entries());
+        gauge(meters, "fill.ratio", () -> sample.servers().filled(), "room", label(Room.SERVERS));
+        gauge(meters, "fill.ratio", () -> sample.peers().filled(), "room", label(Room.PEERS));
         gauge(meters, "sessions", () -> sample.sessions());
         gauge(meters, "revision", () -> sample.revision());
         gauge(meters, "replicas", () -> sample.replicas());
@@ -53,9 +74,8 @@ final class NamingMeters implements Replica.Observer {
         Registry registry = replica.loaded();
         if (registry != null) {
             sample = new Sample(
-                    registry.size(),
-                    registry.bytes(),
-                    registry.tombstones().size(),
+                    sample(registry, Room.SERVERS),
+                    sample(registry, Room.PEERS),
                     registry.holders().size(),
                     registry.revision(),
                     replica.liveReplicas().size(),
@@ -84,8 +104,17 @@ final class NamingMeters implements Replica.Observer {
         }
     }
 
-    private static void gauge(MeterRegistry meters, String name, Supplier<Number> value) {
-        Gauge.builder("shardwire.naming." + name, value).register(meters);
+    private RoomSample sample(Registry registry, Room room) {
+        Usage usage = registry.usage(room);
+        return new RoomSample(
+                usage.entries(),
+                usage.bytes(),
+                registry.tombstones(room).size(),
+                capacity.of(room).filledBy(usage));
+    }
+
+    private static void gauge(MeterRegistry meters, String name, Supplier<Number> value, String... tags) {
+        Gauge.builder("shardwire.naming." + name, value).tags(tags).register(meters);
     }
 
     private static String label(Enum<?> constant) {

@@ -17,9 +17,9 @@ import org.springframework.util.unit.DataSize;
  * @param lingerSeconds how long a session outlives a socket that closed uncleanly, unless its {@code hello} says
  * @param replicaSilence after which the other replicas take one for dead
  * @param tombstoneAge after which a tombstone is trimmed
- * @param maxTombstones past it the oldest are trimmed
- * @param maxEntries in the registry; past it a new one is refused as {@code too-many}
- * @param maxSize of all entries' JSON together; past it a write that adds to it is refused as {@code too-many}
+ * @param maxTombstones of servers; past it the oldest are trimmed
+ * @param maxEntries of servers; past it a new one is refused as {@code too-many}
+ * @param maxSize of all servers' JSON together; past it a write that adds to it is refused as {@code too-many}
  * @param maxEntrySize of one entry's JSON; past it the entry is refused as {@code too-large}
  */
 @ConfigurationProperties("shardwire.naming")
@@ -31,7 +31,8 @@ public record NamingSettings(
         @DefaultValue("100000") int maxTombstones,
         @DefaultValue("150000") int maxEntries,
         @DefaultValue("32MB") DataSize maxSize,
-        @DefaultValue("16KB") DataSize maxEntrySize) {
+        @DefaultValue("16KB") DataSize maxEntrySize,
+        @DefaultValue PeerSettings peers) {
 
     public NamingSettings {
         Assert.isTrue(grace.toMillis() >= 500, "grace must be at least 500ms; give it a unit, as in 10s");
@@ -39,20 +40,43 @@ public record NamingSettings(
         Assert.isTrue(
                 replicaSilence.toMillis() >= 1000, "replica-silence must be at least 1s; give it a unit, as in 5s");
         Assert.isTrue(tombstoneAge.toMillis() >= 1000, "tombstone-age must be at least 1s; give it a unit, as in 1h");
-        Assert.isTrue(maxTombstones >= 0, "max-tombstones must not be negative");
-        Assert.isTrue(maxEntries > 0, "max-entries must be positive");
         Assert.isTrue(
                 maxEntrySize.toBytes() >= 1024 && maxEntrySize.toBytes() <= 256 << 10,
                 "max-entry-size must be from 1KB to 256KB");
-        Assert.isTrue(
-                maxSize.compareTo(maxEntrySize) >= 0 && maxSize.toMegabytes() <= 1024,
-                "max-size must be from max-entry-size to 1GB");
+        checkRoom("", maxEntries, maxSize, maxTombstones, maxEntrySize);
+        checkRoom("peers.", peers.maxEntries(), peers.maxSize(), peers.maxTombstones(), maxEntrySize);
+    }
+
+    /**
+     * The room for the entries of connected players, which count towards none of the servers' limits.
+     *
+     * @param maxEntries connected to all gateways; past it a login is refused as {@code too-many}
+     * @param maxSize of their entries' JSON together; past it a login is refused as {@code too-many}
+     * @param maxTombstones of players who have left; past it the oldest are trimmed
+     */
+    public record PeerSettings(
+            @DefaultValue("150000") int maxEntries,
+            @DefaultValue("40MB") DataSize maxSize,
+            @DefaultValue("50000") int maxTombstones) {}
+
+    Capacity capacity() {
+        return new Capacity(
+                new Capacity.Limit(maxEntries, maxSize.toBytes(), maxTombstones),
+                new Capacity.Limit(peers.maxEntries(), peers.maxSize().toBytes(), peers.maxTombstones()));
     }
 
     Replica.Rules rules() {
         return new Replica.Rules(
-                new Timing(grace.toMillis(), replicaSilence.toMillis(), tombstoneAge.toMillis(), maxTombstones),
-                new Capacity(maxEntries, maxSize.toBytes()),
+                new Timing(grace.toMillis(), replicaSilence.toMillis(), tombstoneAge.toMillis()),
+                capacity(),
                 SyncFrames.PART_BYTES);
+    }
+
+    private static void checkRoom(String prefix, int entries, DataSize size, int tombstones, DataSize entrySize) {
+        Assert.isTrue(entries > 0, prefix + "max-entries must be positive");
+        Assert.isTrue(
+                size.compareTo(entrySize) >= 0 && size.toMegabytes() <= 1024,
+                prefix + "max-size must be from max-entry-size to 1GB");
+        Assert.isTrue(tombstones >= 0, prefix + "max-tombstones must not be negative");
     }
 }

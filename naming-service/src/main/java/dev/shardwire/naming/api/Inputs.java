@@ -7,6 +7,7 @@ import static org.springframework.util.StringUtils.commaDelimitedListToStringArr
 import dev.shardwire.naming.NamingSettings;
 import dev.shardwire.naming.protocol.Cursor;
 import dev.shardwire.naming.protocol.InstanceId;
+import dev.shardwire.naming.protocol.Services;
 import dev.shardwire.naming.protocol.Status;
 import dev.shardwire.naming.registry.Details;
 import dev.shardwire.naming.sync.Watch;
@@ -36,7 +37,8 @@ record Inputs(Limits limits, NamingSettings settings) {
             throw Refusal.badRequest("'%s' holds a comma, which separates services in a query: %s. Remove it."
                     .formatted(field, Refusal.quote(service)));
         }
-        return service;
+        // The entries of all players then share one copy of the name.
+        return service.equals(Services.P2P_PEER) ? Services.P2P_PEER : service;
     }
 
     InstanceId instanceId(@Nullable String service, @Nullable String id) {

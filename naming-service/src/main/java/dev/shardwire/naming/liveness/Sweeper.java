@@ -4,12 +4,14 @@ import dev.shardwire.naming.commit.Command;
 import dev.shardwire.naming.commit.Committer;
 import dev.shardwire.naming.protocol.InstanceId;
 import dev.shardwire.naming.protocol.Tombstone;
+import dev.shardwire.naming.registry.Capacity;
 import dev.shardwire.naming.registry.Draft;
 import dev.shardwire.naming.registry.Holder;
 import dev.shardwire.naming.registry.Instance;
 import dev.shardwire.naming.registry.Op;
 import dev.shardwire.naming.registry.Ownership;
 import dev.shardwire.naming.registry.Registry;
+import dev.shardwire.naming.registry.Room;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.ArrayList;
@@ -39,6 +41,7 @@ public final class Sweeper {
 
     private final String replica;
     private final Timing timing;
+    private final Capacity capacity;
     private final RunningClock clock;
     private final InstantSource wall;
     private final Committer committer;
@@ -61,12 +64,14 @@ public final class Sweeper {
     public Sweeper(
             String replica,
             Timing timing,
+            Capacity capacity,
             Clocks clocks,
             Committer committer,
             Supplier<Registry> registry,
             Predicate<String> hasOpenSocket) {
         this.replica = replica;
         this.timing = timing;
+        this.capacity = capacity;
         this.clock = new RunningClock(clocks.monotonicMs(), timing.graceMs());
         this.wall = clocks.wall();
         this.committer = committer;
@@ -204,11 +209,20 @@ public final class Sweeper {
     }
 
     private List<Tombstone> surplusTombstones(int limit) {
-        Set<Tombstone> tombstones = registry.get().tombstones();
+        List<Tombstone> surplus = new ArrayList<>();
+        for (Room room : Room.ALL) {
+            surplus.addAll(surplusTombstones(room, limit - surplus.size()));
+        }
+        return surplus;
+    }
+
+    private List<Tombstone> surplusTombstones(Room room, int limit) {
+        Set<Tombstone> tombstones = registry.get().tombstones(room);
         Instant oldestKept = wall.instant().minusMillis(timing.tombstoneAgeMs());
         List<Tombstone> surplus = new ArrayList<>();
         for (Tombstone tombstone : tombstones) {
-            boolean tooMany = tombstones.size() - surplus.size() > timing.maxTombstones();
+            boolean tooMany =
+                    tombstones.size() - surplus.size() > capacity.of(room).maxTombstones();
             if (surplus.size() == limit || !(tooMany || tombstone.at().isBefore(oldestKept))) {
                 break;
             }

@@ -5,4 +5,4 @@ package dev.shardwire.naming.liveness;
  *
  * @param replicaSilenceMs after which a replica counts as dead, and its sessions' grace begins
  */
-public record Timing(long graceMs, long replicaSilenceMs, long tombstoneAgeMs, int maxTombstones) {}
+public record Timing(long graceMs, long replicaSilenceMs, long tombstoneAgeMs) {}

@@ -1,8 +1,10 @@
 package dev.shardwire.naming.redis;
 
+import dev.shardwire.naming.protocol.Tombstone;
 import dev.shardwire.naming.registry.Instance;
 import dev.shardwire.naming.registry.Op;
 import dev.shardwire.naming.registry.Registry;
+import dev.shardwire.naming.registry.Room;
 import dev.shardwire.naming.replica.Replica;
 import dev.shardwire.server.redis.Log;
 import dev.shardwire.server.redis.LogEntry;
@@ -44,8 +46,10 @@ public final class LogReader implements Log.Listener {
                     Registry registry = new Registry(
                             position.epoch().text(),
                             position.sequence(),
-                            first.reply().get(0).number(),
-                            first.reply().get(1).number());
+                            first.reply().get(0).number());
+                    // Whoever watches peers nearly always watches servers too, so the later horizon is all they need.
+                    registry.forgetUpTo(Room.PEERS, first.reply().get(1).number());
+                    registry.forgetUpTo(Room.SERVERS, first.reply().get(4).number());
                     loading = registry;
                     return fill(registry).thenApply(filled -> position);
                 });
@@ -80,8 +84,8 @@ public final class LogReader implements Log.Listener {
         return scan("sessions", "0", (name, value) -> registry.apply(Format.attach(name, value)))
                 .thenCompose(done ->
                         scan("entries", "0", (name, value) -> registry.store(reuse(Format.instance(name, value)))))
-                .thenCompose(
-                        done -> scan("tombstones", "0", (name, value) -> registry.store(Format.tombstone(name, value))))
+                .thenCompose(done ->
+                        scan("tombstones", "0", (name, value) -> registry.store(reuse(Format.tombstone(name, value)))))
                 .thenCompose(done ->
                         scan("leases", "0", (name, value) -> registry.apply(inThisEpoch(Format.date(name, value)))));
     }
@@ -106,5 +110,11 @@ public final class LogReader implements Log.Listener {
         Registry old = replica.loaded();
         Instance known = old == null ? null : old.find(read.id());
         return known != null && known.version().equals(read.version()) ? known : read;
+    }
+
+    private Tombstone reuse(Tombstone read) {
+        Registry old = replica.loaded();
+        Tombstone known = old == null ? null : old.tombstone(read.instanceId());
+        return known != null && known.equals(read) ? known : read;
     }
 }

@@ -37,10 +37,10 @@ public final class Draft {
     private final Map<String, Optional<Holder>> holders = new HashMap<>();
     private final Map<String, Uniqueness> uniqueness = new HashMap<>();
     private final Map<String, Integer> ownedGrowth = new HashMap<>();
+    private final Usage servers;
+    private final Usage peers;
     private long revision;
     private long revisionShift;
-    private int size;
-    private long bytes;
     private long batchBytes;
     private boolean needsRoom;
     private @Nullable Refusal noRoom;
@@ -54,8 +54,8 @@ public final class Draft {
         this.position = registry.position();
         this.baseRevision = registry.revision();
         this.revision = baseRevision;
-        this.size = registry.size();
-        this.bytes = registry.bytes();
+        this.servers = registry.usage(Room.SERVERS).copy();
+        this.peers = registry.usage(Room.PEERS).copy();
     }
 
     public @Nullable Instance find(InstanceId id) {
@@ -76,7 +76,8 @@ public final class Draft {
         }
         InstanceId id = details.id();
         Instance before = find(id);
-        capacity.check(size, bytes, details, before);
+        Room room = Room.of(id.service());
+        capacity.check(room, usageOf(room), details, before);
         if (before == null || details.unique() != before.details().unique()) {
             uniquenessOf(id).join(details, before == null);
         }
@@ -231,19 +232,28 @@ public final class Draft {
 
     private void replace(InstanceId id, @Nullable Instance before, @Nullable Instance after) {
         instances.put(id, Optional.ofNullable(after));
+        Usage usage = usageOf(Room.of(id.service()));
+        if (before != null) {
+            usage.subtract(before);
+        }
+        if (after != null) {
+            usage.add(after);
+        }
         boolean sameOwner = before != null && after != null && Objects.equals(before.session(), after.session());
-        count(before, -1, sameOwner);
-        count(after, 1, sameOwner);
+        if (!sameOwner) {
+            countOwned(before, -1);
+            countOwned(after, 1);
+        }
     }
 
-    private void count(@Nullable Instance instance, int sign, boolean sameOwner) {
-        if (instance != null) {
-            size += sign;
-            bytes += (long) sign * instance.details().json().length;
-            if (!sameOwner && instance.session() != null) {
-                ownedGrowth.merge(instance.session(), sign, Integer::sum);
-            }
+    private void countOwned(@Nullable Instance instance, int growth) {
+        if (instance != null && instance.session() != null) {
+            ownedGrowth.merge(instance.session(), growth, Integer::sum);
         }
+    }
+
+    private Usage usageOf(Room room) {
+        return room == Room.PEERS ? peers : servers;
     }
 
     private Uniqueness uniquenessOf(InstanceId id) {

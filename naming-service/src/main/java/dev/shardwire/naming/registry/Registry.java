@@ -9,6 +9,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
 import java.util.Set;
@@ -17,34 +18,37 @@ import org.jspecify.annotations.Nullable;
 
 /** One epoch of the registry, as far as this replica has followed the log. */
 public final class Registry {
-    private static final Comparator<Tombstone> OLDEST_FIRST =
+    public static final Comparator<Tombstone> OLDEST_FIRST =
             Comparator.comparing(Tombstone::epoch).thenComparingLong(Tombstone::revision);
 
     private final String epoch;
     private final Map<String, Map<String, Instance>> services = new HashMap<>();
     private final Map<InstanceId, Tombstone> tombstones = new HashMap<>();
-    private final NavigableSet<Tombstone> tombstonesByAge = new TreeSet<>(OLDEST_FIRST);
     private final Map<String, Holder> holders = new LinkedHashMap<>();
     private final Map<String, Set<InstanceId>> owned = new HashMap<>();
 
     private final Map<InstanceId, Instant> leaseDates = new HashMap<>();
-    private final ChangeIndex changes = new ChangeIndex();
+    private final Contents servers = new Contents();
+    private final Contents peers = new Contents();
 
     private long position;
     private long revision;
-    private long horizon;
-    private int size;
-    private long bytes;
 
-    /**
-     * @param position the number of the last log entry that it includes
-     * @param horizon the revision of the newest trimmed tombstone
-     */
-    public Registry(String epoch, long position, long revision, long horizon) {
+    /** What is kept apart for each room. */
+    private static final class Contents {
+        final Usage usage = new Usage();
+        final NavigableSet<Tombstone> tombstonesByAge = new TreeSet<>(OLDEST_FIRST);
+        final ChangeIndex changes = new ChangeIndex();
+
+        /** The revision of the newest trimmed tombstone. */
+        long horizon;
+    }
+
+    /** @param position the number of the last log entry that it includes */
+    public Registry(String epoch, long position, long revision) {
         this.epoch = epoch;
         this.position = position;
         this.revision = revision;
-        this.horizon = horizon;
     }
 
     /** @return the entry that the step replaced or removed, if any */
@@ -58,9 +62,9 @@ public final class Registry {
             leaseDates.put(date.id(), date.at());
         } else if (op instanceof Op.Forget forget) {
             if (removeTombstone(forget.id())) {
-                changes.remove(forget.id());
+                contentsFor(forget.id()).changes.remove(forget.id());
             }
-            horizon = Math.max(horizon, forget.horizon());
+            forgetUpTo(Room.of(forget.id().service()), forget.horizon());
         } else if (op instanceof Op.Attach attach) {
             holders.put(attach.name(), attach.holder());
         } else if (op instanceof Op.Detach detach) {
@@ -73,17 +77,23 @@ public final class Registry {
         position = logPosition;
     }
 
+    /** Notes that the room's tombstones up to this revision may have been trimmed. */
+    public void forgetUpTo(Room room, long horizon) {
+        Contents contents = contentsOf(room);
+        contents.horizon = Math.max(contents.horizon, horizon);
+    }
+
     public @Nullable Instance store(Instance instance) {
         InstanceId id = instance.id();
         Instance before = services.computeIfAbsent(id.service(), service -> new LinkedHashMap<>())
                 .put(id.id(), instance);
+        Usage usage = contentsFor(id).usage;
         if (before == null) {
             removeTombstone(id);
-            size++;
         } else {
-            bytes -= before.details().json().length;
+            usage.subtract(before);
         }
-        bytes += instance.details().json().length;
+        usage.add(instance);
         changeOwner(id, before == null ? null : before.session(), instance.session());
         noteChange(id, instance.version().epoch(), instance.version().revision());
         return before;
@@ -97,7 +107,7 @@ public final class Registry {
         }
         removeTombstone(id);
         tombstones.put(id, tombstone);
-        tombstonesByAge.add(tombstone);
+        contentsFor(id).tombstonesByAge.add(tombstone);
         noteChange(id, tombstone.epoch(), tombstone.revision());
         return before;
     }
@@ -123,14 +133,19 @@ public final class Registry {
         return cursor.epoch().equals(epoch) && cursor.revision() <= revision;
     }
 
-    /** Whether every removal after this revision still has its tombstone. */
-    public boolean remembersSince(long earlier) {
-        return earlier >= horizon;
+    /** Whether every removal from these rooms after this revision still has its tombstone. */
+    public boolean remembersSince(long earlier, List<Room> rooms) {
+        for (Room room : rooms) {
+            if (earlier < contentsOf(room).horizon) {
+                return false;
+            }
+        }
+        return true;
     }
 
-    /** The instances whose entry or tombstone is newer than this revision, oldest change first. */
-    public Collection<InstanceId> changedSince(long earlier) {
-        return changes.since(earlier);
+    /** The room's instances whose entry or tombstone is newer than this revision, oldest change first. */
+    public Collection<InstanceId> changedSince(long earlier, Room room) {
+        return contentsOf(room).changes.since(earlier);
     }
 
     public @Nullable Instance find(InstanceId id) {
@@ -150,12 +165,8 @@ public final class Registry {
         return services.getOrDefault(service, Map.of()).values();
     }
 
-    public int size() {
-        return size;
-    }
-
-    public long bytes() {
-        return bytes;
+    public Usage usage(Room room) {
+        return contentsOf(room).usage;
     }
 
     public @Nullable Tombstone tombstone(InstanceId id) {
@@ -163,8 +174,8 @@ public final class Registry {
     }
 
     /** Oldest first. */
-    public NavigableSet<Tombstone> tombstones() {
-        return tombstonesByAge;
+    public NavigableSet<Tombstone> tombstones(Room room) {
+        return contentsOf(room).tombstonesByAge;
     }
 
     /** By session. */
@@ -176,21 +187,28 @@ public final class Registry {
         return owned.getOrDefault(session, Set.of());
     }
 
+    private Contents contentsOf(Room room) {
+        return room == Room.PEERS ? peers : servers;
+    }
+
+    private Contents contentsFor(InstanceId id) {
+        return contentsOf(Room.of(id.service()));
+    }
+
     private void remove(Instance instance) {
         InstanceId id = instance.id();
         services.computeIfPresent(id.service(), (service, instances) -> {
             instances.remove(id.id());
             return instances.isEmpty() ? null : instances;
         });
-        size--;
-        bytes -= instance.details().json().length;
+        contentsFor(id).usage.subtract(instance);
         changeOwner(id, instance.session(), null);
         leaseDates.remove(id);
     }
 
     private boolean removeTombstone(InstanceId id) {
         Tombstone tombstone = tombstones.remove(id);
-        return tombstone != null && tombstonesByAge.remove(tombstone);
+        return tombstone != null && contentsFor(id).tombstonesByAge.remove(tombstone);
     }
 
     private void changeOwner(InstanceId id, @Nullable String from, @Nullable String to) {
@@ -206,6 +224,7 @@ public final class Registry {
     }
 
     private void noteChange(InstanceId id, String inEpoch, long atRevision) {
+        ChangeIndex changes = contentsFor(id).changes;
         if (inEpoch.equals(epoch)) {
             changes.put(id, atRevision);
         } else {

@@ -70,6 +70,7 @@ public final class Replica implements Committer.Context {
         this.sweeper = new Sweeper(
                 id,
                 rules.timing(),
+                rules.capacity(),
                 clocks,
                 committer,
                 this::registry,

@@ -98,8 +98,11 @@ public final class RegistryService {
 
     /** Newest first. */
     public Mono<Listing<Tombstone>> tombstones(Watch watch, int limit) {
-        return list(registry -> registry.tombstones().descendingSet().stream()
-                .filter(tombstone -> watch.covers(tombstone.service()))
+        return list(registry -> watch.rooms().stream()
+                .flatMap(room -> registry.tombstones(room).descendingSet().stream()
+                        .filter(tombstone -> watch.covers(tombstone.service()))
+                        .limit(limit))
+                .sorted(Registry.OLDEST_FIRST.reversed())
                 .limit(limit));
     }
 

@@ -8,6 +8,7 @@ import dev.shardwire.naming.protocol.Sync;
 import dev.shardwire.naming.protocol.Tombstone;
 import dev.shardwire.naming.registry.Instance;
 import dev.shardwire.naming.registry.Registry;
+import dev.shardwire.naming.registry.Room;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -16,7 +17,9 @@ import org.jspecify.annotations.Nullable;
 public record Catchup(Sync.Mode mode, Cursor cursor, List<Instance> entries, List<Tombstone> tombstones) {
 
     public static Catchup since(@Nullable Cursor presented, Registry registry, Watch watch) {
-        if (presented == null || !registry.hasReached(presented) || !registry.remembersSince(presented.revision())) {
+        if (presented == null
+                || !registry.hasReached(presented)
+                || !registry.remembersSince(presented.revision(), watch.rooms())) {
             return new Catchup(
                     Sync.Mode.SNAPSHOT,
                     registry.cursor(),
@@ -24,9 +27,11 @@ public record Catchup(Sync.Mode mode, Cursor cursor, List<Instance> entries, Lis
                     List.of());
         }
         Catchup delta = emptyDelta(registry);
-        for (InstanceId id : registry.changedSince(presented.revision())) {
-            if (watch.covers(id.service())) {
-                delta.add(id, registry);
+        for (Room room : watch.rooms()) {
+            for (InstanceId id : registry.changedSince(presented.revision(), room)) {
+                if (watch.covers(id.service())) {
+                    delta.add(id, registry);
+                }
             }
         }
         return delta;

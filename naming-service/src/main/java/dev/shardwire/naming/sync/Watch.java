@@ -3,6 +3,8 @@ package dev.shardwire.naming.sync;
 import dev.shardwire.naming.protocol.Services;
 import dev.shardwire.naming.registry.Instance;
 import dev.shardwire.naming.registry.Registry;
+import dev.shardwire.naming.registry.Room;
+import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -13,6 +15,11 @@ public record Watch(@Nullable Set<String> named) {
 
     public boolean covers(String service) {
         return named == null ? !service.equals(Services.P2P_PEER) : named.contains(service);
+    }
+
+    /** Those whose history it needs. */
+    public List<Room> rooms() {
+        return covers(Services.P2P_PEER) ? Room.ALL : List.of(Room.SERVERS);
     }
 
     public Stream<Instance> instancesIn(Registry registry) {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.shardwire.naming.protocol.Cursor;
 import dev.shardwire.naming.protocol.InstanceId;
 import dev.shardwire.naming.registry.Registry;
+import dev.shardwire.naming.registry.Room;
 import dev.shardwire.wire.Refusal;
 import dev.shardwire.wire.memory.Lease;
 import dev.shardwire.wire.memory.Pool;
@@ -73,12 +74,14 @@ final class WatchGroups {
         Map<Group, Catchup> deltas = new LinkedHashMap<>();
         Function<Group, Catchup> empty = group -> Catchup.emptyDelta(current);
         Group everything = byWatch.get(Watch.DEFAULT);
-        for (InstanceId id : current.changedSince(from.revision())) {
-            for (Group group : byService.getOrDefault(id.service(), Set.of())) {
-                deltas.computeIfAbsent(group, empty).add(id, current);
-            }
-            if (everything != null && Watch.DEFAULT.covers(id.service())) {
-                deltas.computeIfAbsent(everything, empty).add(id, current);
+        for (Room room : Room.ALL) {
+            for (InstanceId id : current.changedSince(from.revision(), room)) {
+                for (Group group : byService.getOrDefault(id.service(), Set.of())) {
+                    deltas.computeIfAbsent(group, empty).add(id, current);
+                }
+                if (everything != null && Watch.DEFAULT.covers(id.service())) {
+                    deltas.computeIfAbsent(everything, empty).add(id, current);
+                }
             }
         }
         return deltas;

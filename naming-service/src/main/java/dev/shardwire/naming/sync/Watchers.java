@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.shardwire.naming.protocol.Cursor;
 import dev.shardwire.naming.protocol.Sync;
 import dev.shardwire.naming.registry.Registry;
+import dev.shardwire.naming.registry.Room;
 import dev.shardwire.naming.sync.WatchGroups.Group;
 import dev.shardwire.wire.Refusal;
 import dev.shardwire.wire.memory.Pool;
@@ -103,7 +104,7 @@ public final class Watchers {
         if (from.revision() == current.revision()) {
             return;
         }
-        if (!current.remembersSince(from.revision())) {
+        if (!current.remembersSince(from.revision(), Room.ALL)) {
             resyncAll();
             return;
         }

@@ -8,13 +8,16 @@ import dev.shardwire.naming.protocol.Registration;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class OwnershipTest {
-    private static final Capacity CAPACITY = new Capacity(3, 400);
+    private static final Capacity CAPACITY = new Capacity(new Capacity.Limit(3, 400, 0), new Capacity.Limit(3, 400, 0));
 
-    private final Registry registry = new Registry("e2", 0, 0, 0);
+    private final Registry registry = new Registry("e2", 0, 0);
 
     @Test
     void aReturningSessionYieldsToAnyClaimOfThisEpoch() {
@@ -52,6 +55,33 @@ class OwnershipTest {
                 .extracting(held -> held.id().id())
                 .containsExactly("a", "c", "d");
         assertThat(registry.revision()).isEqualTo(5);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "p2p-peer, zone, 1, shardwire.naming.peers.max-entries",
+        "p2p-peer, zone, 80, shardwire.naming.peers.max-size",
+        "zone, p2p-peer, 1, shardwire.naming.max-entries",
+        "zone, p2p-peer, 80, shardwire.naming.max-size"
+    })
+    void aFullRoomLeavesAllOfTheOther(String full, String other, int hostLength, String setting) {
+        Function<String, Details> filler =
+                id -> TestDetails.of(Registration.of(full, id, "x".repeat(hostLength) + ":1"), 0);
+        Draft draft = draft();
+        assertThatThrownBy(() ->
+                        Stream.of("a", "b", "c", "d").forEach(id -> Ownership.claim(draft, filler.apply(id), "s")))
+                .hasMessageContaining(setting);
+        draft.ops().forEach(registry::apply);
+        assertThatThrownBy(() -> Ownership.claim(draft(), filler.apply("d"), "s"))
+                .hasMessageContaining(setting);
+
+        commit(next -> Stream.of("a", "b", "c")
+                .forEach(id -> Ownership.claim(next, TestDetails.of(Registration.of(other, id, "a:1"), 0), "s")));
+        assertThat(registry.instancesOf(other)).hasSize(3);
+
+        commit(next -> Ownership.delete(next, filler.apply("a").id()));
+        commit(next -> Ownership.claim(next, filler.apply("d"), "s"));
+        assertThat(registry.find(filler.apply("d").id())).isNotNull();
     }
 
     @Test

@@ -2,12 +2,15 @@ package dev.shardwire.naming.simulation;
 
 import dev.shardwire.naming.commit.CommitLog;
 import dev.shardwire.naming.protocol.Cursor;
+import dev.shardwire.naming.protocol.Services;
 import dev.shardwire.naming.registry.Draft;
 import dev.shardwire.naming.registry.Instance;
 import dev.shardwire.naming.registry.Op;
 import dev.shardwire.naming.registry.Registry;
+import dev.shardwire.naming.registry.Room;
 import dev.shardwire.wire.Refusal;
 import java.util.ArrayList;
+import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -19,8 +22,8 @@ final class FakeRedis {
 
     private final List<List<Op>> log = new ArrayList<>();
     private final Map<Cursor, Map<String, Long>> history = new HashMap<>();
+    private final Map<Room, Long> horizons = new EnumMap<>(Room.class);
     private Registry state;
-    private long horizon;
     private int epochs;
 
     FakeRedis() {
@@ -45,11 +48,13 @@ final class FakeRedis {
     }
 
     Registry load() {
-        return copy(state, new Registry(epoch(), head(), state.revision(), horizon));
+        Registry loaded = new Registry(epoch(), head(), state.revision());
+        horizons.forEach(loaded::forgetUpTo);
+        return copy(state, loaded);
     }
 
     void empty() {
-        restore(new Registry("", 0, 0, 0));
+        restore(new Registry("", 0, 0));
     }
 
     void newEpoch() {
@@ -57,8 +62,8 @@ final class FakeRedis {
     }
 
     void restore(Registry older) {
-        state = copy(older, new Registry("epoch-" + (100 + ++epochs), head(), 0, 0));
-        horizon = 0;
+        state = copy(older, new Registry("epoch-" + (100 + ++epochs), head(), 0));
+        horizons.clear();
         Map<String, Long> entries = new HashMap<>();
         state.instancesOf(World.SERVICE)
                 .forEach(instance ->
@@ -93,10 +98,12 @@ final class FakeRedis {
         Cursor before = state.cursor();
         state.apply(op);
         if (op instanceof Op.Forget forget) {
-            horizon = Math.max(horizon, forget.horizon());
+            horizons.merge(Room.of(forget.id().service()), forget.horizon(), Math::max);
         } else if (op instanceof Op.OnInstance step && (op instanceof Op.Put || op instanceof Op.Bury)) {
             Map<String, Long> entries = new HashMap<>(history.get(before));
-            entries.compute(step.id().id(), (id, old) -> op instanceof Op.Put ? before.revision() + 1 : null);
+            if (step.id().service().equals(World.SERVICE)) {
+                entries.compute(step.id().id(), (id, old) -> op instanceof Op.Put ? before.revision() + 1 : null);
+            }
             history.put(state.cursor(), entries);
         }
     }
@@ -108,7 +115,8 @@ final class FakeRedis {
                 to.apply(new Op.Date(instance.id(), from.leaseDate(instance.id())));
             }
         }
-        from.tombstones().forEach(to::store);
+        from.instancesOf(Services.P2P_PEER).forEach(to::store);
+        Room.ALL.forEach(room -> from.tombstones(room).forEach(to::store));
         to.holders().putAll(from.holders());
         return to;
     }

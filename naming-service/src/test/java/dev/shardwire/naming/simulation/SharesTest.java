@@ -7,6 +7,7 @@ import dev.shardwire.naming.commit.Command;
 import dev.shardwire.naming.liveness.Disconnect;
 import dev.shardwire.naming.registry.Details;
 import dev.shardwire.naming.registry.Ownership;
+import dev.shardwire.naming.registry.Room;
 import dev.shardwire.naming.replica.ConnectedClient;
 import dev.shardwire.naming.replica.Hello;
 import dev.shardwire.naming.session.Claim;
@@ -64,7 +65,7 @@ class SharesTest {
                 .isNotEmpty()
                 .allMatch(refusal -> refusal.detail().contains("waiting for Redis"));
         assertThat(held).hasSize(20_100 - refusedGreedy.size());
-        assertThat(world.redis.load().size()).isEqualTo(held.size());
+        assertThat(world.redis.load().usage(Room.SERVERS).entries()).isEqualTo(held.size());
     }
 
     @Test

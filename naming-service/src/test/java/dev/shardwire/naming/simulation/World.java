@@ -3,6 +3,7 @@ package dev.shardwire.naming.simulation;
 import dev.shardwire.naming.commit.Command;
 import dev.shardwire.naming.liveness.Timing;
 import dev.shardwire.naming.protocol.Registration;
+import dev.shardwire.naming.protocol.Services;
 import dev.shardwire.naming.protocol.Sync;
 import dev.shardwire.naming.registry.Capacity;
 import dev.shardwire.naming.registry.Details;
@@ -30,8 +31,9 @@ final class World {
     /** An owner's replica and then a watcher's may each take 2 s to notice that Redis has frozen. */
     static final long GRACE_MS = 4_500;
 
-    static final Timing TIMING = new Timing(GRACE_MS, 1_000, 3_600_000, 1);
-    static final Capacity CAPACITY = new Capacity(1_000, 1 << 20);
+    static final Timing TIMING = new Timing(GRACE_MS, 1_000, 3_600_000);
+    static final Capacity CAPACITY =
+            new Capacity(new Capacity.Limit(1_000, 1 << 20, 1), new Capacity.Limit(1_000, 1 << 20, 1));
     static final int POOL_BYTES = 1 << 20;
     static final ObjectReader SYNCS = Json.MAPPER.readerFor(Sync.class);
 
@@ -133,7 +135,7 @@ final class World {
         int slot = time.between(0, 1);
         ReplicaProcess process = replicas.get(slot);
         Client client = time.anyOf(clients);
-        switch (time.between(0, 17)) {
+        switch (time.between(0, 18)) {
             case 0 -> once("Redis is emptied", redis::empty);
             case 1 -> once("Redis is restored", () -> redis.restore(olderCopy));
             case 2 -> once("Redis is copied", () -> olderCopy = redis.load());
@@ -151,7 +153,8 @@ final class World {
             case 13 -> once(client.id + " is taken over", () -> takeOver(client));
             case 14 -> once(client.id + " reads slowly", client::readSlowly);
             case 15 -> once("a lease changes hands", this::replaceLease);
-            default -> once("entries come and go", this::churn);
+            case 16 -> once("players come and go", () -> churn(Services.P2P_PEER));
+            default -> once("entries come and go", () -> churn(SERVICE));
         }
     }
 
@@ -232,9 +235,9 @@ final class World {
         lease();
     }
 
-    private void churn() {
+    private void churn(String service) {
         for (int i = 0; i < 3; i++) {
-            Details details = details(name("brief"), "rest", 1);
+            Details details = TestDetails.of(Registration.of(service, name("brief"), "rest:7000"), 1);
             ReplicaProcess process = time.anyOf(replicas);
             send(process, draft -> Ownership.claim(draft, details, null));
             time.after(time.between(50, 400), () -> send(process, draft -> Ownership.delete(draft, details.id())));

@@ -29,7 +29,7 @@ class WatchersTest {
     private final Pool syncs = budget.pool("syncs", 160_000);
 
     private final Queue<Runnable> thread = new ArrayDeque<>();
-    private final Registry registry = new Registry("e1", 0, 0, 0);
+    private final Registry registry = new Registry("e1", 0, 0);
     private final Watchers watchers = new Watchers(
             new Watchers.Settings(10_000, SyncFrames.PART_BYTES, syncs, budget.pool("watches", 1 << 20)),
             thread::add,
