@@ -1,18 +1,19 @@
 -- Appends one entry and stores what it changes, if all that it was planned on still holds.
 -- ARGV, where a list is its length and then its items:
---   the last entry that the plan knew, the entry ('' for none), the limits on keys and on bytes of traces,
---   the replica's name, and lists of: marks relied on; marks to set; keys (key, index of its message or 0);
+--   the last entry that the plan knew, the entry ('' for none), the limits on keys, on streams and on bytes of
+--   traces, the replica's name, and lists of: claims on new roots; marks relied on; marks to set;
+--   keys (key, index of its message or 0);
 --   new keys (owner, count); places in streams (their fields, the verdict that the plan expects or '', 1 if the
 --   plan refuses the publish for a reason of its own); producers (name, token, runs); buses (id, state, 1 if its
 --   path is new); removed buses (id); simulated messages that start (index, launch, data); and those that progress
 --   (id, steps, 1 if they are its last)
 -- Reply: {'committed'}, or with nothing stored {'stale'}, {'known-keys', key, id, ...}, {'streams', verdict, ...},
---   {'too-many-keys', owner, ...}, {'not-our-turn'} or {'fenced', token}
-local planned_on, entry, max_keys, max_trace_bytes = tonumber(ARGV[1]), ARGV[2], tonumber(ARGV[3]), tonumber(ARGV[4])
-local replica = ARGV[5]
+--   {'too-many-keys', owner, ...}, {'not-our-turn'}, {'claim-lost', claim} or {'fenced', token}
+local planned_on, entry, replica = tonumber(ARGV[1]), ARGV[2], ARGV[6]
+local max_keys, max_streams, max_trace_bytes = tonumber(ARGV[3]), tonumber(ARGV[4]), tonumber(ARGV[5])
 local TRACE_MILLIS, TURN_MILLIS = 3600000, 200
 
-local taken = 5
+local taken = 6
 local function list(width)
   local items = {}
   for i = 1, tonumber(ARGV[taken + 1]) do
@@ -22,7 +23,7 @@ local function list(width)
   taken = taken + 1 + #items * width
   return items
 end
-local relied_on, marks, keys, new_keys = list(1), list(1), list(2), list(2)
+local claims, relied_on, marks, keys, new_keys = list(1), list(1), list(1), list(2), list(2)
 local places, producers = list(STREAM_FIELDS + 2), list(3)
 local buses, removed, starts, progress = list(3), list(1), list(3), list(3)
 
@@ -35,6 +36,12 @@ for _, mark in ipairs(relied_on) do
   if tonumber(redis.call('HGET', key('marks'), mark[1]) or 0) > planned_on then
     redis.call('SET', key('turn'), replica, 'NX', 'PX', TURN_MILLIS)
     return {'stale'}
+  end
+end
+
+for _, claim in ipairs(claims) do
+  if tonumber(redis.call('ZSCORE', key('root-claims'), claim[1]) or 0) <= now then
+    return {'claim-lost', claim[1]}
   end
 end
 
@@ -61,7 +68,7 @@ end
 local verdicts, as_expected = {'streams'}, true
 for i, place in ipairs(places) do
   local message, expected, refused = stream_message(place.first), place[STREAM_FIELDS + 1], place[STREAM_FIELDS + 2]
-  local verdict = judge(message, max_keys) or ''
+  local verdict = judge(message, max_streams) or ''
   if verdict == '' and refused == '0' then
     advance(message)
   end
@@ -96,6 +103,9 @@ for _, flight in ipairs(progress) do
   end
 end
 local number = entry ~= '' and append(entry, landing) or head
+if #marks > 0 then
+  changes_state()
+end
 local id_prefix = string.format('%s.%d.', epoch, number)
 
 save_streams()

@@ -4,10 +4,8 @@ import dev.shardwire.naming.client.NamingClient;
 import dev.shardwire.naming.protocol.Registration;
 import dev.shardwire.naming.protocol.Services;
 import dev.shardwire.server.redis.Keyspace;
-import dev.shardwire.server.redis.Log;
 import dev.shardwire.server.redis.Partitions;
 import dev.shardwire.server.redis.Retention;
-import dev.shardwire.server.redis.Store;
 import dev.shardwire.server.web.access.ServiceToken;
 import dev.shardwire.server.web.replica.Addresses;
 import dev.shardwire.server.web.replica.Draining;
@@ -25,22 +23,17 @@ class BusConfiguration {
 
     @Bean
     Keyspace keyspace() {
-        return new Keyspace("bus", 2).migratingFrom(1).onMint("bus/redis/mint.lua");
+        return new Keyspace("bus", 3)
+                .migratingFrom(1)
+                .migratingFrom(2)
+                .partitioned()
+                .withUsage("bus/redis/usage.lua")
+                .onMint("bus/redis/mint.lua");
     }
 
     @Bean
     Retention retention(BusSettings settings) {
         return new Retention(settings.maxLogAge(), settings.maxLogSize().toBytes());
-    }
-
-    @Bean
-    Store store(Partitions partitions) {
-        return partitions.first().store();
-    }
-
-    @Bean
-    Log log(Partitions partitions) {
-        return partitions.first().log();
     }
 
     /** Registers this router for clients to find, once it has reached Redis. The router itself needs nothing from the naming service. */

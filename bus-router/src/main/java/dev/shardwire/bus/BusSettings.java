@@ -17,7 +17,7 @@ import org.springframework.util.unit.DataSize;
  * @param maxTraceSize of the traces of simulated messages that have landed
  * @param maxKeys new keys in five minutes, and as many new producers and records of streams; shared out among senders
  * @param maxLogAge for which the log keeps a message, so how long a subscriber may stay away
- * @param maxLogSize of the log in Redis
+ * @param maxLogSize of the logs of all partitions
  * @param cursorInterval at which quiet subscriptions are sent a fresh cursor
  */
 @ConfigurationProperties("shardwire.bus")

@@ -15,6 +15,7 @@ import dev.shardwire.bus.commit.Write;
 import dev.shardwire.bus.delivery.Dispatcher;
 import dev.shardwire.bus.delivery.History;
 import dev.shardwire.bus.delivery.NumberedBatch;
+import dev.shardwire.bus.delivery.SubscriptionLimit;
 import dev.shardwire.bus.log.ArrivalData;
 import dev.shardwire.bus.log.Batch;
 import dev.shardwire.bus.log.Encoder;
@@ -88,11 +89,16 @@ public final class Scenario implements CommitLog, History.Source {
     public Scenario(long maxUnwrittenBytes, String... paths) {
         unwritten = new MemoryBudget(0, pool -> {}).pool("unwritten", maxUnwrittenBytes);
         // Little fits in memory, so that replays read both from there and from the log.
-        dispatcher = new Dispatcher(new History(this, Duration.ofHours(1), 4096), unwritten, 20_000, 1 << 20);
+        dispatcher = new Dispatcher(
+                new History(this, Duration.ofHours(1), 4096), unwritten, new SubscriptionLimit(20_000), 1 << 20);
         committer = new Committer(
                 this,
                 dispatcher::state,
-                new Committer.Bounds(64, 2000, new SimulationPlan.Bounds(Duration.ofMinutes(10), 1 << 24)),
+                new Committer.Bounds(
+                        64,
+                        2000,
+                        new SimulationPlan.Bounds(Duration.ofMinutes(10), 1 << 24, () -> 0),
+                        new Neighbours()),
                 writes,
                 drops::add);
         Forest forest = new Forest();
@@ -174,7 +180,12 @@ public final class Scenario implements CommitLog, History.Source {
     }
 
     Scenario create(String path, double bandwidth) {
-        await(committer.create(new PendingWrites(null), new BusPath(path), bandwidth));
+        await(committer.create(new PendingWrites(null), new BusPath(path), null, bandwidth));
+        return this;
+    }
+
+    Scenario createIn(String world, String path) {
+        await(committer.create(new PendingWrites(null), new BusPath(path), world, BusState.UNLIMITED));
         return this;
     }
 

@@ -85,6 +85,6 @@ class WaitingWritesTest {
     }
 
     private CompletableFuture<?> create(String subject) {
-        return scenario.committer().create(new PendingWrites(subject), new BusPath("/A/B"), BusState.UNLIMITED);
+        return scenario.committer().create(new PendingWrites(subject), new BusPath("/A/B"), null, BusState.UNLIMITED);
     }
 }

@@ -13,6 +13,7 @@ import org.springframework.stereotype.Component;
 @Component
 class ApiDocument implements GlobalOpenApiCustomizer {
     static final String BUSES = "Buses";
+    static final String WORLDS = "Worlds";
     static final String PUBLISH = "Publish";
     static final String RECEIVE = "Receive";
     static final String ONE_BUS = "Maintenance";
@@ -21,6 +22,8 @@ class ApiDocument implements GlobalOpenApiCustomizer {
             "/v1/buses",
             "/v1/detach",
             "/v1/attach",
+            "/v1/worlds",
+            "/v1/worlds/{name}",
             "/v1/routes",
             "/v1/messages",
             "/v1/messages/{id}",
@@ -36,6 +39,7 @@ class ApiDocument implements GlobalOpenApiCustomizer {
                         + " [AsyncAPI](../v3/asyncapi.json)."));
         api.setTags(List.of(
                 new Tag().name(BUSES).description("Build trees"),
+                new Tag().name(WORLDS).description("See which trees belong together, and where they are stored"),
                 new Tag().name(PUBLISH).description("Send real or simulated data"),
                 new Tag().name(RECEIVE).description("Read what a bus has carried"),
                 new Tag().name(ONE_BUS).description("Read, change or delete a bus")));

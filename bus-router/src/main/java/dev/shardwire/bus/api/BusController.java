@@ -5,13 +5,15 @@ import static dev.shardwire.server.web.access.Scopes.BUS_PUBLISH;
 import static dev.shardwire.server.web.access.Scopes.BUS_SUBSCRIBE;
 import static dev.shardwire.server.web.access.Scopes.SERVICE;
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
-import dev.shardwire.bus.log.State;
+import dev.shardwire.bus.placement.Editor;
+import dev.shardwire.bus.placement.Locator;
 import dev.shardwire.bus.redis.Replica;
+import dev.shardwire.bus.redis.Replicas;
 import dev.shardwire.bus.topology.Bus;
 import dev.shardwire.bus.topology.BusRef;
 import dev.shardwire.bus.topology.BusState;
-import dev.shardwire.bus.topology.Forest;
 import dev.shardwire.bus.topology.Grant;
 import dev.shardwire.bus.topology.TopologyEdit;
 import dev.shardwire.server.redis.StateLoop;
@@ -30,6 +32,7 @@ import io.swagger.v3.oas.annotations.responses.ApiResponse;
 import java.net.URI;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpStatus;
@@ -48,12 +51,15 @@ import reactor.core.scheduler.Schedulers;
 
 /** The REST calls that read and change the topology. {@link TopologyEdit} has the rules of the changes. */
 @RestController
-record BusController(StateLoop loop, Replica replica, Limits limits) {
+record BusController(StateLoop loop, Replicas replicas, Locator locator, Editor editor, Limits limits) {
     private static final String ID = "The bus's id or path, or the name of a root";
 
     record NewBus(
             @Schema(requiredMode = Schema.RequiredMode.REQUIRED, example = "/ship/bridge") @Nullable
             String path,
+
+            @Schema(description = "For a new root; default if left out. Other buses are in their tree's") @Nullable
+            String world,
 
             @Schema(description = "Size units a second; no limit if left out", example = "1000") @Nullable
             Double bandwidth) {}
@@ -96,22 +102,14 @@ record BusController(StateLoop loop, Replica replica, Limits limits) {
                     String under,
             @Parameter(description = "Only the first so many") @RequestParam(required = false) @Nullable
                     Integer limit) {
-        int most = limit == null ? Integer.MAX_VALUE : limit;
-        if (most < 1) {
-            throw Refusal.badRequest("'limit' must be at least 1.");
-        }
+        int most = Fields.limit(limit);
         BusRef top = Fields.optionalBus("under", under, limits);
         Grant grant = Grants.of(caller);
-        return read(state -> {
-                    Forest forest = state.forest();
-                    List<BusView> buses = new ArrayList<>();
-                    int total = 0;
-                    for (Bus bus : top == null ? forest.tops(grant) : List.of(forest.require(top, grant))) {
-                        bus.subtree(most - buses.size()).forEach(listed -> buses.add(view(listed)));
-                        total += bus.subtreeSize();
-                    }
-                    return new Buses(buses, total);
-                })
+        return loop.call(() -> top == null
+                        ? replicas.current()
+                                .thenApply(all -> list(
+                                        all, replica -> replica.state().forest().tops(grant), most))
+                        : locator.read(top, grant, (replica, bus) -> list(List.of(replica), its -> List.of(bus), most)))
                 // Writing a long list must not hold up deliveries.
                 .publishOn(Schedulers.parallel());
     }
@@ -121,14 +119,19 @@ record BusController(StateLoop loop, Replica replica, Limits limits) {
             content = @Content(examples = @ExampleObject("{\"path\": \"/ship/bridge\", \"bandwidth\": 1000}")))
     @ApiResponse(responseCode = "201", description = "Created")
     @ApiResponse(responseCode = "200", description = "It was there already, and is unchanged")
+    @ApiResponse(responseCode = "409", description = "different-worlds")
     @PostMapping("/v1/buses")
     Mono<ResponseEntity<BusView>> createBus(@Needs(BUS_ADMIN) Caller caller, @RequestBody NewBus request) {
         BusPath path = BusPath.parse("path", Fields.required("path", request.path), limits);
+        String world = Fields.name("world", request.world, limits);
         double bandwidth = Fields.bandwidth(request.bandwidth);
         Grants.of(caller).require("path", path);
-        return loop.call(() -> replica.committer()
-                .create(Grants.pendingWrites(caller), path, bandwidth)
-                .thenApply(this::createdOrFound));
+        return loop.call(() -> editor.create(
+                path,
+                requireNonNullElse(world, BusState.DEFAULT_WORLD),
+                replica -> replica.committer()
+                        .create(Grants.pendingWrites(caller), path, world, bandwidth)
+                        .thenApply(found -> createdOrFound(replica, found))));
     }
 
     @Operation(summary = "Make a bus a root", tags = ApiDocument.BUSES)
@@ -139,8 +142,11 @@ record BusController(StateLoop loop, Replica replica, Limits limits) {
     @PostMapping("/v1/detach")
     Mono<BusView> detach(@Needs(BUS_ADMIN) Caller caller, @RequestBody Detach request) {
         BusRef ref = Fields.bus("bus", request.bus, limits);
-        String name = Fields.busName(request.name, limits);
-        return edit(caller, List.of(ref), edit -> view(edit.detach(ref, name, Grants.of(caller))));
+        String name = Fields.name("name", request.name, limits);
+        return edit(
+                caller,
+                List.of(ref),
+                (replica, edit) -> BusView.of(replica, edit.detach(ref, name, Grants.of(caller))));
     }
 
     @Operation(
@@ -153,7 +159,7 @@ record BusController(StateLoop loop, Replica replica, Limits limits) {
     @ApiResponse(responseCode = "200", description = "Both buses, as they are now")
     @ApiResponse(
             responseCode = "409",
-            description = "already-attached, both-have-parents, child-has-parent or name-taken")
+            description = "already-attached, both-have-parents, child-has-parent, different-worlds or name-taken")
     @PostMapping("/v1/attach")
     Mono<Attached> attach(@Needs(BUS_ADMIN) Caller caller, @RequestBody Attach request) {
         boolean directed = request.parent != null || request.child != null;
@@ -162,9 +168,9 @@ record BusController(StateLoop loop, Replica replica, Limits limits) {
         }
         BusRef first = directed ? Fields.bus("parent", request.parent, limits) : Fields.bus("a", request.a, limits);
         BusRef second = directed ? Fields.bus("child", request.child, limits) : Fields.bus("b", request.b, limits);
-        return edit(caller, List.of(first, second), edit -> {
+        return edit(caller, List.of(first, second), (replica, edit) -> {
             TopologyEdit.Edited child = edit.attach(first, second, directed, Grants.of(caller));
-            return new Attached(view(requireNonNull(child.parent())), view(child));
+            return new Attached(BusView.of(replica, requireNonNull(child.parent())), BusView.of(replica, child));
         });
     }
 
@@ -174,7 +180,7 @@ record BusController(StateLoop loop, Replica replica, Limits limits) {
             @Needs({BUS_SUBSCRIBE, BUS_PUBLISH, BUS_ADMIN, SERVICE}) Caller caller,
             @Parameter(description = ID, example = "ship") @PathVariable String id) {
         BusRef ref = Fields.bus("id", id, limits);
-        return read(state -> view(state.forest().require(ref, Grants.of(caller))));
+        return loop.call(() -> locator.read(ref, Grants.of(caller), BusView::of));
     }
 
     @Operation(summary = "Rename a bus or set its bandwidth", tags = ApiDocument.ONE_BUS)
@@ -192,10 +198,13 @@ record BusController(StateLoop loop, Replica replica, Limits limits) {
             @RequestBody Frame body) {
         BusRef ref = Fields.bus("id", id, limits);
         BusEdit request = body.as(BusEdit.class);
-        String name = Fields.busName(request.name, limits);
+        String name = Fields.name("name", request.name, limits);
         // A bandwidth of null removes the limit, while one that is left out stays as it is.
         Double bandwidth = body.raw("bandwidth") == null ? null : Fields.bandwidth(request.bandwidth);
-        return edit(caller, List.of(ref), edit -> view(edit.update(ref, name, bandwidth, Grants.of(caller))));
+        return edit(
+                caller,
+                List.of(ref),
+                (replica, edit) -> BusView.of(replica, edit.update(ref, name, bandwidth, Grants.of(caller))));
     }
 
     @Operation(
@@ -212,35 +221,34 @@ record BusController(StateLoop loop, Replica replica, Limits limits) {
             @Parameter(description = "Also delete the buses below it") @RequestParam(defaultValue = "false")
                     boolean recursive) {
         BusRef ref = Fields.bus("id", id, limits);
-        return edit(caller, List.of(ref), edit -> edit.remove(ref, recursive, Grants.of(caller)))
+        return edit(caller, List.of(ref), (replica, edit) -> edit.remove(ref, recursive, Grants.of(caller)))
                 .then();
     }
 
-    private <T> Mono<T> read(Function<State, T> reader) {
-        return loop.call(() -> replica.current().thenApply(reader));
+    private <T> Mono<T> edit(Caller caller, List<BusRef> named, BiFunction<Replica, TopologyEdit, T> planner) {
+        return loop.call(() -> editor.edit(
+                named,
+                Grants.of(caller),
+                replica -> replica.committer()
+                        .edit(Grants.pendingWrites(caller), named, edit -> planner.apply(replica, edit))));
     }
 
-    private <T> Mono<T> edit(Caller caller, List<BusRef> named, Function<TopologyEdit, T> planner) {
-        return loop.call(() -> replica.committer().edit(Grants.pendingWrites(caller), named, planner));
+    private static Buses list(List<Replica> among, Function<Replica, List<Bus>> topsIn, int most) {
+        List<BusView> buses = new ArrayList<>();
+        int total = 0;
+        for (Replica replica : among) {
+            for (Bus top : topsIn.apply(replica)) {
+                top.subtree(most - buses.size()).forEach(bus -> buses.add(BusView.of(replica, bus)));
+                total += top.subtreeSize();
+            }
+        }
+        return new Buses(buses, total);
     }
 
-    private ResponseEntity<BusView> createdOrFound(TopologyEdit.Found found) {
-        BusView bus = view(found.bus(), found.path());
+    private static ResponseEntity<BusView> createdOrFound(Replica replica, TopologyEdit.Found found) {
+        BusView bus = BusView.of(replica, found.bus(), found.path());
         return found.created()
                 ? ResponseEntity.created(URI.create("buses/" + bus.id())).body(bus)
                 : ResponseEntity.ok(bus);
-    }
-
-    private BusView view(TopologyEdit.Edited bus) {
-        return view(bus.state(), bus.path());
-    }
-
-    private BusView view(Bus bus) {
-        return view(bus.state(), bus.path());
-    }
-
-    private BusView view(BusState bus, BusPath path) {
-        long nowMicros = replica.redis().nowMicros();
-        return BusView.of(bus, path, replica.dispatcher().state().traffic().backlogMicros(bus.id(), nowMicros));
     }
 }

@@ -1,6 +1,6 @@
 package dev.shardwire.bus.api;
 
-import dev.shardwire.bus.redis.Replica;
+import dev.shardwire.bus.placement.Locator;
 import dev.shardwire.bus.routing.Topics;
 import dev.shardwire.server.redis.StateLoop;
 import dev.shardwire.server.web.access.Caller;
@@ -23,7 +23,7 @@ import org.springframework.web.server.ServerWebExchange;
 import reactor.core.publisher.Mono;
 
 @RestController
-record FeedController(StateLoop loop, Replica replica, JsonEncoder encoder, Limits limits, Feeds feeds) {
+record FeedController(StateLoop loop, Locator locator, JsonEncoder encoder, Limits limits, Feeds feeds) {
     private static final int MAX_LIMIT = 10_000;
 
     /** Only describes the response, which is put together from bytes that subscribers share. */
@@ -67,6 +67,6 @@ record FeedController(StateLoop loop, Replica replica, JsonEncoder encoder, Limi
                 limit,
                 caller.subject(),
                 Grants.of(caller));
-        return feeds.serve(exchange, caller, after, wait, loop.eventLoop(), new BusFeed(replica, encoder, query));
+        return feeds.serve(exchange, caller, after, wait, loop.eventLoop(), new BusFeed(locator, encoder, query));
     }
 }

@@ -30,11 +30,20 @@ final class Fields {
         return text == null || text.isEmpty() ? null : BusRef.parse(field, text, limits);
     }
 
-    static @Nullable String busName(@Nullable String text, Limits limits) {
+    /** Of a bus or a world. */
+    static @Nullable String name(String field, @Nullable String text, Limits limits) {
         if (text != null && text.contains("/")) {
-            throw Refusal.badRequest("'name' is one name of a path, so it must not contain a slash.");
+            throw Refusal.badRequest("'" + field + "' is one name, not a path, so it must not contain a slash.");
         }
-        return text == null ? null : limits.name("name", text);
+        return text == null ? null : limits.name(field, text);
+    }
+
+    /** The most items that a list may have. */
+    static int limit(@Nullable Integer limit) {
+        if (limit != null && limit < 1) {
+            throw Refusal.badRequest("'limit' must be at least 1.");
+        }
+        return limit == null ? Integer.MAX_VALUE : limit;
     }
 
     static double size(double size) {

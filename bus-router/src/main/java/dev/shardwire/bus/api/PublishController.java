@@ -1,7 +1,9 @@
 package dev.shardwire.bus.api;
 
 import dev.shardwire.bus.commit.Publish;
-import dev.shardwire.bus.redis.Replica;
+import dev.shardwire.bus.commit.Submission;
+import dev.shardwire.bus.placement.Locator;
+import dev.shardwire.bus.topology.BusRef;
 import dev.shardwire.server.redis.StateLoop;
 import dev.shardwire.server.web.access.Caller;
 import dev.shardwire.server.web.access.Needs;
@@ -26,7 +28,7 @@ import org.springframework.web.bind.annotation.RestController;
 import reactor.core.publisher.Mono;
 
 @RestController
-record PublishController(StateLoop loop, Replica replica, Limits limits) {
+record PublishController(StateLoop loop, Locator locator, Limits limits) {
     private static final String REAL = """
             {"bus": "/ship/bridge", "topic": "hull.breach", "data": {"deck": 3}}""";
     private static final String SIMULATED = """
@@ -60,7 +62,8 @@ record PublishController(StateLoop loop, Replica replica, Limits limits) {
 
     @Operation(
             summary = "Publish a message, or an array of them",
-            description = "An array is published in order, whole or not at all, and answered with an array.",
+            description =
+                    "An array stays in one world. It is published in order, whole or not at all, and answered with an array.",
             tags = ApiDocument.PUBLISH)
     @io.swagger.v3.oas.annotations.parameters.RequestBody(
             content =
@@ -75,13 +78,19 @@ record PublishController(StateLoop loop, Replica replica, Limits limits) {
             responseCode = "202",
             description = "In the log or, for simulated data, scheduled",
             content = @Content(schema = @Schema(implementation = Accepted.class)))
+    @ApiResponse(responseCode = "409", description = "different-worlds")
     @ApiResponse(responseCode = "429", description = "bus-congested or too-many")
     @ResponseStatus(HttpStatus.ACCEPTED)
     @PostMapping("/v1/messages")
     Mono<Object> publish(@Needs({Scopes.BUS_PUBLISH, Scopes.SERVICE}) Caller caller, @RequestBody Frames body) {
         List<Publish> publishes = read(body);
-        return loop.<List<String>>call(() ->
-                        replica.committer().publish(publishes, Grants.author(caller), Grants.pendingWrites(caller)))
+        Submission.Author author = Grants.author(caller);
+        List<BusRef> named = new ArrayList<>(publishes.size());
+        publishes.forEach(publish -> named.addAll(publish.address().refs()));
+        return loop.<List<String>>call(() -> locator.run(
+                        named,
+                        author.grant(),
+                        replica -> replica.committer().publish(publishes, author, Grants.pendingWrites(caller))))
                 .map(ids -> body.isArray() ? ids.stream().map(Accepted::new).toList() : new Accepted(ids.get(0)));
     }
 

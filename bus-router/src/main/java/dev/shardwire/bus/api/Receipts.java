@@ -10,13 +10,19 @@ import dev.shardwire.wire.json.Json;
 final class Receipts {
     private static final byte[] QUOTE = {'"'};
 
+    private final boolean namesPartition;
     private String prefix = "";
     private byte[] beforeIndex = {};
 
-    byte[] of(MessageId id) {
+    Receipts(boolean namesPartition) {
+        this.namesPartition = namesPartition;
+    }
+
+    byte[] of(MessageId id, int partition) {
         if (!id.prefix().equals(prefix)) {
             prefix = id.prefix();
-            beforeIndex = ("{\"id\":\"" + prefix).getBytes(US_ASCII);
+            String opening = namesPartition ? "{\"partition\":" + partition + "," : "{";
+            beforeIndex = (opening + "\"id\":\"" + prefix).getBytes(US_ASCII);
         }
         return Json.closed(beforeIndex, Positions.digitsOf(id.index()), QUOTE);
     }

@@ -7,8 +7,10 @@ import static dev.shardwire.server.web.access.Scopes.SERVICE;
 
 import dev.shardwire.bus.log.Cursor;
 import dev.shardwire.bus.log.Positions;
-import dev.shardwire.bus.log.State;
+import dev.shardwire.bus.placement.Locator;
+import dev.shardwire.bus.placement.Survey;
 import dev.shardwire.bus.redis.Replica;
+import dev.shardwire.bus.redis.Replicas;
 import dev.shardwire.bus.routing.Route;
 import dev.shardwire.bus.topology.Bus;
 import dev.shardwire.bus.topology.BusRef;
@@ -27,6 +29,7 @@ import io.swagger.v3.oas.annotations.responses.ApiResponse;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import org.springframework.web.bind.annotation.GetMapping;
@@ -38,7 +41,7 @@ import reactor.core.scheduler.Schedulers;
 
 /** Where a message would go, and where one went. Answers grow with the tree, so they are written off the state loop. */
 @RestController
-record RouteController(StateLoop loop, Replica replica, Limits limits) {
+record RouteController(StateLoop loop, Replicas replicas, Locator locator, Limits limits) {
     record Hops(List<Hop> hops) {}
 
     record Hop(
@@ -63,13 +66,17 @@ record RouteController(StateLoop loop, Replica replica, Limits limits) {
         BusRef withinRef = Fields.optionalBus("within", within, limits);
         Fields.size(size);
         Grant grant = Grants.of(caller);
-        return loop.<Hops>call(() -> replica.current().thenApply(state -> {
-                    Forest forest = state.forest();
-                    Bus sender = forest.require(senderRef, grant);
-                    Bus top = withinRef == null ? sender.root() : Route.top(sender, withinRef, forest, grant);
-                    Route route = Route.of(sender, top);
-                    return hops(route, route.arrivalMicros(size, forest), grant);
-                }))
+        List<BusRef> named = withinRef == null ? List.of(senderRef) : List.of(senderRef, withinRef);
+        return loop.<Hops>call(() -> locator.run(
+                        named,
+                        grant,
+                        replica -> replica.current().thenApply(state -> {
+                            Forest forest = state.forest();
+                            Bus sender = forest.require(senderRef, grant);
+                            Bus top = withinRef == null ? sender.root() : Route.top(sender, withinRef, forest, grant);
+                            Route route = Route.of(sender, top);
+                            return hops(route, route.arrivalMicros(size, forest), grant);
+                        })))
                 .publishOn(Schedulers.parallel());
     }
 
@@ -86,8 +93,8 @@ record RouteController(StateLoop loop, Replica replica, Limits limits) {
                             example = "latest")
                     @PathVariable
                     String id) {
-        return loop.<Trace>call(() -> replica.current()
-                        .thenCompose(state -> find(id.equals("latest") ? replica.latestMessageId() : id, state)))
+        return loop.<Trace>call(() -> locator.survey()
+                        .thenCompose(survey -> find(id.equals("latest") ? replicas.latestMessageId() : id, survey)))
                 .publishOn(Schedulers.parallel())
                 .doOnNext(trace -> trace.narrowTo(Grants.of(caller)));
     }
@@ -105,19 +112,38 @@ record RouteController(StateLoop loop, Replica replica, Limits limits) {
         return new Hops(hops);
     }
 
-    private CompletableFuture<Trace> find(String id, State state) {
+    /** An id names no partition, but no two partitions have an epoch in common, so at most one has the message. */
+    private static CompletableFuture<Trace> find(String id, Survey survey) {
         Cursor place = Cursor.read(id);
-        if (place == null || place.entry() < 1 || place.entry() > state.lastEntry()) {
+        if (place == null) {
             throw notKept(id);
+        }
+        List<Replica> inEpoch = survey.reached().stream()
+                .filter(replica -> replica.state().epoch().equals(place.epoch()))
+                .toList();
+        CompletableFuture<Optional<Trace>> found = CompletableFuture.completedFuture(Optional.empty());
+        for (Replica replica : inEpoch.isEmpty() ? survey.reached() : inEpoch) {
+            found = found.thenCompose(
+                    trace -> trace.isPresent() ? CompletableFuture.completedFuture(trace) : findIn(replica, id, place));
+        }
+        return found.thenApply(trace -> trace.orElseThrow(() -> {
+            survey.requireComplete();
+            return notKept(id);
+        }));
+    }
+
+    private static CompletableFuture<Optional<Trace>> findIn(Replica replica, String id, Cursor place) {
+        if (place.entry() < 1 || place.entry() > replica.state().lastEntry()) {
+            return CompletableFuture.completedFuture(Optional.empty());
         }
         return replica.redis()
                 .simulatedMessage(id)
                 .thenCompose(message -> message.isPresent()
-                        ? CompletableFuture.completedFuture(Trace.of(message.get()))
-                        : findInLog(id, place));
+                        ? CompletableFuture.completedFuture(message.map(Trace::of))
+                        : findInLog(replica, id, place));
     }
 
-    private CompletableFuture<Trace> findInLog(String id, Cursor place) {
+    private static CompletableFuture<Optional<Trace>> findInLog(Replica replica, String id, Cursor place) {
         int index = Positions.index(place.position());
         return replica.dispatcher()
                 .history()
@@ -128,9 +154,7 @@ record RouteController(StateLoop loop, Replica replica, Limits limits) {
                                 && index <= batch.size()
                                 && batch.id(index).equals(id))
                         .filter(batch -> batch.logged(index).envelope().size() == 0)
-                        .map(batch -> Trace.of(
-                                batch, index, replica.dispatcher().state().forest()))
-                        .orElseThrow(() -> notKept(id)));
+                        .map(batch -> Trace.of(batch, index, replica.state().forest())));
     }
 
     private static Refusal notKept(String id) {

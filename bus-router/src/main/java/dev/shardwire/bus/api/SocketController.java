@@ -1,7 +1,7 @@
 package dev.shardwire.bus.api;
 
-import dev.shardwire.bus.delivery.ReaderMemory;
-import dev.shardwire.bus.redis.Replica;
+import dev.shardwire.bus.placement.Locator;
+import dev.shardwire.bus.redis.Replicas;
 import dev.shardwire.server.redis.StateLoop;
 import dev.shardwire.server.web.access.Caller;
 import dev.shardwire.server.web.access.Needs;
@@ -18,7 +18,13 @@ import reactor.core.publisher.Mono;
 
 @Hidden
 @RestController
-record SocketController(Sockets sockets, StateLoop loop, Replica replica, JsonEncoder encoder, LimitSettings settings) {
+record SocketController(
+        Sockets sockets,
+        StateLoop loop,
+        Replicas replicas,
+        Locator locator,
+        JsonEncoder encoder,
+        LimitSettings settings) {
     @GetMapping("/v1/ws")
     Mono<Void> socket(
             @Needs({Scopes.BUS_SUBSCRIBE, Scopes.BUS_PUBLISH, Scopes.SERVICE}) Caller caller,
@@ -30,8 +36,11 @@ record SocketController(Sockets sockets, StateLoop loop, Replica replica, JsonEn
         Limits limits = settings.limits();
         // Well short of the cap, since one more message and any number of answers may follow.
         long fullAtBytes = Math.max(1, (settings.maxUnsentSize().toBytes() - limits.maxMessageBytes()) / 8);
-        ReaderMemory memory = replica.dispatcher().memoryFor(client.caller().subject());
-        SocketOutlet outlet = new SocketOutlet(client.socket(), client::sendError, loop, encoder, memory, fullAtBytes);
-        return new SocketSession(client, outlet, replica, limits);
+        return new SocketSession(
+                client,
+                replicas,
+                locator,
+                limits,
+                memory -> new SocketOutlet(client.socket(), client::sendError, loop, encoder, memory, fullAtBytes));
     }
 }

@@ -18,7 +18,7 @@ import java.util.concurrent.Executor;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
-/** Deliveries to a socket. They are handed over a log entry at a time, so its event loop writes them together. */
+/** One partition's deliveries to a socket. They are handed over a log entry at a time, so its event loop writes them together. */
 final class SocketOutlet implements Outlet {
     private static final MessageJson NOTHING_SHARED = new MessageJson(new byte[0]);
 
@@ -91,8 +91,8 @@ final class SocketOutlet implements Outlet {
     }
 
     @Override
-    public void stale() {
-        socket.send(Json.frame("stale", Map.of()));
+    public void stale(@Nullable String sub) {
+        socket.send(Json.frame("stale", sub == null ? Map.of() : Map.of("sub", sub)));
     }
 
     @Override

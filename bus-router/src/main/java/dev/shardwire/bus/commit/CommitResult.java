@@ -25,6 +25,9 @@ public sealed interface CommitResult {
     /** One for each of the write's stream checks, of which some expected another. */
     record Streams(List<StreamVerdict> verdicts) implements CommitResult {}
 
+    /** The claim on a new root has run out. */
+    record ClaimLost(String claim) implements CommitResult {}
+
     /** Another socket has claimed this producer. */
     record Fenced(String token) implements CommitResult {}
 }

@@ -5,6 +5,7 @@ import dev.shardwire.bus.log.Cursor;
 import dev.shardwire.bus.log.State;
 import dev.shardwire.bus.simulation.SimulationPlan;
 import dev.shardwire.bus.topology.BusRef;
+import dev.shardwire.bus.topology.OtherPartitions;
 import dev.shardwire.bus.topology.TopologyEdit;
 import dev.shardwire.wire.BusPath;
 import dev.shardwire.wire.Futures;
@@ -25,7 +26,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Writes to the log, one entry at a time: whatever arrives while Redis is busy with one entry makes up the next.
+ * Writes to a partition's log, one entry at a time: whatever arrives while Redis is busy with one entry makes up the next.
  * Publishes, topology requests and due simulated steps take turns. It belongs to the state loop.
  */
 public final class Committer {
@@ -58,7 +59,7 @@ public final class Committer {
     private long stepsPausedUntilMicros;
     private long wakeMicros = Long.MAX_VALUE;
 
-    public record Bounds(int maxDepth, int maxBuses, SimulationPlan.Bounds simulation) {}
+    public record Bounds(int maxDepth, int maxBuses, SimulationPlan.Bounds simulation, OtherPartitions others) {}
 
     /** @param pool for the writes that have not been answered */
     public Committer(CommitLog commitLog, Supplier<State> states, Bounds bounds, Pool pool, Consumer<Dropped> drops) {
@@ -109,8 +110,9 @@ public final class Committer {
     }
 
     /** Like {@link #edit}, but shares its entry with other creations. */
-    public CompletableFuture<TopologyEdit.Found> create(PendingWrites pending, BusPath path, double bandwidth) {
-        return enqueue(pending, path.text().length(), edit -> edit.create(path, bandwidth), true);
+    public CompletableFuture<TopologyEdit.Found> create(
+            PendingWrites pending, BusPath path, @Nullable String world, double bandwidth) {
+        return enqueue(pending, path.text().length(), edit -> edit.create(path, world, bandwidth), true);
     }
 
     /** Call after each change of the state: a simulated step may have been scheduled, by any replica. */

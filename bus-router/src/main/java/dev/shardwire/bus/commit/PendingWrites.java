@@ -4,7 +4,7 @@ import dev.shardwire.wire.memory.Lease;
 import dev.shardwire.wire.memory.Pool;
 import org.jspecify.annotations.Nullable;
 
-/** The writes of one socket or request. They keep their order, and share one lease until they are answered. */
+/** The writes of one socket or request to one partition. They keep their order, and share one lease until they are answered. */
 public final class PendingWrites {
     private static final int MAX_SPARE_BYTES = 64 * 1024;
 
@@ -18,6 +18,15 @@ public final class PendingWrites {
     /** @param subject all sockets and requests with the same one have one share of the pool; one without has its own */
     public PendingWrites(@Nullable String subject) {
         owner = subject == null ? this : subject;
+    }
+
+    private PendingWrites(PendingWrites sibling) {
+        owner = sibling.owner;
+    }
+
+    /** For the same socket's writes to another partition. They have one share of the pool. */
+    public PendingWrites sibling() {
+        return new PendingWrites(this);
     }
 
     /** False if the owner has used up its share. */

@@ -14,7 +14,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * A client that numbers its publishes, so that it can repeat them after a fault. Where keys cost Redis a write and
  * five minutes of memory for each message, a producer costs one write for each batch: it stores which runs of numbers
- * became which messages, and only until the client says that it has their answers.
+ * became which messages, and only until the client says that it has their answers. Each partition
+ * stores those that it took.
  */
 public final class Producer {
     private static final int MAX_RUNS = 4096;
@@ -52,9 +53,26 @@ public final class Producer {
         }
     }
 
+    /** The highest number that became a message, or 0. */
+    public long lastSeq() {
+        return runs.isEmpty() ? 0 : runs.lastEntry().getValue().lastSeq;
+    }
+
+    /** The message that this number became; null if it became none, or has been settled. */
+    public @Nullable MessageId messageOf(long seq) {
+        Map.Entry<Long, Run> run = runs.floorEntry(seq);
+        return run == null || run.getValue().lastSeq < seq
+                ? null
+                : run.getValue().firstId.plus(seq - run.getKey());
+    }
+
     /** One publish has an unknown outcome, so accepting a later one could put it ahead of the repeat. */
-    void interrupt() {
+    public void interrupt() {
         interrupted = true;
+    }
+
+    public boolean isInterrupted() {
+        return interrupted;
     }
 
     String token() {
@@ -68,7 +86,7 @@ public final class Producer {
     /** This producer's part in one plan. */
     final class Draft {
         private final List<Run> added = new ArrayList<>();
-        private long lastSeq = runs.isEmpty() ? 0 : runs.lastEntry().getValue().lastSeq;
+        private long lastSeq = lastSeq();
 
         /** The message that this number became before, or null if the number is new. */
         @Nullable
@@ -83,14 +101,14 @@ public final class Producer {
                 }
                 return null;
             }
-            Map.Entry<Long, Run> run = runs.floorEntry(seq);
-            if (run == null || run.getValue().lastSeq < seq) {
+            MessageId earlier = messageOf(seq);
+            if (earlier == null) {
                 throw new Refusal(
                         409,
                         "out-of-sequence",
                         "'seq' " + seq + " was refused or settled before, and later ones have been published.");
             }
-            return run.getValue().firstId.plus(seq - run.getKey());
+            return earlier;
         }
 
         void add(long seq, MessageId id) {

@@ -1,6 +1,7 @@
 package dev.shardwire.bus.commit;
 
 import dev.shardwire.bus.topology.BusRef;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** @param size above 0 for simulated data */
@@ -8,6 +9,11 @@ public record Publish(
         Address address, byte[] data, double size, @Nullable String key) {
     /** The part that a publisher tends to repeat, so that it is checked and resolved once. */
     public record Address(BusRef bus, @Nullable BusRef within, String topic) {
+        /** The buses that it names. */
+        public List<BusRef> refs() {
+            return within == null ? List.of(bus) : List.of(bus, within);
+        }
+
         int chars() {
             return bus.path().text().length()
                     + (within == null ? 0 : within.path().text().length())

@@ -166,6 +166,10 @@ final class PublishPlan {
         Set<String> seen = null;
         for (Publish publish : submission.publishes()) {
             Target target = target(publish.address(), submission.author().grant());
+            if (!resolved.isEmpty()) {
+                // Worlds may lie in different partitions, which no write spans.
+                resolved.get(0).target.sender.requireWorldOf(target.sender);
+            }
             Write.Key key = null;
             boolean isRepeat = false;
             if (publish.key() != null) {

@@ -8,6 +8,7 @@ import dev.shardwire.bus.routing.Envelope;
 import dev.shardwire.bus.routing.Topics;
 import dev.shardwire.bus.topology.Bus;
 import dev.shardwire.bus.topology.TopologyEdit;
+import dev.shardwire.bus.topology.Unclaimed;
 import dev.shardwire.wire.BusPath;
 import dev.shardwire.wire.Refusal;
 import dev.shardwire.wire.json.Json;
@@ -28,8 +29,8 @@ final class TopologyJob implements Job {
             try {
                 T value = planner.apply(edit);
                 return () -> result.complete(value);
-            } catch (Refusal refusal) {
-                return () -> result.completeExceptionally(refusal);
+            } catch (Refusal | Unclaimed notPlanned) {
+                return () -> result.completeExceptionally(notPlanned);
             }
         }
     }
@@ -43,11 +44,12 @@ final class TopologyJob implements Job {
 
     @Override
     public Write plan(State state, long nowMicros) {
-        TopologyEdit edit = new TopologyEdit(state.forest(), bounds.maxDepth(), bounds.maxBuses());
+        TopologyEdit edit = new TopologyEdit(state.forest(), bounds.others(), bounds.maxDepth(), bounds.maxBuses());
         answers = requests.stream().map(request -> request.plan(edit)).toList();
         Write write = new Write(nowMicros);
         write.reliesOn().add(ChangeKind.SHAPED);
         write.batch().changes().addAll(edit.changes());
+        write.rootClaims().addAll(edit.claims());
         if (!edit.changes().isEmpty()) {
             write.marks().add(ChangeKind.SHAPED);
         }

@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param keys keys that must be new, each with the index of its message, or {@link #UNUSED}
  * @param newKeys how many of them each owner stores
  * @param streams in the order of their publishes
+ * @param rootClaims that must still stand
  */
 public record Write(
         Batch batch,
@@ -24,7 +25,8 @@ public record Write(
         Map<String, Integer> keys,
         Map<String, Integer> newKeys,
         List<StreamCheck> streams,
-        List<Claim> producers) {
+        List<Claim> producers,
+        List<String> rootClaims) {
     /** The key of a refused publish: it is looked up, in case this is a repeat, but not stored. */
     public static final int UNUSED = 0;
 
@@ -44,6 +46,7 @@ public record Write(
                 EnumSet.noneOf(ChangeKind.class),
                 new LinkedHashMap<>(),
                 new LinkedHashMap<>(),
+                new ArrayList<>(),
                 new ArrayList<>(),
                 new ArrayList<>());
     }

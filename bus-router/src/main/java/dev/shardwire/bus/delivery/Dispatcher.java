@@ -11,10 +11,13 @@ import java.util.List;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
-/** Applies each log entry to this replica's state, and hands its messages to the subscribers. On the state loop. */
+/** Applies a partition's log entries to its state, and hands their messages to the subscribers. On the state loop. */
 public final class Dispatcher {
     private static final int CURSORS_A_ROUND = 2000;
     private static final int ROUNDS_IN_A_LOG = 32;
+
+    /** A feed's reader has no subscription between two pages, and should find the next one in memory. */
+    private static final int TIDIES_UNTIL_IDLE = 2;
 
     private final History history;
     private final SubscriptionIndex index;
@@ -26,13 +29,17 @@ public final class Dispatcher {
     private long cursorsSentAtEntry;
     private long bytesSinceCursors;
     private long deliveries;
+    private int tidiesSinceSubscribed = TIDIES_UNTIL_IDLE;
 
-    /** @param unwritten for the messages that sockets and feeds have yet to write */
-    public Dispatcher(History history, Pool unwritten, int maxSubscriptions, long maxLogBytes) {
+    /**
+     * @param unwritten for the messages that sockets and feeds have yet to write
+     * @param maxLogBytes what the log keeps at least
+     */
+    public Dispatcher(History history, Pool unwritten, SubscriptionLimit limit, long maxLogBytes) {
         this.history = history;
         this.unwritten = unwritten;
         this.maxLogBytes = maxLogBytes;
-        index = new SubscriptionIndex(maxSubscriptions);
+        index = new SubscriptionIndex(limit);
         loop = task -> history.after(Duration.ZERO, task);
     }
 
@@ -41,6 +48,10 @@ public final class Dispatcher {
             throw Refusal.unavailable("This replica has not reached Redis yet. Try again shortly.");
         }
         return state;
+    }
+
+    public boolean hasState() {
+        return state != null;
     }
 
     public History history() {
@@ -52,8 +63,9 @@ public final class Dispatcher {
         return new ReaderMemory(unwritten, subject, loop);
     }
 
-    public int subscriptions() {
-        return index.size();
+    /** While nobody here reads the partition, only the entries that change its state need to be applied. */
+    public boolean hasReaders() {
+        return tidiesSinceSubscribed < TIDIES_UNTIL_IDLE;
     }
 
     public long deliveries() {
@@ -85,18 +97,36 @@ public final class Dispatcher {
         flush();
     }
 
-    /** Tells the subscribers that this replica may be missing messages which other replicas have. */
-    public void announceStale() {
-        index.subscribers().forEach(Subscriber::stale);
+    /** Passes over entries that change nothing. Call it only while there are no {@linkplain #hasReaders readers}. */
+    public void skipTo(long entry) {
+        state().skipTo(entry);
+        history.clear();
+    }
+
+    /**
+     * Tells the subscribers that this replica may be missing messages which other replicas have.
+     *
+     * @param isAlone whether other partitions still work
+     */
+    public void announceStale(boolean isAlone) {
+        index.subscribers().forEach(subscriber -> subscriber.stale(isAlone));
     }
 
     /** Call now and then. */
     public void tidy(long nowMicros) {
         history.expire(nowMicros);
+        if (index.size() == 0 && hasReaders()) {
+            tidiesSinceSubscribed++;
+        }
         if (state != null) {
             refreshCursors();
             flush();
         }
+    }
+
+    void add(Subscription subscription) {
+        index.add(subscription);
+        tidiesSinceSubscribed = 0;
     }
 
     SubscriptionIndex index() {

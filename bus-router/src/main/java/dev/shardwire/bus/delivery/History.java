@@ -14,8 +14,6 @@ import java.util.concurrent.TimeUnit;
 
 /** The applied part of the log: its newest entries from memory, the rest from Redis. */
 public final class History {
-    /** Under load every garbage collection copies all of this. */
-    private static final long MAX_RECENT_BYTES = 6 << 20;
 
     private static final long CHUNK_BYTES = 2 << 20;
 
@@ -36,11 +34,11 @@ public final class History {
         void after(Duration delay, Runnable task);
     }
 
-    /** Memory keeps no more than Redis does, so that all replicas agree on what is gone. */
-    public History(Source source, Duration maxAge, long maxBytes) {
+    /** Memory must keep no more than Redis does, so that all replicas agree on what is gone. */
+    public History(Source source, Duration maxAge, long maxRecentBytes) {
         this.source = source;
         maxAgeMicros = TimeUnit.MICROSECONDS.convert(maxAge);
-        maxRecentBytes = Math.min(MAX_RECENT_BYTES, maxBytes);
+        this.maxRecentBytes = maxRecentBytes;
     }
 
     public CompletableFuture<Chunk> read(long firstEntry) {

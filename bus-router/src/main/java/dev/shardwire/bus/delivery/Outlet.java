@@ -3,6 +3,7 @@ package dev.shardwire.bus.delivery;
 import dev.shardwire.bus.log.Cursor;
 import dev.shardwire.wire.BusPath;
 import dev.shardwire.wire.Refusal;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Where a subscriber's deliveries go: a socket, or one page of a feed. It encodes them in its own way.
@@ -40,8 +41,12 @@ public interface Outlet {
     /** It fell so far behind that the log no longer holds what it lacks. */
     void overtaken();
 
-    /** This replica has been without Redis for a while. Delivery goes on by itself when Redis is back. */
-    default void stale() {}
+    /**
+     * This replica has been without Redis for a while. Delivery goes on by itself when Redis is back.
+     *
+     * @param sub a subscription whose partition is away; null if all partitions are
+     */
+    default void stale(@Nullable String sub) {}
 
     /** The log cannot be read for now; the subscriber keeps trying. */
     default void stalled(Throwable cause) {}

@@ -23,7 +23,7 @@ public final class ReaderMemory {
     private final Pool pool;
     private final Object owner;
     private final Executor loop;
-    private final AtomicLong bytesOfEarlierRuns = new AtomicLong();
+    private final AtomicLong bytesOfEarlierRuns;
     private final List<Lease> leasesOfRun = new ArrayList<>(0);
     private long bytesOfRun;
 
@@ -41,6 +41,19 @@ public final class ReaderMemory {
         this.pool = pool;
         this.owner = subject == null ? this : subject;
         this.loop = loop;
+        bytesOfEarlierRuns = new AtomicLong();
+    }
+
+    private ReaderMemory(ReaderMemory sibling) {
+        pool = sibling.pool;
+        owner = sibling.owner;
+        loop = sibling.loop;
+        bytesOfEarlierRuns = sibling.bytesOfEarlierRuns;
+    }
+
+    /** For the same socket in another partition. It takes its own turns, and counts what the socket has yet to write. */
+    public ReaderMemory sibling() {
+        return new ReaderMemory(this);
     }
 
     public long heldBytes() {

@@ -14,7 +14,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The subscriptions of one socket or feed. While any of them is behind, a message for another joins the same
+ * The subscriptions of one socket or feed in one partition. While any of them is behind, a message for another joins the same
  * {@link Replay} rather than overtaking, so the outlet sees the log's order.
  */
 public final class Subscriber {
@@ -32,17 +32,17 @@ public final class Subscriber {
         this.grant = grant;
     }
 
-    /** Whatever this gives the outlet waits for its next flush, so that an acknowledgement can go first. */
+    /**
+     * Whatever this gives the outlet waits for its next flush, so that an acknowledgement can go first.
+     *
+     * @param label one that it does not {@linkplain #has have}
+     */
     public void subscribe(String label, String pattern, Bus bus, Start start) {
         if (closed) {
             throw Refusal.unavailable("The socket has closed.");
         }
-        if (byLabel.containsKey(label)) {
-            throw new Refusal(
-                    409, "sub-taken", "'sub' " + Refusal.quote(label) + " is in use. Unsubscribe, or choose another.");
-        }
         Subscription subscription = new Subscription(this, label, pattern, bus.id(), bus.path());
-        dispatcher.index().add(subscription);
+        dispatcher.add(subscription);
         byLabel.put(label, subscription);
         begin(subscription, start);
     }
@@ -55,6 +55,10 @@ public final class Subscriber {
                 replay.remove(subscription);
             }
         }
+    }
+
+    public boolean has(String label) {
+        return byLabel.containsKey(label);
     }
 
     public boolean isBehind() {
@@ -135,8 +139,12 @@ public final class Subscriber {
         }
     }
 
-    void stale() {
-        outlet.stale();
+    void stale(boolean isAlone) {
+        if (isAlone) {
+            byLabel.keySet().forEach(outlet::stale);
+        } else {
+            outlet.stale(null);
+        }
     }
 
     void flush() {

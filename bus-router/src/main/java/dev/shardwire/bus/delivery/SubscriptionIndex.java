@@ -5,31 +5,22 @@ import static java.util.Objects.requireNonNull;
 import dev.shardwire.bus.routing.Envelope;
 import dev.shardwire.bus.routing.PatternIndex;
 import dev.shardwire.wire.BusPath;
-import dev.shardwire.wire.Refusal;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** All subscriptions of this replica, within its limits: by pattern, by bus, and in turn for a fresh cursor. */
+/** This replica's subscriptions in one partition: by pattern, by bus, and in turn for a fresh cursor. */
 final class SubscriptionIndex {
-    /** Each subscription holds copies of its bus's path, its pattern and its label, so a count alone bounds no memory. */
-    private static final long CHARS_EACH = 80;
-
-    private static final long MIN_CHARS_IN_ALL = 16_000_000;
-
-    private final int maxSubscriptions;
-    private final long maxChars;
+    private final SubscriptionLimit limit;
     private final PatternIndex<Subscription> patterns = new PatternIndex<>();
     private final RoundRobin<Subscription> turns = new RoundRobin<>();
     private final Map<String, Map<Subscription, Keys>> byBusId = new HashMap<>();
-    private long chars;
 
     /** What removes a subscription from {@link #turns} and from {@link #patterns}. */
     private record Keys(RoundRobin.Node<Subscription> turn, String pattern) {}
 
-    SubscriptionIndex(int maxSubscriptions) {
-        this.maxSubscriptions = maxSubscriptions;
-        maxChars = Math.max(MIN_CHARS_IN_ALL, CHARS_EACH * maxSubscriptions);
+    SubscriptionIndex(SubscriptionLimit limit) {
+        this.limit = limit;
     }
 
     int size() {
@@ -38,11 +29,7 @@ final class SubscriptionIndex {
 
     /** Throws a refusal if there is no room for it. */
     void add(Subscription subscription) {
-        if (size() >= maxSubscriptions) {
-            throw Refusal.tooMany(
-                    "This replica has " + maxSubscriptions + " subscriptions, its shardwire.bus.max-subscriptions.");
-        }
-        countChars(charsOf(subscription));
+        limit.count(1, charsOf(subscription));
         String key = patterns.add(subscription.pattern, subscription.path(), subscription);
         byBusId.computeIfAbsent(subscription.busId, first -> new HashMap<>(2))
                 .put(subscription, new Keys(turns.add(subscription), key));
@@ -53,7 +40,7 @@ final class SubscriptionIndex {
         Keys keys = requireNonNull(onBus.remove(subscription));
         turns.remove(keys.turn);
         patterns.remove(keys.pattern);
-        chars -= charsOf(subscription);
+        limit.count(-1, -charsOf(subscription));
         if (onBus.isEmpty()) {
             byBusId.remove(subscription.busId);
         }
@@ -61,7 +48,7 @@ final class SubscriptionIndex {
 
     /** Call it just before the subscription takes the new path. Throws a refusal if there is no room for that. */
     void move(Subscription subscription, BusPath newPath) {
-        countChars(newPath.text().length() - subscription.path().text().length());
+        limit.count(0, newPath.text().length() - subscription.path().text().length());
         onBus(subscription.busId).computeIfPresent(subscription, (same, keys) -> {
             patterns.remove(keys.pattern);
             return new Keys(keys.turn, patterns.add(subscription.pattern, newPath, subscription));
@@ -86,14 +73,6 @@ final class SubscriptionIndex {
 
     private Map<Subscription, Keys> onBus(String busId) {
         return byBusId.getOrDefault(busId, Map.of());
-    }
-
-    private void countChars(int more) {
-        if (chars + more > maxChars) {
-            throw Refusal.tooMany("The paths, patterns and labels of this replica's subscriptions may have " + maxChars
-                    + " characters in all. Use shorter ones, or another replica.");
-        }
-        chars += more;
     }
 
     private static int charsOf(Subscription one) {

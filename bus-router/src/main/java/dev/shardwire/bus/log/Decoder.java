@@ -81,12 +81,13 @@ public final class Decoder {
     }
 
     private BusState readBus() {
-        return new BusState(text(), text(), textOrNull(), in.getLong(), in.getDouble());
+        String world = field('w', BusState.DEFAULT_WORLD);
+        return new BusState(text(), world, text(), textOrNull(), in.getLong(), in.getDouble());
     }
 
     private SimulatedPublish readPublish() {
         return new SimulatedPublish(
-                readOwner(),
+                field('o', ""),
                 in.getLong(),
                 text(),
                 in.getDouble(),
@@ -95,10 +96,10 @@ public final class Decoder {
                 in.getLong());
     }
 
-    /** Version 1 has none, and starts with the serial, whose first byte is 0. */
-    private String readOwner() {
-        if (in.get(in.position()) != 'o') {
-            return "";
+    /** An optional field. It cannot be mistaken for the first of the others, which always begins with a byte 0. */
+    private String field(char letter, String ifAbsent) {
+        if (in.get(in.position()) != letter) {
+            return ifAbsent;
         }
         in.get();
         return text();

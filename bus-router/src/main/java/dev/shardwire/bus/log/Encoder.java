@@ -16,7 +16,7 @@ import java.util.Map;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Writes format version 2, which docs/internals/bus.md lays out and {@link Decoder} reads. */
+/** Writes format version 3, which docs/internals/bus.md lays out and {@link Decoder} reads. */
 public final class Encoder {
     private final Map<Envelope, Integer> envelopes = new HashMap<>();
     private ByteBuffer out;
@@ -91,6 +91,9 @@ public final class Encoder {
     }
 
     private void write(BusState bus) {
+        if (!bus.world().equals(BusState.DEFAULT_WORLD)) {
+            field('w', bus.world());
+        }
         text(bus.id());
         text(bus.name());
         text(bus.parentId());
@@ -98,8 +101,7 @@ public final class Encoder {
     }
 
     private void write(SimulatedPublish publish) {
-        room(1).put((byte) 'o');
-        text(publish.owner());
+        field('o', publish.owner());
         room(8).putLong(publish.serial());
         text(publish.topic());
         room(8).putDouble(publish.size());
@@ -136,6 +138,12 @@ public final class Encoder {
             room(1).put((byte) 'b');
             list(buses.paths(), path -> text(path.text()));
         }
+    }
+
+    /** An optional field, which goes before a record's others. */
+    private void field(char letter, String text) {
+        room(1).put((byte) letter);
+        text(text);
     }
 
     private <T> void list(List<T> items, Consumer<T> writer) {

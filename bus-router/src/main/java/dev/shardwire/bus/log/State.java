@@ -40,6 +40,11 @@ public final class State {
         return displaced;
     }
 
+    /** The entries up to this one change nothing, and are passed over. */
+    public void skipTo(long entry) {
+        lastEntry = entry;
+    }
+
     private List<Bus> reshape(List<Change> changes) {
         List<Bus> displaced = new ArrayList<>();
         Set<String> treesLeft = new HashSet<>();

@@ -1,54 +1,77 @@
 package dev.shardwire.bus.redis;
 
-import dev.shardwire.bus.delivery.Dispatcher;
+import dev.shardwire.bus.delivery.SubscriptionLimit;
 import dev.shardwire.bus.log.State;
+import dev.shardwire.bus.simulation.Traffic;
+import dev.shardwire.bus.topology.Forest;
+import dev.shardwire.server.redis.Partitions;
 import io.micrometer.core.instrument.Counter;
-import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
+import java.util.Collections;
 import java.util.concurrent.TimeUnit;
-import java.util.function.LongSupplier;
+import java.util.concurrent.atomic.AtomicReferenceArray;
+import java.util.function.ToLongFunction;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 
-/** The router's own meters. A scrape reads plain numbers, never the state loop's collections. */
+/** The router's own meters, for all partitions together. A scrape reads plain numbers, never the loop's collections. */
 final class BusMeters {
+    private record Figures(int buses, int worlds, int inTransit, long busyUntilMicros) {}
+
     private final Counter messages;
     private final Timer deliveries;
-    private volatile int buses;
-    private volatile int inTransit;
-    private volatile long busyUntilMicros;
+    private final AtomicReferenceArray<Figures> byPartition;
 
-    BusMeters(MeterRegistry registry, Dispatcher dispatcher, LongSupplier nowMicros) {
+    BusMeters(MeterRegistry registry, Partitions partitions, SubscriptionLimit subscriptions) {
+        byPartition = new AtomicReferenceArray<>(
+                Collections.nCopies(partitions.count(), new Figures(0, 0, 0, 0)).toArray(Figures[]::new));
         messages = Counter.builder("shardwire.bus.messages")
-                .description("Messages and simulated arrivals in the log; every replica counts them all")
+                .description("Messages and simulated arrivals that this replica has written to the log")
                 .register(registry);
         deliveries = Timer.builder("shardwire.deliveries")
                 .description("Applying one log entry and handing its messages to this replica's subscribers")
                 .register(registry);
-        FunctionCounter.builder("shardwire.bus.deliveries", dispatcher, Dispatcher::deliveries)
-                .description("Messages handed to this replica's subscribers")
-                .register(registry);
-        Gauge.builder("shardwire.bus.subscriptions", dispatcher::subscriptions)
+        Gauge.builder("shardwire.bus.subscriptions", subscriptions::subscriptions)
                 .description("On this replica, waiting feeds included")
                 .register(registry);
-        Gauge.builder("shardwire.bus.buses", () -> buses).register(registry);
-        Gauge.builder("shardwire.bus.in.transit", () -> inTransit)
+        Gauge.builder("shardwire.bus.buses", () -> each(Figures::buses).sum()).register(registry);
+        Gauge.builder("shardwire.bus.worlds", () -> each(Figures::worlds).sum()).register(registry);
+        Gauge.builder("shardwire.bus.in.transit", () -> each(Figures::inTransit).sum())
                 .description("Simulated messages that some bus has yet to carry")
                 .register(registry);
-        Gauge.builder("shardwire.bus.backlog", () -> Math.max(0, busyUntilMicros - nowMicros.getAsLong()) / 1e6)
+        Gauge.builder("shardwire.bus.backlog", () -> backlogMicros(partitions) / 1e6)
                 .description("The longest backlog of any bus")
                 .baseUnit("seconds")
                 .register(registry);
     }
 
-    void applied(int messageCount, long nanos) {
+    void written(int messageCount) {
         messages.increment(messageCount);
+    }
+
+    void applied(long nanos) {
         deliveries.record(nanos, TimeUnit.NANOSECONDS);
     }
 
-    void note(State state) {
-        buses = state.forest().size();
-        inTransit = state.traffic().size();
-        busyUntilMicros = state.traffic().lastDueMicros();
+    void note(int partition, State state) {
+        Forest forest = state.forest();
+        Traffic traffic = state.traffic();
+        byPartition.set(
+                partition, new Figures(forest.size(), forest.worldCount(), traffic.size(), traffic.lastDueMicros()));
+    }
+
+    private LongStream each(ToLongFunction<Figures> figure) {
+        return IntStream.range(0, byPartition.length())
+                .mapToObj(byPartition::get)
+                .mapToLong(figure);
+    }
+
+    private long backlogMicros(Partitions partitions) {
+        return partitions.all().stream()
+                .mapToLong(one -> byPartition.get(one.number()).busyUntilMicros
+                        - one.store().nowMicros())
+                .reduce(0, Math::max);
     }
 }

@@ -8,6 +8,7 @@ import dev.shardwire.bus.commit.Write;
 import dev.shardwire.bus.log.Batch;
 import dev.shardwire.bus.log.Encoder;
 import dev.shardwire.bus.topology.Change;
+import dev.shardwire.server.redis.Partition;
 import dev.shardwire.server.redis.Reply;
 import dev.shardwire.server.redis.Result;
 import dev.shardwire.server.redis.Script;
@@ -34,13 +35,19 @@ final class CommitScript {
     }
 
     static List<Object> arguments(
-            Write write, byte[] encodedBatch, long plannedOnEntry, BusSettings settings, String replica) {
+            Write write,
+            byte[] encodedBatch,
+            long plannedOnEntry,
+            BusSettings settings,
+            Partition partition,
+            String replica) {
         Batch batch = write.batch();
         List<Object> arguments = new ArrayList<>(List.of(
                 plannedOnEntry,
                 encodedBatch,
-                settings.maxKeys(),
-                settings.maxTraceSize().toBytes(),
+                settings.maxKeys() - partition.usedElsewhere("keys"),
+                settings.maxKeys() - partition.usedElsewhere("streams"),
+                partition.fairShare("traces", settings.maxTraceSize().toBytes()),
                 replica));
         List<List<?>> buses = new ArrayList<>();
         List<String> removed = new ArrayList<>();
@@ -53,6 +60,7 @@ final class CommitScript {
                 removed.add(gone.id());
             }
         }
+        add(arguments, write.rootClaims(), List::of);
         add(arguments, write.reliesOn(), List::of);
         add(arguments, write.marks(), List::of);
         add(arguments, write.keys().entrySet(), key -> List.of(key.getKey(), key.getValue()));
@@ -84,6 +92,7 @@ final class CommitScript {
             case "too-many-keys" -> new CommitResult.TooManyKeys(details(reply).toList());
             case "streams" ->
                 new CommitResult.Streams(details(reply).map(StreamVerdict::of).toList());
+            case "claim-lost" -> new CommitResult.ClaimLost(reply.get(1).text());
             case "fenced" -> new CommitResult.Fenced(reply.get(1).text());
             case "known-keys" -> {
                 Map<String, String> ids = new HashMap<>();

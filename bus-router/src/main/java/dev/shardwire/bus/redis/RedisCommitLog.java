@@ -3,7 +3,6 @@ package dev.shardwire.bus.redis;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
-import dev.shardwire.bus.BusSettings;
 import dev.shardwire.bus.commit.CommitLog;
 import dev.shardwire.bus.commit.CommitResult;
 import dev.shardwire.bus.commit.Producer;
@@ -21,14 +20,13 @@ import dev.shardwire.bus.topology.BusState;
 import dev.shardwire.bus.topology.Forest;
 import dev.shardwire.server.redis.Log;
 import dev.shardwire.server.redis.LogEntry;
+import dev.shardwire.server.redis.Partition;
 import dev.shardwire.server.redis.Reply;
 import dev.shardwire.server.redis.Result;
 import dev.shardwire.server.redis.Script;
-import dev.shardwire.server.redis.StateLoop;
 import dev.shardwire.server.redis.Store;
 import dev.shardwire.wire.Epoch;
 import dev.shardwire.wire.Refusal;
-import dev.shardwire.wire.memory.Pool;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -41,31 +39,36 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Every call that the router makes to Redis. */
+/** The router's calls to one partition in Redis. */
 public final class RedisCommitLog implements CommitLog, History.Source {
     private static final Script LOAD = Script.reading("bus/redis/load.lua");
     private static final Script TRACE = Script.reading("bus/redis/trace.lua");
     private static final Script LANDED = Script.reading("bus/redis/landed.lua");
-    private static final Script CLAIM = Script.writing(Script.QUOTA, "bus/redis/claim.lua");
+    private static final Script PRODUCER = Script.writing(Script.QUOTA, "bus/redis/producer.lua");
     private static final int READ_BYTES = 512 * 1024;
 
+    private final Partition partition;
     private final Store store;
     private final Log log;
-    private final StateLoop loop;
-    private final BusSettings settings;
+    private final Shared shared;
+    private final RootClaims rootClaims;
     private final ArrivalData arrivalData;
     private final String replicaName = UUID.randomUUID().toString();
 
     private @Nullable Write writing;
     private byte[] writingAs = {};
 
-    RedisCommitLog(
-            Store store, Log log, StateLoop loop, BusSettings settings, Supplier<Traffic> traffic, Pool replayedData) {
-        this.store = store;
-        this.log = log;
-        this.loop = loop;
-        this.settings = settings;
-        arrivalData = new ArrivalData(traffic, this::landed, replayedData);
+    RedisCommitLog(Partition partition, Shared shared, Supplier<Traffic> traffic) {
+        this.partition = partition;
+        this.shared = shared;
+        store = partition.store();
+        log = partition.log();
+        rootClaims = new RootClaims(partition, shared.loop());
+        arrivalData = new ArrivalData(traffic, this::landed, shared.replayedData());
+    }
+
+    public RootClaims rootClaims() {
+        return rootClaims;
     }
 
     /** For the entry that is applied next. */
@@ -90,9 +93,10 @@ public final class RedisCommitLog implements CommitLog, History.Source {
     public CompletableFuture<CommitResult> commit(Write write, long plannedOnEntry) {
         writing = write;
         writingAs = write.batch().isEmpty() ? new byte[0] : Encoder.batch(write.batch());
-        List<Object> arguments = CommitScript.arguments(write, writingAs, plannedOnEntry, settings, replicaName);
+        List<Object> arguments =
+                CommitScript.arguments(write, writingAs, plannedOnEntry, shared.settings(), partition, replicaName);
         return log.write(CommitScript.scriptFor(write), arguments)
-                .thenApply(CommitScript::result)
+                .thenApply(result -> noted(write, CommitScript.result(result)))
                 .exceptionallyCompose(failure -> failure.getCause() instanceof Refusal refusal && Store.isFull(refusal)
                         ? CompletableFuture.completedFuture(new CommitResult.Full(refusal))
                         : CompletableFuture.failedFuture(failure));
@@ -107,9 +111,9 @@ public final class RedisCommitLog implements CommitLog, History.Source {
     @Override
     public void after(Duration delay, Runnable task) {
         if (delay.isZero()) {
-            loop.execute(task);
+            shared.loop().execute(task);
         } else {
-            loop.eventLoop().schedule(task, delay.toNanos(), NANOSECONDS);
+            shared.loop().eventLoop().schedule(task, delay.toNanos(), NANOSECONDS);
         }
     }
 
@@ -120,14 +124,15 @@ public final class RedisCommitLog implements CommitLog, History.Source {
     /** Takes a producer over from whichever socket had it. A new one counts against the owner's share. */
     public CompletableFuture<Producer> claim(String producer, String owner) {
         String token = UUID.randomUUID().toString();
-        return store.run(CLAIM, List.of(producer, token, owner, settings.maxKeys()))
-                .thenApply(result -> {
-                    if (result.reply().isNil()) {
-                        throw Refusal.tooMany(
-                                "This sender has used up its share of new producers for these minutes (shardwire.bus.max-keys). Use one again.");
-                    }
-                    return new Producer(producer, token, result.reply().text());
-                });
+        // A producer has a record in every partition.
+        int most = Math.max(1, shared.settings().maxKeys() / shared.partitions());
+        return store.run(PRODUCER, List.of(producer, token, owner, most)).thenApply(result -> {
+            if (result.reply().isNil()) {
+                throw Refusal.tooMany(
+                        "This sender has used up its share of new producers for these minutes (shardwire.bus.max-keys). Use one again.");
+            }
+            return new Producer(producer, token, result.reply().text());
+        });
     }
 
     /** A simulated message, in transit or landed, without its data. */
@@ -136,6 +141,15 @@ public final class RedisCommitLog implements CommitLog, History.Source {
                 .thenApply(result -> Optional.of(result.reply())
                         .filter(stored -> !stored.isNil())
                         .map(stored -> Decoder.simulatedMessage(messageId, stored.bytes(), new byte[0])));
+    }
+
+    private CommitResult noted(Write write, CommitResult result) {
+        if (result instanceof CommitResult.Committed) {
+            shared.meters().written(write.batch().messages().size());
+        } else if (result instanceof CommitResult.ClaimLost lost) {
+            rootClaims.lost(lost.claim());
+        }
+        return result;
     }
 
     private CompletableFuture<History.Chunk> chunk(long firstEntry, List<LogEntry> stored) {

@@ -7,71 +7,85 @@ import dev.shardwire.bus.delivery.History;
 import dev.shardwire.bus.delivery.NumberedBatch;
 import dev.shardwire.bus.log.State;
 import dev.shardwire.bus.simulation.SimulationPlan;
-import dev.shardwire.bus.simulation.Step;
+import dev.shardwire.bus.topology.Forest;
+import dev.shardwire.bus.topology.NewRoot;
+import dev.shardwire.bus.topology.OtherPartitions;
 import dev.shardwire.server.redis.Log;
 import dev.shardwire.server.redis.LogEntry;
 import dev.shardwire.server.redis.LogPosition;
+import dev.shardwire.server.redis.Partition;
 import dev.shardwire.server.redis.StateLoop;
-import dev.shardwire.server.redis.Store;
-import dev.shardwire.server.web.problem.Drops;
-import dev.shardwire.wire.memory.MemoryBudget;
-import dev.shardwire.wire.memory.Pool;
-import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
-import org.springframework.stereotype.Component;
 
-/** One router: the rules, joined to the log in Redis. Use it on the state loop only. */
-@Component
+/** This router's copy of one partition: the rules, joined to the log in Redis. Use it on the state loop only. */
 public final class Replica {
     /** Long enough for a new epoch or a reconnect to pass unnoticed. */
     private static final Duration STALE_NOTICE = Duration.ofSeconds(1);
 
     private static final Duration KEEP_REPLAYED_DATA = Duration.ofSeconds(10);
 
-    private final Log log;
+    /** For the newest entries of all logs. Under load every garbage collection copies all of this. */
+    private static final long RECENT_BYTES = 6 << 20;
+
+    private static final long MIN_RECENT_BYTES = 1 << 20;
+
+    private final Partition partition;
+    private final Replicas replicas;
     private final RedisCommitLog redis;
     private final Dispatcher dispatcher;
     private final Committer committer;
     private final BusMeters meters;
-    private String latestMessageId = "";
 
-    Replica(
-            Store store,
-            Log log,
-            StateLoop loop,
-            BusSettings settings,
-            MemoryBudget memory,
-            Drops drops,
-            MeterRegistry registry) {
-        this.log = log;
-        // Arrivals that lie among each other in the log are of messages that were in transit together.
-        Pool replayedData =
-                memory.pool("replayed-data", settings.maxInTransitSize().toBytes());
-        redis = new RedisCommitLog(
-                store, log, loop, settings, () -> dispatcher().state().traffic(), replayedData);
-        long maxLogBytes = settings.maxLogSize().toBytes();
+    Replica(Partition partition, Replicas replicas, Shared shared) {
+        this.partition = partition;
+        this.replicas = replicas;
+        meters = shared.meters();
+        BusSettings settings = shared.settings();
+        redis = new RedisCommitLog(partition, shared, () -> state().traffic());
+        long logBytes = settings.maxLogSize().toBytes() / shared.partitions();
+        long recentBytes = Math.min(logBytes, Math.max(MIN_RECENT_BYTES, RECENT_BYTES / shared.partitions()));
         dispatcher = new Dispatcher(
-                new History(redis, settings.maxLogAge(), maxLogBytes),
-                memory.pool("unwritten", memory.heapBytes() / 4),
-                settings.maxSubscriptions(),
-                maxLogBytes);
-        SimulationPlan.Bounds simulation = new SimulationPlan.Bounds(
-                settings.maxBacklog(), settings.maxInTransitSize().toBytes());
-        // More than sockets read ahead, so that they are slowed before they are refused.
-        Pool writes = memory.pool("writes", memory.heapBytes() / 6);
+                new History(redis, settings.maxLogAge(), recentBytes),
+                shared.unwritten(),
+                shared.subscriptions(),
+                logBytes);
+        var others = new Others();
+        var simulation = new SimulationPlan.Bounds(
+                settings.maxBacklog(), settings.maxInTransitSize().toBytes(), others::bytesInTransit);
         committer = new Committer(
                 redis,
                 dispatcher::state,
-                new Committer.Bounds(settings.maxDepth(), settings.maxBuses(), simulation),
-                writes,
-                dropped -> drops.record(dropped.reason(), dropped.id()));
-        Stream.of(Step.Outcome.values()).filter(Step.Outcome::isDrop).forEach(why -> drops.expect(why.code()));
-        meters = new BusMeters(registry, dispatcher, redis::nowMicros);
-        loop.every(settings.cursorInterval(), () -> dispatcher.tidy(redis.nowMicros()));
-        loop.every(KEEP_REPLAYED_DATA, redis.arrivalData()::tidy);
-        log.follow(new Following());
+                new Committer.Bounds(settings.maxDepth(), settings.maxBuses(), simulation, others),
+                shared.writes(),
+                dropped -> shared.drops().record(dropped.reason(), dropped.id()));
+    }
+
+    /** Of its partition. */
+    public int number() {
+        return partition.number();
+    }
+
+    public boolean isLive() {
+        return partition.log().isLive();
+    }
+
+    /**
+     * As far as this router has heard.
+     *
+     * @throws Refusal if it has not reached the partition yet
+     */
+    public State state() {
+        return dispatcher.state();
+    }
+
+    /** False also if this router has not reached the partition yet. */
+    public boolean has(Predicate<Forest> test) {
+        return dispatcher.hasState() && test.test(state().forest());
     }
 
     public Dispatcher dispatcher() {
@@ -86,19 +100,42 @@ public final class Replica {
         return redis;
     }
 
-    /** Of the last message that this replica has seen since it started; empty before the first. */
-    public String latestMessageId() {
-        return latestMessageId;
-    }
-
     /** The state, once it holds all that any replica had acknowledged at the time of the call. */
     public CompletableFuture<State> current() {
-        return log.catchUp().thenApply(position -> dispatcher.state());
+        return partition.log().catchUp().thenApply(position -> state());
+    }
+
+    void start(StateLoop loop, Duration cursorInterval) {
+        loop.every(cursorInterval, () -> dispatcher.tidy(redis.nowMicros()));
+        loop.every(KEEP_REPLAYED_DATA, redis.arrivalData()::tidy);
+        partition.log().follow(new Following());
     }
 
     private void stateChanged() {
         committer.stateChanged();
-        meters.note(dispatcher.state());
+        meters.note(number(), state());
+    }
+
+    private final class Others implements OtherPartitions {
+        @Override
+        public List<Forest> forests() {
+            return states().map(State::forest).toList();
+        }
+
+        @Override
+        public Optional<String> claimOn(NewRoot root) {
+            return replicas.isPartitioned() ? Optional.of(redis.rootClaims().confirmedOn(root)) : Optional.empty();
+        }
+
+        long bytesInTransit() {
+            return states().mapToLong(state -> state.traffic().bytes()).sum();
+        }
+
+        private Stream<State> states() {
+            return replicas.otherThan(Replica.this)
+                    .filter(other -> other.dispatcher.hasState())
+                    .map(Replica::state);
+        }
     }
 
     private final class Following implements Log.Listener {
@@ -119,19 +156,29 @@ public final class Replica {
             long startNanos = System.nanoTime();
             dispatcher.apply(
                     numbered, entry.payload().length + redis.arrivalData().landingBytes(numbered.batch()));
-            meters.applied(numbered.size(), System.nanoTime() - startNanos);
+            meters.applied(System.nanoTime() - startNanos);
             if (numbered.size() > 0) {
-                latestMessageId = numbered.id(numbered.size());
+                replicas.saw(numbered.id(numbered.size()));
             }
             stateChanged();
+        }
+
+        @Override
+        public boolean needsEveryEntry() {
+            return dispatcher.hasReaders();
+        }
+
+        @Override
+        public void skipped(long sequence) {
+            dispatcher.skipTo(sequence);
         }
 
         @Override
         public void stale() {
             long outage = ++outages;
             redis.after(STALE_NOTICE, () -> {
-                if (outage == outages && !log.isLive()) {
-                    dispatcher.announceStale();
+                if (outage == outages && !isLive()) {
+                    dispatcher.announceStale(replicas.isAnyLive());
                 }
             });
         }

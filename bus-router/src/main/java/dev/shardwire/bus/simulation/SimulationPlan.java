@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.TimeUnit;
+import java.util.function.LongSupplier;
 
 /**
  * Plans the simulation up to one moment, leaving {@link Traffic} untouched until the plan comes back from the log.
@@ -44,7 +45,8 @@ public final class SimulationPlan {
     private int stepsTaken;
 
     /** What ends a branch, and what refuses a publish. */
-    public record Bounds(Duration maxBacklog, long maxInTransitBytes) {}
+    /** @param bytesElsewhere what is in transit in the other partitions */
+    public record Bounds(Duration maxBacklog, long maxInTransitBytes, LongSupplier bytesElsewhere) {}
 
     /** Hears what subscribers have to be told. */
     public interface Listener {
@@ -150,7 +152,8 @@ public final class SimulationPlan {
     /** An owner may hold as much as it leaves free. Its only message may take more, or the largest could never start. */
     private void requireRoom(String owner, long weight, TransitBytes added) {
         long held = traffic.load().bytesOf(owner) + started.bytesOf(owner) + added.bytesOf(owner);
-        long left = bounds.maxInTransitBytes() - traffic.load().bytes() - started.bytes() - added.bytes() - weight;
+        long taken = bounds.bytesElsewhere().getAsLong() + traffic.bytes() + started.bytes() + added.bytes();
+        long left = bounds.maxInTransitBytes() - taken - weight;
         if (left < (held == 0 ? 0 : held + weight)) {
             throw Refusal.tooMany("Simulated messages and their routes may take " + bounds.maxInTransitBytes()
                     + " bytes (shardwire.bus.max-in-transit-size), and one sender's as much as they leave free."

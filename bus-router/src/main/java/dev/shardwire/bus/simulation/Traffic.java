@@ -111,6 +111,11 @@ public final class Traffic {
         return messages.size();
     }
 
+    /** What the messages in transit weigh. */
+    public long bytes() {
+        return load.bytes();
+    }
+
     long busyUntilMicros(String busId) {
         return busyUntilMicros.getOrDefault(busId, 0L);
     }

@@ -1,6 +1,7 @@
 package dev.shardwire.bus.topology;
 
 import dev.shardwire.wire.BusPath;
+import dev.shardwire.wire.Refusal;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
@@ -35,6 +36,22 @@ public final class Bus {
 
     public String id() {
         return state.id();
+    }
+
+    public String world() {
+        return state.world();
+    }
+
+    /** @throws Refusal if the other bus is in another world */
+    public void requireWorldOf(Bus other) {
+        if (!world().equals(other.world())) {
+            throw differentWorlds(path + " is in the world " + Refusal.quote(world()) + ", and " + other.path + " in "
+                    + Refusal.quote(other.world()) + ".");
+        }
+    }
+
+    static Refusal differentWorlds(String detail) {
+        return new Refusal(409, "different-worlds", detail);
     }
 
     public BusState state() {

@@ -5,10 +5,13 @@ import org.jspecify.annotations.Nullable;
 /**
  * What is stored of a bus.
  *
+ * @param world that of its tree, for good
  * @param rank orders siblings by when they were attached
  * @param bandwidth size units a second, or {@link #UNLIMITED}
  */
-public record BusState(String id, String name, @Nullable String parentId, long rank, double bandwidth) {
+public record BusState(
+        String id, String world, String name, @Nullable String parentId, long rank, double bandwidth) {
+    public static final String DEFAULT_WORLD = "default";
     public static final double UNLIMITED = Double.POSITIVE_INFINITY;
 
     /** About 30 years, which keeps sums along a route far from overflowing. */

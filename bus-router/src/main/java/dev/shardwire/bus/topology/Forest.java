@@ -6,22 +6,23 @@ import dev.shardwire.wire.BusPath;
 import dev.shardwire.wire.Refusal;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.ToLongFunction;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** All buses, as of one point in the log. A change costs by the subtree that it moves. */
+/** All buses of a partition, as of one point in its log. A change costs by the subtree that it moves. */
 public final class Forest {
-    /** Every bus holds its whole path, so deep trees of long names could outgrow a replica well below the cap on buses. */
-    private static final long MAX_PATH_CHARS = 25_000_000;
 
     private final Map<String, Bus> byId = new HashMap<>();
     private final Map<BusPath, Bus> byPath = new HashMap<>();
     private final SortedMap<Long, Bus> rootsByRank = new TreeMap<>();
+    private final Map<String, Integer> busesByWorld = new HashMap<>();
     private long lastRank;
     private long pathChars;
 
@@ -90,11 +91,29 @@ public final class Forest {
         return byId.size();
     }
 
-    void requireRoomFor(long morePathChars) {
-        if (pathChars + morePathChars > MAX_PATH_CHARS) {
-            throw Refusal.tooMany("All paths together may have " + MAX_PATH_CHARS
-                    + " characters. Use shorter names or flatter trees.");
+    /** How many buses the grant covers in each world in which it covers any. */
+    public Map<String, Integer> worlds(Grant grant) {
+        if (grant.equals(Grant.EVERYTHING)) {
+            return Collections.unmodifiableMap(busesByWorld);
         }
+        return tops(grant).stream().collect(Collectors.toMap(Bus::world, Bus::subtreeSize, Integer::sum));
+    }
+
+    public int worldCount() {
+        return busesByWorld.size();
+    }
+
+    public boolean hasWorld(String name) {
+        return busesByWorld.containsKey(name);
+    }
+
+    /** Whether the bus is here, or would be if it existed. */
+    public boolean hasTreeOf(BusRef ref) {
+        return find(ref) != null || byPath.containsKey(ref.path().root());
+    }
+
+    long pathChars() {
+        return pathChars;
     }
 
     long nextRank() {
@@ -110,11 +129,16 @@ public final class Forest {
             requireNonNull(byId.get(changed.bus().id())).state = changed.bus();
             return List.of();
         }
-        return unlink(requireNonNull(byId.remove(((Change.Removed) change).id())), entry);
+        Bus removed = requireNonNull(byId.remove(((Change.Removed) change).id()));
+        busesByWorld.computeIfPresent(removed.world(), (world, buses) -> buses == 1 ? null : buses - 1);
+        return unlink(removed, entry);
     }
 
     private List<Bus> place(BusState state, long entry) {
-        Bus bus = byId.computeIfAbsent(state.id(), id -> new Bus(state));
+        Bus bus = byId.computeIfAbsent(state.id(), id -> {
+            busesByWorld.merge(state.world(), 1, Integer::sum);
+            return new Bus(state);
+        });
         List<Bus> moved = bus.equals(byPath.get(bus.path)) ? unlink(bus, entry) : List.of();
         bus.state = state;
         bus.placedAtEntry = entry;

@@ -12,6 +12,7 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,12 +20,17 @@ import org.jspecify.annotations.Nullable;
  * change or throws a refusal, and leaves the forest untouched.
  */
 public final class TopologyEdit {
+    /** Every bus holds its whole path, so deep trees of long names could outgrow a replica well below the cap on buses. */
+    private static final long MAX_PATH_CHARS = 25_000_000;
+
     private final Forest forest;
+    private final OtherPartitions others;
     private final int maxDepth;
     private final int maxBuses;
     private final List<Change> changes = new ArrayList<>();
     private final List<Edited> moves = new ArrayList<>();
     private final Map<BusPath, BusState> created = new HashMap<>();
+    private final List<String> claims = new ArrayList<>();
     private long createdPathChars;
     private boolean displacesBuses;
 
@@ -34,19 +40,33 @@ public final class TopologyEdit {
     /** A bus as it is, with the parent, path and state that it will have. */
     public record Edited(Bus bus, @Nullable Bus parent, BusPath path, BusState state) {}
 
-    public TopologyEdit(Forest forest, int maxDepth, int maxBuses) {
+    public TopologyEdit(Forest forest, OtherPartitions others, int maxDepth, int maxBuses) {
         this.forest = forest;
+        this.others = others;
         this.maxDepth = maxDepth;
         this.maxBuses = maxBuses;
     }
 
-    /** Finds the bus at {@code path}, or plans it and its missing ancestors, which get no bandwidth. */
-    public Found create(BusPath path, double bandwidth) {
+    /**
+     * Finds the bus at {@code path}, or plans it and its missing ancestors, which get no bandwidth.
+     *
+     * @param namedWorld null for that of the tree, or the default for a new one
+     */
+    public Found create(BusPath path, @Nullable String namedWorld, double bandwidth) {
         List<String> names = path.names();
         refuseDepth(names.size());
+        BusState root = find(path.root());
+        String world = root != null ? root.world() : requireNonNullElse(namedWorld, BusState.DEFAULT_WORLD);
+        if (namedWorld != null && !namedWorld.equals(world)) {
+            throw Bus.differentWorlds(path.root() + " is in the world " + Refusal.quote(world)
+                    + ". Leave 'world' out, or give the root another name: all worlds share the names of roots.");
+        }
         BusState existing = find(path);
         if (existing != null) {
             return new Found(existing, path, false);
+        }
+        if (root == null) {
+            claim(new NewRoot(names.get(0), world));
         }
         List<BusPath> fromRoot = new ArrayList<>();
         BusPath above = new BusPath("");
@@ -58,15 +78,17 @@ public final class TopologyEdit {
         String parentId = null;
         for (int i = 0; i < names.size() - 1; i++) {
             BusState ancestor = find(fromRoot.get(i));
-            parentId = (ancestor != null ? ancestor : add(fromRoot.get(i), names.get(i), parentId, UNLIMITED)).id();
+            parentId =
+                    (ancestor != null ? ancestor : add(fromRoot.get(i), world, names.get(i), parentId, UNLIMITED)).id();
         }
-        return new Found(add(path, names.get(names.size() - 1), parentId, bandwidth), path, true);
+        return new Found(add(path, world, names.get(names.size() - 1), parentId, bandwidth), path, true);
     }
 
     /** Joins two trees. Unless it is {@code directed}, which makes the first bus the parent, this chooses the parent. */
     public Edited attach(BusRef first, BusRef second, boolean directed, Grant grant) {
         Bus a = forest.require(first, grant);
         Bus b = forest.require(second, grant);
+        a.requireWorldOf(b);
         refuseUnjoinable(a, b);
         boolean aIsParent = directed || a.parent != null || (b.parent == null && a.descendants >= b.descendants);
         Bus parent = aIsParent ? a : b;
@@ -94,7 +116,7 @@ public final class TopologyEdit {
         BusState old = bus.state;
         String name = requireNonNullElse(newName, old.name());
         double bandwidth = requireNonNullElse(newBandwidth, old.bandwidth());
-        BusState state = new BusState(old.id(), name, old.parentId(), old.rank(), bandwidth);
+        BusState state = new BusState(old.id(), old.world(), name, old.parentId(), old.rank(), bandwidth);
         Edited edited = new Edited(bus, bus.parent, Bus.pathUnder(bus.parent, name), state);
         grant.require("name", edited.path);
         if (!name.equals(old.name())) {
@@ -122,6 +144,11 @@ public final class TopologyEdit {
         return changes;
     }
 
+    /** Those that must still stand at the commit. */
+    public List<String> claims() {
+        return claims;
+    }
+
     /** The buses that are attached or detached. */
     public List<Edited> moves() {
         return moves;
@@ -130,6 +157,14 @@ public final class TopologyEdit {
     /** Whether some path will cease to name the bus that it names now. */
     public boolean displacesBuses() {
         return displacesBuses;
+    }
+
+    public static Refusal nameTaken(BusPath path) {
+        return new Refusal(409, "name-taken", "There is a bus " + path + " already. Give one of them another name.");
+    }
+
+    private void claim(NewRoot root) {
+        others.claimOn(root).ifPresent(claims::add);
     }
 
     private void refuseDepth(int depth) {
@@ -150,7 +185,7 @@ public final class TopologyEdit {
 
     private Edited move(Bus bus, @Nullable Bus parent, String name) {
         String parentId = parent == null ? null : parent.id();
-        BusState state = new BusState(bus.id(), name, parentId, forest.nextRank(), bus.state.bandwidth());
+        BusState state = new BusState(bus.id(), bus.world(), name, parentId, forest.nextRank(), bus.state.bandwidth());
         Edited moved = new Edited(bus, parent, Bus.pathUnder(parent, name), state);
         place(moved);
         moves.add(moved);
@@ -160,27 +195,42 @@ public final class TopologyEdit {
     private void place(Edited edited) {
         BusPath path = edited.path;
         if (forest.at(path) != null) {
-            throw new Refusal(409, "name-taken", "There is a bus " + path + " already. Give one of them another name.");
+            throw nameTaken(path);
+        }
+        if (edited.parent == null) {
+            claim(new NewRoot(edited.state.name(), edited.state.world()));
         }
         int longerBy = path.text().length() - edited.bus.path.text().length();
-        forest.requireRoomFor((long) edited.bus.subtreeSize() * longerBy);
+        requireRoomForChars((long) edited.bus.subtreeSize() * longerBy);
         changes.add(new Change.Placed(edited.state));
         displacesBuses = true;
     }
 
     private void reserveRoomFor(List<BusPath> newPaths) {
-        if (forest.size() + created.size() + newPaths.size() > maxBuses) {
+        if (inAllPartitions(Forest::size) + created.size() + newPaths.size() > maxBuses) {
             throw Refusal.tooMany("The limit is " + maxBuses + " buses (shardwire.bus.max-buses). Delete some first.");
         }
         long chars = newPaths.stream().mapToLong(path -> path.text().length()).sum();
-        forest.requireRoomFor(createdPathChars + chars);
+        requireRoomForChars(createdPathChars + chars);
         createdPathChars += chars;
     }
 
-    private BusState add(BusPath path, String name, @Nullable String parentId, double bandwidth) {
+    private void requireRoomForChars(long more) {
+        if (inAllPartitions(Forest::pathChars) + more > MAX_PATH_CHARS) {
+            throw Refusal.tooMany("All paths together may have " + MAX_PATH_CHARS
+                    + " characters. Use shorter names or flatter trees.");
+        }
+    }
+
+    private long inAllPartitions(ToLongFunction<Forest> measure) {
+        return measure.applyAsLong(forest)
+                + others.forests().stream().mapToLong(measure).sum();
+    }
+
+    private BusState add(BusPath path, String world, String name, @Nullable String parentId, double bandwidth) {
         // Random, so that an id from before Redis lost its data names nothing rather than another bus.
         String id = "b" + HexFormat.of().toHexDigits(ThreadLocalRandom.current().nextLong());
-        BusState bus = new BusState(id, name, parentId, forest.nextRank() + created.size(), bandwidth);
+        BusState bus = new BusState(id, world, name, parentId, forest.nextRank() + created.size(), bandwidth);
         created.put(path, bus);
         changes.add(new Change.Placed(bus));
         return bus;

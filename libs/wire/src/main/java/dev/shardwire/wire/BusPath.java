@@ -32,6 +32,12 @@ public record BusPath(String text) {
         return new BusPath("/" + name);
     }
 
+    /** The path of the tree's root. */
+    public BusPath root() {
+        int end = text.indexOf('/', 1);
+        return end < 0 ? this : new BusPath(text.substring(0, end));
+    }
+
     public BusPath child(String name) {
         return new BusPath(text + "/" + name);
     }

@@ -1,0 +1,125 @@
+package dev.shardwire.bus.api;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.shardwire.bus.delivery.ReaderMemory;
+import dev.shardwire.bus.delivery.Start;
+import dev.shardwire.bus.delivery.Subscriber;
+import dev.shardwire.bus.log.State;
+import dev.shardwire.bus.placement.Locator;
+import dev.shardwire.bus.redis.Replica;
+import dev.shardwire.bus.routing.Topics;
+import dev.shardwire.bus.topology.Bus;
+import dev.shardwire.bus.topology.BusRef;
+import dev.shardwire.server.web.access.Caller;
+import dev.shardwire.server.web.access.Scopes;
+import dev.shardwire.server.web.socket.Request;
+import dev.shardwire.wire.BusPath;
+import dev.shardwire.wire.Limits;
+import dev.shardwire.wire.Refusal;
+import dev.shardwire.wire.json.Frame;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+
+/** One socket's {@code subscribe} and {@code unsubscribe}. It has a subscriber in each partition that it reads. */
+final class SocketSubscriptions {
+    private static final List<String> FIELDS = List.of("sub", "bus", "pattern", "after");
+
+    private final SocketSession session;
+    private final Locator locator;
+    private final Limits limits;
+    private final Function<ReaderMemory, SocketOutlet> outlets;
+    private final List<Reader> readers = new ArrayList<>(0);
+    private boolean closed;
+
+    private record Reader(Replica replica, SocketOutlet outlet, Subscriber subscriber) {}
+
+    private record Subscribed(String cursor, String bus, String path) {}
+
+    SocketSubscriptions(
+            SocketSession session, Locator locator, Limits limits, Function<ReaderMemory, SocketOutlet> outlets) {
+        this.session = session;
+        this.locator = locator;
+        this.limits = limits;
+        this.outlets = outlets;
+    }
+
+    void subscribe(Request request) {
+        request.caller().require(Scopes.BUS_SUBSCRIBE, Scopes.SERVICE);
+        Frame frame = request.frame();
+        frame.allowOnly(FIELDS);
+        String label = label(frame);
+        BusRef ref = Fields.bus("bus", frame.text("bus"), limits);
+        String pattern = Topics.pattern(requireNonNullElse(frame.text("pattern"), ">"), limits);
+        BiFunction<Bus, State, Start> start = Fields.after(requireNonNullElse(frame.text("after"), "now"));
+        locator.read(ref, this::covers, (replica, bus) -> {
+                    requireFree(label);
+                    Reader reader = readerIn(replica, request.caller());
+                    State state = replica.state();
+                    reader.subscriber.subscribe(label, pattern, bus, start.apply(bus, state));
+                    request.ok(new Subscribed(
+                            state.head().toString(), bus.id(), bus.path().text()));
+                    return reader.outlet;
+                })
+                .whenComplete((outlet, failure) -> {
+                    if (failure == null) {
+                        outlet.flush();
+                        session.finished();
+                    } else {
+                        session.fail(request, failure, locator.suspect(ref));
+                    }
+                });
+    }
+
+    void unsubscribe(Request request) {
+        request.caller().require(Scopes.BUS_SUBSCRIBE, Scopes.SERVICE);
+        request.frame().allowOnly(List.of("sub"));
+        String label = label(request.frame());
+        readers.forEach(reader -> reader.subscriber.unsubscribe(label));
+        request.ok();
+        session.finished();
+    }
+
+    void close() {
+        closed = true;
+        readers.forEach(reader -> reader.subscriber.close());
+    }
+
+    private void requireFree(String label) {
+        if (closed) {
+            throw Refusal.unavailable("The socket has closed.");
+        }
+        if (readers.stream().anyMatch(reader -> reader.subscriber.has(label))) {
+            throw new Refusal(
+                    409, "sub-taken", "'sub' " + Refusal.quote(label) + " is in use. Unsubscribe, or choose another.");
+        }
+    }
+
+    private Reader readerIn(Replica replica, Caller caller) {
+        for (Reader reader : readers) {
+            if (reader.replica.equals(replica)) {
+                return reader;
+            }
+        }
+        SocketOutlet outlet = outlets.apply(
+                readers.isEmpty()
+                        ? replica.dispatcher().memoryFor(caller.subject())
+                        : readers.get(0).outlet.memory().sibling());
+        var reader = new Reader(replica, outlet, new Subscriber(replica.dispatcher(), outlet, this::covers));
+        readers.add(reader);
+        return reader;
+    }
+
+    private boolean covers(BusPath path) {
+        return session.author().grant().covers(path);
+    }
+
+    /** The label goes back to its sender in every message, so it is checked but not normalised. */
+    private String label(Frame frame) {
+        String label = Fields.required("sub", frame.text("sub"));
+        limits.name("sub", label);
+        return label;
+    }
+}

@@ -1,0 +1,25 @@
+package dev.shardwire.bus.redis;
+
+import dev.shardwire.bus.BusSettings;
+import dev.shardwire.bus.delivery.SubscriptionLimit;
+import dev.shardwire.server.redis.StateLoop;
+import dev.shardwire.server.web.problem.Drops;
+import dev.shardwire.wire.memory.Pool;
+
+/**
+ * What the replicas of all partitions have in common.
+ *
+ * @param writes for the writes that have not been answered
+ * @param unwritten for the messages that sockets and feeds have yet to write
+ * @param replayedData for the data of landed messages that readers are catching up on
+ */
+record Shared(
+        StateLoop loop,
+        BusSettings settings,
+        int partitions,
+        Pool writes,
+        Pool unwritten,
+        Pool replayedData,
+        SubscriptionLimit subscriptions,
+        Drops drops,
+        BusMeters meters) {}

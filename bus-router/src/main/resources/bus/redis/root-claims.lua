@@ -1,0 +1,2 @@
+-- Reply: the claims on new roots that still stand
+return redis.call('ZRANGE', key('root-claims'), '(' .. now, '+inf', 'BYSCORE')
