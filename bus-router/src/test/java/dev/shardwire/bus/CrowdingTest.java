@@ -107,10 +107,8 @@ class CrowdingTest {
         IntStream.range(0, 2500).forEach(n -> reader.subscribe("s" + n, "/A/B", "t"));
         scenario.attach("/A", LONG_PATH);
 
-        assertThat(scenario.dispatcher().subscriptions()).isBetween(2000, 2100);
-        assertThat(reader.what())
-                .containsOnly("too-many")
-                .hasSize(2500 - scenario.dispatcher().subscriptions());
+        assertThat(scenario.subscriptions()).isBetween(2000, 2100);
+        assertThat(reader.what()).containsOnly("too-many").hasSize(2500 - scenario.subscriptions());
         assertThatThrownBy(() -> reader.subscribe("more", LONG_PATH + "/A/B", "t"))
                 .hasMessageStartingWith("too-many");
         scenario.remove(LONG_PATH + "/A");

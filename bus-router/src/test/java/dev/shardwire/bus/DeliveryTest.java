@@ -106,7 +106,7 @@ class DeliveryTest {
         scenario.publish("/A/B", null, "t", 0);
 
         assertThat(reader.what()).containsExactly(before, "bus-gone");
-        assertThat(scenario.dispatcher().subscriptions()).isZero();
+        assertThat(scenario.subscriptions()).isZero();
     }
 
     @Test
@@ -116,6 +116,6 @@ class DeliveryTest {
         scenario.trimAllBut(20);
 
         assertThat(reader.makeRoomFor(Long.MAX_VALUE).what()).containsExactly(ids.get(0), "slow-consumer");
-        assertThat(scenario.dispatcher().subscriptions()).isZero();
+        assertThat(scenario.subscriptions()).isZero();
     }
 }

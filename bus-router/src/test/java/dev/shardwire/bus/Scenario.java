@@ -63,6 +63,7 @@ public final class Scenario implements CommitLog, History.Source {
             new PriorityQueue<>(Comparator.comparingLong(Timer::atMicros).thenComparingLong(Timer::order));
     private final List<byte[]> log = new ArrayList<>();
     private final List<Dropped> drops = new ArrayList<>();
+    private final SubscriptionLimit limit = new SubscriptionLimit(20_000);
     private final Pool unwritten;
     private final Dispatcher dispatcher;
     private final JsonEncoder encoder = new JsonEncoder();
@@ -89,8 +90,7 @@ public final class Scenario implements CommitLog, History.Source {
     public Scenario(long maxUnwrittenBytes, String... paths) {
         unwritten = new MemoryBudget(0, pool -> {}).pool("unwritten", maxUnwrittenBytes);
         // Little fits in memory, so that replays read both from there and from the log.
-        dispatcher = new Dispatcher(
-                new History(this, Duration.ofHours(1), 4096), unwritten, new SubscriptionLimit(20_000), 1 << 20);
+        dispatcher = new Dispatcher(new History(this, Duration.ofHours(1), 4096), unwritten, limit, 1 << 20);
         committer = new Committer(
                 this,
                 dispatcher::state,
@@ -139,6 +139,10 @@ public final class Scenario implements CommitLog, History.Source {
 
     List<String> paths() {
         return all(forest()).stream().map(bus -> bus.path().text()).toList();
+    }
+
+    int subscriptions() {
+        return limit.subscriptions();
     }
 
     List<Dropped> drops() {

@@ -24,13 +24,13 @@ class WorldsTest {
     @Test
     void aBusIsInItsTreesWorldAndStaysThere() {
         scenario.create("/red/team/medic", BusState.UNLIMITED).detach("/red/team");
-        scenario.attach("/blue", "/team");
-        scenario.rename("/blue", "green");
+        scenario.attach("/team", "/blue");
+        scenario.rename("/team", "green");
 
         assertThat(Scenario.all(scenario.forest()))
                 .extracting(bus -> bus.path() + " " + bus.world())
                 .containsExactlyInAnyOrder(
-                        "/lobby default", "/red match", "/green match", "/green/team match", "/green/team/medic match");
+                        "/lobby default", "/red match", "/green match", "/green/blue match", "/green/medic match");
     }
 
     @Test

@@ -1,24 +1,25 @@
 package dev.shardwire.system.bus;
 
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
-import java.util.stream.Collectors;
-import java.util.concurrent.CompletableFuture;
+import static dev.shardwire.system.bus.Ship.texts;
+import static java.util.concurrent.TimeUnit.SECONDS;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.shardwire.testkit.FaultyProxy;
 import dev.shardwire.testkit.Http;
-import java.util.stream.IntStream;
 import dev.shardwire.testkit.Jar;
-import tools.jackson.databind.JsonNode;
-import java.util.List;
-import java.util.Map;
 import dev.shardwire.testkit.Reply;
 import dev.shardwire.testkit.Service;
-import org.junit.jupiter.api.Test;
 import dev.shardwire.testkit.TestRedis;
 import dev.shardwire.testkit.TestSocket;
-import static org.assertj.core.api.Assertions.assertThat;
-import static java.util.concurrent.TimeUnit.SECONDS;
-import static dev.shardwire.system.bus.Ship.texts;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import tools.jackson.databind.JsonNode;
 
 /** Worlds over several partitions, on two routers. */
 class BusWorldsIT {
@@ -39,7 +40,8 @@ class BusWorldsIT {
             create(n % 2 == 0 ? one : two, "/r" + n + "/deck", "w" + n).expect(201);
             // This also brings both routers up to date, before either chooses the next partition.
             two.get("/v1/worlds/w" + n).expect(200);
-            assertThat(one.get("/v1/worlds/w" + n).json().path("partition").asInt()).isEqualTo(n);
+            assertThat(one.get("/v1/worlds/w" + n).json().path("partition").asInt())
+                    .isEqualTo(n);
         }
     }
 
@@ -52,13 +54,20 @@ class BusWorldsIT {
 
     @Test
     void aWorldLastsFromItsFirstBusToItsLast() {
-        assertThat(create(one, "/arena/red", " Match é ").expect(201).json().path("world").asString())
+        assertThat(create(one, "/arena/red", "Match e\u0301")
+                        .expect(201)
+                        .json()
+                        .path("world")
+                        .asString())
                 .isEqualTo("Match é");
         String url = "/v1/worlds/" + Http.escape("Match é");
         assertThat(two.get(url).json().path("buses").asInt()).isEqualTo(2);
-        assertThat(texts(two.get("/v1/worlds").json().path("worlds"), "name")).contains("Match é", "w3").isSorted();
+        assertThat(texts(two.get("/v1/worlds").json().path("worlds"), "name"))
+                .contains("Match é", "w3")
+                .isSorted();
 
-        JsonNode detached = two.post("/v1/detach", Map.of("bus", "/arena/red")).expect(200).json();
+        JsonNode detached =
+                two.post("/v1/detach", Map.of("bus", "/arena/red")).expect(200).json();
         assertThat(detached.path("world").asString()).isEqualTo("Match é");
         one.delete("/v1/buses/arena").expect(204);
         one.delete("/v1/buses/" + detached.path("id").asString()).expect(204);
@@ -89,7 +98,9 @@ class BusWorldsIT {
             var here = one.sendAsync("POST", "/v1/buses", Map.of("path", root, "world", "w1"));
             var there = two.sendAsync("POST", "/v1/buses", Map.of("path", root, "world", "w2"));
 
-            assertThat(List.of(here.join(), there.join())).extracting(Reply::status).containsExactlyInAnyOrder(201, 409);
+            assertThat(List.of(here.join(), there.join()))
+                    .extracting(Reply::status)
+                    .containsExactlyInAnyOrder(201, 409);
             assertThat(texts(two.get("/v1/buses").json().path("buses"), "path")).containsOnlyOnce(root);
         }
     }
@@ -105,7 +116,8 @@ class BusWorldsIT {
                     two.sendAsync("POST", "/v1/buses", Map.of("path", "/right" + round, "world", world)));
             replies.forEach(reply -> reply.join().expect(201));
 
-            two.post("/v1/attach", Map.of("a", "/left" + round, "b", "/right" + round)).expect(200);
+            two.post("/v1/attach", Map.of("a", "/left" + round, "b", "/right" + round))
+                    .expect(200);
         }
     }
 
@@ -118,7 +130,8 @@ class BusWorldsIT {
             claimed.orTimeout(20, SECONDS).join();
             dying.kill();
         }
-        assertThat(redis.list("ZRANGE", FIRST_PARTITIONS_CLAIMS, 0, -1)).anyMatch(claim -> claim.startsWith("halfway/"));
+        assertThat(redis.list("ZRANGE", FIRST_PARTITIONS_CLAIMS, 0, -1))
+                .anyMatch(claim -> claim.startsWith("halfway/"));
 
         Await.until("the claim to run out", () -> create(two, "/halfway", "w3").status() == 201);
     }
@@ -137,7 +150,8 @@ class BusWorldsIT {
                         .isEqualTo(numbers(100));
                 one.delete("/v1/buses/mover").expect(204);
             }
-            assertThat(publisher.request(publish("/mover", 0)).path("code").asString()).isEqualTo("not-found");
+            assertThat(publisher.request(publish("/mover", 0)).path("code").asString())
+                    .isEqualTo("not-found");
         }
     }
 
@@ -148,14 +162,17 @@ class BusWorldsIT {
             for (int n = 0; n < PARTITIONS; n++) {
                 reader.ok(Map.of("type", "subscribe", "sub", "s" + n, "bus", "/r" + n));
             }
-            assertThat(reader.request(Map.of("type", "subscribe", "sub", "s0", "bus", "/r1")).path("code").asString())
+            assertThat(reader.request(Map.of("type", "subscribe", "sub", "s0", "bus", "/r1"))
+                            .path("code")
+                            .asString())
                     .isEqualTo("sub-taken");
             for (int n = 0; n < 500 * PARTITIONS; n++) {
                 publisher.send(publish("/r" + n % PARTITIONS, n / PARTITIONS));
             }
 
             Map<String, List<JsonNode>> bySub = reader.await("message", 500 * PARTITIONS).stream()
-                    .collect(Collectors.groupingBy(message -> message.path("sub").asString()));
+                    .collect(
+                            Collectors.groupingBy(message -> message.path("sub").asString()));
             assertThat(bySub).hasSize(PARTITIONS).allSatisfy((sub, messages) -> {
                 assertThat(texts(messages, "data")).isEqualTo(numbers(500));
                 two.get("/v1/messages/" + messages.get(0).path("id").asString()).expect(200);
@@ -186,7 +203,8 @@ class BusWorldsIT {
                 assertThat(refused.path("detail").asString()).contains("settledIn");
             }
         }
-        assertThat(two.get("/v1/messages?bus=/repeated").json().path("messages")).isEmpty();
+        assertThat(two.get("/v1/messages?bus=/repeated").json().path("messages"))
+                .isEmpty();
     }
 
     @Test
@@ -195,14 +213,19 @@ class BusWorldsIT {
                 Service before = router(own, 1).start();
                 Service after = router(own, 3)) {
             create(before.http(), "/old", "old").expect(201);
-            String cursor = before.http().get("/v1/messages?bus=/old").json().path("cursor").asString();
+            String cursor = before.http()
+                    .get("/v1/messages?bus=/old")
+                    .json()
+                    .path("cursor")
+                    .asString();
             before.http().post("/v1/messages", message("/old", 0)).expect(202);
 
             after.start();
             before.http().post("/v1/messages", message("/old", -1)).expect(503);
             assertThat(create(after.http(), "/old", "new").code()).isEqualTo("different-worlds");
             create(after.http(), "/new", "new").expect(201);
-            assertThat(texts(after.http().get("/v1/worlds").json().path("worlds"), "partition")).containsExactly("1", "0");
+            assertThat(texts(after.http().get("/v1/worlds").json().path("worlds"), "partition"))
+                    .containsExactly("1", "0");
 
             before.set("shardwire.redis.partitions", 3).restart();
             for (int n = 1; n < 50; n++) {
@@ -211,7 +234,8 @@ class BusWorldsIT {
             before.http().get("/v1/buses").expect(200);
             assertThat(before.metric("shardwire_deliveries_seconds_count")).isZero();
 
-            JsonNode page = before.http().get("/v1/messages?bus=/old&after=" + cursor).json();
+            JsonNode page =
+                    before.http().get("/v1/messages?bus=/old&after=" + cursor).json();
             assertThat(texts(page.path("messages"), "data")).isEqualTo(numbers(50));
             assertThat(page.path("missed").asBoolean()).isFalse();
         }

@@ -111,6 +111,7 @@ class MakeDumps {
     private static void fillBus(Http bus) {
         bus.post("/v1/buses", "{\"path\":\"/ark/hold\"}").expect(201);
         bus.post("/v1/buses", "{\"path\":\"/pont-é\",\"bandwidth\":0.5}").expect(201);
+        bus.post("/v1/buses", Map.of("path", "/isle", "world", "Númenor")).expect(201);
         bus.post("/v1/buses", "{\"path\":\"/ark/wreck\"}").expect(201);
         bus.delete("/v1/buses/%2Fark%2Fwreck").expect(204);
         bus.post("/v1/attach", Map.of("parent", "/ark", "child", "/pont-é")).expect(200);

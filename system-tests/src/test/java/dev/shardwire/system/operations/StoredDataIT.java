@@ -27,10 +27,10 @@ import tools.jackson.databind.JsonNode;
 
 /** Opens what {@link MakeDumps} stored in each format version, with each service on a Redis of its own. */
 @ParameterizedClass
-@ValueSource(ints = {1, StoredDataIT.LATEST_FORMAT})
+@ValueSource(ints = {1, 2, StoredDataIT.LATEST_FORMAT})
 class StoredDataIT {
     /** Of any service. One that has not come so far opens its latest dump again. */
-    static final int LATEST_FORMAT = 2;
+    static final int LATEST_FORMAT = 3;
 
     private static final String A_CENTURY = "36500d";
 
@@ -54,7 +54,7 @@ class StoredDataIT {
         services.get(Jar.NAMING)
                 .set("shardwire.naming.tombstone-age", A_CENTURY)
                 .set("shardwire.naming.grace", "5m");
-        services.get(Jar.BUS).set("shardwire.bus.max-log-age", A_CENTURY);
+        services.get(Jar.BUS).set("shardwire.bus.max-log-age", A_CENTURY).set("shardwire.redis.partitions", 4);
         Service.startAll(List.copyOf(services.values()));
     }
 
@@ -116,9 +116,11 @@ class StoredDataIT {
     @Test
     void theBusesAndTheirMessagesAreReadBack() {
         Http bus = services.get(Jar.BUS).http();
-        JsonNode buses = bus.get("/v1/buses").expect(200).json().path("buses");
+        JsonNode buses = bus.get("/v1/buses?under=/ark").expect(200).json().path("buses");
         assertThat(texts(buses, "path")).containsExactly("/ark", "/ark/hold", "/ark/pont-é");
-        assertHas(buses.path(2), "{\"bandwidth\":0.5}");
+        assertHas(buses.path(2), "{\"bandwidth\":0.5,\"world\":\"default\"}");
+        assertThat(texts(bus.get("/v1/worlds").json().path("worlds"), "name"))
+                .isEqualTo(format < 3 ? List.of("default") : List.of("Númenor", "default"));
 
         String feed = "/v1/messages?bus=/ark/hold";
         assertThat(bus.get(feed).body()).contains(MakeDumps.DATA);

@@ -33,8 +33,8 @@ class StoredFormatsIT {
         }
         assertThat(named).as("keys found in the scripts").isNotEmpty();
         named.addAll(Set.of("format", "meta", "log", "log-index"));
-        // A lock that lasts 200 ms, and holds no data.
-        named.remove("turn");
+        // These last seconds at most, and hold no data.
+        named.removeAll(Set.of("turn", "root-claims"));
 
         try (TestRedis redis = TestRedis.start()) {
             redis.restore(
