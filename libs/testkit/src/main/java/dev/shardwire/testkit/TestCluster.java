@@ -105,6 +105,18 @@ public final class TestCluster implements AutoCloseable {
         beginMove(slot, anotherMasterThanOf(slot)).finish();
     }
 
+    /**
+     * Promotes a master's replica behind its back, as a split network can: the old master goes on taking writes. The
+     * cluster will not settle again.
+     */
+    public void depose(TestRedis master) {
+        TestRedis replica = replicaOf(master);
+        nodes.stream()
+                .filter(node -> node != master)
+                .forEach(node -> master.command("CLUSTER", "FORGET", node.text("CLUSTER", "MYID")));
+        replica.command("CLUSTER", "FAILOVER", "TAKEOVER");
+    }
+
     /** Waits until this master's replica holds everything written so far. */
     public void awaitReplication(TestRedis master) {
         TestRedis replica = replicaOf(master);

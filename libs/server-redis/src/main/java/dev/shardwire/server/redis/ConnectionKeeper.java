@@ -1,10 +1,12 @@
 package dev.shardwire.server.redis;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import dev.shardwire.wire.Epoch;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -19,6 +21,8 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import reactor.core.Disposable;
+import reactor.core.Disposables;
 
 /**
  * Keeps a {@link Store} connected: replaces a lost connection, learns the epoch over each, and tells the listener.
@@ -37,11 +41,11 @@ final class ConnectionKeeper {
     private static final Duration HEARTBEAT = Duration.ofMillis(250);
 
     private final StateLoop loop;
-    private final RedisConnector connector;
+    private final Topology topology;
     private final Place place;
     private final Script opening;
     private final List<byte[]> scriptKeys;
-    private final Outages outages;
+    private final FaultLog faults;
     private final RedisMemory memory;
     private final Counter epochChanges;
     private final Consumer<UnfitRedisException> exit;
@@ -54,28 +58,31 @@ final class ConnectionKeeper {
     private volatile Map<String, Long> usage = Map.of();
     private volatile List<Integer> counts = List.of();
     private long lastChange;
+    private @Nullable Master master;
     private @Nullable StoreConnection connection;
+    private Disposable masterWatch = Disposables.disposed();
     private Listener listener = epoch -> {};
     private boolean checking;
     private boolean exiting;
 
     ConnectionKeeper(
             StateLoop loop,
-            RedisConnector connector,
+            Topology topology,
             Place place,
-            Outages outages,
-            RedisMemory memory,
+            FaultLog faults,
             MeterRegistry meters,
             Consumer<UnfitRedisException> exit) {
         this.loop = loop;
-        this.connector = connector;
+        this.topology = topology;
         this.place = place;
-        this.outages = outages;
-        this.memory = memory;
+        this.faults = faults;
+        memory = new RedisMemory(
+                () -> faults.becameFull(place.partition(), address()), () -> faults.hasRoomAgain(place.partition()));
         this.exit = exit;
         opening = Script.opening(place.keyspace());
-        scriptKeys =
-                List.of(bytesOf(place.tag().key("meta")), bytesOf(place.tag().formatKey()));
+        scriptKeys = place.tag().declaredKeys(topology.isCluster()).stream()
+                .map(ConnectionKeeper::bytesOf)
+                .toList();
         epochChanges = Counter.builder("shardwire.epoch.changes")
                 .description("New epochs that this replica has seen since its first")
                 .register(meters);
@@ -113,6 +120,15 @@ final class ConnectionKeeper {
     @Nullable
     StoreConnection usableConnection() {
         return up ? connection : null;
+    }
+
+    /** One more to the same master, while Redis is up. The caller closes it. */
+    StoreConnection anotherConnection() {
+        return requireNonNull(master).connect(loop, cause -> {});
+    }
+
+    RedisMemory memory() {
+        return memory;
     }
 
     LogPosition latest() {
@@ -184,12 +200,33 @@ final class ConnectionKeeper {
     }
 
     private CompletableFuture<Epoch> connect() {
-        StoreConnection fresh = connector.connect(this::lost);
+        return topology.masterOf(place.tag())
+                .toFuture()
+                .whenCompleteAsync(
+                        (found, failure) -> {
+                            if (failure != null) {
+                                lost(failure);
+                            }
+                        },
+                        loop)
+                .thenCompose(found -> isRunning()
+                        ? connectTo(requireNonNull(found))
+                        : CompletableFuture.failedFuture(Outages.unavailable()));
+    }
+
+    private CompletableFuture<Epoch> connectTo(Master found) {
+        StoreConnection fresh = found.connect(loop, this::lost);
+        master = found;
         connection = fresh;
-        CompletableFuture<Reply> opened = connector
-                .watchMaster(fresh)
-                .thenCompose(watched -> fresh.eval(Script.VERSION_CHECK, scriptKeys, List.of()))
-                .thenCompose(recentEnough -> open(fresh, ""));
+        masterWatch = found.successor()
+                .subscribe(next -> loop.execute(() -> {
+                    fresh.fail(new IOException("the master is now " + next));
+                    // At once, while the answer that named the successor still holds.
+                    check();
+                }));
+        CompletableFuture<Reply> opened = fresh.eval(
+                        Script.VERSION_CHECK, List.of(), List.of(bytesOf(topology.isCluster())))
+                .thenCompose(fit -> open(fresh, ""));
         return learnEpoch(fresh, opened);
     }
 
@@ -228,10 +265,13 @@ final class ConnectionKeeper {
             return;
         }
         up = true;
-        outages.ended();
+        faults.outageEnded(place.partition(), address());
         if (changed) {
             epochChanges.increment();
-            log.info("Epoch {} has begun", position.epoch().text());
+            log.info(
+                    "Epoch {} has begun{}",
+                    position.epoch().text(),
+                    place.count() == 1 ? "" : " in partition " + place.partition());
         }
         listener.up(position.epoch());
         firstUp.complete(true);
@@ -247,7 +287,7 @@ final class ConnectionKeeper {
                 exit.accept(unfit);
             }
         } else if (isRunning()) {
-            outages.began(cause);
+            faults.outageBegan(place.partition(), address(), cause);
             firstAttempt.complete(false);
         }
         disconnect();
@@ -256,6 +296,8 @@ final class ConnectionKeeper {
     private void disconnect() {
         StoreConnection closing = connection;
         connection = null;
+        master = null;
+        masterWatch.dispose();
         if (up) {
             up = false;
             listener.down();
@@ -263,6 +305,10 @@ final class ConnectionKeeper {
         if (closing != null) {
             closing.close();
         }
+    }
+
+    private String address() {
+        return master == null ? topology.address() : master.address();
     }
 
     private static byte[] bytesOf(Object value) {

@@ -1,6 +1,7 @@
 package dev.shardwire.server.redis;
 
 import io.lettuce.core.cluster.SlotHash;
+import java.util.List;
 
 /**
  * The hash tag of a partition. Numbered tags would fall unevenly on a cluster's slots, so each is chosen to lie in the
@@ -30,6 +31,16 @@ record HashTag(String text) {
     /** The key that a script gets from {@code key(name)}. Every format keeps the {@code v1}, so none has to copy keys. */
     String key(String name) {
         return "shardwire:{" + text + "}:v1:" + name;
+    }
+
+    /**
+     * The {@code KEYS} of every script. While a slot moves, a cluster refuses a script unless all the keys that it declares
+     * are on the node. A script also uses others, and would be cut off halfway. So on a cluster it declares one that never exists.
+     */
+    List<String> declaredKeys(boolean isOnCluster) {
+        return isOnCluster
+                ? List.of(key("meta"), formatKey(), key("never-written"))
+                : List.of(key("meta"), formatKey());
     }
 
     /** Holds the format version. */

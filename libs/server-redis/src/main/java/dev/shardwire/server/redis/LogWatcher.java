@@ -20,15 +20,15 @@ final class LogWatcher {
     private static final StreamReadOptions NEXT_ENTRY =
             StreamReadOptions.empty().count(1).block(Duration.ofMillis(750));
 
-    private final RedisConnector connector;
+    private final ConnectionKeeper keeper;
     private final ByteBuffer indexKey;
     private final Runnable onWaitEnded;
     private @Nullable StoreConnection connection;
     private boolean waiting;
     private long heard;
 
-    LogWatcher(RedisConnector connector, String indexKey, Runnable onWaitEnded) {
-        this.connector = connector;
+    LogWatcher(ConnectionKeeper keeper, String indexKey, Runnable onWaitEnded) {
+        this.keeper = keeper;
         this.indexKey = UTF_8.encode(indexKey);
         this.onWaitEnded = onWaitEnded;
     }
@@ -41,7 +41,7 @@ final class LogWatcher {
     /** Replaces the connection, if it has failed or was closed. */
     void open() {
         if (connection == null) {
-            connection = connector.connect(cause -> {});
+            connection = keeper.anotherConnection();
         }
     }
 

@@ -2,26 +2,19 @@ package dev.shardwire.server.redis;
 
 import dev.shardwire.wire.Refusal;
 import io.lettuce.core.RedisCommandExecutionException;
-import java.util.HashSet;
 import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import org.springframework.core.NestedExceptionUtils;
 
-/** Turns Redis's failures into refusals, and logs each once when it begins and once when it ends. */
+/** Tells what a failure of Redis means. */
 final class Outages {
-    private static final Logger log = LoggerFactory.getLogger(Store.class);
+    private static final Set<String> SLOT_MOVES = Set.of("TRYAGAIN", "ASK", "MOVED");
+    private static final Set<String> CANNOT_SERVE =
+            Set.of("READONLY", "LOADING", "MASTERDOWN", "CLUSTERDOWN", "BUSY", "MISCONF", "NOREPLICAS", "UNFIT");
+    private static final Set<String> NEED_AN_OPERATOR = Set.of("UNFIT", "NOAUTH", "WRONGPASS", "NOPERM", "ERR");
 
-    private final String address;
-    private final Set<Script> failingScripts = new HashSet<>();
-    private boolean away;
-    private String loggedError = "";
-
-    Outages(String address) {
-        this.address = address;
-    }
+    private Outages() {}
 
     /** The first word of Redis's error reply, such as {@code OOM}; empty if Redis did not reply. Spring Data
      * has one exception for all of them, so only its cause tells. */
@@ -36,43 +29,32 @@ final class Outages {
         return cause.getMessage() == null ? cause.getClass().getSimpleName() : cause.getMessage();
     }
 
+    /** Whether the reply says that this Redis would run no script of the partition at present. */
+    static boolean isOutage(Throwable failure) {
+        String code = errorCode(failure);
+        return CANNOT_SERVE.contains(code) || SLOT_MOVES.contains(code);
+    }
+
+    static boolean needsAnOperator(Throwable failure) {
+        return NEED_AN_OPERATOR.contains(errorCode(failure));
+    }
+
     /** Why this Redis will never do as it is; null for a failure that may pass. */
     static @Nullable String unfitness(Throwable failure) {
+        if (reason(failure).startsWith("ERR This instance has cluster support disabled")) {
+            return "it is not a cluster. Set spring.data.redis.host and port in place of spring.data.redis.cluster.nodes";
+        }
         return errorCode(failure).equals("UNFIT") ? reason(failure).substring("UNFIT ".length()) : null;
+    }
+
+    /** For the log. */
+    static String explain(Throwable failure, int partition) {
+        return SLOT_MOVES.contains(errorCode(failure))
+                ? "partition " + partition + " is moving to another master (" + reason(failure) + ")"
+                : Objects.requireNonNullElse(unfitness(failure), reason(failure));
     }
 
     static Refusal unavailable() {
         return Refusal.unavailable("Redis is not available. Try again shortly.");
-    }
-
-    void began(Throwable cause) {
-        // These errors do not pass by themselves, so they are logged even in the middle of an outage.
-        String code = errorCode(cause);
-        boolean needsAnOperator =
-                Set.of("UNFIT", "NOAUTH", "WRONGPASS", "NOPERM", "ERR").contains(code);
-        if (!away || (needsAnOperator && !code.equals(loggedError))) {
-            String why = Objects.requireNonNullElse(unfitness(cause), reason(cause));
-            log.warn("Redis at {} is not available; waiting for it: {}", address, why);
-            loggedError = code;
-        }
-        away = true;
-    }
-
-    void ended() {
-        if (away) {
-            log.info("Redis at {} is available again", address);
-        }
-        away = false;
-    }
-
-    Refusal failed(Script script, Throwable failure) {
-        if (failingScripts.add(script)) {
-            log.error("Redis could not run {}: {}", script, reason(failure));
-        }
-        return Refusal.unavailable("Redis could not carry out the request. The service's log has the reason.");
-    }
-
-    void succeeded(Script script) {
-        failingScripts.remove(script);
     }
 }

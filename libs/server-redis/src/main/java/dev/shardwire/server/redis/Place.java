@@ -5,9 +5,4 @@ record Place(Keyspace keyspace, int partition, int count, HashTag tag) {
     Place(Keyspace keyspace, int partition, int count) {
         this(keyspace, partition, count, HashTag.of(keyspace.service(), partition));
     }
-
-    /** For the log. */
-    String at(String address) {
-        return count == 1 ? address : address + " (partition " + partition + ")";
-    }
 }

@@ -6,10 +6,14 @@ import dev.shardwire.wire.memory.Lease;
 import dev.shardwire.wire.memory.Pool;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * The way to one partition in Redis: runs its scripts in order, each only if the epoch is still the one that this replica
@@ -17,6 +21,7 @@ import java.util.function.Consumer;
  * repeated; the script may have run all the same. All its keys are in one hash slot.
  */
 public final class Store {
+    private static final Logger log = LoggerFactory.getLogger(Store.class);
     private static final int CALL_OVERHEAD_BYTES = 512;
 
     /** One instance serves every call, as a refusal has no stack trace and never changes. */
@@ -27,14 +32,12 @@ public final class Store {
     private record CallKind(Store store, Script script) {}
 
     private final StateLoop loop;
-    private final RedisConnector connector;
     private final Place place;
-    private final Outages outages;
-    private final RedisMemory memory;
     private final Pool pending;
     private final ConnectionKeeper keeper;
     private final Timer commits;
     private final RedisClock clock = new RedisClock();
+    private final Set<Script> failingScripts = new HashSet<>();
 
     /**
      * @param pending for the calls that Redis has not answered
@@ -42,21 +45,19 @@ public final class Store {
      */
     Store(
             StateLoop loop,
-            RedisConnector connector,
+            Topology topology,
             Place place,
+            FaultLog faults,
             Pool pending,
             MeterRegistry meters,
             Consumer<UnfitRedisException> exit) {
         this.loop = loop;
-        this.connector = connector;
         this.place = place;
         this.pending = pending;
-        outages = new Outages(place.at(connector.address()));
-        memory = new RedisMemory(place.at(connector.address()));
         commits = Timer.builder("shardwire.commits")
                 .description("Time from sending a batch of writes to Redis until its reply or failure")
                 .register(meters);
-        keeper = new ConnectionKeeper(loop, connector, place, outages, memory, meters, exit);
+        keeper = new ConnectionKeeper(loop, topology, place, faults, meters, exit);
     }
 
     /** Whether a full Redis turned the script away. Unlike after other failures, it has then certainly not run. */
@@ -114,7 +115,7 @@ public final class Store {
                 Result done = Result.of(reply, values);
                 clock.correct(sentAtMicros, done.millis());
                 keeper.reached(done.position(), reply.get(5).number());
-                outages.succeeded(script);
+                failingScripts.remove(script);
                 result.complete(done);
             });
             return result;
@@ -131,7 +132,7 @@ public final class Store {
     }
 
     boolean isAtMaxMemory() {
-        return memory.isFull();
+        return keeper.memory().isFull();
     }
 
     StateLoop loop() {
@@ -139,7 +140,7 @@ public final class Store {
     }
 
     LogWatcher logWatcher(Runnable onWaitEnded) {
-        return new LogWatcher(connector, place.tag().key("log-index"), onWaitEnded);
+        return new LogWatcher(keeper, place.tag().key("log-index"), onWaitEnded);
     }
 
     private static long bytesOf(List<byte[]> values) {
@@ -151,21 +152,26 @@ public final class Store {
     }
 
     private Refusal refusal(Script script, Throwable failure) {
+        if (Outages.isOutage(failure)) {
+            keeper.lost(failure);
+            return Outages.unavailable();
+        }
         return switch (Outages.errorCode(failure)) {
             case "" -> Outages.unavailable();
             case "OOM" -> {
-                memory.foundFull();
+                keeper.memory().foundFull();
                 yield FULL;
             }
             case "EPOCH" -> {
                 keeper.check();
                 yield Refusal.unavailable("A new epoch is beginning. Try again.");
             }
-            case "READONLY", "LOADING", "MASTERDOWN", "BUSY", "MISCONF", "NOREPLICAS", "UNFIT" -> {
-                keeper.lost(failure);
-                yield Outages.unavailable();
+            default -> {
+                if (failingScripts.add(script)) {
+                    log.error("Redis could not run {}: {}", script, Outages.reason(failure));
+                }
+                yield Refusal.unavailable("Redis could not carry out the request. The service's log has the reason.");
             }
-            default -> outages.failed(script, failure);
         };
     }
 }

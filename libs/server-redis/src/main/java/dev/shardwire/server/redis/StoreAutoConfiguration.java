@@ -1,5 +1,7 @@
 package dev.shardwire.server.redis;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.shardwire.wire.memory.MemoryBudget;
 import dev.shardwire.wire.memory.Pool;
 import io.lettuce.core.ClientOptions.DisconnectedBehavior;
@@ -15,6 +17,7 @@ import io.netty.resolver.dns.DnsAddressResolverGroup;
 import io.netty.resolver.dns.DnsNameResolverBuilder;
 import io.netty.resolver.dns.NoopDnsCache;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import org.slf4j.LoggerFactory;
 import org.springframework.beans.factory.ObjectProvider;
@@ -23,6 +26,7 @@ import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import org.springframework.boot.data.redis.autoconfigure.DataRedisAutoConfiguration;
+import org.springframework.boot.data.redis.autoconfigure.DataRedisConnectionDetails;
 import org.springframework.boot.data.redis.autoconfigure.LettuceClientOptionsBuilderCustomizer;
 import org.springframework.boot.health.contributor.Health;
 import org.springframework.boot.health.contributor.ReactiveHealthIndicator;
@@ -77,20 +81,28 @@ public class StoreAutoConfiguration {
     Partitions partitions(
             StateLoop loop,
             LettuceConnectionFactory factory,
+            DataRedisConnectionDetails connection,
             Keyspace keyspace,
             Retention retention,
             RedisSettings settings,
             MemoryBudget budget,
             ObjectProvider<MeterRegistry> registry) {
-        var connector = new RedisConnector(loop, factory);
+        Topology topology = Topology.of(factory);
+        // Spring would ignore it, and suites that it kept apart would share their data.
+        if (topology.isCluster() && requireNonNull(connection.getStandalone()).getDatabase() != 0) {
+            throw new UnfitRedisException("a cluster has only database 0. Remove spring.data.redis.database");
+        }
+        var faults = new FaultLog();
+        var unfit = new CompletableFuture<UnfitRedisException>();
+        unfit.thenAccept(StoreAutoConfiguration::exit);
         MeterRegistry meters = registry.getIfAvailable(() -> Metrics.globalRegistry);
         Pool pending = budget.pool("redis-calls", PENDING_POOL_BYTES);
-        int count = keyspace.isPartitioned() ? settings.partitionsOn(factory.isClusterAware()) : 1;
+        int count = keyspace.isPartitioned() ? settings.partitionsOn(topology.isCluster()) : 1;
         List<Store> stores = IntStream.range(0, count)
                 .mapToObj(number -> new Place(keyspace, number, count))
-                .map(place -> new Store(loop, connector, place, pending, meters, StoreAutoConfiguration::exit))
+                .map(place -> new Store(loop, topology, place, faults, pending, meters, unfit::complete))
                 .toList();
-        return new Partitions(stores, retention, factory.isClusterAware(), meters);
+        return new Partitions(stores, retention, topology.isCluster(), meters);
     }
 
     /** Takes the place of Spring's, which would open a connection. It counts in neither liveness nor readiness. */

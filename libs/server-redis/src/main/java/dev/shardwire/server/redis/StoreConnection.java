@@ -29,7 +29,7 @@ final class StoreConnection {
     private final Consumer<Throwable> onLost;
     private final Deque<CompletableFuture<?>> pending = new ArrayDeque<>();
     private final Set<Script> loadedScripts = new HashSet<>();
-    private volatile @Nullable Throwable closedBy;
+    private @Nullable Throwable closedBy;
 
     /** {@code onLost} is told before the pending calls fail, and not at all after {@link #close}. */
     StoreConnection(StateLoop loop, ReactiveRedisConnection redis, Consumer<Throwable> onLost) {
@@ -75,11 +75,6 @@ final class StoreConnection {
         // Queued, so that callers' code never runs inside Lettuce's decoder, or inside their own call.
         command.toFuture().whenCompleteAsync((value, failure) -> finish(result, value, failure), loop);
         return result;
-    }
-
-    /** Any thread may ask. */
-    boolean isOpen() {
-        return closedBy == null;
     }
 
     void fail(Throwable cause) {

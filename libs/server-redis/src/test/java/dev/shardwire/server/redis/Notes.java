@@ -18,6 +18,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.springframework.boot.autoconfigure.ImportAutoConfiguration;
+import org.springframework.boot.autoconfigure.ssl.SslAutoConfiguration;
 import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.boot.data.redis.autoconfigure.DataRedisAutoConfiguration;
 import org.springframework.context.ConfigurableApplicationContext;
@@ -88,7 +89,8 @@ final class Notes implements Log.Listener, AutoCloseable {
     }
 
     @Import(Beans.class)
-    @ImportAutoConfiguration({StoreAutoConfiguration.class, DataRedisAutoConfiguration.class})
+    @ImportAutoConfiguration({StoreAutoConfiguration.class, DataRedisAutoConfiguration.class, SslAutoConfiguration.class
+    })
     static class Application {}
 
     public static void main(String[] arguments) throws InterruptedException {

@@ -11,14 +11,22 @@ import java.net.Socket;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import javax.net.ServerSocketFactory;
+import javax.net.ssl.SSLContext;
 
 /** Passes commands on to a Redis on loopback, with a text in them replaced by another of the same length. */
 final class RewritingProxy implements AutoCloseable {
     private final InetAddress loopback = InetAddress.getLoopbackAddress();
-    private final ServerSocket listener = new ServerSocket(0, 0, loopback);
+    private final ServerSocket listener;
     private final ExecutorService threads = Executors.newCachedThreadPool();
 
     RewritingProxy(int redisPort, String text, String replacement) throws IOException {
+        this(ServerSocketFactory.getDefault(), redisPort, text, replacement);
+    }
+
+    private RewritingProxy(ServerSocketFactory sockets, int redisPort, String text, String replacement)
+            throws IOException {
+        listener = sockets.createServerSocket(0, 0, loopback);
         inBackground(() -> {
             while (true) {
                 Socket client = listener.accept();
@@ -33,6 +41,11 @@ final class RewritingProxy implements AutoCloseable {
                 });
             }
         });
+    }
+
+    /** Changes nothing but the transport, since not every build of Redis has TLS. */
+    static RewritingProxy withTls(SSLContext tls, int redisPort) throws IOException {
+        return new RewritingProxy(tls.getServerSocketFactory(), redisPort, "", "");
     }
 
     int port() {
