@@ -66,6 +66,15 @@ test('the bus console', async (t) => {
     assert.equal(await page.locator('.tree').count(), 1);
   });
 
+  await t.test('creates a root in a world, and attaches it to no other', async () => {
+    await submit(page, '#create', { path: '/arena', world: 'match-7', bandwidth: '' }, 'Create');
+    await sees(page, '#arrivals-title', '/arena', 'match-7');
+
+    await submit(page, '#attach', { a: '/arena', b: '/ship/bridge' }, 'Attach');
+    await sees(page, '#attach output.bad', 'different-worlds');
+    await submit(page, '#edit', { bus: '/arena' }, 'Delete');
+  });
+
   await t.test('fetches only what it draws, under the path that is given', async () => {
     const asked = page.waitForRequest(/v1\/buses\?limit=300&under=ship%2Fbridge$/);
     await page.locator('#filter').fill(' ship/bridge ');
@@ -80,7 +89,7 @@ test('the bus console', async (t) => {
 
   await t.test('shows a 64-bit number and bytes as they were sent', async () => {
     const data = '{"steamId":76561198012345677,"avatar":{"$bytes":"/w=="}}';
-    await submit(page, '#create', { path: '/exact', bandwidth: '' }, 'Create');
+    await submit(page, '#create', { path: '/exact', world: '', bandwidth: '' }, 'Create');
     await submit(page, '#publish', { data, size: '' }, 'Publish');
 
     await sees(page, '#arrivals li', data);

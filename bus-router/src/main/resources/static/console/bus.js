@@ -60,9 +60,13 @@ onSubmit('publish', async ({ bus, topic, data, size, within }) => {
   follow(drawing, id);
 });
 
-onSubmit('create', async ({ path, bandwidth }) => {
+onSubmit('create', async ({ path, world, bandwidth }) => {
   const [known] = (await list(path, 1)).buses;
-  const bus = await change('POST', 'v1/buses', { path, bandwidth: optionalNumber(bandwidth) });
+  const bus = await change('POST', 'v1/buses', {
+    path,
+    world: world || undefined,
+    bandwidth: optionalNumber(bandwidth),
+  });
   await select(bus);
   return known?.id === bus.id ? `${bus.path} exists already.` : `Created ${bus.path}.`;
 });
@@ -123,7 +127,7 @@ function draw() {
   const drawn = [...buses].sort((a, b) => a.path.localeCompare(b.path));
   const note = noteOnDrawing();
   show(byId('bus-count'), count(total, 'bus', 'buses'));
-  show(byId('arrivals-title'), selected && `on ${selected.path}`);
+  show(byId('arrivals-title'), selected && `on ${selected.path}, in the world ${selected.world}`);
   show(byId('forest-note'), note);
   show(
     byId('paths'),

@@ -45,11 +45,11 @@ export class Drawing {
         this.#centreFirstRoot();
       }
     }
-    for (const { id, path, bandwidth, backlogMs } of buses) {
+    for (const { id, path, world, bandwidth, backlogMs } of buses) {
       const { box, load } = /** @type {Shape} */ (this.#shapes.get(path));
       const rate = bandwidth === null ? 'no limit' : `${number(bandwidth)}/s`;
       box.ariaPressed = String(id === selectedId);
-      box.title = `${path}\nBandwidth: ${rate}\nBacklog: ${duration(backlogMs)}`;
+      box.title = `${path}\nWorld: ${world}\nBandwidth: ${rate}\nBacklog: ${duration(backlogMs)}`;
       show(load, backlogMs > 0 ? `${rate} · ${duration(backlogMs)} backlog` : rate);
     }
   }

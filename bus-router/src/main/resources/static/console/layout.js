@@ -3,6 +3,7 @@
  * @property {string} id
  * @property {string} name
  * @property {string} path
+ * @property {string} world
  * @property {string | null} parent
  * @property {number | null} bandwidth
  * @property {number} backlogMs
