@@ -45,6 +45,8 @@ final class AccessRules {
             POST /v1/detach       | bus:admin                                   | buses
             GET /v1/buses         | bus:subscribe bus:publish bus:admin service | hides
             GET /v1/buses/{id}    | bus:subscribe bus:publish bus:admin service | buses
+            GET /v1/worlds        | bus:subscribe bus:publish bus:admin service | hides
+            GET /v1/worlds/{name} | bus:subscribe bus:publish bus:admin service | hides
             GET /v1/routes        | bus:subscribe bus:publish bus:admin service | buses
             GET /v1/messages/{id} | bus:subscribe bus:publish bus:admin service | hides
             GET /v1/messages      | bus:subscribe service                       | buses
