@@ -2,7 +2,7 @@
 -- ARGV: peer, position, prefix ('' for all)
 -- Reply: how many were removed, or nil if the peer is not hosted
 local peer, wanted = ARGV[1], ARGV[3]
-if redis.call('HEXISTS', key('peers'), peer) == 0 then
+if redis.call('EXISTS', key('peer:' .. peer)) == 0 then
   return false
 end
 local inbox, removed, freed = key('inbox:' .. peer), 0, 0
@@ -19,7 +19,7 @@ for _, member in ipairs(redis.call('ZRANGEBYLEX', inbox, '-', '(' .. ARGV[2] .. 
   end
 end
 if freed > 0 then
-  redis.call('HINCRBY', key('inbox-bytes'), peer, -freed)
+  redis.call('HINCRBY', key('peer:' .. peer), 'bytes', -freed)
   count(all_mail(), -removed, -freed)
   save_tallies()
 end

@@ -1,8 +1,8 @@
 -- Takes the keys and numbers of messages before they are written to a socket.
--- ARGV: the caps of once.lua, the claim's name, then each message
+-- ARGV: the first arguments of once.lua, the claim's name, then each message
 -- Reply, for each: 'claimed', or its verdict
-local claim, results = ARGV[4], {}
-for i = 5, #ARGV, MESSAGE_FIELDS do
+local claim, results = ARGV[5], {}
+for i = 6, #ARGV, MESSAGE_FIELDS do
   local message = message_at(i)
   -- The socket's gateway keeps the order by itself, so only numbered messages need their stream's records.
   local refusal = verdict(message, message.seq_key)

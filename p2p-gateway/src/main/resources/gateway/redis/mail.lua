@@ -1,17 +1,18 @@
--- Goes after position.lua and tally.lua, before the scripts that store mail.
--- A script may use mail_caps(...), put(...) and save_mail().
+-- Goes after position.lua, room.lua and tally.lua, before the scripts that store mail.
+-- A script may use mail_caps(...), inbox_of(...), put(...) and save_mail().
 
 -- Reads the caps from one argument: an inbox's messages and bytes, then the memory for one player's sent mail and
 -- for all mail, which is 0 if it follows from Redis's maxmemory.
-local function mail_caps(argument)
+-- used_elsewhere: the other partitions' part of those two, as 'mail by <player>' and 'mail'
+local function mail_caps(argument, used_elsewhere)
   local messages, bytes, sent, total = string.match(argument, '(%d+) (%d+) (%d+) (%d+)')
-  total = tonumber(total)
-  if total == 0 then
-    -- The rest is for the bus's log, the registry and the keys, which may be in the same Redis.
-    local maxmemory = tonumber(string.match(redis.call('INFO', 'memory'), '\nmaxmemory:(%d+)')) or 0
-    total = maxmemory > 0 and math.ceil(maxmemory / 3) or 512 * 1024 * 1024
-  end
-  return {messages = tonumber(messages), bytes = tonumber(bytes), sent = tonumber(sent), total = total}
+  return {
+    messages = tonumber(messages),
+    bytes = tonumber(bytes),
+    sent = tonumber(sent),
+    total = total == '0' and room_for_mail() or tonumber(total),
+    elsewhere = used_elsewhere,
+  }
 end
 
 -- How much of a cap may be used once a message is in. Players who have sent much stop first, and those who have sent
@@ -27,16 +28,21 @@ local function memory_with(tally, bytes)
   return memory_of(tally.messages + 1, tally.bytes + bytes)
 end
 
+local function total_with(caps, bytes)
+  return memory_with(all_mail(), bytes) + (caps.elsewhere.mail or 0)
+end
+
 local function refusal_of_admin(caps, inbox, bytes)
   if not fits(inbox, bytes, caps, 1) then
     return 'full inbox'
-  elseif memory_with(all_mail(), bytes) > caps.total then
+  elseif total_with(caps, bytes) > caps.total then
     return 'full total'
   end
 end
 
-local function refusal_of_player(caps, inbox, bytes, share, sent)
-  local own, total = memory_with(sent, bytes), memory_with(all_mail(), bytes)
+local function refusal_of_player(caps, inbox, bytes, share, player)
+  local own = memory_with(sent_by(player), bytes) + (caps.elsewhere['mail by ' .. player] or 0)
+  local total = total_with(caps, bytes)
   -- A player gets more only while it has less than is left, so those who have the most are the first to be refused.
   -- Little is a hundredth of what is left, so that hundreds of players cannot use up the part that is kept for it.
   local total_has_room = own <= PART_FOR_MUCH * caps.total - total or own <= (PART_FOR_LITTLE * caps.total - total) / 100
@@ -57,9 +63,11 @@ local inboxes = {}
 -- The tally of a peer's inbox, or false if it is not hosted.
 local function inbox_of(peer)
   if inboxes[peer] == nil then
-    inboxes[peer] = redis.call('HEXISTS', key('peers'), peer) == 1 and {
+    local start, bytes, hosted_at = unpack(redis.call('HMGET', key('peer:' .. peer), 'start', 'bytes', 'at'))
+    inboxes[peer] = start and {
       messages = redis.call('ZCARD', key('inbox:' .. peer)),
-      bytes = tonumber(redis.call('HGET', key('inbox-bytes'), peer)) or 0,
+      bytes = tonumber(bytes) or 0,
+      made_at = tonumber(hosted_at),
     }
   end
   return inboxes[peer]
@@ -77,7 +85,7 @@ local function put(caps, target, sender, from_admin, prefix, body)
   local player = not from_admin and sender
   local refusal
   if player then
-    refusal = refusal_of_player(caps, inbox, #body, share_of(target, player), sent_by(player))
+    refusal = refusal_of_player(caps, inbox, #body, share_of(target, player), player)
   else
     refusal = refusal_of_admin(caps, inbox, #body)
   end
@@ -101,7 +109,7 @@ end
 local function save_mail()
   for peer, inbox in pairs(inboxes) do
     if inbox and inbox.changed then
-      redis.call('HSET', key('inbox-bytes'), peer, string.format('%d', inbox.bytes))
+      redis.call('HSET', key('peer:' .. peer), 'bytes', string.format('%d', inbox.bytes))
     end
   end
   save_tallies()

@@ -1,8 +1,15 @@
 -- Goes after quota.lua and streams.lua, before the scripts that let a message take effect once and in its turn.
--- ARGV starts with: the caps on one sender's keys, on all keys and on streams
+-- ARGV starts with: the caps on one sender's keys, on all keys and on streams, then '' or what the other partitions
+--   hold, as JSON: {used = {name = number}, verdicts = {message id = its verdict as a repeat}}
 -- A script may use MESSAGE_FIELDS, message_at(...), verdict(...) and take_key(...).
 local MESSAGE_FIELDS = STREAM_FIELDS + 2
 local max_keys, max_total_keys, max_streams = tonumber(ARGV[1]), tonumber(ARGV[2]), tonumber(ARGV[3])
+
+local verdicts_elsewhere = {}
+if ARGV[4] ~= '' then
+  local elsewhere = cjson.decode(ARGV[4])
+  used_elsewhere, verdicts_elsewhere = elsewhere.used, elsewhere.verdicts
+end
 
 -- Reads from ARGV, starting at index i: the fields of stream_message, the scoped key ('' for none), the id.
 local function message_at(i)
@@ -26,7 +33,9 @@ end
 -- Returns nil if the message may pass. Otherwise 'delivered <id>' for a repeat, 'writing' and perhaps more while an
 -- earlier attempt's outcome is unknown, 'too-many-keys', or what judge says. Writes nothing.
 local function verdict(message, judges_stream)
-  local earlier = message.key and redis.call('GET', message.key) or is_claimed(message) and 'writing'
+  local earlier = verdicts_elsewhere[message.id]
+    or message.key and redis.call('GET', message.key)
+    or is_claimed(message) and 'writing'
   local judgement = not earlier and judges_stream and judge(message, max_streams)
   if earlier or judgement then
     return earlier or judgement == 'repeat' and 'delivered ' .. message.id or judgement

@@ -6,7 +6,7 @@
 local peer, reached, wanted = ARGV[1], ARGV[2], ARGV[3]
 local messages_left, bytes_left = tonumber(ARGV[4]), tonumber(ARGV[5])
 local max_alone = tonumber(ARGV[6])
-local start = redis.call('HGET', key('inbox-start'), peer)
+local start = redis.call('HGET', key('peer:' .. peer), 'start')
 if not start then
   return false
 end

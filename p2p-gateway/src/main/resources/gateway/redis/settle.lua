@@ -1,8 +1,9 @@
 -- Ends a claim. What was cut off in mid-write stays claimed until it expires.
--- ARGV: the caps of once.lua, the claim's name, then each message followed by 'delivered', 'unsent' or 'cut-off'
+-- ARGV: the first arguments of once.lua, the claim's name, then each message followed by
+--       'delivered', 'unsent' or 'cut-off'
 -- Reply: nil
-local claim, cut_off = ARGV[4], {}
-for i = 5, #ARGV, MESSAGE_FIELDS + 1 do
+local claim, cut_off = ARGV[5], {}
+for i = 6, #ARGV, MESSAGE_FIELDS + 1 do
   local message, outcome = message_at(i), ARGV[i + MESSAGE_FIELDS]
   if message.key and outcome ~= 'cut-off' and redis.call('GET', message.key) == 'writing ' .. claim then
     if outcome == 'delivered' then

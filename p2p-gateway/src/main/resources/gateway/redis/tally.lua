@@ -1,4 +1,4 @@
--- Goes before the scripts that store, read or remove mail: how a message is listed, and how mail is counted.
+-- Goes after quota.lua, before the scripts that store, read or remove mail: how a message is listed, and mail counted.
 -- A script may use member_of(...), parse_member(...), the tallies, count(...), memory_of(...) and save_tallies().
 
 -- An inbox's member. It names the player whose shares the message counts against, if there is one.
@@ -9,6 +9,12 @@ end
 local function parse_member(member)
   local position, bytes, prefix, player = string.match(member, '^(%S+) (%d+) ([^\n]*)\n?(.*)$')
   return position, tonumber(bytes), prefix, player ~= '' and player
+end
+
+-- What mail takes of Redis's memory. The allocator rounds a body up by as much as a quarter, and each message has
+-- its member, its field and their table entries.
+local function memory_of(messages, bytes)
+  return math.ceil(1.25 * bytes) + 400 * messages
 end
 
 -- A tally is {messages, bytes}, kept in a hash as '<messages> <bytes>'. Each is read once and written once,
@@ -30,8 +36,16 @@ local function all_mail()
   return tally_at(key('mail'), 'all')
 end
 
+local senders = {}
+
+-- Players are spread over 256 hashes, so that none grows too large to move to another master.
 local function sent_by(player)
-  return tally_at(key('mail'), 'by ' .. player)
+  if not senders[player] then
+    local sent = tally_at(key('sent:' .. string.sub(redis.sha1hex(player), 1, 2)), player)
+    sent.memory_before = memory_of(sent.messages, sent.bytes)
+    senders[player] = sent
+  end
+  return senders[player]
 end
 
 local function share_of(peer, player)
@@ -43,6 +57,13 @@ local function count(tally, messages, bytes)
 end
 
 local function save_tallies()
+  local little = 16 * 1024
+  for player, sent in pairs(senders) do
+    local memory = memory_of(sent.messages, sent.bytes)
+    if sent.changed and math.max(memory, sent.memory_before) > little then
+      rank(key('sent:top'), player, memory > little and memory or 0)
+    end
+  end
   for hash, fields in pairs(tallies) do
     for field, tally in pairs(fields) do
       if tally.changed and tally.messages > 0 then
@@ -52,10 +73,4 @@ local function save_tallies()
       end
     end
   end
-end
-
--- What mail takes of Redis's memory. The allocator rounds a body up by as much as a quarter, and each message has
--- its member, its field and their table entries.
-local function memory_of(messages, bytes)
-  return math.ceil(1.25 * bytes) + 400 * messages
 end

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.shardwire.bench.bus.BusBenchmarks;
 import dev.shardwire.bench.eureka.EurekaBenchmarks;
+import dev.shardwire.bench.footprint.HostedPeers;
 import dev.shardwire.bench.footprint.IdleSockets;
 import dev.shardwire.bench.footprint.PlayerCost;
 import dev.shardwire.bench.footprint.StartTime;
@@ -66,6 +67,7 @@ public final class Bench {
                         new IdleSockets(options).all(),
                         new PlayerCost(options).all(),
                         new StartTime(options).all(),
+                        new HostedPeers().all(),
                         new EurekaBenchmarks(options).all())
                 .flatMap(List::stream)
                 .toList();

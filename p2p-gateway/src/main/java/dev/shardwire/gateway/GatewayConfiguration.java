@@ -14,12 +14,8 @@ import dev.shardwire.gateway.routing.Routes;
 import dev.shardwire.gateway.structure.StructureLayer;
 import dev.shardwire.naming.client.NamingClient;
 import dev.shardwire.naming.protocol.Services;
-import dev.shardwire.server.redis.Keyspace;
-import dev.shardwire.server.redis.Log;
 import dev.shardwire.server.redis.Partitions;
-import dev.shardwire.server.redis.Retention;
 import dev.shardwire.server.redis.StateLoop;
-import dev.shardwire.server.redis.Store;
 import dev.shardwire.server.web.access.ServiceToken;
 import dev.shardwire.server.web.replica.Addresses;
 import dev.shardwire.server.web.replica.LimitSettings;
@@ -48,27 +44,6 @@ import org.springframework.context.annotation.Configuration;
         })
 class GatewayConfiguration {
     private static final Duration FORGET_IDLE_EVERY = Duration.ofSeconds(10);
-
-    @Bean
-    Keyspace keyspace() {
-        return new Keyspace("gateway", 2).migratingFrom(1, "gateway/redis/tally.lua", "gateway/redis/migrate-1.lua");
-    }
-
-    /** The log only says what changed. A gateway that misses some of it reads the peers again. */
-    @Bean
-    Retention retention() {
-        return new Retention(Duration.ofMinutes(5), 8 << 20);
-    }
-
-    @Bean
-    Store store(Partitions partitions) {
-        return partitions.first().store();
-    }
-
-    @Bean
-    Log log(Partitions partitions) {
-        return partitions.first().log();
-    }
 
     @Bean
     NamingClient namingClient(Addresses addresses, ServiceToken token, StateLoop loop) {
@@ -106,8 +81,8 @@ class GatewayConfiguration {
     }
 
     @Bean
-    StampClock stampClock(Store store) {
-        return new StampClock(store::nowMicros);
+    StampClock stampClock(Partitions partitions) {
+        return new StampClock(partitions.first().store()::nowMicros);
     }
 
     @Bean

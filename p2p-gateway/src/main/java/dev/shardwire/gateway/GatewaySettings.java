@@ -12,7 +12,8 @@ import org.springframework.util.unit.DataSize;
  * @param throttle each sender's budget and queue
  * @param bags a packet socket's unfinished messages
  * @param inbox a hosted peer's unacknowledged messages
- * @param maxHostedPeers over all gateways
+ * @param maxHostedPeers over all gateways; by default as many as fit in 30% of Redis's {@code maxmemory}, or in 1GB if
+ *     it has none
  * @param maxPrefixes that one socket listens to
  * @param maxGroups that one socket has joined
  * @param maxIgnored peers on one ignore list
@@ -29,7 +30,7 @@ public record GatewaySettings(
         @DefaultValue ThrottleSettings throttle,
         @DefaultValue BagSettings bags,
         @DefaultValue InboxSettings inbox,
-        @DefaultValue("100000") int maxHostedPeers,
+        @Nullable Integer maxHostedPeers,
         @DefaultValue("256") int maxPrefixes,
         @DefaultValue("64") int maxGroups,
         @DefaultValue("1000") int maxIgnored,
@@ -41,7 +42,9 @@ public record GatewaySettings(
         @DefaultValue("48MB") DataSize maxForwardingSize,
         @DefaultValue("40MB") DataSize maxUnwrittenSize) {
     public GatewaySettings {
-        requirePositive("max-hosted-peers", maxHostedPeers);
+        if (maxHostedPeers != null) {
+            requirePositive("max-hosted-peers", maxHostedPeers);
+        }
         requirePositive("max-prefixes", maxPrefixes);
         requirePositive("max-groups", maxGroups);
         requirePositive("max-ignored", maxIgnored);

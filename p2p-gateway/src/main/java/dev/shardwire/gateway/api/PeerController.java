@@ -1,11 +1,13 @@
 package dev.shardwire.gateway.api;
 
+import static dev.shardwire.gateway.redis.HostedList.ID_ORDER;
 import static dev.shardwire.server.web.access.Scopes.PEER;
 import static dev.shardwire.server.web.access.Scopes.PEER_ADMIN;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.shardwire.gateway.access.PeerAccess;
 import dev.shardwire.gateway.delivery.ThrottleMode;
+import dev.shardwire.gateway.redis.HostedList;
 import dev.shardwire.gateway.redis.HostedPeers;
 import dev.shardwire.naming.client.NamingClient;
 import dev.shardwire.naming.protocol.Entry;
@@ -19,6 +21,7 @@ import io.swagger.v3.oas.annotations.Parameter;
 import io.swagger.v3.oas.annotations.media.Schema;
 import io.swagger.v3.oas.annotations.responses.ApiResponse;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
@@ -37,7 +40,7 @@ import org.springframework.web.bind.annotation.RestController;
 import reactor.core.publisher.Mono;
 
 @RestController
-record PeerController(StateLoop loop, PeerAccess access, HostedPeers hosted, NamingClient naming) {
+record PeerController(StateLoop loop, PeerAccess access, HostedPeers hosted, HostedList list, NamingClient naming) {
     @Schema(example = Examples.SETTINGS)
     record PeerSettings(
             @Schema(
@@ -92,7 +95,7 @@ record PeerController(StateLoop loop, PeerAccess access, HostedPeers hosted, Nam
             @Parameter(description = "The `next` of the page before") @RequestParam(defaultValue = "") String after,
             @RequestParam(defaultValue = "1000") int limit) {
         int size = Paging.limit(limit);
-        return loop.call(() -> hosted.catchUp().thenApply(caughtUp -> page(after, size)));
+        return loop.call(() -> list.after(after, size + 1).thenApply(throttles -> page(throttles, after, size)));
     }
 
     @Operation(tags = "Removal", summary = "Remove a hosted peer with its inbox")
@@ -116,15 +119,15 @@ record PeerController(StateLoop loop, PeerAccess access, HostedPeers hosted, Nam
         });
     }
 
-    private PeerList page(String after, int size) {
+    private PeerList page(Map<String, ThrottleMode> throttles, String after, int size) {
         // One more than the page shows whether there is a next, and spares sorting them all.
-        TreeSet<String> first = new TreeSet<>();
+        TreeSet<String> first = new TreeSet<>(ID_ORDER);
         Stream.concat(
-                        hosted.ids(),
+                        throttles.keySet().stream(),
                         naming.view().instances(Services.P2P_PEER).stream().map(Entry::id))
-                .filter(id -> id.compareTo(after) > 0)
+                .filter(id -> ID_ORDER.compare(id, after) > 0)
                 .forEach(id -> {
-                    if ((first.size() <= size || id.compareTo(first.last()) < 0)
+                    if ((first.size() <= size || ID_ORDER.compare(id, first.last()) < 0)
                             && first.add(id)
                             && first.size() > size + 1) {
                         first.pollLast();
@@ -132,7 +135,7 @@ record PeerController(StateLoop loop, PeerAccess access, HostedPeers hosted, Nam
                 });
         List<PeerView> peers = first.stream()
                 .limit(size)
-                .map(id -> PeerView.of(id, hosted.throttleOf(id), known(id)))
+                .map(id -> PeerView.of(id, throttles.get(id), known(id)))
                 .toList();
         return new PeerList(peers, first.size() > size ? peers.get(size - 1).id() : null);
     }

@@ -38,6 +38,11 @@ public sealed interface Outcome {
         return failed(404, "peer-offline", "The target " + Refusal.quote(target) + " is neither hosted nor connected.");
     }
 
+    static Failed targetUnknown(String target) {
+        return new Failed(Refusal.unavailable("Cannot find out where " + Refusal.quote(target)
+                + " is while the naming service or Redis is away. Try again."));
+    }
+
     static Failed noHandler(String target, String prefix) {
         return failed(
                 422,

@@ -2,7 +2,6 @@ package dev.shardwire.gateway.delivery;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.shardwire.wire.Refusal;
 import dev.shardwire.wire.memory.Lease;
 import dev.shardwire.wire.memory.Pool;
 import java.util.Comparator;
@@ -91,7 +90,8 @@ final class TargetLanes implements Destination {
             }
             int asked = waiting.size();
             begin(LOOK_UP);
-            directory.lookUp(target).whenComplete((found, failure) -> {
+            var answer = needsLookUp ? directory.lookUp(target) : directory.findOut(target);
+            answer.whenComplete((found, failure) -> {
                 needsLookUp = false;
                 if (failure == null && found.isPresent()) {
                     sendWaiting(waiting.size(), found.get());
@@ -135,8 +135,7 @@ final class TargetLanes implements Destination {
         }
 
         private void refuseUnknown(PeerMessage message, Consumer<Outcome> outcome) {
-            outcome.accept(new Outcome.Failed(Refusal.unavailable("Cannot find out where " + Refusal.quote(target)
-                    + " is while the naming service or Redis is away. Try again.")));
+            outcome.accept(Outcome.targetUnknown(target));
         }
 
         /** It may still be a repeat of one that was delivered. */

@@ -2,59 +2,49 @@ package dev.shardwire.gateway.redis;
 
 import dev.shardwire.gateway.GatewaySettings;
 import dev.shardwire.gateway.delivery.ThrottleMode;
-import dev.shardwire.server.redis.Log;
-import dev.shardwire.server.redis.LogEntry;
-import dev.shardwire.server.redis.LogPosition;
+import dev.shardwire.server.redis.Partition;
 import dev.shardwire.server.redis.Reply;
+import dev.shardwire.server.redis.Result;
 import dev.shardwire.server.redis.Script;
-import dev.shardwire.server.redis.Store;
 import dev.shardwire.server.web.problem.Drops;
 import dev.shardwire.wire.Refusal;
 import dev.shardwire.wire.json.Json;
-import io.micrometer.core.instrument.Gauge;
-import io.micrometer.core.instrument.MeterRegistry;
 import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.function.Consumer;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 
-/** Which peers are hosted: kept in Redis, and in memory by following the log. Use it on the state loop. */
+/** Hosts, changes, describes and removes peers in Redis. Use it on the state loop. */
 @Component
 public final class HostedPeers {
-    private static final Script HOST = Script.writing("gateway/redis/position.lua", "gateway/redis/host.lua");
-    private static final Script REMOVE = Script.freeing("gateway/redis/tally.lua", "gateway/redis/remove.lua");
+    private static final Script HOST = Script.writing(
+            "gateway/redis/position.lua",
+            "gateway/redis/room.lua",
+            "gateway/redis/peers.lua",
+            "gateway/redis/host.lua");
+    private static final Script REMOVE = Script.freeing(
+            Script.QUOTA, "gateway/redis/tally.lua", "gateway/redis/peers.lua", "gateway/redis/remove.lua");
     private static final Script DESCRIBE = Script.reading("gateway/redis/describe.lua");
-    private static final Script SCAN = Script.reading("gateway/redis/scan.lua");
     private static final String INBOX_REMOVED = "inbox-removed";
     private static final String KEEP_THROTTLE = "";
 
     public record Details(ThrottleMode throttle, long inboxMessages, long inboxBytes, List<String> ignore) {}
 
-    private final Store store;
-    private final Log log;
-    private final Drops drops;
-    private final int maxPeers;
-    private final InboxChanges inboxChanges = new InboxChanges();
-    private final List<Consumer<String>> listeners = new CopyOnWriteArrayList<>();
-    private Map<String, ThrottleMode> peers = new HashMap<>();
+    private record Settings(String peer, String throttle, List<String> ignore) {}
 
-    HostedPeers(Store store, Log log, Drops drops, GatewaySettings settings, MeterRegistry meters) {
-        this.store = store;
-        this.log = log;
+    private final HostingView view;
+    private final Usage usage;
+    private final Drops drops;
+    private final @Nullable Integer maxPeers;
+
+    HostedPeers(HostingView view, Usage usage, Drops drops, GatewaySettings settings) {
+        this.view = view;
+        this.usage = usage;
         this.drops = drops;
         maxPeers = settings.maxHostedPeers();
         drops.expect(INBOX_REMOVED);
-        Gauge.builder("shardwire.gateway.hosted.peers", () -> peers.size()).register(meters);
-        log.follow(new Follower());
     }
 
     public static Refusal notHosted(String peer) {
@@ -64,136 +54,79 @@ public final class HostedPeers {
                 "The peer " + Refusal.quote(peer) + " is not hosted. Host it with PUT /v1/peers/{id}.");
     }
 
-    /** Null if, as far as this gateway knows, the peer is not hosted. */
-    public @Nullable ThrottleMode throttleOf(String peer) {
-        return peers.get(peer);
-    }
-
-    public boolean contains(String peer) {
-        return peers.containsKey(peer);
-    }
-
-    public Stream<String> ids() {
-        return peers.keySet().stream();
-    }
-
-    /** Completes once memory shows every change that any gateway has acknowledged. */
-    public CompletableFuture<?> catchUp() {
-        return log.catchUp();
-    }
-
-    /** The listener hears of each peer that may have been hosted, changed or removed. */
-    public void onChange(Consumer<String> listener) {
-        listeners.add(listener);
-    }
-
     /** Completes with true if the peer is new. */
     public CompletableFuture<Boolean> host(String peer, ThrottleMode throttle, List<String> ignore) {
-        return write(peer, throttle.text(), ignore, maxPeers).thenApply(result -> {
-            if (result.equals("refused")) {
-                throw Refusal.tooMany(
-                        maxPeers + " peers are hosted, the cap of shardwire.gateway.max-hosted-peers. Remove some.");
-            }
-            return result.equals("created");
-        });
+        Settings settings = new Settings(peer, throttle.text(), ignore);
+        List<Partition> candidates = view.candidates(peer);
+        // No gateway makes peers in the other candidates any more, so one that is missing there stays missing.
+        CompletableFuture<Optional<String>> updated =
+                candidates.size() == 1 ? CompletableFuture.completedFuture(Optional.empty()) : update(settings);
+        return updated.thenCompose(result ->
+                        result.isPresent() ? updated : write(candidates.get(0), settings, /* mayBeNew= */ true))
+                .thenApply(result -> requireRoom(result.orElseThrow()).equals("created"));
     }
 
     public CompletableFuture<Void> setIgnored(String peer, List<String> ignore) {
-        return write(peer, KEEP_THROTTLE, ignore, 0).thenAccept(result -> {
-            if (result.equals("refused")) {
-                throw notHosted(peer);
-            }
-        });
+        return update(new Settings(peer, KEEP_THROTTLE, ignore))
+                .thenAccept(result -> requireRoom(result.orElseThrow(() -> notHosted(peer))));
     }
 
     public CompletableFuture<Void> remove(String peer) {
-        return log.write(REMOVE, List.of(peer, Json.bytes(new Notice(peer, null, null))))
-                .thenAccept(result -> {
-                    if (result.reply().isNil()) {
-                        throw notHosted(peer);
-                    }
-                    if (result.reply().number() > 0) {
+        List<Object> arguments = List.of(peer, Json.bytes(new Notice(peer, null, null)));
+        return view.whereHosted(
+                        peer,
+                        partition -> partition.log().write(REMOVE, arguments).thenApply(HostedPeers::replyOf))
+                .thenAccept(messages -> {
+                    if (messages.orElseThrow(() -> notHosted(peer)).number() > 0) {
                         drops.record(INBOX_REMOVED, peer);
                     }
                 });
     }
 
     public CompletableFuture<Optional<Details>> describe(String peer) {
-        return store.run(DESCRIBE, List.of(peer))
-                .thenApply(result -> Optional.of(result.reply())
-                        .filter(reply -> !reply.isNil())
-                        .map(reply -> new Details(
-                                ThrottleMode.parse(reply.get(0).text()),
-                                reply.get(1).number(),
-                                reply.get(2).number(),
-                                reply.get(3).list().stream()
-                                        .map(Reply::text)
-                                        .sorted()
-                                        .toList())));
+        return view.whereHosted(
+                        peer,
+                        partition ->
+                                partition.store().run(DESCRIBE, List.of(peer)).thenApply(HostedPeers::replyOf))
+                .thenApply(found -> found.map(reply -> new Details(
+                        ThrottleMode.parse(reply.get(0).text()),
+                        reply.get(1).number(),
+                        reply.get(2).number(),
+                        reply.get(3).list().stream().map(Reply::text).sorted().toList())));
     }
 
-    InboxChanges inboxChanges() {
-        return inboxChanges;
+    /** A script replies nil where the peer is not hosted. */
+    static Optional<Reply> replyOf(Result result) {
+        return Optional.of(result.reply()).filter(reply -> !reply.isNil());
     }
 
-    private CompletableFuture<String> write(String peer, String throttle, List<String> ignore, int cap) {
-        List<Object> arguments = new ArrayList<>(List.of(peer, throttle, cap));
-        arguments.addAll(ignore);
-        return log.write(HOST, arguments).thenApply(result -> result.reply().text());
+    private CompletableFuture<Optional<String>> update(Settings settings) {
+        return view.whereHosted(settings.peer, partition -> write(partition, settings, /* mayBeNew= */ false));
     }
 
-    private void announce(String peer) {
-        listeners.forEach(listener -> listener.accept(peer));
-        inboxChanges.announce(peer);
+    private CompletableFuture<Optional<String>> write(Partition partition, Settings settings, boolean mayBeNew) {
+        CompletableFuture<Long> usedElsewhere = maxPeers != null && mayBeNew
+                ? usage.peersElsewhere(partition, maxPeers)
+                : CompletableFuture.completedFuture(usage.peerMemoryBeside(partition));
+        return usedElsewhere
+                .thenCompose(used -> {
+                    List<Object> arguments = new ArrayList<>(
+                            List.of(settings.peer, settings.throttle, mayBeNew, maxPeers == null ? 0 : maxPeers, used));
+                    arguments.addAll(settings.ignore);
+                    return partition.log().write(HOST, arguments);
+                })
+                .thenApply(result -> replyOf(result).map(Reply::text));
     }
 
-    private final class Follower implements Log.Listener {
-        @Override
-        public CompletableFuture<LogPosition> load() {
-            Map<String, ThrottleMode> loaded = new HashMap<>();
-            return scan("0", loaded).thenApply(position -> {
-                Set<String> concerned = new HashSet<>(peers.keySet());
-                concerned.addAll(loaded.keySet());
-                peers = loaded;
-                concerned.forEach(HostedPeers.this::announce);
-                return position;
-            });
+    private String requireRoom(String result) {
+        if (result.equals("full")) {
+            throw Refusal.tooMany(
+                    maxPeers != null
+                            ? maxPeers
+                                    + " peers are hosted, the cap of shardwire.gateway.max-hosted-peers. Remove some."
+                            : "The hosted peers and their ignore lists fill their part of Redis. Remove some, raise its"
+                                    + " maxmemory, or set shardwire.gateway.max-hosted-peers.");
         }
-
-        /** Completes with the position of the first page. */
-        private CompletableFuture<LogPosition> scan(String cursor, Map<String, ThrottleMode> into) {
-            return store.run(SCAN, List.of(cursor)).thenCompose(result -> {
-                result.reply()
-                        .get(1)
-                        .forEachField((peer, throttle) -> into.put(peer, ThrottleMode.parse(throttle.text())));
-                String next = result.reply().get(0).text();
-                return next.equals("0")
-                        ? CompletableFuture.completedFuture(result.position())
-                        : scan(next, into).thenApply(later -> result.position());
-            });
-        }
-
-        @Override
-        public void entry(LogEntry entry) {
-            Notice notice = Json.MAPPER.readValue(entry.payload(), Notice.class);
-            if (notice.mailFor() != null) {
-                notice.mailFor().forEach(inboxChanges::announce);
-            }
-            if (notice.peer() != null) {
-                peers.compute(notice.peer(), (peer, earlier) -> notice.throttle());
-                announce(notice.peer());
-            }
-        }
-
-        @Override
-        public void stale() {
-            // A long poll must learn of the outage now, not when its wait is over.
-            inboxChanges.announceAll();
-        }
-
-        @Override
-        public void live() {
-            inboxChanges.announceAll();
-        }
+        return result;
     }
 }

@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Predicate;
 
 /** Tells the readers on this gateway when an inbox may have changed. */
 final class InboxChanges {
@@ -34,7 +35,7 @@ final class InboxChanges {
         }
     }
 
-    void announceAll() {
-        List.copyOf(awaited.keySet()).forEach(this::announce);
+    void announceIf(Predicate<String> isConcerned) {
+        awaited.keySet().stream().filter(isConcerned).toList().forEach(this::announce);
     }
 }

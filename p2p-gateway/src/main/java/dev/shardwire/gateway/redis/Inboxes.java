@@ -1,6 +1,7 @@
 package dev.shardwire.gateway.redis;
 
 import dev.shardwire.server.redis.Batcher;
+import dev.shardwire.server.redis.Partitions;
 import dev.shardwire.server.redis.Reply;
 import dev.shardwire.server.redis.Result;
 import dev.shardwire.server.redis.Script;
@@ -11,6 +12,7 @@ import dev.shardwire.wire.json.Json;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.IntSupplier;
 import org.springframework.stereotype.Component;
@@ -18,14 +20,18 @@ import org.springframework.stereotype.Component;
 /** Reading and acknowledging inboxes. Use it on the state loop. */
 @Component
 public final class Inboxes {
-    private static final Script READ = Script.reading("gateway/redis/tally.lua", "gateway/redis/read.lua");
+    private static final Script READ =
+            Script.reading(Script.QUOTA, "gateway/redis/tally.lua", "gateway/redis/read.lua");
     private static final Script ACKNOWLEDGE =
-            Script.freeing("gateway/redis/tally.lua", "gateway/redis/acknowledge.lua");
+            Script.freeing(Script.QUOTA, "gateway/redis/tally.lua", "gateway/redis/acknowledge.lua");
     static final int PAGE_BYTES = 256 * 1024;
     /** A crowd that returns at once must not fill the heap with pages before any of them is counted. */
     private static final int CONCURRENT_READS = 8;
 
-    private record Read(InboxCursor after, int limit, IntSupplier roomBytes, CompletableFuture<Page> page) {}
+    /** Each partition has its own, so that a slow one holds up no other's readers. */
+    private static final int MIN_READS_OF_PARTITION = 4;
+
+    private record Read(InboxCursor after, int limit, IntSupplier roomBytes, CompletableFuture<Optional<Page>> page) {}
 
     /**
      * @param messages each a JSON object with its own cursor
@@ -43,14 +49,16 @@ public final class Inboxes {
         }
     }
 
-    private final Store store;
-    private final InboxChanges inboxChanges;
-    private final Batcher<Read> reads;
+    private final HostingView view;
+    private final List<Batcher<Read>> reads;
 
-    Inboxes(Store store, StateLoop loop, HostedPeers hosted) {
-        this.store = store;
-        inboxChanges = hosted.inboxChanges();
-        reads = new Batcher<>(loop, CONCURRENT_READS, Integer.MAX_VALUE, read -> 0, this::readAll);
+    Inboxes(Partitions partitions, StateLoop loop, HostingView view) {
+        this.view = view;
+        int concurrent = Math.max(MIN_READS_OF_PARTITION, CONCURRENT_READS / partitions.count());
+        reads = partitions.all().stream()
+                .map(partition -> new Batcher<Read>(
+                        loop, concurrent, Integer.MAX_VALUE, read -> 0, batch -> readAll(partition.store(), batch)))
+                .toList();
     }
 
     /**
@@ -58,7 +66,7 @@ public final class Inboxes {
      * and complete it with false on losing interest.
      */
     public CompletableFuture<Boolean> nextChange(String peer) {
-        return inboxChanges.next(peer);
+        return view.inboxChanges().next(peer);
     }
 
     /** Ties a fresh cursor to the present epoch and inbox, so that its reader will be told if either is replaced. */
@@ -68,24 +76,42 @@ public final class Inboxes {
 
     /** @param roomBytes asked when the read's turn comes; even a single message waits if it is larger */
     public CompletableFuture<Page> read(InboxCursor after, int limit, IntSupplier roomBytes) {
-        Read read = new Read(after, limit, roomBytes, new CompletableFuture<>());
-        reads.add(read);
-        return read.page;
+        return view.<Page>whereHosted(after.peer(), partition -> {
+                    Read read = new Read(after.in(partition.number()), limit, roomBytes, new CompletableFuture<>());
+                    reads.get(partition.number()).add(read);
+                    return read.page;
+                })
+                .thenApply(page -> page.orElseThrow(() -> HostedPeers.notHosted(after.peer())));
     }
 
     public CompletableFuture<Void> acknowledge(InboxCursor upTo) {
-        return store.run(ACKNOWLEDGE, List.of(upTo.peer(), upTo.position(), upTo.prefix()))
-                .thenAccept(result -> replyOf(upTo, result));
+        return view.whereHosted(
+                        upTo.peer(),
+                        partition -> partition
+                                .store()
+                                .run(
+                                        ACKNOWLEDGE,
+                                        List.of(
+                                                upTo.peer(),
+                                                upTo.in(partition.number()).position(),
+                                                upTo.prefix()))
+                                .thenApply(HostedPeers::replyOf))
+                .thenAccept(removed -> {
+                    if (removed.isEmpty()) {
+                        throw HostedPeers.notHosted(upTo.peer());
+                    }
+                });
     }
 
-    private CompletableFuture<?> readAll(List<Read> batch) {
-        return CompletableFuture.allOf(batch.stream().map(this::readNow).toArray(CompletableFuture<?>[]::new));
+    private CompletableFuture<?> readAll(Store store, List<Read> batch) {
+        return CompletableFuture.allOf(
+                batch.stream().map(read -> readNow(store, read)).toArray(CompletableFuture<?>[]::new));
     }
 
-    private CompletableFuture<?> readNow(Read read) {
+    private CompletableFuture<?> readNow(Store store, Read read) {
         InboxCursor after = read.after;
         int room = read.roomBytes.getAsInt();
-        CompletableFuture<Page> page = store.run(
+        CompletableFuture<Optional<Page>> page = store.run(
                         READ,
                         List.of(
                                 after.peer(),
@@ -94,12 +120,12 @@ public final class Inboxes {
                                 read.limit,
                                 Math.min(room, PAGE_BYTES),
                                 room))
-                .thenApply(result -> pageOf(after, result));
+                .thenApply(result -> HostedPeers.replyOf(result).map(hosted -> pageOf(after, result)));
         return Futures.relay(page, read.page);
     }
 
     private static Page pageOf(InboxCursor after, Result result) {
-        Reply reply = replyOf(after, result);
+        Reply reply = result.reply();
         String epoch = result.position().epoch().text();
         Reply found = reply.get(1);
         List<byte[]> messages = new ArrayList<>(found.size() / 2);
@@ -118,12 +144,5 @@ public final class Inboxes {
                 reached.isBefore(from) ? from : reached,
                 newEpoch || newInbox,
                 reply.get(3).number() == 1);
-    }
-
-    private static Reply replyOf(InboxCursor cursor, Result result) {
-        if (result.reply().isNil()) {
-            throw HostedPeers.notHosted(cursor.peer());
-        }
-        return result.reply();
     }
 }

@@ -5,10 +5,12 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import dev.shardwire.gateway.delivery.Claims;
 import dev.shardwire.gateway.delivery.Outcome;
 import dev.shardwire.gateway.delivery.PeerMessage;
+import dev.shardwire.server.redis.Partitions;
 import dev.shardwire.server.redis.Reply;
 import dev.shardwire.server.redis.Script;
 import dev.shardwire.server.redis.StateLoop;
 import dev.shardwire.server.redis.Store;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
@@ -19,83 +21,93 @@ import org.springframework.stereotype.Component;
 
 /**
  * What became of each sender's recent keys and numbers. They are in Redis because a repeat may come after both the
- * sender and the target have moved to other gateways. Use it on the state loop.
+ * sender and the target have moved to other gateways. They lie in the target's partition, where an inbox takes them
+ * in one step with the message. Use it on the state loop.
  */
 @Component
 public final class RedisClaims implements Claims {
     private static final Script CLAIM = Script.writing(Repeats.withOnce("gateway/redis/claim.lua"));
     private static final Script SETTLE = Script.freeing(Repeats.withOnce("gateway/redis/settle.lua"));
-    private static final Script PEEK = Script.reading(Repeats.withOnce("gateway/redis/peek.lua"));
     private static final int RETRY_MILLIS = 250;
 
     /** Past so many messages a claim is left to expire, and its repeats get {@code link-lost} until then. */
     private static final int MAX_RETRYING = 10_000;
 
     private final String namePrefix = UUID.randomUUID() + "-";
-    private final Store store;
+    private final Partitions partitions;
+    private final HostingView view;
     private final StateLoop loop;
     private final Repeats repeats;
     private long lastNumber;
     private int retrying;
 
-    RedisClaims(Store store, StateLoop loop, Repeats repeats) {
-        this.store = store;
+    RedisClaims(Partitions partitions, HostingView view, StateLoop loop, Repeats repeats) {
+        this.partitions = partitions;
+        this.view = view;
         this.loop = loop;
         this.repeats = repeats;
     }
 
     /** The outcome that this message gets if it is a repeat. */
     public CompletableFuture<Optional<Outcome>> peek(PeerMessage message) {
-        List<Object> arguments = repeats.firstArguments();
-        arguments.addAll(Repeats.fieldsOf(message));
-        return store.run(PEEK, arguments)
-                .thenApply(result -> Optional.of(result.reply())
-                        .filter(reply -> !reply.isNil())
-                        .map(Reply::text)
-                        .filter(Repeats::isRepeat)
-                        .map(Repeats::outcomeOf));
+        return locationOf(message)
+                .thenCompose(location -> {
+                    List<Integer> asked = new ArrayList<>(location.earlier());
+                    asked.add(location.partition());
+                    return repeats.repeatsIn(asked, List.of(message));
+                })
+                .thenApply(verdicts ->
+                        Optional.ofNullable(verdicts.get(message.id())).map(Repeats::outcomeOf));
     }
 
     @Override
     public CompletableFuture<Claim> claim(List<PeerMessage> messages) {
+        return locationOf(messages.get(0)).thenCompose(location -> {
+            Store store = partitions.all().get(location.partition()).store();
+            return repeats.firstArguments(location, messages)
+                    .thenCompose(arguments -> claim(store, arguments, messages));
+        });
+    }
+
+    private CompletableFuture<Claim> claim(Store store, List<Object> arguments, List<PeerMessage> messages) {
         String name = namePrefix + ++lastNumber;
         List<List<Object>> fields = messages.stream().map(Repeats::fieldsOf).toList();
-        List<Object> arguments = argumentsOf(name);
+        arguments.add(name);
         fields.forEach(arguments::addAll);
         boolean reachesRedis = store.isUp();
         return store.run(CLAIM, arguments)
                 .whenComplete((result, failure) -> {
                     if (failure != null && reachesRedis) {
                         // The script may have run all the same.
-                        settle(name, fields, index -> "unsent");
+                        settle(store, name, fields, index -> "unsent");
                     }
                 })
-                .thenApply(result -> new Taken(this, name, fields, result.reply()));
+                .thenApply(result -> new Taken(this, store, name, fields, result.reply()));
     }
 
-    private List<Object> argumentsOf(String claimName) {
+    private CompletableFuture<Location> locationOf(PeerMessage message) {
+        return view.find(message.envelope().target()).thenApply(view::locationOf);
+    }
+
+    private CompletableFuture<?> settle(
+            Store store, String name, List<List<Object>> fields, IntFunction<String> outcomeAt) {
         List<Object> arguments = repeats.firstArguments();
-        arguments.add(claimName);
-        return arguments;
-    }
-
-    private CompletableFuture<?> settle(String name, List<List<Object>> fields, IntFunction<String> outcomeAt) {
-        List<Object> arguments = argumentsOf(name);
+        arguments.add(name);
         for (int i = 0; i < fields.size(); i++) {
             arguments.addAll(fields.get(i));
             arguments.add(outcomeAt.apply(i));
         }
-        return runUntilDone(arguments, fields.size());
+        return runUntilDone(store, arguments, fields.size());
     }
 
     /** Completes after the first attempt, and keeps trying if that failed. */
-    private CompletableFuture<?> runUntilDone(List<Object> arguments, int messageCount) {
+    private CompletableFuture<?> runUntilDone(Store store, List<Object> arguments, int messageCount) {
         return store.run(SETTLE, arguments).handle((result, failure) -> {
             if (failure != null && retrying < MAX_RETRYING) {
                 retrying += messageCount;
                 Runnable retry = () -> {
                     retrying -= messageCount;
-                    runUntilDone(arguments, messageCount);
+                    runUntilDone(store, arguments, messageCount);
                 };
                 loop.eventLoop().schedule(retry, RETRY_MILLIS, MILLISECONDS);
             }
@@ -103,7 +115,8 @@ public final class RedisClaims implements Claims {
         });
     }
 
-    private record Taken(RedisClaims claims, String name, List<List<Object>> fields, Reply verdicts) implements Claim {
+    private record Taken(RedisClaims claims, Store store, String name, List<List<Object>> fields, Reply verdicts)
+            implements Claim {
         @Override
         public @Nullable Outcome verdict(int index) {
             return isClaimed(index)
@@ -113,7 +126,8 @@ public final class RedisClaims implements Claims {
 
         @Override
         public CompletableFuture<?> settle(List<Outcome> outcomes) {
-            return claims.settle(name, fields, index -> isClaimed(index) ? wordFor(outcomes.get(index)) : "unsent");
+            return claims.settle(
+                    store, name, fields, index -> isClaimed(index) ? wordFor(outcomes.get(index)) : "unsent");
         }
 
         private boolean isClaimed(int index) {

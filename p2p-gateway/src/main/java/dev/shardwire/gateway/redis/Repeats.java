@@ -7,10 +7,18 @@ import dev.shardwire.gateway.delivery.Envelope;
 import dev.shardwire.gateway.delivery.Outcome;
 import dev.shardwire.gateway.delivery.PeerMessage;
 import dev.shardwire.gateway.delivery.Sequence;
+import dev.shardwire.server.redis.Partitions;
+import dev.shardwire.server.redis.Reply;
 import dev.shardwire.server.redis.Script;
 import dev.shardwire.wire.Refusal;
+import dev.shardwire.wire.json.Json;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.springframework.stereotype.Component;
 
@@ -19,9 +27,18 @@ import org.springframework.stereotype.Component;
 final class Repeats {
     private static final String DELIVERED = "delivered ";
 
+    private static final Script PEEK = Script.reading(withOnce("gateway/redis/peek.lua"));
+
+    /** @param verdicts by message id */
+    private record Elsewhere(Map<String, Long> used, Map<String, String> verdicts) {}
+
+    private final Partitions partitions;
+    private final Usage usage;
     private final List<Object> caps;
 
-    Repeats(GatewaySettings settings) {
+    Repeats(Partitions partitions, Usage usage, GatewaySettings settings) {
+        this.partitions = partitions;
+        this.usage = usage;
         caps = List.of(settings.maxKeys(), settings.maxTotalKeys(), settings.maxStreams());
     }
 
@@ -31,9 +48,57 @@ final class Repeats {
                 .toArray(String[]::new);
     }
 
-    /** A list to add the script's own arguments to. */
+    /** For a script that lets no message pass: a list to add its own arguments to. */
     List<Object> firstArguments() {
-        return new ArrayList<>(caps);
+        return argumentsWith("");
+    }
+
+    /**
+     * The same for a script that judges these messages, which must know what the other partitions hold. The earlier ones
+     * take no more records for this location, so their answer cannot be out of date.
+     */
+    CompletableFuture<List<Object>> firstArguments(Location location, List<PeerMessage> messages) {
+        if (partitions.count() == 1) {
+            return CompletableFuture.completedFuture(firstArguments());
+        }
+        Set<String> senders =
+                messages.stream().map(message -> message.envelope().sender()).collect(Collectors.toSet());
+        return repeatsIn(location.earlier(), messages).thenApply(verdicts -> {
+            Map<String, Long> used = usage.elsewhere(partitions.all().get(location.partition()), senders);
+            return argumentsWith(Json.bytes(new Elsewhere(used, verdicts)));
+        });
+    }
+
+    /** The verdicts on those messages that one of these partitions knows as repeats, by id. */
+    CompletableFuture<Map<String, String>> repeatsIn(List<Integer> asked, List<PeerMessage> messages) {
+        List<PeerMessage> repeatable = messages.stream()
+                .filter(message -> message.envelope().mayBeRepeated())
+                .toList();
+        if (asked.isEmpty() || repeatable.isEmpty()) {
+            return CompletableFuture.completedFuture(Map.of());
+        }
+        List<Object> arguments = firstArguments();
+        repeatable.forEach(message -> arguments.addAll(fieldsOf(message)));
+        Map<String, String> verdicts = new HashMap<>();
+        return CompletableFuture.allOf(asked.stream()
+                        .map(number -> partitions.all().get(number).store().run(PEEK, arguments))
+                        .map(peek -> peek.thenAccept(result -> addRepeats(repeatable, result.reply(), verdicts)))
+                        .toArray(CompletableFuture<?>[]::new))
+                .thenApply(done -> verdicts);
+    }
+
+    private static void addRepeats(List<PeerMessage> messages, Reply reply, Map<String, String> verdicts) {
+        for (int i = 0; i < messages.size(); i++) {
+            if (!reply.get(i).isNil() && isRepeat(reply.get(i).text())) {
+                verdicts.put(messages.get(i).id(), reply.get(i).text());
+            }
+        }
+    }
+
+    private List<Object> argumentsWith(Object elsewhere) {
+        List<Object> arguments = new ArrayList<>(caps);
+        arguments.add(elsewhere);
+        return arguments;
     }
 
     static List<Object> fieldsOf(PeerMessage message) {
@@ -52,7 +117,7 @@ final class Repeats {
     }
 
     /** Whether the verdict tells of an earlier attempt. */
-    static boolean isRepeat(String verdict) {
+    private static boolean isRepeat(String verdict) {
         return verdict.startsWith(DELIVERED) || verdict.startsWith("writing");
     }
 

@@ -3,6 +3,7 @@ package dev.shardwire.gateway.routing;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.shardwire.gateway.GatewaySettings;
+import dev.shardwire.gateway.delivery.Envelope;
 import dev.shardwire.gateway.delivery.Intake;
 import dev.shardwire.gateway.delivery.MessageStatus;
 import dev.shardwire.gateway.delivery.Outcome;
@@ -14,6 +15,8 @@ import dev.shardwire.gateway.delivery.ThrottleMode;
 import dev.shardwire.gateway.delivery.Transfer;
 import dev.shardwire.gateway.link.Links;
 import dev.shardwire.gateway.redis.HostedPeers;
+import dev.shardwire.gateway.redis.Hosting;
+import dev.shardwire.gateway.redis.HostingView;
 import dev.shardwire.naming.client.NamingClient;
 import dev.shardwire.naming.protocol.Entry;
 import dev.shardwire.naming.protocol.Services;
@@ -39,7 +42,7 @@ public final class Homes {
 
     private final NamingClient naming;
     private final NamingEntries entries;
-    private final HostedPeers hosted;
+    private final HostingView hosting;
     private final Intake intake;
     private final Sending sending;
     private final Links links;
@@ -50,7 +53,7 @@ public final class Homes {
     Homes(
             NamingClient naming,
             NamingEntries entries,
-            HostedPeers hosted,
+            HostingView hosting,
             Intake intake,
             Sending sending,
             Links links,
@@ -58,7 +61,7 @@ public final class Homes {
             GatewaySettings settings) {
         this.naming = naming;
         this.entries = entries;
-        this.hosted = hosted;
+        this.hosting = hosting;
         this.intake = intake;
         this.sending = sending;
         this.links = links;
@@ -67,24 +70,38 @@ public final class Homes {
         states = new RecentTransfers(STATE_MEMORY, settings.maxRemembered(), System::nanoTime);
     }
 
-    /** The gateway that this peer's messages leave from; empty if it is this one, as for every peer that is not hosted. */
+    /**
+     * The gateway that this peer's messages leave from; empty if it is this one, as for every peer that is not hosted. A
+     * peer that is not remembered may be hosted, and is treated so.
+     */
     public Optional<URI> homeOf(String peer) {
-        return hosted.contains(peer) ? entries.homeOf(peer) : Optional.empty();
+        Hosting known = hosting.known(peer);
+        return known == null || known.isHosted() ? entries.homeOf(peer) : Optional.empty();
     }
 
     /** @param waitMillis after which the state so far is the answer */
     public CompletableFuture<MessageStatus> post(SendRequest request, long waitMillis) {
         String sender = request.envelope().sender();
-        // The peer may have just been hosted, changed or removed through another gateway.
-        return hosted.catchUp().thenCompose(caughtUp -> {
-            ThrottleMode throttle = hosted.throttleOf(sender);
-            if (throttle == null) {
-                throw HostedPeers.notHosted(sender);
-            }
-            intake.takeOrRefuse(sender, request.structure().data().bytes().length);
-            Post post = new Post(request, throttle, clock.limit(), waitMillis);
-            return homeOf(sender).map(home -> sendThrough(home, post)).orElseGet(() -> sendHere(post));
-        });
+        // Either peer may have just been hosted, changed or removed through another gateway.
+        CompletableFuture<Hosting> ofSender = hosting.lookUp(sender);
+        return refreshTarget(request.envelope())
+                .thenCompose(refreshed -> ofSender)
+                .thenCompose(found -> {
+                    ThrottleMode throttle = found.throttle();
+                    if (throttle == null) {
+                        throw HostedPeers.notHosted(sender);
+                    }
+                    intake.takeOrRefuse(sender, request.structure().data().bytes().length);
+                    Post post = new Post(request, throttle, clock.limit(), waitMillis);
+                    return homeOf(sender).map(home -> sendThrough(home, post)).orElseGet(() -> sendHere(post));
+                });
+    }
+
+    /** Never fails: a target whose partition is away may still be reached on its socket. */
+    private CompletableFuture<?> refreshTarget(Envelope envelope) {
+        return envelope.isForGroup()
+                ? CompletableFuture.completedFuture(null)
+                : hosting.lookUp(envelope.target()).handle((found, failure) -> failure == null);
     }
 
     public CompletableFuture<MessageStatus> sendThrough(URI home, Post post) {

@@ -3,7 +3,7 @@ package dev.shardwire.gateway.routing;
 import dev.shardwire.gateway.delivery.Dispatcher;
 import dev.shardwire.gateway.delivery.Senders;
 import dev.shardwire.gateway.delivery.StampClock;
-import dev.shardwire.gateway.redis.HostedPeers;
+import dev.shardwire.gateway.redis.HostingView;
 import dev.shardwire.naming.client.Change;
 import dev.shardwire.naming.client.NamingClient;
 import dev.shardwire.naming.client.NamingListener;
@@ -22,7 +22,7 @@ final class PeerWatch implements NamingListener {
     private final NamingEntries entries;
     private final Dispatcher dispatcher;
     private final Senders senders;
-    private final HostedPeers hosted;
+    private final HostingView hosting;
     private final Homes homes;
 
     PeerWatch(
@@ -32,18 +32,17 @@ final class PeerWatch implements NamingListener {
             NamingEntries entries,
             Dispatcher dispatcher,
             Senders senders,
-            HostedPeers hosted,
+            HostingView hosting,
             Homes homes) {
         this.entries = entries;
         this.dispatcher = dispatcher;
         this.senders = senders;
-        this.hosted = hosted;
+        this.hosting = hosting;
         this.homes = homes;
         naming.addListener(this);
-        hosted.onChange(peer -> {
-            if (!hosted.contains(peer)) {
-                dispatcher.checkTarget(peer);
-            } else if (senders.contains(peer) && hasHomeElsewhere(peer)) {
+        hosting.onChange(peer -> {
+            dispatcher.checkTarget(peer);
+            if (senders.contains(peer) && hasHomeElsewhere(peer)) {
                 senders.doubt(peer);
             }
         });
@@ -72,8 +71,13 @@ final class PeerWatch implements NamingListener {
         boolean isConnectedHere = entries.gatewayId().equals(peer.metadata().get(NamingEntries.GATEWAY));
         if (kind == Change.Kind.REMOVED) {
             dispatcher.checkTarget(peer.id());
-        } else if (!isConnectedHere && !hosted.contains(peer.id())) {
-            dispatcher.onSenderMoved(peer.id());
+        } else if (!isConnectedHere && senders.contains(peer.id())) {
+            // A hosted peer's messages leave from its home wherever it connects.
+            hosting.find(peer.id()).whenComplete((found, failure) -> {
+                if (failure != null || !found.isHosted()) {
+                    dispatcher.onSenderMoved(peer.id());
+                }
+            });
         }
     }
 

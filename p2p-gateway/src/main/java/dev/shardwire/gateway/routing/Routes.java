@@ -1,5 +1,8 @@
 package dev.shardwire.gateway.routing;
 
+import static java.util.Objects.requireNonNullElse;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
 import dev.shardwire.gateway.delivery.Destination;
 import dev.shardwire.gateway.delivery.Directory;
 import dev.shardwire.gateway.delivery.Envelope;
@@ -11,7 +14,8 @@ import dev.shardwire.gateway.delivery.Pools;
 import dev.shardwire.gateway.delivery.StampClock;
 import dev.shardwire.gateway.group.GroupPublisher;
 import dev.shardwire.gateway.link.Links;
-import dev.shardwire.gateway.redis.HostedPeers;
+import dev.shardwire.gateway.redis.Hosting;
+import dev.shardwire.gateway.redis.HostingView;
 import dev.shardwire.gateway.redis.InboxWriter;
 import dev.shardwire.gateway.redis.RedisClaims;
 import dev.shardwire.naming.client.NamingClient;
@@ -34,8 +38,8 @@ public final class Routes implements Directory {
     private final Map<String, Destination> sockets = new HashMap<>();
     private final NamingClient naming;
     private final NamingEntries entries;
-    private final HostedPeers hosted;
-    private final Destination inboxes;
+    private final HostingView hosting;
+    private final InboxWriter inboxes;
     private final Destination groups;
     private final Links links;
     private final RedisClaims claims;
@@ -45,7 +49,7 @@ public final class Routes implements Directory {
     Routes(
             NamingClient naming,
             NamingEntries entries,
-            HostedPeers hosted,
+            HostingView hosting,
             InboxWriter inboxes,
             GroupPublisher groups,
             Links links,
@@ -54,8 +58,8 @@ public final class Routes implements Directory {
             StampClock clock) {
         this.naming = naming;
         this.entries = entries;
-        this.hosted = hosted;
-        this.inboxes = pools.forwardingTo(inboxes);
+        this.hosting = hosting;
+        this.inboxes = inboxes;
         this.groups = pools.forwardingTo(groups);
         this.links = links;
         this.claims = claims;
@@ -84,22 +88,44 @@ public final class Routes implements Directory {
 
     @Override
     public @Nullable Destination find(String target) {
-        Destination near = findNear(target);
-        return near != null
-                ? near
-                : linkTo(naming.view().find(Services.P2P_PEER, target)).orElse(null);
+        if (Envelope.isGroup(target)) {
+            return groups;
+        }
+        Hosting known = hosting.known(target);
+        if (known == null) {
+            return null;
+        }
+        Destination near = findNear(target, known);
+        return near != null ? near : linkInView(target).orElse(null);
+    }
+
+    @Override
+    public CompletableFuture<Optional<Destination>> findOut(String target) {
+        if (hosting.known(target) != null) {
+            return lookUp(target);
+        }
+        return hosting.lookUp(target)
+                .thenApply(found -> Optional.ofNullable(find(target)))
+                .exceptionallyCompose(failure -> {
+                    // Connected peers need no Redis, and the target's gateway knows whether it is hosted.
+                    Optional<Destination> link = linkInView(target).map(Unconfirmed::new);
+                    return link.isPresent() ? completedFuture(link) : CompletableFuture.failedFuture(failure);
+                })
+                .thenCompose(found -> found.isPresent() ? completedFuture(found) : lookUp(target));
     }
 
     @Override
     public CompletableFuture<Optional<Destination>> lookUp(String target) {
+        if (Envelope.isGroup(target)) {
+            return completedFuture(Optional.of(groups));
+        }
         CompletableFuture<Optional<Entry>> connected = naming.lookup(Services.P2P_PEER, target);
-        // Inside the chain, so that even a refusal on the spot reaches the caller through the future.
-        return CompletableFuture.completedFuture(hosted)
-                .thenCompose(HostedPeers::catchUp)
-                .thenCompose(caughtUp -> hosted.contains(target)
-                        ? CompletableFuture.completedFuture(Optional.<Entry>empty())
-                        : connected)
-                .thenApply(entry -> Optional.ofNullable(findNear(target)).or(() -> linkTo(entry)));
+        return hosting.lookUp(target)
+                .thenCompose(found -> found.isHosted()
+                        ? completedFuture(Optional.ofNullable(findNear(target, found)))
+                        : connected.thenApply(entry -> Optional.ofNullable(
+                                        findNear(target, requireNonNullElse(hosting.known(target), found)))
+                                .or(() -> linkTo(entry))));
     }
 
     @Override
@@ -116,14 +142,27 @@ public final class Routes implements Directory {
         };
     }
 
-    private @Nullable Destination findNear(String target) {
-        if (Envelope.isGroup(target)) {
-            return groups;
-        }
-        return hosted.contains(target) ? inboxes : sockets.get(target);
+    private @Nullable Destination findNear(String target, Hosting known) {
+        return known.isHosted() ? pools.forwardingTo(inboxes.at(hosting.locationOf(known))) : sockets.get(target);
+    }
+
+    private Optional<Destination> linkInView(String target) {
+        return linkTo(naming.view().find(Services.P2P_PEER, target));
     }
 
     private Optional<Destination> linkTo(Optional<Entry> peer) {
         return peer.flatMap(entries::elsewhere).map(links::to).map(pools::forwardingTo);
+    }
+
+    /** The link to a target that may be hosted. If it takes no message there, that does not mean that it is offline. */
+    private record Unconfirmed(Destination link) implements Destination {
+        @Override
+        public void deliver(PeerMessage message, Consumer<Outcome> outcome) {
+            String target = message.envelope().target();
+            link.deliver(
+                    message,
+                    result ->
+                            outcome.accept(result instanceof Outcome.NotHere ? Outcome.targetUnknown(target) : result));
+        }
     }
 }

@@ -3,7 +3,7 @@ package dev.shardwire.gateway.socket;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.shardwire.gateway.delivery.Dispatcher;
-import dev.shardwire.gateway.redis.HostedPeers;
+import dev.shardwire.gateway.redis.HostingView;
 import dev.shardwire.gateway.routing.NamingEntries;
 import dev.shardwire.gateway.routing.Routes;
 import dev.shardwire.naming.client.NamingClient;
@@ -34,7 +34,7 @@ final class Connections implements NamingListener {
     private final NamingEntries entries;
     private final Routes routes;
     private final Dispatcher dispatcher;
-    private final HostedPeers hosted;
+    private final HostingView hosting;
 
     Connections(
             StateLoop loop,
@@ -42,15 +42,15 @@ final class Connections implements NamingListener {
             NamingEntries entries,
             Routes routes,
             Dispatcher dispatcher,
-            HostedPeers hosted,
+            HostingView hosting,
             MeterRegistry meters) {
         this.loop = loop;
         this.entries = entries;
         this.routes = routes;
         this.dispatcher = dispatcher;
-        this.hosted = hosted;
+        this.hosting = hosting;
         naming.addListener(this);
-        hosted.onChange(this::onHostingChanged);
+        hosting.onChange(this::onHostingChanged);
         meters.gaugeMapSize("shardwire.gateway.connected.peers", List.of(), sessions);
     }
 
@@ -58,6 +58,7 @@ final class Connections implements NamingListener {
     PeerSession open(PeerSession session) {
         String peer = session.peer.id();
         ClientSocket client = session.peer.client();
+        hosting.hold(peer);
         session.whenClosed(() -> closed(session));
         client.hold(); // so that nothing is answered before "ready"
         CompletableFuture<?> reachable = entries.listening()
@@ -79,7 +80,7 @@ final class Connections implements NamingListener {
             }
             if (client.socket().isOpen()) {
                 supersede(sessions.put(peer, session));
-                session.begin(hosted.contains(peer));
+                session.begin(hosting.isHosted(peer));
                 routes.addSocket(peer, session.receiver);
             } else {
                 restoreEntry(peer);
@@ -110,8 +111,8 @@ final class Connections implements NamingListener {
         }
         supersede(arriving.put(peer, session));
         return entries.claim(peer, session.kind, session.peer.login())
-                .thenCompose(claimed -> hosted.catchUp())
-                .thenCompose(caughtUp -> session.prepare(hosted.contains(peer)));
+                .thenCompose(claimed -> hosting.lookUp(peer))
+                .thenCompose(found -> session.prepare(found.isHosted()));
     }
 
     private void closed(PeerSession session) {
@@ -122,6 +123,7 @@ final class Connections implements NamingListener {
                 restoreEntry(peer);
             }
         }
+        hosting.release(peer);
     }
 
     /** Makes the peer's entry describe the session that is left, or removes it. */
@@ -144,7 +146,7 @@ final class Connections implements NamingListener {
     private void onHostingChanged(String peer) {
         PeerSession session = sessions.get(peer);
         if (session != null) {
-            session.onHostingChanged(hosted.contains(peer));
+            session.onHostingChanged(hosting.isHosted(peer));
         }
     }
 }

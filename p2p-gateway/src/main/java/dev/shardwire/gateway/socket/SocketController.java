@@ -3,7 +3,8 @@ package dev.shardwire.gateway.socket;
 import dev.shardwire.gateway.GatewaySettings;
 import dev.shardwire.gateway.access.PeerAccess;
 import dev.shardwire.gateway.delivery.ThrottleMode;
-import dev.shardwire.gateway.redis.HostedPeers;
+import dev.shardwire.gateway.redis.Hosting;
+import dev.shardwire.gateway.redis.HostingView;
 import dev.shardwire.gateway.redis.InboxCursor;
 import dev.shardwire.gateway.routing.Login;
 import dev.shardwire.gateway.structure.Handlers;
@@ -34,7 +35,7 @@ record SocketController(
         ObjectSession.Factory objectSessions,
         PacketSession.Factory packetSessions,
         PeerAccess access,
-        HostedPeers hosted,
+        HostingView hosting,
         Limits limits,
         GatewaySettings settings) {
 
@@ -78,7 +79,7 @@ record SocketController(
         String id = self(caller, peer);
         ThrottleMode mode = ThrottleMode.parse(throttle);
         Login login = Login.of(session, attempt, resume, limits);
-        return loop.call(() -> hosted.catchUp().thenRun(() -> requireNotHosted(id)))
+        return loop.call(() -> hosting.lookUp(id).thenAccept(found -> requireNotHosted(id, found)))
                 .then(Mono.defer(() -> sockets.accept(
                         exchange,
                         caller,
@@ -95,8 +96,8 @@ record SocketController(
         return access.self(caller, "peer", peer == null ? caller.subject() : peer);
     }
 
-    private void requireNotHosted(String peer) {
-        if (hosted.contains(peer)) {
+    private static void requireNotHosted(String peer, Hosting found) {
+        if (found.isHosted()) {
             throw new Refusal(
                     409,
                     "peer-hosted",

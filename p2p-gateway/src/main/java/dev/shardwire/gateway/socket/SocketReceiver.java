@@ -12,6 +12,7 @@ import dev.shardwire.gateway.group.Groups;
 import dev.shardwire.gateway.group.Member;
 import dev.shardwire.gateway.group.Membership;
 import dev.shardwire.gateway.redis.HostedPeers;
+import dev.shardwire.gateway.redis.HostingView;
 import dev.shardwire.server.redis.StateLoop;
 import dev.shardwire.server.web.problem.Drops;
 import dev.shardwire.server.web.socket.Request;
@@ -28,7 +29,14 @@ import org.springframework.stereotype.Component;
 /** What one socket gets: the messages to its peer and to its groups, but for those of senders that it ignores. */
 final class SocketReceiver implements Destination, Member {
     @Component
-    record Factory(StateLoop loop, Pools pools, PeerAccess access, HostedPeers hosted, Groups groups, Drops drops) {
+    record Factory(
+            StateLoop loop,
+            Pools pools,
+            PeerAccess access,
+            HostedPeers hosted,
+            HostingView hosting,
+            Groups groups,
+            Drops drops) {
         SocketReceiver of(ConnectedPeer peer, Encoding encoding) {
             return new SocketReceiver(this, peer, encoding);
         }
@@ -43,6 +51,7 @@ final class SocketReceiver implements Destination, Member {
     private final IgnoreList ignored;
     private final PeerAccess access;
     private final HostedPeers hosted;
+    private final HostingView hosting;
     private final Drops drops;
     private final Membership membership;
 
@@ -50,6 +59,7 @@ final class SocketReceiver implements Destination, Member {
         this.peer = peer;
         access = factory.access;
         hosted = factory.hosted;
+        hosting = factory.hosting;
         drops = factory.drops;
         writer = new SocketWriter(peer.socket(), peer.id(), encoding, factory.pools.unwritten(), factory.loop);
         ignored = new IgnoreList(() -> hosted.describe(peer.id()), retry -> {
@@ -62,7 +72,7 @@ final class SocketReceiver implements Destination, Member {
 
     @Override
     public void deliver(PeerMessage message, Consumer<Outcome> outcome) {
-        if (!peer.socket().isOpen() || hosted.contains(peer.id())) {
+        if (!peer.socket().isOpen() || hosting.isHosted(peer.id())) {
             outcome.accept(new Outcome.NotHere());
         } else if (ignored.contains(message.envelope().sender())) {
             drops.record(Outcome.IGNORED, message.id());
@@ -128,7 +138,7 @@ final class SocketReceiver implements Destination, Member {
             throw Refusal.missing("peers");
         }
         List<String> peers = access.ignoreList("peers", given);
-        CompletableFuture<?> stored = hosted.contains(peer.id())
+        CompletableFuture<?> stored = hosting.isHosted(peer.id())
                 ? hosted.setIgnored(peer.id(), peers)
                 : CompletableFuture.completedFuture(null);
         request.holdLaterRequests();

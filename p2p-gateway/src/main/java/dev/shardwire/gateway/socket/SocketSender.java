@@ -11,7 +11,7 @@ import dev.shardwire.gateway.delivery.SendRequest;
 import dev.shardwire.gateway.delivery.StampClock;
 import dev.shardwire.gateway.delivery.ThrottleMode;
 import dev.shardwire.gateway.delivery.Transfer;
-import dev.shardwire.gateway.redis.HostedPeers;
+import dev.shardwire.gateway.redis.HostingView;
 import dev.shardwire.gateway.routing.HomeLanes;
 import dev.shardwire.gateway.routing.Homes;
 import dev.shardwire.gateway.routing.Sending;
@@ -37,14 +37,14 @@ record SocketSender(
         HomeLanes lanes,
         StateLoop loop,
         Intake intake,
-        HostedPeers hosted,
+        HostingView hosting,
         Homes homes,
         Sending sending) {
     @Component
-    record Factory(StateLoop loop, StampClock clock, Intake intake, HostedPeers hosted, Homes homes, Sending sending) {
+    record Factory(StateLoop loop, StampClock clock, Intake intake, HostingView hosting, Homes homes, Sending sending) {
         SocketSender of(ConnectedPeer peer) {
             HomeLanes lanes = new HomeLanes(() -> homes.homeOf(peer.id()));
-            return new SocketSender(peer, new SocketStamps(clock), lanes, loop, intake, hosted, homes, sending);
+            return new SocketSender(peer, new SocketStamps(clock), lanes, loop, intake, hosting, homes, sending);
         }
     }
 
@@ -111,7 +111,7 @@ record SocketSender(
     }
 
     private CompletableFuture<MessageStatus> send(Request frame, SendRequest request, Optional<URI> home, long stamp) {
-        ThrottleMode throttle = hosted.throttleOf(peer.id()) == ThrottleMode.WOW ? ThrottleMode.WOW : peer.throttle();
+        ThrottleMode throttle = hosting.throttleOf(peer.id()) == ThrottleMode.WOW ? ThrottleMode.WOW : peer.throttle();
         if (home.isPresent()) {
             frame.accepted();
             return homes.sendThrough(home.get(), new Post(request, throttle, stamp, null));
@@ -119,7 +119,7 @@ record SocketSender(
         Transfer transfer = sending.send(request, throttle, stamp);
         Envelope envelope = request.envelope();
         // Waiting for Redis or the router slows this socket's reading. Waiting for a throttle or a peer must not.
-        if (transfer.isQueued() || !(envelope.isForGroup() || hosted.contains(envelope.target()))) {
+        if (transfer.isQueued() || !(envelope.isForGroup() || hosting.isHosted(envelope.target()))) {
             frame.accepted();
         }
         return transfer.outcome();

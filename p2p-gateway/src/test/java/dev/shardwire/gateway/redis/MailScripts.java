@@ -1,51 +1,32 @@
 package dev.shardwire.gateway.redis;
 
 import dev.shardwire.gateway.GatewaySettings.InboxSettings;
-import dev.shardwire.server.redis.Keyspace;
 import dev.shardwire.server.redis.Partitions;
 import dev.shardwire.server.redis.Reply;
-import dev.shardwire.server.redis.Retention;
 import dev.shardwire.server.redis.Script;
-import dev.shardwire.server.redis.StoreAutoConfiguration;
 import dev.shardwire.testkit.TestRedis;
-import dev.shardwire.wire.memory.MemoryBudget;
-import java.time.Duration;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
-import org.springframework.boot.data.redis.autoconfigure.DataRedisAutoConfiguration;
-import org.springframework.context.annotation.AnnotationConfigApplicationContext;
-import org.springframework.core.env.MapPropertySource;
 import org.springframework.util.unit.DataSize;
 
 /** The gateway's scripts for mail on a real Redis, with nothing else of the gateway around them. */
 final class MailScripts implements AutoCloseable {
-    private static final Keyspace KEYS = new Keyspace("gateway", 2).migratingFrom(1, lua("tally"), lua("migrate-1"));
-
     /** The sender of this name has the scope {@code peer:admin}. */
     static final String SERVER = "server";
 
-    private static final Script HOST = Script.writing(lua("position"), lua("host"));
-    private static final Script PUT = Script.writing(lua("position"), lua("tally"), lua("mail"), "mail/put-many.lua");
-    private static final Script USAGE = Script.reading(lua("position"), lua("tally"), lua("mail"), lua("usage"));
-    private static final Script ACKNOWLEDGE = Script.freeing(lua("tally"), lua("acknowledge"));
-    private static final Script REMOVE = Script.freeing(lua("tally"), lua("remove"));
+    private static final Script PUT = Script.writing(withMail("mail/put-many.lua"));
+    private static final Script USAGE = Script.reading(withMail("mail/usage.lua"));
+    private static final Script ACKNOWLEDGE = Script.freeing(Script.QUOTA, lua("tally"), lua("acknowledge"));
 
     /** @param last {@code stored}, or why the next was not */
     record Sent(long stored, String last) {}
 
-    private final AnnotationConfigApplicationContext context = new AnnotationConfigApplicationContext();
+    private final Replica replica;
     private String caps = "";
 
     MailScripts(TestRedis redis) {
-        var settings = new MapPropertySource("redis", Map.<String, Object>copyOf(redis.settings()));
-        context.getEnvironment().getPropertySources().addFirst(settings);
-        context.registerBean(Keyspace.class, () -> KEYS);
-        context.registerBean(Retention.class, () -> new Retention(Duration.ofMinutes(5), 1 << 20));
-        context.registerBean(MemoryBudget.class, () -> new MemoryBudget(1 << 28, pool -> {}));
-        context.register(StoreAutoConfiguration.class, DataRedisAutoConfiguration.class);
-        context.refresh();
+        replica = new Replica(redis.settings(), 1);
         setCaps(10_000, 16 << 20, 32 << 20, null);
     }
 
@@ -57,7 +38,7 @@ final class MailScripts implements AutoCloseable {
 
     void host(String... peers) {
         for (String peer : peers) {
-            run(HOST, peer, "default", Integer.MAX_VALUE);
+            replica.host(peer);
         }
     }
 
@@ -81,7 +62,7 @@ final class MailScripts implements AutoCloseable {
     }
 
     void remove(String peer) {
-        run(REMOVE, peer, "{}");
+        replica.remove(peer);
     }
 
     long countedBytes() {
@@ -94,17 +75,21 @@ final class MailScripts implements AutoCloseable {
 
     @Override
     public void close() {
-        context.close();
+        replica.close();
     }
 
     private Reply run(Script script, Object... arguments) {
-        return context.getBean(Partitions.class)
+        return replica.bean(Partitions.class)
                 .first()
                 .store()
                 .run(script, List.of(arguments))
                 .orTimeout(20, TimeUnit.SECONDS)
                 .join()
                 .reply();
+    }
+
+    private static String[] withMail(String file) {
+        return new String[] {Script.QUOTA, lua("position"), lua("room"), lua("tally"), lua("mail"), file};
     }
 
     private static String lua(String name) {

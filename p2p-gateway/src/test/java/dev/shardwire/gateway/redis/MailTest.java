@@ -120,7 +120,14 @@ class MailTest {
         long counted = mail.countedBytes();
         mail.close();
         // An admin's messages are stored as all were in format 1.
-        redis.command("DEL", KEYS + "v1:mail");
+        for (String peer : List.of("Ann", "Ben")) {
+            List<String> fields = redis.list("HMGET", KEYS + "v1:peer:" + peer, "throttle", "start", "bytes");
+            redis.command("HSET", KEYS + "v1:peers", peer, fields.get(0));
+            redis.command("HSET", KEYS + "v1:inbox-start", peer, fields.get(1));
+            redis.command("HSET", KEYS + "v1:inbox-bytes", peer, fields.get(2));
+        }
+        redis.list("KEYS", KEYS + "v1:peer[^s]*").forEach(key -> redis.command("DEL", key));
+        redis.command("DEL", KEYS + "v1:mail", KEYS + "v1:hosted");
         redis.command("SET", KEYS + "format", 1);
 
         mail = new MailScripts(redis);
@@ -167,8 +174,7 @@ class MailTest {
         for (Stored message : stored) {
             List<String> names = message.sender.equals(SERVER)
                     ? List.of("mail all")
-                    : List.of(
-                            "mail all", "mail by " + message.sender, "shares:" + message.target + " " + message.sender);
+                    : List.of("mail all", "sent " + message.sender, "shares:" + message.target + " " + message.sender);
             for (String name : names) {
                 tallies.merge(
                         name, List.of(1, message.bytes), (a, b) -> List.of(a.get(0) + b.get(0), a.get(1) + b.get(1)));
@@ -179,12 +185,15 @@ class MailTest {
 
     private static Map<String, List<Integer>> talliesInRedis() {
         Map<String, List<Integer>> tallies = new HashMap<>();
-        for (String hash : List.of("mail", "shares:Ann", "shares:Ben")) {
+        List<String> hashes = new ArrayList<>(List.of("mail", "shares:Ann", "shares:Ben"));
+        redis.list("KEYS", KEYS + "v1:sent:??").forEach(key -> hashes.add(key.substring(key.indexOf("sent:"))));
+        for (String hash : hashes) {
             List<String> fields = redis.list("HGETALL", KEYS + "v1:" + hash);
             for (int i = 0; i < fields.size(); i += 2) {
                 String[] counts = fields.get(i + 1).split(" ", 2);
                 tallies.put(
-                        hash + " " + fields.get(i), List.of(Integer.valueOf(counts[0]), Integer.valueOf(counts[1])));
+                        hash.replaceAll("^sent:..", "sent") + " " + fields.get(i),
+                        List.of(Integer.valueOf(counts[0]), Integer.valueOf(counts[1])));
             }
         }
         return tallies;

@@ -131,6 +131,8 @@ class MakeDumps {
         gateway.put("/v1/peers/Éowyn", "{\"throttle\":\"wow\",\"ignore\":[\"Gríma\"]}")
                 .expect(201);
         gateway.put("/v1/peers/Faramir", "{}").expect(201);
+        gateway.put("/v1/peers/Boromir", "{}").expect(201);
+        gateway.delete("/v1/peers/Boromir").expect(204);
         String send = "/v1/peers/Faramir/messages";
         gateway.post(send, Map.of("target", "Éowyn", "prefix", "READ", "data", 1))
                 .expect(200);

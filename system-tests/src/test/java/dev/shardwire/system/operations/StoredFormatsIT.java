@@ -27,7 +27,7 @@ class StoredFormatsIT {
         Set<String> named = new HashSet<>();
         try (Stream<Path> files = Files.walk(Project.root().resolve(jar.module() + "/src/main/resources"))) {
             for (Path script :
-                    files.filter(file -> file.toString().endsWith(".lua")).toList()) {
+                    files.filter(StoredFormatsIT::isScriptOfTheLatestFormat).toList()) {
                 KEY_IN_SCRIPT.matcher(Files.readString(script)).results().forEach(key -> named.add(key.group(1)));
             }
         }
@@ -43,6 +43,12 @@ class StoredFormatsIT {
                     .map(key -> key.replace(MakeDumps.prefix(jar), "").replaceAll("(?s)^v1:|:.*", ""))
                     .containsAll(named);
         }
+    }
+
+    /** A migration also names the keys that it replaces. */
+    private static boolean isScriptOfTheLatestFormat(Path file) {
+        return file.toString().endsWith(".lua")
+                && !file.getFileName().toString().startsWith("migrate-");
     }
 
     @Test

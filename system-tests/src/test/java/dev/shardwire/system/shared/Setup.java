@@ -15,6 +15,7 @@ public enum Setup {
                     .set(Jar.NAMING, "shardwire.naming.grace", "4s")
                     .set(Jar.NAMING, "shardwire.limits.silence", "4s")
                     .set(Jar.BUS, "shardwire.bus.cursor-interval", "200ms")
+                    .set(Jar.GATEWAY, "shardwire.redis.partitions", 4)
                     .set(Jar.GATEWAY, "shardwire.gateway.throttle.bytes-per-second", 0)
                     .set(Jar.GATEWAY, "shardwire.gateway.bags.timeout", "2s")
                     .set(Jar.GATEWAY, "shardwire.gateway.inbox.max-messages", MAX_INBOX_MESSAGES)
