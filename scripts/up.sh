@@ -1,12 +1,15 @@
 # shellcheck shell=bash
-# Builds the jars, then runs them on a private Redis. Data and logs are kept in .dev/.
+# Builds the jars, then runs them on a private Redis, or with --cluster on a private cluster. Data and logs are kept in .dev/.
 source scripts/common.sh
 source scripts/install.sh
 
 readonly MODULES=(naming-service bus-router p2p-gateway)
 readonly PORTS=("$NAMING_PORT" "$BUS_PORT" "$GATEWAY_PORT")
 readonly START_SECONDS=120
+readonly CLUSTER_NODES=6
 
+cluster=false
+redis_settings=()
 names=()
 pids=()
 
@@ -15,17 +18,24 @@ listening() {
 }
 
 check_ports() {
-  local variable port seen=' '
+  local variable port first last seen=' '
   for variable in NAMING_PORT BUS_PORT GATEWAY_PORT DEV_REDIS_PORT; do
-    port=${!variable}
-    if ! [[ $port =~ ^[1-9][0-9]{0,4}$ ]] || [ "$port" -gt 65535 ]; then
-      fail "$variable is \"$port\", but must be a port from 1 to 65535."
-    elif [[ $seen == *" $port "* ]]; then
-      fail "$variable is $port, which is already given to another part of the suite."
-    elif listening "$port"; then
-      fail "port $port is taken. Stop what listens there, or choose another port: $variable=<port> ./dev up"
+    first=${!variable}
+    [[ $first =~ ^[1-9][0-9]{0,4}$ ]] || fail "$variable is \"$first\", but must be a port from 1 to 65535."
+    last=$first
+    if $cluster && [ $variable = DEV_REDIS_PORT ]; then
+      last=$((first + 2 * CLUSTER_NODES - 1))
     fi
-    seen="$seen$port "
+    for ((port = first; port <= last; port++)); do
+      if [ $port -gt 65535 ]; then
+        fail "$variable is $first, but ports end at 65535."
+      elif [[ $seen == *" $port "* ]]; then
+        fail "$variable takes port $port, which is already given to another part of the suite."
+      elif listening $port; then
+        fail "port $port is taken. Stop what listens there, or choose another port: $variable=<port> ./dev up"
+      fi
+      seen="$seen$port "
+    done
   done
 }
 
@@ -40,12 +50,42 @@ start() {
   pids+=($!)
 }
 
+start_redis() {
+  local name=$1 port=$2 folder=$3
+  mkdir -p "$folder"
+  start "$name" redis-server --bind 127.0.0.1 --port "$port" --dir "$folder" \
+    --appendonly yes --save '' --maxmemory-policy noeviction "${@:4}"
+  await "$name" listening "$port"
+}
+
+start_standalone() {
+  start_redis redis "$DEV_REDIS_PORT" .dev/redis
+  redis_settings=(--spring.data.redis.host=127.0.0.1 --spring.data.redis.port="$DEV_REDIS_PORT")
+}
+
+start_cluster() {
+  # The nodes remember each other's ports, so other ports make another cluster.
+  local folder=.dev/cluster/$DEV_REDIS_PORT port nodes=()
+  # Nodes that were interrupted while they met could not be joined again.
+  [ -f "$folder/created" ] || rm -rf "$folder"
+  for ((port = DEV_REDIS_PORT; port < DEV_REDIS_PORT + CLUSTER_NODES; port++)); do
+    start_redis "redis-$port" $port "$folder/$port" --cluster-enabled yes --cluster-port $((port + CLUSTER_NODES)) \
+      --cluster-node-timeout 5000 --cluster-require-full-coverage no --repl-diskless-sync-delay 0
+    nodes+=("127.0.0.1:$port")
+  done
+  if [ ! -f "$folder/created" ]; then
+    redis-cli --cluster create "${nodes[@]}" --cluster-replicas 1 --cluster-yes >.dev/cluster.log 2>&1 ||
+      fail "the cluster could not be created. The log is .dev/cluster.log."
+    touch "$folder/created"
+  fi
+  redis_settings=(--spring.data.redis.cluster.nodes="$(IFS=, && echo "${nodes[*]}")")
+}
+
 start_service() {
   # A copy, because a later build would replace the jar under the running JVM.
   cp "$1/target/$1.jar" .dev/
   start "$1" java -jar ".dev/$1.jar" --server.address=127.0.0.1 --server.port="$2" \
-    --spring.data.redis.host=127.0.0.1 --spring.data.redis.port="$DEV_REDIS_PORT" \
-    --shardwire.naming.urls="http://127.0.0.1:$NAMING_PORT"
+    "${redis_settings[@]}" --shardwire.naming.urls="http://127.0.0.1:$NAMING_PORT"
 }
 
 # Last started, first stopped: each part still has what it needs to leave cleanly.
@@ -83,7 +123,10 @@ await() {
   done
 }
 
-[ $# -eq 0 ] || fail "up takes no arguments. ./dev help lists the variables that it reads."
+for option; do
+  [ "$option" = --cluster ] || fail "up has no option \"$option\". Its only option is --cluster."
+  cluster=true
+done
 check_ports
 need jdk-17 mvn redis-server curl jq
 
@@ -92,12 +135,13 @@ mvn -B -q -Dquick -Dmaven.test.skip=true -pl "$(IFS=, && echo "${MODULES[*]}")" 
 
 say "Starting..."
 check_ports
-mkdir -p .dev/redis
 trap stop_all EXIT
 trap 'exit 0' INT TERM HUP
-start redis redis-server --bind 127.0.0.1 --port "$DEV_REDIS_PORT" --dir .dev/redis \
-  --appendonly yes --save '' --maxmemory-policy noeviction
-await redis listening "$DEV_REDIS_PORT"
+if $cluster; then
+  start_cluster
+else
+  start_standalone
+fi
 for i in "${!MODULES[@]}"; do
   start_service "${MODULES[i]}" "${PORTS[i]}"
 done

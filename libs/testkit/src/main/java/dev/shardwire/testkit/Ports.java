@@ -14,6 +14,7 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.stream.IntStream;
 
 /** Hands out loopback ports that stay this JVM's own, also while the server on one is down. */
 public final class Ports {
@@ -33,11 +34,16 @@ public final class Ports {
 
     private Ports() {}
 
-    public static synchronized int free() {
+    public static int free() {
+        return freeRange(1);
+    }
+
+    /** The first of so many in a row. */
+    public static synchronized int freeRange(int count) {
         for (int attempt = 0; attempt < 1_000; attempt++) {
-            int port = ThreadLocalRandom.current().nextInt(FIRST, LAST);
-            if (!claimed.containsKey(port) && claim(port)) {
-                return port;
+            int first = ThreadLocalRandom.current().nextInt(FIRST, LAST);
+            if (IntStream.range(first, first + count).allMatch(port -> !claimed.containsKey(port) && claim(port))) {
+                return first;
             }
         }
         throw new IllegalStateException("No free port between " + FIRST + " and " + LAST);

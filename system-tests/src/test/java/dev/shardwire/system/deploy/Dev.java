@@ -4,11 +4,11 @@ import dev.shardwire.testkit.Project;
 import java.util.List;
 import java.util.Map;
 
-final class Dev {
+public final class Dev {
     private Dev() {}
 
     /** {@code ./dev} with these variables, and without the secret of whoever runs the tests. */
-    static ProcessBuilder command(Map<String, String> environment, String... arguments) {
+    public static ProcessBuilder command(Map<String, String> environment, String... arguments) {
         var builder = new ProcessBuilder(Project.root().resolve("dev").toString());
         builder.command().addAll(List.of(arguments));
         builder.environment().remove("SHARDWIRE_AUTH_SECRET");

@@ -40,6 +40,7 @@ class DevIT {
         "token --subject, --subject needs a value",
         "test --quik, test has no option \"--quik\"",
         "test --quick now, test has no option \"now\"",
+        "up --clustre, up has no option \"--clustre\"",
         "upp, no command \"upp\""
     })
     void aMistakeIsNamed(String arguments, String message) {
