@@ -1,19 +1,24 @@
 -- Appends one entry and stores what it changes, if all that it was planned on still holds.
--- ARGV, where a list is its length and then its items:
---   the last entry that the plan knew, the entry ('' for none), the limits on keys, on streams and on bytes of
---   traces, the replica's name, and lists of: claims on new roots; marks relied on; marks to set;
---   keys (key, index of its message or 0);
---   new keys (owner, count); places in streams (their fields, the verdict that the plan expects or '', 1 if the
---   plan refuses the publish for a reason of its own); producers (name, token, runs); buses (id, state, 1 if its
---   path is new); removed buses (id); simulated messages that start (index, launch, data); and those that progress
---   (id, steps, 1 if they are its last)
+-- ARGV: the last entry that the plan knew; the entry ('' for none); the limits on keys, on streams, on bytes of traces
+--   and on bytes of retained values; the replica's name. Then these lists, each its length and then its items:
+--     claims on new roots
+--     marks relied on; marks to set
+--     keys (key, index of its message or 0); new keys (owner, count)
+--     places in streams (their fields, the verdict that the plan expects or '', 1 if the plan refuses the publish for a
+--       reason of its own)
+--     producers (name, token, runs)
+--     buses (id, state, 1 if its path is new); removed buses (id)
+--     simulated messages that start (index, launch, data); those that progress (id, steps, 1 if they are its last)
+--     values to retain, and changes to retained topics, as retain.lua takes them
 -- Reply: {'committed'}, or with nothing stored {'stale'}, {'known-keys', key, id, ...}, {'streams', verdict, ...},
---   {'too-many-keys', owner, ...}, {'not-our-turn'}, {'claim-lost', claim} or {'fenced', token}
-local planned_on, entry, replica = tonumber(ARGV[1]), ARGV[2], ARGV[6]
+--   {'too-many-keys', owner, ...}, {'retained-full', owner, ...}, {'not-our-turn'}, {'claim-lost', claim} or
+--   {'fenced', token}
+local planned_on, entry, replica = tonumber(ARGV[1]), ARGV[2], ARGV[7]
 local max_keys, max_streams, max_trace_bytes = tonumber(ARGV[3]), tonumber(ARGV[4]), tonumber(ARGV[5])
+local max_retained_bytes = tonumber(ARGV[6])
 local TRACE_MILLIS, TURN_MILLIS = 3600000, 200
 
-local taken = 6
+local taken = 7
 local function list(width)
   local items = {}
   for i = 1, tonumber(ARGV[taken + 1]) do
@@ -26,6 +31,7 @@ end
 local claims, relied_on, marks, keys, new_keys = list(1), list(1), list(1), list(2), list(2)
 local places, producers = list(STREAM_FIELDS + 2), list(3)
 local buses, removed, starts, progress = list(3), list(1), list(3), list(3)
+local retained_values, retained_changes = list(6), list(2)
 
 -- A replica that lost a race gets the next turn. The winner learns its own entry first, so it would win for good.
 local turn = redis.call('GET', key('turn'))
@@ -91,6 +97,11 @@ if #over_quota > 1 then
   return over_quota
 end
 
+local retaining, out_of_room = plan_retained(retained_values, max_retained_bytes)
+if #out_of_room > 0 then
+  return {'retained-full', unpack(out_of_room)}
+end
+
 if turn == replica then
   redis.call('DEL', key('turn'))
 end
@@ -122,6 +133,11 @@ for _, producer in ipairs(producers) do
   local runs = string.gsub(producer[3], '@', id_prefix)
   redis.call('HSET', key('producer:' .. producer[1]), 'token', producer[2], 'runs', runs)
   redis.call('PEXPIRE', key('producer:' .. producer[1]), KEY_MILLIS)
+end
+
+store_retained(retaining, id_prefix)
+for _, change in ipairs(retained_changes) do
+  change_retained(change[1], change[2])
 end
 
 for _, bus in ipairs(buses) do

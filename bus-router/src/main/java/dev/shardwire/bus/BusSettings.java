@@ -15,6 +15,7 @@ import org.springframework.util.unit.DataSize;
  * @param maxBacklog on one bus, past which it takes no more simulated messages
  * @param maxInTransitSize of all simulated messages in transit, with their routes; shared out among senders
  * @param maxTraceSize of the traces of simulated messages that have landed
+ * @param maxRetainedSize of all retained values; shared out among senders
  * @param maxKeys new keys in five minutes, and as many new producers and records of streams; shared out among senders
  * @param maxLogAge for which the log keeps a message, so how long a subscriber may stay away
  * @param maxLogSize of the logs of all partitions
@@ -28,6 +29,7 @@ public record BusSettings(
         @DefaultValue("10m") Duration maxBacklog,
         @DefaultValue("32MB") DataSize maxInTransitSize,
         @DefaultValue("16MB") DataSize maxTraceSize,
+        @DefaultValue("64MB") DataSize maxRetainedSize,
         @DefaultValue("500000") int maxKeys,
         @DefaultValue("1h") Duration maxLogAge,
         @DefaultValue("128MB") DataSize maxLogSize,
@@ -40,6 +42,7 @@ public record BusSettings(
         Assert.isTrue(maxBacklog.toSeconds() >= 1, "max-backlog must be at least 1s; give it a unit, as in 10m");
         Assert.isTrue(maxInTransitSize.toKilobytes() >= 1, "max-in-transit-size must be at least 1KB");
         Assert.isTrue(maxTraceSize.toKilobytes() >= 1, "max-trace-size must be at least 1KB");
+        Assert.isTrue(maxRetainedSize.toKilobytes() >= 1, "max-retained-size must be at least 1KB");
         Assert.isTrue(maxKeys > 0, "max-keys must be positive");
         Assert.isTrue(maxLogAge.toSeconds() >= 1, "max-log-age must be at least 1s; give it a unit, as in 1h");
         Assert.isTrue(maxLogSize.toKilobytes() >= 1, "max-log-size must be at least 1KB");

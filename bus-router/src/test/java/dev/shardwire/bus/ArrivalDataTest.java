@@ -114,7 +114,7 @@ class ArrivalDataTest {
     private void publish(int chars) {
         byte[] data = RawJson.of(Character.toString('a' + published.size()).repeat(chars))
                 .bytes();
-        Publish publish = new Publish(new Publish.Address(Scenario.ref("/A"), null, "t"), data, 1, null);
+        Publish publish = new Publish(new Publish.Address(Scenario.ref("/A"), null, "t"), data, 1, null, "", 0);
         CompletableFuture<String> id = scenario.submit(new PendingWrites(null), List.of(publish));
         scenario.advance(Duration.ZERO);
         assertThat(id).isCompleted();

@@ -28,7 +28,7 @@ class CrowdingTest {
 
     private static Publish publish(String bus, double size, int dataBytes) {
         byte[] data = RawJson.of("x".repeat(dataBytes)).bytes();
-        return new Publish(new Publish.Address(Scenario.ref(bus), null, "t"), data, size, null);
+        return new Publish(new Publish.Address(Scenario.ref(bus), null, "t"), data, size, null, "", 0);
     }
 
     private CompletableFuture<String> submit(PendingWrites socket, double size, int dataBytes) {

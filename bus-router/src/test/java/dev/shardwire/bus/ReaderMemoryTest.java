@@ -29,7 +29,7 @@ class ReaderMemoryTest {
         Publish.Address address = new Publish.Address(Scenario.ref("/A"), null, topic);
         scenario.submit(
                 new PendingWrites(null),
-                Collections.nCopies(count, new Publish(address, text(bytes).bytes(), size, null)));
+                Collections.nCopies(count, new Publish(address, text(bytes).bytes(), size, null, "", 0)));
         scenario.advance(Duration.ZERO);
     }
 

@@ -15,11 +15,13 @@ import dev.shardwire.bus.commit.Write;
 import dev.shardwire.bus.delivery.Dispatcher;
 import dev.shardwire.bus.delivery.History;
 import dev.shardwire.bus.delivery.NumberedBatch;
+import dev.shardwire.bus.delivery.RetainedRead;
 import dev.shardwire.bus.delivery.SubscriptionLimit;
 import dev.shardwire.bus.log.ArrivalData;
 import dev.shardwire.bus.log.Batch;
 import dev.shardwire.bus.log.Encoder;
 import dev.shardwire.bus.log.State;
+import dev.shardwire.bus.retained.RetainedTopics;
 import dev.shardwire.bus.simulation.Progress;
 import dev.shardwire.bus.simulation.SimulationPlan;
 import dev.shardwire.bus.simulation.Traffic;
@@ -90,7 +92,12 @@ public final class Scenario implements CommitLog, History.Source {
     public Scenario(long maxUnwrittenBytes, String... paths) {
         unwritten = new MemoryBudget(0, pool -> {}).pool("unwritten", maxUnwrittenBytes);
         // Little fits in memory, so that replays read both from there and from the log.
-        dispatcher = new Dispatcher(new History(this, Duration.ofHours(1), 4096), unwritten, limit, 1 << 20);
+        dispatcher = new Dispatcher(
+                new History(this, Duration.ofHours(1), 4096),
+                new RetainedRead.Access(new NothingRetained(), unwritten),
+                unwritten,
+                limit,
+                1 << 20);
         committer = new Committer(
                 this,
                 dispatcher::state,
@@ -102,7 +109,7 @@ public final class Scenario implements CommitLog, History.Source {
                 writes,
                 drops::add);
         Forest forest = new Forest();
-        dispatcher.load(new State(EPOCH, 1, 0, forest, new Traffic(forest)));
+        dispatcher.load(new State(EPOCH, 1, 0, forest, new Traffic(forest), new RetainedTopics(forest, 0)));
         Stream.of(paths).forEach(path -> create(path, BusState.UNLIMITED));
     }
 
@@ -211,12 +218,13 @@ public final class Scenario implements CommitLog, History.Source {
 
     String publish(String bus, String within, String topic, double size) {
         Publish.Address address = new Publish.Address(ref(bus), within == null ? null : ref(within), topic);
-        return await(submit(new PendingWrites(null), List.of(new Publish(address, RawJson.NULL.bytes(), size, null))));
+        return await(submit(
+                new PendingWrites(null), List.of(new Publish(address, RawJson.NULL.bytes(), size, null, "", 0))));
     }
 
     public String publish(String bus, String topic, RawJson data) {
         Publish.Address address = new Publish.Address(ref(bus), null, topic);
-        return await(submit(new PendingWrites(null), List.of(new Publish(address, data.bytes(), 0, null))));
+        return await(submit(new PendingWrites(null), List.of(new Publish(address, data.bytes(), 0, null, "", 0))));
     }
 
     /** The next commits get these results, and append nothing. */

@@ -155,7 +155,9 @@ class TreesApartTest {
                 new Publish.Address(Scenario.ref(bus), null, "t"),
                 RawJson.of("x".repeat(chars)).bytes(),
                 size,
-                null);
+                null,
+                "",
+                0);
     }
 
     private CompletableFuture<String> submit(String bus, int chars) {

@@ -81,7 +81,8 @@ class WaitingWritesTest {
 
     private CompletableFuture<String> submit(PendingWrites socket, String bus, byte[] data, double size) {
         return scenario.submit(
-                socket, List.of(new Publish(new Publish.Address(Scenario.ref(bus), null, "t"), data, size, null)));
+                socket,
+                List.of(new Publish(new Publish.Address(Scenario.ref(bus), null, "t"), data, size, null, "", 0)));
     }
 
     private CompletableFuture<?> create(String subject) {

@@ -35,8 +35,10 @@ class WorldsTest {
 
     @Test
     void nothingJoinsTwoWorlds() {
-        var lobby = new Publish(new Publish.Address(Scenario.ref("/lobby"), null, "t"), RawJson.NULL.bytes(), 0, null);
-        var blue = new Publish(new Publish.Address(Scenario.ref("/blue"), null, "t"), RawJson.NULL.bytes(), 0, null);
+        var lobby = new Publish(
+                new Publish.Address(Scenario.ref("/lobby"), null, "t"), RawJson.NULL.bytes(), 0, null, "", 0);
+        var blue = new Publish(
+                new Publish.Address(Scenario.ref("/blue"), null, "t"), RawJson.NULL.bytes(), 0, null, "", 0);
         CompletableFuture<String> both = scenario.submit(new PendingWrites(null), List.of(lobby, blue));
         scenario.advance(Duration.ZERO);
 

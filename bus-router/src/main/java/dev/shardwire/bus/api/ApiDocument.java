@@ -27,6 +27,7 @@ class ApiDocument implements GlobalOpenApiCustomizer {
             "/v1/routes",
             "/v1/messages",
             "/v1/messages/{id}",
+            "/v1/retained",
             "/v1/buses/{id}");
 
     @Override

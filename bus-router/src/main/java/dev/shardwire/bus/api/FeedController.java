@@ -14,7 +14,9 @@ import io.swagger.v3.oas.annotations.Parameter;
 import io.swagger.v3.oas.annotations.media.Content;
 import io.swagger.v3.oas.annotations.media.Schema;
 import io.swagger.v3.oas.annotations.responses.ApiResponse;
+import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.RequestParam;
@@ -32,9 +34,29 @@ record FeedController(StateLoop loop, Locator locator, JsonEncoder encoder, Limi
             @Schema(description = "The next call's after") String cursor,
 
             @Schema(description = "Whether messages since the cursor given may be missing")
-            boolean missed) {}
+            boolean missed,
 
-    record Message(String id, String cursor, String topic, String sender, String bus, double size, Object data) {}
+            @Schema(description = "Without after: no message since this time is missing") @Nullable
+            Instant completeSince,
+
+            @Schema(description = "Without after: whether the bus may have had earlier messages, which are gone")
+            @Nullable
+            Boolean erased) {}
+
+    record Message(
+            String id,
+            String cursor,
+            String topic,
+            String sender,
+            String bus,
+            double size,
+
+            @Schema(description = "Of the publisher's token") @Nullable
+            String subject,
+
+            @Nullable Map<String, String> headers,
+            @Nullable Integer retain,
+            Object data) {}
 
     @Operation(
             summary = "Read the messages that reached a bus",

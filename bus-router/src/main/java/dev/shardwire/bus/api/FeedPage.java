@@ -14,6 +14,8 @@ import dev.shardwire.server.web.feed.Feed.Page;
 import dev.shardwire.wire.BusPath;
 import dev.shardwire.wire.Refusal;
 import dev.shardwire.wire.json.Json;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -38,6 +40,7 @@ public final class FeedPage implements Outlet {
     private final int limit;
     private int count;
     private boolean missed;
+    private String startFields = "";
     private boolean waiting = true;
     private @Nullable Runnable release;
 
@@ -116,6 +119,12 @@ public final class FeedPage implements Outlet {
     }
 
     @Override
+    public void completeSince(long micros, boolean erased) {
+        startFields =
+                ",\"completeSince\":\"" + Instant.EPOCH.plus(micros, ChronoUnit.MICROS) + "\",\"erased\":" + erased;
+    }
+
+    @Override
     public boolean cursor(String sub, Cursor cursor) {
         // The page gets the newest cursor when it is returned.
         return true;
@@ -173,7 +182,7 @@ public final class FeedPage implements Outlet {
     }
 
     private void complete(Cursor cursor) {
-        json.add(("],\"cursor\":\"" + cursor + "\",\"missed\":" + missed + "}").getBytes(UTF_8));
+        json.add(("],\"cursor\":\"" + cursor + "\",\"missed\":" + missed + startFields + "}").getBytes(UTF_8));
         result.complete(new Page(List.copyOf(json), cursor.toString(), !hasNews()));
     }
 }

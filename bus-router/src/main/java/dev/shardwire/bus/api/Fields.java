@@ -61,9 +61,13 @@ final class Fields {
         return bandwidth == null ? BusState.UNLIMITED : bandwidth;
     }
 
+    static boolean isNow(String after) {
+        return after.strip().equalsIgnoreCase("now");
+    }
+
     /** Checks {@code after} now, and places it in the log once the bus is known. */
     static BiFunction<Bus, State, Start> after(String text) {
-        if (text.strip().equalsIgnoreCase("now")) {
+        if (isNow(text)) {
             return (bus, state) -> Start.now(state);
         }
         Cursor cursor = Cursor.parse("after", text);

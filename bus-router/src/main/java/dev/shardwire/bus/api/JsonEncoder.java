@@ -9,6 +9,7 @@ import dev.shardwire.bus.delivery.NumberedBatch;
 import dev.shardwire.bus.delivery.OutgoingMessage;
 import dev.shardwire.bus.log.LoggedMessage;
 import dev.shardwire.bus.log.Positions;
+import dev.shardwire.bus.routing.Attributes;
 import dev.shardwire.bus.routing.Envelope;
 import dev.shardwire.wire.json.Json;
 import java.math.BigDecimal;
@@ -29,6 +30,7 @@ public final class JsonEncoder implements OutgoingMessage.Encoder<MessageJson> {
     private byte[] beforeIdIndex = {};
     private byte[] beforeCursorIndex = {};
     private @Nullable Envelope lastEnvelope;
+    private Attributes lastAttributes = Attributes.NONE;
     private byte[] beforeData = {};
 
     /** A size or bandwidth as people write it: 500 rather than 500.0. */
@@ -40,7 +42,7 @@ public final class JsonEncoder implements OutgoingMessage.Encoder<MessageJson> {
     @Override
     public MessageJson encode(NumberedBatch batch, int index) {
         LoggedMessage message = batch.logged(index);
-        useEnvelope(message.envelope());
+        use(message.envelope(), message.attributes());
         byte[] data = message.data();
         // One piece is written fastest, but all the arrivals of a simulated message share its data.
         boolean isCopied = message.isArrival() ? data.length <= MAX_COPIED_FOR_ARRIVAL_BYTES : !message.isLarge();
@@ -49,7 +51,9 @@ public final class JsonEncoder implements OutgoingMessage.Encoder<MessageJson> {
             byte[] digits = Positions.digitsOf(index);
             return new MessageJson(Json.closed(beforeIdIndex, digits, beforeCursorIndex, digits, beforeData, data));
         }
-        byte[] start = (ID + batch.id(index) + CURSOR + batch.cursor(index)).getBytes(ISO_8859_1);
+        // To resume from a retained value would be to miss the rest of them.
+        String cursor = message.attributes().kind() == Attributes.Kind.RETAINED ? "" : CURSOR + batch.cursor(index);
+        byte[] start = (ID + batch.id(index) + cursor).getBytes(ISO_8859_1);
         if (isCopied) {
             return new MessageJson(Json.closed(start, beforeData, data));
         }
@@ -57,15 +61,28 @@ public final class JsonEncoder implements OutgoingMessage.Encoder<MessageJson> {
         return new MessageJson(joined.put(start).put(beforeData).array(), data);
     }
 
-    private void useEnvelope(Envelope envelope) {
-        if (!envelope.equals(lastEnvelope)) {
+    private void use(Envelope envelope, Attributes attributes) {
+        if (!envelope.equals(lastEnvelope) || !attributes.equals(lastAttributes)) {
+            lastAttributes = attributes;
             lastEnvelope = envelope;
             String topic = quote(envelope.topic());
             String sender = quote(envelope.sender().text());
             String size = envelope.size() == 0 ? "0" : plain(envelope.size()).toString();
-            beforeData = ("\",\"topic\":" + topic + ",\"sender\":" + sender + ",\"size\":" + size + ",\"data\":")
+            beforeData = ("\",\"topic\":" + topic + ",\"sender\":" + sender + ",\"size\":" + size + fieldsOf(attributes)
+                            + ",\"data\":")
                     .getBytes(UTF_8);
         }
+    }
+
+    private static String fieldsOf(Attributes attributes) {
+        return (attributes.subject().isEmpty() ? "" : ",\"subject\":" + quote(attributes.subject()))
+                + (attributes.headers().isEmpty() ? "" : ",\"headers\":" + attributes.headers())
+                + (attributes.retain() == 0 ? "" : ",\"retain\":" + attributes.retain())
+                + switch (attributes.kind()) {
+                    case PUBLISHED -> "";
+                    case CLEAR -> ",\"cleared\":true";
+                    case RETAINED -> ",\"retained\":true";
+                };
     }
 
     private void usePrefixesOf(NumberedBatch batch) {

@@ -19,6 +19,7 @@ import io.swagger.v3.oas.annotations.media.Schema;
 import io.swagger.v3.oas.annotations.responses.ApiResponse;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpStatus;
 import org.springframework.web.bind.annotation.PostMapping;
@@ -33,6 +34,9 @@ record PublishController(StateLoop loop, Locator locator, Limits limits) {
             {"bus": "/ship/bridge", "topic": "hull.breach", "data": {"deck": 3}}""";
     private static final String SIMULATED = """
             {"bus": "/ship/bridge", "topic": "telemetry.engine", "data": {"rpm": 9000}, "size": 2000}""";
+
+    private static final String RETAINED = """
+            {"bus": "/ship/bridge", "topic": "status.shields", "data": 80, "retain": 1, "headers": {"unit": "%"}}""";
 
     /** Only describes the body: {@link PublishReader} reads it. */
     record NewMessage(
@@ -55,7 +59,13 @@ record PublishController(StateLoop loop, Locator locator, Limits limits) {
             String within,
 
             @Schema(description = "A repeat on this bus within 5 minutes gets the first one's id") @Nullable
-            String key) {}
+            String key,
+
+            @Schema(description = "Strings that go with the data, 4 KiB in all") @Nullable
+            Map<String, String> headers,
+
+            @Schema(description = "Keeps the last so many of this topic on this bus, up to 1,000") @Nullable
+            Integer retain) {}
 
     record Accepted(
             @Schema(example = "01a3185c5000-5f0c2e9a.12.1") String id) {}
@@ -72,6 +82,7 @@ record PublishController(StateLoop loop, Locator locator, Limits limits) {
                             examples = {
                                 @ExampleObject(name = "real", value = REAL),
                                 @ExampleObject(name = "simulated", value = SIMULATED),
+                                @ExampleObject(name = "retained", value = RETAINED),
                                 @ExampleObject(name = "several", value = "[" + REAL + "," + SIMULATED + "]")
                             }))
     @ApiResponse(

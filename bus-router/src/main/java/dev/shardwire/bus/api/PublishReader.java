@@ -11,7 +11,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads one sender's publishes, checking an address again only when it differs from the last. */
 final class PublishReader {
-    static final List<String> FIELDS = List.of("bus", "topic", "data", "size", "within", "key");
+    static final List<String> FIELDS = List.of("bus", "topic", "data", "size", "within", "key", "headers", "retain");
+
+    private static final int MAX_RETAIN = 1000;
 
     private final Limits limits;
     private @Nullable Typed lastTyped;
@@ -33,11 +35,24 @@ final class PublishReader {
             throw Refusal.missing("data");
         }
         String key = frame.text("key");
+        double size = frame.has("size") ? Fields.size(frame.get("size", Double.class, 0.0)) : 0;
         return new Publish(
                 address,
                 data.bytes(),
-                frame.has("size") ? Fields.size(frame.get("size", Double.class, 0.0)) : 0,
-                key == null ? null : limits.name("key", key));
+                size,
+                key == null ? null : limits.name("key", key),
+                Headers.read(frame),
+                frame.has("retain") ? retain(frame.integer("retain", 0), size) : 0);
+    }
+
+    private static int retain(long retain, double size) {
+        if (retain < 0 || retain > MAX_RETAIN) {
+            throw Refusal.badRequest("'retain' is how many values to keep, from 1 to " + MAX_RETAIN + ".");
+        }
+        if (retain > 0 && size > 0) {
+            throw Refusal.badRequest("A retained value is there at once, so 'retain' cannot go with a 'size'.");
+        }
+        return (int) retain;
     }
 
     private Publish.Address address(Typed typed) {

@@ -35,7 +35,7 @@ final class SocketOutlet implements Outlet {
 
     private record Head(String sub, String bus) {}
 
-    private record Gap(String sub, String cursor) {}
+    private record Place(String sub, String cursor) {}
 
     SocketOutlet(
             WireSocket socket,
@@ -71,7 +71,12 @@ final class SocketOutlet implements Outlet {
     /** It cannot be put off, so like an answer it counts against the socket's own cap only. */
     @Override
     public void gap(String sub, Cursor cursor) {
-        stage(Json.frame("gap", new Gap(sub, cursor.toString())), NOTHING_SHARED);
+        stage(Json.frame("gap", new Place(sub, cursor.toString())), NOTHING_SHARED);
+    }
+
+    @Override
+    public void retainedEnd(String sub, Cursor cursor) {
+        stage(Json.frame("retained-end", new Place(sub, cursor.toString())), NOTHING_SHARED);
     }
 
     @Override

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.shardwire.bus.delivery.ReaderMemory;
 import dev.shardwire.bus.delivery.Start;
 import dev.shardwire.bus.delivery.Subscriber;
+import dev.shardwire.bus.log.Cursor;
 import dev.shardwire.bus.log.State;
 import dev.shardwire.bus.placement.Locator;
 import dev.shardwire.bus.redis.Replica;
@@ -20,12 +21,13 @@ import dev.shardwire.wire.Refusal;
 import dev.shardwire.wire.json.Frame;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 
 /** One socket's {@code subscribe} and {@code unsubscribe}. It has a subscriber in each partition that it reads. */
 final class SocketSubscriptions {
-    private static final List<String> FIELDS = List.of("sub", "bus", "pattern", "after");
+    private static final List<String> FIELDS = List.of("sub", "bus", "pattern", "after", "retained");
 
     private final SocketSession session;
     private final Locator locator;
@@ -53,19 +55,30 @@ final class SocketSubscriptions {
         String label = label(frame);
         BusRef ref = Fields.bus("bus", frame.text("bus"), limits);
         String pattern = Topics.pattern(requireNonNullElse(frame.text("pattern"), ">"), limits);
-        BiFunction<Bus, State, Start> start = Fields.after(requireNonNullElse(frame.text("after"), "now"));
+        String after = requireNonNullElse(frame.text("after"), "now");
+        BiFunction<Bus, State, Start> start = Fields.after(after);
+        boolean retained = frame.get("retained", Boolean.class, false);
         locator.read(ref, this::covers, (replica, bus) -> {
                     requireFree(label);
                     Reader reader = readerIn(replica, request.caller());
-                    State state = replica.state();
-                    reader.subscriber.subscribe(label, pattern, bus, start.apply(bus, state));
-                    request.ok(new Subscribed(
-                            state.head().toString(), bus.id(), bus.path().text()));
-                    return reader.outlet;
+                    Start from = start.apply(bus, replica.state());
+                    CompletableFuture<Cursor> begun =
+                            CompletableFuture.completedFuture(replica.state().head());
+                    if (retained) {
+                        begun = reader.subscriber.subscribeRetained(
+                                label, pattern, bus, Fields.isNow(after) ? null : from);
+                    } else {
+                        reader.subscriber.subscribe(label, pattern, bus, from);
+                    }
+                    return begun.thenAccept(head -> {
+                        request.ok(new Subscribed(
+                                head.toString(), bus.id(), bus.path().text()));
+                        reader.outlet.flush();
+                    });
                 })
-                .whenComplete((outlet, failure) -> {
+                .thenCompose(Function.identity())
+                .whenComplete((done, failure) -> {
                     if (failure == null) {
-                        outlet.flush();
                         session.finished();
                     } else {
                         session.fail(request, failure, locator.suspect(ref));

@@ -48,7 +48,7 @@ final class Arrivals implements SimulationPlan.Listener {
             reached = new ArrayList<>();
             Envelope envelope = new Envelope(
                     publish.topic(), publish.route().sender().path(), publish.size(), new Audience.Buses(reached));
-            add(new LoggedMessage(envelope, message.data(), message.id()));
+            add(new LoggedMessage(envelope, message.data(), message.id(), publish.attributes()));
         }
         reached.add(bus);
         bytes += bus.text().length() + 32;
@@ -61,7 +61,7 @@ final class Arrivals implements SimulationPlan.Listener {
         Bus sender = forest.withId(message.publish().route().sender().busId());
         if (sender != null) {
             Audience itself = new Audience.Buses(List.of(sender.path()));
-            add(new LoggedMessage(new Envelope(Topics.DROPPED, sender.path(), 0, itself), Json.bytes(notice), null));
+            add(new LoggedMessage(new Envelope(Topics.DROPPED, sender.path(), 0, itself), Json.bytes(notice)));
         }
     }
 
@@ -77,7 +77,10 @@ final class Arrivals implements SimulationPlan.Listener {
     private void add(LoggedMessage message) {
         batch.add(message);
         Envelope envelope = message.envelope();
-        bytes += envelope.topic().length() + envelope.sender().text().length() + 64;
+        bytes += envelope.topic().length()
+                + envelope.sender().text().length()
+                + message.attributes().chars()
+                + 64;
         if (message.publishedAs() == null) {
             bytes += message.data().length;
         } else if (arrivedIds.add(message.publishedAs())) {

@@ -11,5 +11,9 @@ public enum ChangeKind {
     /** A path ceased to name the bus that it named. */
     MOVED,
     /** A simulated message set out or took a step. */
-    SIMULATED
+    SIMULATED,
+    /** A topic got its first retained value, or one that reaches further. */
+    RETAINED,
+    /** A topic lost its retained values. */
+    CLEARED
 }

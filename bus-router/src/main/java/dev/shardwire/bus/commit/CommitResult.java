@@ -22,6 +22,9 @@ public sealed interface CommitResult {
     /** The new keys of these owners do not fit their shares. */
     record TooManyKeys(List<String> owners) implements CommitResult {}
 
+    /** The new retained values of these owners do not fit their shares. */
+    record RetainedFull(List<String> owners) implements CommitResult {}
+
     /** One for each of the write's stream checks, of which some expected another. */
     record Streams(List<StreamVerdict> verdicts) implements CommitResult {}
 

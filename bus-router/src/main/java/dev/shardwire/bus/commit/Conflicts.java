@@ -9,10 +9,12 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** What Redis has said of a batch's keys and streams in turning down its earlier plans. */
+/** What Redis has said of a batch's keys, streams and retained values in turning down its earlier plans. */
 final class Conflicts {
     private final Map<String, MessageId> knownKeys = new HashMap<>();
     private final Set<String> ownersOutOfKeys = new HashSet<>();
+    private final Set<String> ownersOutOfRoom = new HashSet<>();
+
     /** By identity, because a message and its repeat may be in one batch. */
     private final IdentityHashMap<StreamPlace, StreamVerdict> streamVerdicts = new IdentityHashMap<>(0);
 
@@ -21,6 +23,8 @@ final class Conflicts {
             known.messageIds().forEach((key, id) -> knownKeys.put(key, MessageId.parse(id)));
         } else if (result instanceof CommitResult.TooManyKeys tooMany) {
             ownersOutOfKeys.addAll(tooMany.owners());
+        } else if (result instanceof CommitResult.RetainedFull full) {
+            ownersOutOfRoom.addAll(full.owners());
         } else if (result instanceof CommitResult.Streams streams) {
             List<Write.StreamCheck> checks = turnedDown.streams();
             for (int i = 0; i < checks.size(); i++) {
@@ -41,6 +45,13 @@ final class Conflicts {
             throw Refusal.tooMany(
                     "This sender has used up its share of keys for these minutes (shardwire.bus.max-keys). "
                             + "At high rates, number the publishes with 'producer' and 'seq' instead.");
+        }
+    }
+
+    void requireRoomToRetain(String owner) {
+        if (ownersOutOfRoom.contains(owner)) {
+            throw Refusal.tooMany("This sender has used up its share of the room for retained values"
+                    + " (shardwire.bus.max-retained-size). Clear some with DELETE /v1/retained.");
         }
     }
 

@@ -4,9 +4,18 @@ import dev.shardwire.bus.topology.BusRef;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** @param size above 0 for simulated data */
+/**
+ * @param size above 0 for simulated data
+ * @param headers a JSON object; empty for none
+ * @param retain how many values of its topic to keep; 0 if it is not one of them
+ */
 public record Publish(
-        Address address, byte[] data, double size, @Nullable String key) {
+        Address address, byte[] data, double size, @Nullable String key, String headers, int retain) {
+    /** Whether there is nothing to refuse after its address. */
+    boolean isPlain() {
+        return size == 0 && key == null && retain == 0;
+    }
+
     /** The part that a publisher tends to repeat, so that it is checked and resolved once. */
     public record Address(BusRef bus, @Nullable BusRef within, String topic) {
         /** The buses that it names. */

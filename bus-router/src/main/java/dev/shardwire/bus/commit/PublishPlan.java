@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNull;
 import dev.shardwire.bus.log.Batch;
 import dev.shardwire.bus.log.LoggedMessage;
 import dev.shardwire.bus.log.State;
+import dev.shardwire.bus.retained.Reach;
+import dev.shardwire.bus.retained.RetainedTopic;
 import dev.shardwire.bus.routing.Audience;
 import dev.shardwire.bus.routing.Envelope;
 import dev.shardwire.bus.routing.Route;
@@ -41,7 +43,13 @@ final class PublishPlan {
     private @Nullable Target lastTarget;
     private long pathChars;
 
-    private record Target(Publish.Address address, Bus sender, Bus top, Envelope real) {}
+    private record Target(Publish.Address address, Bus sender, Bus top, Envelope real) {
+        Reach reach() {
+            return address.within() == null && Route.climbsToRoot(address.topic())
+                    ? Reach.WHOLE_TREE
+                    : new Reach(top.id());
+        }
+    }
 
     private record Resolved(Publish publish, Target target, Write.@Nullable Key key, boolean isRepeat) {}
 
@@ -141,10 +149,12 @@ final class PublishPlan {
     private List<MessageId> addNew(Submission submission) {
         if (submission.publishes().size() == 1) {
             Publish only = submission.publishes().get(0);
-            if (only.size() == 0 && only.key() == null) {
+            if (only.isPlain()) {
                 // Nearly all traffic: with nothing to refuse after its address, it needs no separate check.
                 Envelope envelope = target(only.address(), submission.author().grant()).real;
-                int index = write.batch().add(new LoggedMessage(envelope, only.data(), null));
+                int index = write.batch()
+                        .add(new LoggedMessage(
+                                envelope, only.data(), null, submission.author().attributesOf(only)));
                 return List.of(new MessageId(MessageId.THIS_ENTRY, index));
             }
         }
@@ -156,7 +166,7 @@ final class PublishPlan {
             ids.add(
                     one.isRepeat
                             ? requireNonNull(conflicts.lookUp(requireNonNull(one.key), write))
-                            : append(one, started));
+                            : append(one, submission, started));
         }
         return ids;
     }
@@ -189,8 +199,12 @@ final class PublishPlan {
                 conflicts.requireRoomFor(one.key);
             }
             Publish publish = one.publish;
+            if (publish.retain() > 0 && !one.isRepeat) {
+                conflicts.requireRoomToRetain(submission.ownerOr(one.target.sender.root()));
+            }
             if (publish.size() > 0 && !one.isRepeat) {
                 requests.add(new SimulationPlan.StartRequest(
+                        submission.author().attributesOf(publish),
                         submission.ownerOr(one.target.sender.root()),
                         publish.address().topic(),
                         publish.size(),
@@ -202,14 +216,25 @@ final class PublishPlan {
         return requests.isEmpty() ? List.of() : simulation().start(requests);
     }
 
-    private MessageId append(Resolved one, Iterator<SimulatedPublish> started) {
+    private MessageId append(Resolved one, Submission submission, Iterator<SimulatedPublish> started) {
         Publish publish = one.publish;
         Envelope real = one.target.real;
         Envelope envelope =
                 publish.size() > 0 ? new Envelope(real.topic(), real.sender(), publish.size(), NOBODY_YET) : real;
-        int index = write.batch().add(new LoggedMessage(envelope, publish.data(), null));
+        int index = write.batch()
+                .add(new LoggedMessage(
+                        envelope, publish.data(), null, submission.author().attributesOf(publish)));
         if (publish.size() > 0) {
             write.batch().starts().add(new Batch.SimulationStart(index, started.next()));
+        }
+        if (publish.retain() > 0) {
+            Bus sender = one.target.sender;
+            new Retaining(state.retained(), write)
+                    .keep(
+                            new RetainedTopic(sender.id(), real.topic()),
+                            one.target.reach(),
+                            submission.ownerOr(sender.root()),
+                            index);
         }
         if (one.key != null) {
             write.store(one.key, index);

@@ -1,5 +1,6 @@
 package dev.shardwire.bus.commit;
 
+import dev.shardwire.bus.routing.Attributes;
 import dev.shardwire.bus.topology.Bus;
 import dev.shardwire.bus.topology.Forest;
 import dev.shardwire.bus.topology.Grant;
@@ -28,8 +29,25 @@ public record Submission(
     private static final int OVERHEAD_BYTES = 32;
     private static final int STREAM_BYTES = 128;
 
-    /** @param subject whose keys these are; empty if there is no token, or it names nobody */
-    public record Author(String subject, Grant grant) {}
+    /** @param plain the attributes of its messages that have none of their own */
+    public record Author(Attributes plain, Grant grant) {
+        /** @param subject empty if there is no token, or it names nobody */
+        public Author(String subject, Grant grant) {
+            this(
+                    subject.isEmpty() ? Attributes.NONE : new Attributes(subject, "", 0, Attributes.Kind.PUBLISHED),
+                    grant);
+        }
+
+        public String subject() {
+            return plain.subject();
+        }
+
+        public Attributes attributesOf(Publish publish) {
+            return publish.headers().isEmpty() && publish.retain() == 0
+                    ? plain
+                    : new Attributes(subject(), publish.headers(), publish.retain(), Attributes.Kind.PUBLISHED);
+        }
+    }
 
     /** Called once, on the state loop. */
     public interface Callback {
@@ -65,6 +83,7 @@ public record Submission(
             Publish publish = publishes.get(i);
             bytes += OVERHEAD_BYTES
                     + publish.data().length
+                    + publish.headers().length()
                     + (publish.key() == null ? 0 : publish.key().length());
             // One publish shares its address with its socket's others, which the read window bounds.
             if (i > 0 && !publish.address().equals(publishes.get(i - 1).address())) {

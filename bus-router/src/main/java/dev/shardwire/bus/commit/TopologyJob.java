@@ -56,6 +56,8 @@ final class TopologyJob implements Job {
         if (edit.displacesBuses()) {
             write.marks().add(ChangeKind.MOVED);
         }
+        var retaining = new Retaining(state.retained(), write);
+        edit.cleared().forEach(cleared -> retaining.clear(cleared.bus(), cleared.topic()));
         edit.moves().forEach(move -> announce(move, write.batch()));
         return write;
     }
@@ -86,6 +88,6 @@ final class TopologyJob implements Job {
     }
 
     private static LoggedMessage notice(String topic, BusPath sender, BusPath root, byte[] data) {
-        return new LoggedMessage(new Envelope(topic, sender, 0, new Audience.Subtree(root)), data, null);
+        return new LoggedMessage(new Envelope(topic, sender, 0, new Audience.Subtree(root)), data);
     }
 }

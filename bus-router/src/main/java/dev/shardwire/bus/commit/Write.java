@@ -1,6 +1,8 @@
 package dev.shardwire.bus.commit;
 
 import dev.shardwire.bus.log.Batch;
+import dev.shardwire.bus.retained.Reach;
+import dev.shardwire.bus.retained.RetainedTopic;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.LinkedHashMap;
@@ -26,7 +28,8 @@ public record Write(
         Map<String, Integer> newKeys,
         List<StreamCheck> streams,
         List<Claim> producers,
-        List<String> rootClaims) {
+        List<String> rootClaims,
+        List<RetainedValue> retainedValues) {
     /** The key of a refused publish: it is looked up, in case this is a repeat, but not stored. */
     public static final int UNUSED = 0;
 
@@ -35,6 +38,9 @@ public record Write(
 
     /** @param isRefused whether the publish is left out although its stream would take it */
     public record StreamCheck(StreamPlace place, StreamVerdict expected, boolean isRefused) {}
+
+    /** The message of this index is kept, and counts against the owner's share. */
+    public record RetainedValue(RetainedTopic topic, Reach reach, String owner, int index) {}
 
     /** @param name holds the bus and the subject too, as a key counts only for those */
     record Key(String name, String owner) {}
@@ -46,6 +52,7 @@ public record Write(
                 EnumSet.noneOf(ChangeKind.class),
                 new LinkedHashMap<>(),
                 new LinkedHashMap<>(),
+                new ArrayList<>(),
                 new ArrayList<>(),
                 new ArrayList<>(),
                 new ArrayList<>());

@@ -20,6 +20,7 @@ public final class Dispatcher {
     private static final int TIDIES_UNTIL_IDLE = 2;
 
     private final History history;
+    private final RetainedRead.Access retained;
     private final SubscriptionIndex index;
     private final long maxLogBytes;
     private final Pool unwritten;
@@ -35,8 +36,10 @@ public final class Dispatcher {
      * @param unwritten for the messages that sockets and feeds have yet to write
      * @param maxLogBytes what the log keeps at least
      */
-    public Dispatcher(History history, Pool unwritten, SubscriptionLimit limit, long maxLogBytes) {
+    public Dispatcher(
+            History history, RetainedRead.Access retained, Pool unwritten, SubscriptionLimit limit, long maxLogBytes) {
         this.history = history;
+        this.retained = retained;
         this.unwritten = unwritten;
         this.maxLogBytes = maxLogBytes;
         index = new SubscriptionIndex(limit);
@@ -89,6 +92,11 @@ public final class Dispatcher {
         for (Bus bus : displaced) {
             index.of(bus.id()).forEach(subscription -> subscription.subscriber.displaced(subscription));
         }
+        if (state().retained().movedIn(next.number())) {
+            index.all().stream()
+                    .filter(subscription -> subscription.missedMoveAfter(next.number() - 1, state()))
+                    .forEach(subscription -> subscription.subscriber.resendRetained(subscription));
+        }
         fanOut(next);
         bytesSinceCursors += storedBytes;
         if (bytesSinceCursors > maxLogBytes / ROUNDS_IN_A_LOG) {
@@ -127,6 +135,10 @@ public final class Dispatcher {
     void add(Subscription subscription) {
         index.add(subscription);
         tidiesSinceSubscribed = 0;
+    }
+
+    RetainedRead.Access retained() {
+        return retained;
     }
 
     SubscriptionIndex index() {

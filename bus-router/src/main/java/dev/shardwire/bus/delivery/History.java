@@ -31,6 +31,8 @@ public final class History {
     public interface Source {
         CompletableFuture<Chunk> read(long firstEntry);
 
+        long nowMicros();
+
         void after(Duration delay, Runnable task);
     }
 
@@ -70,6 +72,10 @@ public final class History {
     void clear() {
         recent.clear();
         recentBytes = 0;
+    }
+
+    long nowMicros() {
+        return source.nowMicros();
     }
 
     void after(Duration delay, Runnable task) {

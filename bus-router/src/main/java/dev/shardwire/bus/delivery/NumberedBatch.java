@@ -34,7 +34,8 @@ public final class NumberedBatch {
         outgoing = new OutgoingMessage[size() + 1];
         long repeatedBytes = 0;
         for (LoggedMessage message : batch.messages()) {
-            repeatedBytes += message.envelope().sender().text().length();
+            repeatedBytes += message.envelope().sender().text().length()
+                    + message.attributes().chars();
             repeatedBytes += message.isArrival() ? Math.min(message.data().length, MAX_COPIED_FOR_ARRIVAL_BYTES) : 0;
         }
         weight = 2L * storedBytes + repeatedBytes + (size() + 2L) * MESSAGE_OVERHEAD_BYTES;
@@ -74,7 +75,7 @@ public final class NumberedBatch {
         return new Cursor(epoch, index == size() ? Positions.endOf(number) : Positions.of(number, index));
     }
 
-    OutgoingMessage outgoing(int index) {
+    public OutgoingMessage outgoing(int index) {
         OutgoingMessage message = outgoing[index];
         if (message == null) {
             message = new OutgoingMessage(this, index);

@@ -3,6 +3,7 @@ package dev.shardwire.bus.delivery;
 import static java.util.Objects.requireNonNull;
 
 import dev.shardwire.bus.log.Positions;
+import dev.shardwire.bus.routing.Attributes;
 import org.jspecify.annotations.Nullable;
 
 /** A message as outlets get it. All get the same object, which keeps its encodings, so that each is made once. */
@@ -14,6 +15,7 @@ public final class OutgoingMessage {
 
     private final NumberedBatch batch;
     private final int index;
+    private final boolean isClear;
     private @Nullable Encoder<?> firstEncoder;
     private @Nullable Object encoded;
     /** Keeps the encodings of further encoders. A map would cost every delivery a lookup. */
@@ -22,6 +24,7 @@ public final class OutgoingMessage {
     OutgoingMessage(NumberedBatch batch, int index) {
         this.batch = batch;
         this.index = index;
+        isClear = batch.logged(index).attributes().kind() == Attributes.Kind.CLEAR;
     }
 
     @SuppressWarnings({"unchecked", "ReferenceEquality"}) // The same encoder made it.
@@ -37,6 +40,10 @@ public final class OutgoingMessage {
             forOthers = new OutgoingMessage(batch, index);
         }
         return forOthers.encodedBy(encoder);
+    }
+
+    boolean isClear() {
+        return isClear;
     }
 
     long entry() {

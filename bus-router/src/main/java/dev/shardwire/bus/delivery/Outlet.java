@@ -30,6 +30,16 @@ public interface Outlet {
     /** Nothing up to {@code cursor} is left to deliver. False if there is no room to say so. */
     boolean cursor(String sub, Cursor cursor);
 
+    /** Follows a subscription's retained values, which were those up to {@code cursor}. */
+    default void retainedEnd(String sub, Cursor cursor) {}
+
+    /**
+     * For a subscription that starts at the oldest message: it misses nothing from this time on.
+     *
+     * @param erased whether its bus may have had earlier messages under its present path
+     */
+    default void completeSince(long micros, boolean erased) {}
+
     void ended(String sub, Refusal why);
 
     /** Follows each run of deliveries. */

@@ -96,6 +96,11 @@ public final class ReaderMemory {
         });
     }
 
+    /** Waits for room in another pool, within this reader's share of it. */
+    Lease await(Pool other, long bytes, Runnable granted) {
+        return other.await(owner, bytes, loop, granted);
+    }
+
     public boolean isWaiting() {
         return turn != null && grantedBytes == 0;
     }

@@ -3,6 +3,7 @@ package dev.shardwire.bus.delivery;
 import dev.shardwire.bus.log.Cursor;
 import dev.shardwire.bus.log.LoggedMessage;
 import dev.shardwire.bus.log.Positions;
+import dev.shardwire.bus.log.State;
 import dev.shardwire.bus.routing.PatternIndex;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -182,8 +183,12 @@ final class Replay {
 
     /** Says whether the outlet took all of it. */
     private boolean deliver(History.Chunk chunk) {
+        boolean isTrimmed = chunk.firstEntry() > Positions.entry(next);
+        if (isTrimmed || !advanced) {
+            ranges.all().stream().filter(range -> !range.owedGapIfTrimmed).forEach(range -> tellStart(range, chunk));
+        }
         advanced = true;
-        if (chunk.firstEntry() > Positions.entry(next)) {
+        if (isTrimmed) {
             skipTo(Positions.of(chunk.firstEntry(), 0));
         }
         for (NumberedBatch batch : chunk.batches()) {
@@ -216,6 +221,19 @@ final class Replay {
         return true;
     }
 
+    /** Without this, a reader that starts at the oldest message could not tell "erased" from "there was none". */
+    private void tellStart(Range range, History.Chunk chunk) {
+        State state = dispatcher.state();
+        long placedAt = Positions.entry(range.from);
+        long oldestMicros = chunk.batches().isEmpty()
+                ? dispatcher.history().nowMicros()
+                : chunk.batches().get(0).batch().atMicros();
+        boolean isOlderThanEpoch = placedAt < state.epochFirstEntry();
+        outlet.completeSince(
+                Math.max(oldestMicros, isOlderThanEpoch ? state.epoch().startMillis() * 1000 : 0),
+                isOlderThanEpoch || placedAt < chunk.firstEntry());
+    }
+
     private void skipTo(long oldestKept) {
         Cursor resumed = new Cursor(dispatcher.state().epoch(), oldestKept - 1);
         for (Range range : ranges.all()) {
@@ -225,9 +243,8 @@ final class Replay {
                     return;
                 }
                 if (range.owedGapIfTrimmed) {
-                    outlet.gap(range.subscription.label, resumed);
+                    subscriber.gap(range.subscription, resumed);
                 }
-                range.owedGapIfTrimmed = true;
             }
         }
         next = oldestKept;

@@ -11,6 +11,7 @@ import dev.shardwire.wire.Refusal;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,22 +39,33 @@ public final class Subscriber {
      * @param label one that it does not {@linkplain #has have}
      */
     public void subscribe(String label, String pattern, Bus bus, Start start) {
-        if (closed) {
-            throw Refusal.unavailable("The socket has closed.");
+        begin(add(label, pattern, bus), start);
+    }
+
+    /**
+     * Like {@link #subscribe}, for one that gets the retained values first and after each gap.
+     *
+     * @param start null unless it has had them, and resumes
+     * @return completes with the end of the log, before any value is sent
+     */
+    public CompletableFuture<Cursor> subscribeRetained(String label, String pattern, Bus bus, @Nullable Start start) {
+        Subscription subscription = add(label, pattern, bus);
+        var retained = new RetainedReplay(subscription, outlet, dispatcher);
+        subscription.getsRetainedFrom(retained);
+        if (start == null) {
+            return retained.start();
         }
-        Subscription subscription = new Subscription(this, label, pattern, bus.id(), bus.path());
-        dispatcher.add(subscription);
-        byLabel.put(label, subscription);
         begin(subscription, start);
+        return CompletableFuture.completedFuture(dispatcher.state().head());
     }
 
     public void unsubscribe(String label) {
         Subscription subscription = byLabel.remove(label);
         if (subscription != null) {
-            dispatcher.index().remove(subscription);
             if (replay != null) {
                 replay.remove(subscription);
             }
+            remove(subscription);
         }
     }
 
@@ -73,12 +85,16 @@ public final class Subscriber {
     public void close() {
         closed = true;
         stopReplay();
-        byLabel.values().forEach(dispatcher.index()::remove);
+        List<Subscription> all = List.copyOf(byLabel.values());
         byLabel.clear();
+        all.forEach(this::remove);
     }
 
     /** A message that cannot be delivered now stays in the log, for the replay. */
     void offer(Subscription subscription, OutgoingMessage message) {
+        if (!subscription.wants(message)) {
+            return;
+        }
         flushLater();
         boolean delivered =
                 replay == null && !outlet.isFull() && deliver(subscription, subscription.sinkIn(outlet), message);
@@ -90,6 +106,9 @@ public final class Subscriber {
 
     /** Says whether the outlet took it. */
     boolean deliver(Subscription subscription, Outlet.Sink sink, OutgoingMessage message) {
+        if (!subscription.wants(message)) {
+            return true;
+        }
         if (!sink.offer(message)) {
             return false;
         }
@@ -99,7 +118,10 @@ public final class Subscriber {
     }
 
     void offerCursor(Subscription subscription, Cursor head) {
-        if (isLive(subscription) && !outlet.isFull() && outlet.cursor(subscription.label, head)) {
+        if (isLive(subscription)
+                && !subscription.isMuted()
+                && !outlet.isFull()
+                && outlet.cursor(subscription.label, head)) {
             subscription.hadCursorOf(head.entry());
             flushLater();
         }
@@ -113,7 +135,9 @@ public final class Subscriber {
         }
         flushLater();
         State state = dispatcher.state();
-        follow(subscription, state);
+        if (follow(subscription, state) != null) {
+            resendRetained(subscription);
+        }
         if (isLive(subscription)) {
             endIfDue(subscription);
         } else {
@@ -137,6 +161,37 @@ public final class Subscriber {
                 endIfDue(subscription);
             }
         }
+    }
+
+    /** The subscription may have missed messages before the cursor. */
+    void gap(Subscription subscription, Cursor cursor) {
+        if (!resendRetained(subscription)) {
+            outlet.gap(subscription.label, cursor);
+        }
+    }
+
+    /** False if it did not ask for retained values. */
+    boolean resendRetained(Subscription subscription) {
+        RetainedReplay retained = subscription.retained();
+        if (retained != null) {
+            retained.startOver();
+        }
+        return retained != null;
+    }
+
+    /** Stops reading the log for a subscription that is about to get its retained values. False if that ends it. */
+    boolean leaveLog(Subscription subscription) {
+        if (replay != null) {
+            replay.remove(subscription);
+        }
+        endIfDue(subscription);
+        return subscription.ending() == null;
+    }
+
+    /** Goes on with the log, after the retained values up to this cursor. */
+    void resume(Subscription subscription, Cursor cut) {
+        State state = dispatcher.state();
+        begin(subscription, Start.after(cut, requireNonNull(state.forest().withId(subscription.busId)), state));
     }
 
     void stale(boolean isAlone) {
@@ -173,13 +228,34 @@ public final class Subscriber {
         }
     }
 
+    private Subscription add(String label, String pattern, Bus bus) {
+        if (closed) {
+            throw Refusal.unavailable("The socket has closed.");
+        }
+        Subscription subscription = new Subscription(this, label, pattern, bus.id(), bus.path());
+        dispatcher.add(subscription);
+        byLabel.put(label, subscription);
+        return subscription;
+    }
+
+    private void remove(Subscription subscription) {
+        dispatcher.index().remove(subscription);
+        RetainedReplay retained = subscription.retained();
+        if (retained != null) {
+            retained.stop();
+        }
+    }
+
     private void begin(Subscription subscription, Start start) {
         State state = dispatcher.state();
-        subscription.hadCursorOf(Positions.entry(start.position() - 1));
-        if (start.promise() == Start.Promise.GAP) {
-            outlet.gap(subscription.label, new Cursor(state.epoch(), start.position() - 1));
+        long lastSeen = Positions.entry(start.position() - 1);
+        subscription.hadCursorOf(lastSeen);
+        if (start.promise() == Start.Promise.GAP
+                || subscription.isMuted()
+                || subscription.missedMoveAfter(lastSeen, state)) {
+            gap(subscription, new Cursor(state.epoch(), start.position() - 1));
         }
-        if (start.position() <= state.head().position()) {
+        if (!subscription.isMuted() && start.position() <= state.head().position()) {
             fallBehind(subscription, start, Replay.Cause.RETURNED);
         }
     }

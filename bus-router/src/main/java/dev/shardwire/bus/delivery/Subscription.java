@@ -1,5 +1,7 @@
 package dev.shardwire.bus.delivery;
 
+import dev.shardwire.bus.log.State;
+import dev.shardwire.bus.topology.Bus;
 import dev.shardwire.wire.BusPath;
 import dev.shardwire.wire.Refusal;
 import org.jspecify.annotations.Nullable;
@@ -15,6 +17,7 @@ final class Subscription {
     private Outlet.@Nullable Sink sink;
     private long lastCursorEntry;
     private @Nullable Refusal ending;
+    private @Nullable RetainedReplay retained;
 
     Subscription(Subscriber subscriber, String label, String pattern, String busId, BusPath path) {
         this.subscriber = subscriber;
@@ -22,6 +25,31 @@ final class Subscription {
         this.pattern = pattern;
         this.busId = busId;
         this.path = path;
+    }
+
+    /** Null unless it asked for retained values. */
+    @Nullable
+    RetainedReplay retained() {
+        return retained;
+    }
+
+    void getsRetainedFrom(RetainedReplay replay) {
+        retained = replay;
+    }
+
+    /** While it is being given retained values, it gets nothing from the log. */
+    boolean isMuted() {
+        return retained != null && retained.isRunning();
+    }
+
+    /** Whether it holds retained values, and others may have joined or left its tree after that entry. */
+    boolean missedMoveAfter(long entry, State state) {
+        Bus bus = retained == null ? null : state.forest().withId(busId);
+        return bus != null && state.retained().movedAfter(entry, bus);
+    }
+
+    boolean wants(OutgoingMessage message) {
+        return retained == null ? !message.isClear() : !retained.isRunning();
     }
 
     BusPath path() {

@@ -67,8 +67,12 @@ final class SubscriptionIndex {
         return turns.next(count);
     }
 
+    List<Subscription> all() {
+        return turns.all();
+    }
+
     List<Subscriber> subscribers() {
-        return turns.all().stream().map(one -> one.subscriber).distinct().toList();
+        return all().stream().map(one -> one.subscriber).distinct().toList();
     }
 
     private Map<Subscription, Keys> onBus(String busId) {

@@ -1,5 +1,6 @@
 package dev.shardwire.bus.log;
 
+import dev.shardwire.bus.retained.RetainedChange;
 import dev.shardwire.bus.simulation.Progress;
 import dev.shardwire.bus.simulation.SimulatedPublish;
 import dev.shardwire.bus.topology.Change;
@@ -14,13 +15,14 @@ public record Batch(
         List<Change> changes,
         List<Progress> progress,
         List<SimulationStart> starts,
-        List<LoggedMessage> messages) {
+        List<LoggedMessage> messages,
+        List<RetainedChange> retained) {
     /** A simulated message sets out. Its message in this entry has no audience, and gives it its id and data. */
     public record SimulationStart(int index, SimulatedPublish publish) {}
 
     /** An empty one to fill. */
     public Batch(long atMicros) {
-        this(atMicros, new ArrayList<>(), new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
+        this(atMicros, new ArrayList<>(), new ArrayList<>(), new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
     }
 
     /** Adds a message and returns its index. */

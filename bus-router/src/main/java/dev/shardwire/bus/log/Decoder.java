@@ -2,6 +2,10 @@ package dev.shardwire.bus.log;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.shardwire.bus.retained.Reach;
+import dev.shardwire.bus.retained.RetainedChange;
+import dev.shardwire.bus.retained.RetainedTopic;
+import dev.shardwire.bus.routing.Attributes;
 import dev.shardwire.bus.routing.Audience;
 import dev.shardwire.bus.routing.Envelope;
 import dev.shardwire.bus.routing.Route;
@@ -22,6 +26,7 @@ import org.jspecify.annotations.Nullable;
 public final class Decoder {
     private final List<Envelope> envelopes = new ArrayList<>();
     private final ByteBuffer in;
+    private Attributes lastAttributes = Attributes.NONE;
 
     /** Has the data that arrivals are logged without. */
     @FunctionalInterface
@@ -41,6 +46,11 @@ public final class Decoder {
         return new Decoder(bytes).readBus();
     }
 
+    /** A retained value, which is never an arrival. */
+    public static LoggedMessage message(byte[] bytes) {
+        return new Decoder(bytes).readMessage((id, length) -> new byte[0]);
+    }
+
     /** @param stored a publish, followed by the steps taken since */
     public static SimulatedMessage simulatedMessage(String id, byte[] stored, byte[] data) {
         Decoder decoder = new Decoder(stored);
@@ -57,17 +67,37 @@ public final class Decoder {
                 list(this::readChange),
                 list(() -> new Progress(text(), list(this::readStep), in.get() == 1)),
                 list(() -> new Batch.SimulationStart(in.getInt(), readPublish())),
-                list(() -> readMessage(data)));
+                list(() -> readMessage(data)),
+                has('r') ? list(this::readRetainedChange) : List.of());
+    }
+
+    private RetainedChange readRetainedChange() {
+        RetainedTopic topic = RetainedTopic.parse(text());
+        String topId = textOrNull();
+        return new RetainedChange(topic, topId == null ? null : new Reach(topId));
+    }
+
+    private Attributes readAttributes(Attributes ifAbsent) {
+        if (!has('a')) {
+            return ifAbsent;
+        }
+        String subject = text();
+        String headers = text();
+        int retain = in.getInt();
+        return retain < 0
+                ? new Attributes(subject, headers, 0, Attributes.Kind.CLEAR)
+                : new Attributes(subject, headers, retain, Attributes.Kind.PUBLISHED);
     }
 
     private LoggedMessage readMessage(Data data) {
+        lastAttributes = readAttributes(lastAttributes);
         Envelope envelope = readEnvelope();
         int length = in.getInt();
         if (length >= 0) {
-            return new LoggedMessage(envelope, bytes(length), textOrNull());
+            return new LoggedMessage(envelope, bytes(length), textOrNull(), lastAttributes);
         }
         String publishedAs = text();
-        return new LoggedMessage(envelope, data.of(publishedAs, -length), publishedAs);
+        return new LoggedMessage(envelope, data.of(publishedAs, -length), publishedAs, lastAttributes);
     }
 
     private Change readChange() {
@@ -81,13 +111,14 @@ public final class Decoder {
     }
 
     private BusState readBus() {
-        String world = field('w', BusState.DEFAULT_WORLD);
+        String world = has('w') ? text() : BusState.DEFAULT_WORLD;
         return new BusState(text(), world, text(), textOrNull(), in.getLong(), in.getDouble());
     }
 
     private SimulatedPublish readPublish() {
         return new SimulatedPublish(
-                field('o', ""),
+                readAttributes(Attributes.NONE),
+                has('o') ? text() : "",
                 in.getLong(),
                 text(),
                 in.getDouble(),
@@ -96,13 +127,13 @@ public final class Decoder {
                 in.getLong());
     }
 
-    /** An optional field. It cannot be mistaken for the first of the others, which always begins with a byte 0. */
-    private String field(char letter, String ifAbsent) {
-        if (in.get(in.position()) != letter) {
-            return ifAbsent;
+    /** Takes the letter of an optional field, if that comes next. Any other field begins with a byte 0. */
+    private boolean has(char letter) {
+        boolean isNext = in.hasRemaining() && in.get(in.position()) == letter;
+        if (isNext) {
+            in.get();
         }
-        in.get();
-        return text();
+        return isNext;
     }
 
     private Step readStep() {

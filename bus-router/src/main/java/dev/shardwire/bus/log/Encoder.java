@@ -2,6 +2,8 @@ package dev.shardwire.bus.log;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.shardwire.bus.retained.Reach;
+import dev.shardwire.bus.routing.Attributes;
 import dev.shardwire.bus.routing.Audience;
 import dev.shardwire.bus.routing.Envelope;
 import dev.shardwire.bus.simulation.SimulatedPublish;
@@ -22,6 +24,7 @@ public final class Encoder {
     private ByteBuffer out;
     private @Nullable Envelope lastEnvelope;
     private int lastEnvelopeNumber;
+    private Attributes lastAttributes = Attributes.NONE;
 
     private Encoder(int expectedBytes) {
         out = ByteBuffer.allocate(expectedBytes);
@@ -37,6 +40,11 @@ public final class Encoder {
 
     public static byte[] bus(BusState bus) {
         return encode(128, encoder -> encoder.write(bus));
+    }
+
+    /** One message by itself, as a retained value is stored. */
+    public static byte[] message(LoggedMessage message) {
+        return encode(256 + message.data().length, encoder -> encoder.write(message));
     }
 
     public static byte[] publish(SimulatedPublish publish) {
@@ -66,15 +74,35 @@ public final class Encoder {
             room(4).putInt(start.index());
             write(start.publish());
         });
-        list(batch.messages(), message -> {
-            writeOnce(message.envelope());
-            if (message.isArrival()) {
-                room(4).putInt(-message.data().length);
-            } else {
-                bytes(message.data());
-            }
-            text(message.publishedAs());
-        });
+        list(batch.messages(), this::write);
+        if (!batch.retained().isEmpty()) {
+            room(1).put((byte) 'r');
+            list(batch.retained(), change -> {
+                Reach reach = change.reach();
+                text(change.topic().name());
+                text(reach == null ? null : reach.topId());
+            });
+        }
+    }
+
+    private void write(LoggedMessage message) {
+        if (!message.attributes().equals(lastAttributes)) {
+            lastAttributes = message.attributes();
+            write(lastAttributes);
+        }
+        writeOnce(message.envelope());
+        if (message.isArrival()) {
+            room(4).putInt(-message.data().length);
+        } else {
+            bytes(message.data());
+        }
+        text(message.publishedAs());
+    }
+
+    private void write(Attributes attributes) {
+        field('a', attributes.subject());
+        text(attributes.headers());
+        room(4).putInt(attributes.kind() == Attributes.Kind.CLEAR ? -1 : attributes.retain());
     }
 
     private void write(Change change) {
@@ -101,6 +129,7 @@ public final class Encoder {
     }
 
     private void write(SimulatedPublish publish) {
+        write(publish.attributes());
         field('o', publish.owner());
         room(8).putLong(publish.serial());
         text(publish.topic());

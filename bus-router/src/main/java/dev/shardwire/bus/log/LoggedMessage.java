@@ -1,5 +1,6 @@
 package dev.shardwire.bus.log;
 
+import dev.shardwire.bus.routing.Attributes;
 import dev.shardwire.bus.routing.Envelope;
 import dev.shardwire.wire.memory.Pool;
 import org.jspecify.annotations.Nullable;
@@ -11,7 +12,12 @@ import org.jspecify.annotations.Nullable;
  * @param publishedAs the id of the simulated message that this is an arrival of; otherwise its position is its id
  */
 public record LoggedMessage(
-        Envelope envelope, byte[] data, @Nullable String publishedAs) {
+        Envelope envelope, byte[] data, @Nullable String publishedAs, Attributes attributes) {
+    /** A notice of the router's own. */
+    public LoggedMessage(Envelope envelope, byte[] data) {
+        this(envelope, data, null, Attributes.NONE);
+    }
+
     public boolean isArrival() {
         return publishedAs != null;
     }

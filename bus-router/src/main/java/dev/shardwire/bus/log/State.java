@@ -1,5 +1,6 @@
 package dev.shardwire.bus.log;
 
+import dev.shardwire.bus.retained.RetainedTopics;
 import dev.shardwire.bus.simulation.SimulatedMessage;
 import dev.shardwire.bus.simulation.Traffic;
 import dev.shardwire.bus.topology.Bus;
@@ -17,19 +18,28 @@ public final class State {
     private final long epochFirstEntry;
     private final Forest forest;
     private final Traffic traffic;
+    private final RetainedTopics retained;
     private long lastEntry;
 
-    public State(Epoch epoch, long epochFirstEntry, long lastEntry, Forest forest, Traffic traffic) {
+    public State(
+            Epoch epoch,
+            long epochFirstEntry,
+            long lastEntry,
+            Forest forest,
+            Traffic traffic,
+            RetainedTopics retained) {
         this.epoch = epoch;
         this.epochFirstEntry = epochFirstEntry;
         this.lastEntry = lastEntry;
         this.forest = forest;
         this.traffic = traffic;
+        this.retained = retained;
     }
 
     /** Takes the next entry, and returns the buses that it moved, renamed or removed. */
     public List<Bus> apply(Batch batch) {
         lastEntry++;
+        batch.retained().forEach(retained::apply);
         List<Bus> displaced = batch.changes().isEmpty() ? List.of() : reshape(batch.changes());
         traffic.apply(batch.progress(), lastEntry, batch.atMicros());
         for (Batch.SimulationStart start : batch.starts()) {
@@ -55,6 +65,7 @@ public final class State {
                     && forest.withId(placed.bus().id()) != null) {
                 treesLeft.add(traffic.treeOf(placed.bus().id()));
             }
+            retained.beforeChange(change, lastEntry);
             displaced.addAll(forest.apply(change, lastEntry));
         }
         traffic.regroup(treesLeft);
@@ -80,6 +91,10 @@ public final class State {
 
     public Forest forest() {
         return forest;
+    }
+
+    public RetainedTopics retained() {
+        return retained;
     }
 
     public Traffic traffic() {

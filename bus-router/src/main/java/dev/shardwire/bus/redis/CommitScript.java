@@ -1,12 +1,16 @@
 package dev.shardwire.bus.redis;
 
 import dev.shardwire.bus.BusSettings;
+import dev.shardwire.bus.commit.ChangeKind;
 import dev.shardwire.bus.commit.CommitResult;
 import dev.shardwire.bus.commit.StreamPlace;
 import dev.shardwire.bus.commit.StreamVerdict;
 import dev.shardwire.bus.commit.Write;
 import dev.shardwire.bus.log.Batch;
 import dev.shardwire.bus.log.Encoder;
+import dev.shardwire.bus.log.LoggedMessage;
+import dev.shardwire.bus.retained.Reach;
+import dev.shardwire.bus.retained.RetainedChange;
 import dev.shardwire.bus.topology.Change;
 import dev.shardwire.server.redis.Partition;
 import dev.shardwire.server.redis.Reply;
@@ -22,16 +26,18 @@ import java.util.stream.Stream;
 
 /** The arguments and the reply of {@code commit.lua}. */
 final class CommitScript {
-    private static final String[] FILES = {Script.QUOTA, Script.STREAMS, "bus/redis/commit.lua"};
+    private static final String[] FILES = {Script.QUOTA, Script.STREAMS, "bus/redis/retain.lua", "bus/redis/commit.lua"
+    };
     private static final Script WRITING = Script.writing(FILES);
     private static final Script FREEING = Script.freeing(FILES);
 
     private CommitScript() {}
 
-    /** Buses can be deleted even when Redis is full. */
+    /** Buses can be deleted, and retained values cleared, even when Redis is full. */
     static Script scriptFor(Write write) {
         List<Change> changes = write.batch().changes();
-        return !changes.isEmpty() && changes.get(0) instanceof Change.Removed ? FREEING : WRITING;
+        boolean removes = !changes.isEmpty() && changes.get(0) instanceof Change.Removed;
+        return removes || write.marks().contains(ChangeKind.CLEARED) ? FREEING : WRITING;
     }
 
     static List<Object> arguments(
@@ -48,6 +54,7 @@ final class CommitScript {
                 settings.maxKeys() - partition.usedElsewhere("keys"),
                 settings.maxKeys() - partition.usedElsewhere("streams"),
                 partition.fairShare("traces", settings.maxTraceSize().toBytes()),
+                settings.maxRetainedSize().toBytes() - partition.usedElsewhere("retained"),
                 replica));
         List<List<?>> buses = new ArrayList<>();
         List<String> removed = new ArrayList<>();
@@ -80,6 +87,8 @@ final class CommitScript {
                 arguments,
                 batch.progress(),
                 progress -> List.of(progress.messageId(), Encoder.steps(progress.steps()), progress.landed() ? 1 : 0));
+        add(arguments, write.retainedValues(), value -> fields(value, batch.message(value.index())));
+        add(arguments, batch.retained(), CommitScript::fields);
         return arguments;
     }
 
@@ -90,6 +99,7 @@ final class CommitScript {
             case "stale" -> new CommitResult.Stale();
             case "not-our-turn" -> new CommitResult.NotOurTurn();
             case "too-many-keys" -> new CommitResult.TooManyKeys(details(reply).toList());
+            case "retained-full" -> new CommitResult.RetainedFull(details(reply).toList());
             case "streams" ->
                 new CommitResult.Streams(details(reply).map(StreamVerdict::of).toList());
             case "claim-lost" -> new CommitResult.ClaimLost(reply.get(1).text());
@@ -121,6 +131,21 @@ final class CommitScript {
                 place.after(),
                 check.expected().word(),
                 check.isRefused() ? 1 : 0);
+    }
+
+    private static List<?> fields(Write.RetainedValue value, LoggedMessage message) {
+        return List.of(
+                value.topic().name(),
+                message.attributes().retain(),
+                value.reach().topId(),
+                value.owner(),
+                value.index(),
+                Encoder.message(message));
+    }
+
+    private static List<?> fields(RetainedChange change) {
+        Reach reach = change.reach();
+        return List.of(change.topic().name(), reach == null ? "" : reach.topId());
     }
 
     private static <T> void add(List<Object> arguments, Collection<T> items, Function<T, List<?>> fields) {

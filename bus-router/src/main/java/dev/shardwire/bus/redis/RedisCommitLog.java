@@ -14,6 +14,10 @@ import dev.shardwire.bus.log.Batch;
 import dev.shardwire.bus.log.Decoder;
 import dev.shardwire.bus.log.Encoder;
 import dev.shardwire.bus.log.State;
+import dev.shardwire.bus.retained.Reach;
+import dev.shardwire.bus.retained.RetainedChange;
+import dev.shardwire.bus.retained.RetainedTopic;
+import dev.shardwire.bus.retained.RetainedTopics;
 import dev.shardwire.bus.simulation.SimulatedMessage;
 import dev.shardwire.bus.simulation.Traffic;
 import dev.shardwire.bus.topology.BusState;
@@ -197,11 +201,16 @@ public final class RedisCommitLog implements CommitLog, History.Source {
             traffic.add(Decoder.simulatedMessage(
                     flight.get(0).text(), flight.get(1).bytes(), flight.get(2).bytes()));
         }
+        var retained = new RetainedTopics(forest, reply.get(1).number());
+        reply.get(5)
+                .forEachField((topic, top) ->
+                        retained.apply(new RetainedChange(RetainedTopic.parse(topic), new Reach(top.text()))));
         return new State(
                 loaded.position().epoch(),
                 reply.get(0).number(),
                 loaded.position().sequence(),
                 forest,
-                traffic);
+                traffic,
+                retained);
     }
 }

@@ -5,6 +5,7 @@ import dev.shardwire.bus.commit.Committer;
 import dev.shardwire.bus.delivery.Dispatcher;
 import dev.shardwire.bus.delivery.History;
 import dev.shardwire.bus.delivery.NumberedBatch;
+import dev.shardwire.bus.delivery.RetainedRead;
 import dev.shardwire.bus.log.State;
 import dev.shardwire.bus.simulation.SimulationPlan;
 import dev.shardwire.bus.topology.Forest;
@@ -51,6 +52,7 @@ public final class Replica {
         long recentBytes = Math.min(logBytes, Math.max(MIN_RECENT_BYTES, RECENT_BYTES / shared.partitions()));
         dispatcher = new Dispatcher(
                 new History(redis, settings.maxLogAge(), recentBytes),
+                new RetainedRead.Access(new RedisRetained(partition), shared.retainedReads()),
                 shared.unwritten(),
                 shared.subscriptions(),
                 logBytes);

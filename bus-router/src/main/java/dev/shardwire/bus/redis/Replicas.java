@@ -8,6 +8,7 @@ import dev.shardwire.server.redis.StateLoop;
 import dev.shardwire.server.web.problem.Drops;
 import dev.shardwire.wire.memory.MemoryBudget;
 import io.micrometer.core.instrument.FunctionCounter;
+import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -37,6 +38,7 @@ public final class Replicas {
                 memory.pool("unwritten", memory.heapBytes() / 4),
                 // Arrivals that lie among each other in the log are of messages that were in transit together.
                 memory.pool("replayed-data", settings.maxInTransitSize().toBytes()),
+                memory.pool("retained-reads", memory.heapBytes() / 16),
                 subscriptions,
                 drops,
                 new BusMeters(registry, partitions, subscriptions));
@@ -45,6 +47,14 @@ public final class Replicas {
                 .toList();
         FunctionCounter.builder("shardwire.bus.deliveries", this, Replicas::deliveries)
                 .description("Messages handed to this replica's subscribers")
+                .register(registry);
+        Gauge.builder(
+                        "shardwire.bus.retained",
+                        () -> partitions.all().stream()
+                                .mapToLong(one -> one.store().used("retained"))
+                                .sum())
+                .description("What all retained values count as")
+                .baseUnit("bytes")
                 .register(registry);
         Stream.of(Step.Outcome.values()).filter(Step.Outcome::isDrop).forEach(why -> drops.expect(why.code()));
         all.forEach(replica -> replica.start(loop, settings.cursorInterval()));

@@ -12,6 +12,7 @@ import dev.shardwire.wire.memory.Pool;
  * @param writes for the writes that have not been answered
  * @param unwritten for the messages that sockets and feeds have yet to write
  * @param replayedData for the data of landed messages that readers are catching up on
+ * @param retainedReads for the retained values that are being read
  */
 record Shared(
         StateLoop loop,
@@ -20,6 +21,7 @@ record Shared(
         Pool writes,
         Pool unwritten,
         Pool replayedData,
+        Pool retainedReads,
         SubscriptionLimit subscriptions,
         Drops drops,
         BusMeters meters) {}

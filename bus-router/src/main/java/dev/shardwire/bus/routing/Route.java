@@ -37,9 +37,14 @@ public record Route(List<Stop> stops) {
         return top;
     }
 
-    /** The top for a publish without {@code within}. A message to one group is none of its sibling's business. */
+    /** The top for a publish without {@code within}. */
     public static Bus defaultTop(Bus sender, String topic) {
-        return topic.equals(Topics.GROUP) ? sender : sender.root();
+        return climbsToRoot(topic) ? sender.root() : sender;
+    }
+
+    /** A message to one group is none of its sibling's business. */
+    public static boolean climbsToRoot(String topic) {
+        return !topic.equals(Topics.GROUP);
     }
 
     private static void visit(Bus bus, int from, BusPath sender, Bus top, List<Stop> stops) {

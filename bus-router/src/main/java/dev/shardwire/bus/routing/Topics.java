@@ -45,6 +45,26 @@ public final class Topics {
         return pattern;
     }
 
+    /** For one topic. {@link PatternIndex} matches it against many patterns at once. */
+    public static boolean matches(String pattern, String topic) {
+        String[] wanted = pattern.split("\\.", -1);
+        String[] tokens = topic.split("\\.", -1);
+        for (int i = 0; i < Math.min(wanted.length, tokens.length); i++) {
+            if (wanted[i].equals(">")) {
+                return true;
+            }
+            if (!wanted[i].equals("*") && !wanted[i].equals(tokens[i])) {
+                return false;
+            }
+        }
+        return wanted.length == tokens.length;
+    }
+
+    /** What every topic that matches begins with. */
+    public static String stemOf(String pattern) {
+        return pattern.split("[*>]", 2)[0];
+    }
+
     private static String[] tokens(String field, String text) {
         String[] tokens = text.split("\\.", -1);
         for (String token : tokens) {

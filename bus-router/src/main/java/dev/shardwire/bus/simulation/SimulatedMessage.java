@@ -62,6 +62,7 @@ public final class SimulatedMessage {
     /** About what it takes in memory. */
     long weight() {
         return data.length
+                + publish.attributes().chars()
                 + SimulatedPublish.weight(publish.route().stops().stream().map(Route.Stop::path));
     }
 

@@ -1,5 +1,6 @@
 package dev.shardwire.bus.simulation;
 
+import dev.shardwire.bus.routing.Attributes;
 import dev.shardwire.bus.routing.Route;
 import dev.shardwire.wire.BusPath;
 import java.util.stream.Stream;
@@ -12,7 +13,14 @@ import java.util.stream.Stream;
  * @param firstDueMicros when the sender's own bus will have carried it
  */
 public record SimulatedPublish(
-        String owner, long serial, String topic, double size, Route route, long publishedMicros, long firstDueMicros) {
+        Attributes attributes,
+        String owner,
+        long serial,
+        String topic,
+        double size,
+        Route route,
+        long publishedMicros,
+        long firstDueMicros) {
     private static final int STOP_BYTES = 200;
 
     /** About what a route over these buses takes in memory while in transit. */

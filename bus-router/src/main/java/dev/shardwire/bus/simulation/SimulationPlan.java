@@ -1,5 +1,6 @@
 package dev.shardwire.bus.simulation;
 
+import dev.shardwire.bus.routing.Attributes;
 import dev.shardwire.bus.routing.Route;
 import dev.shardwire.bus.simulation.Step.Outcome;
 import dev.shardwire.bus.topology.Bus;
@@ -59,7 +60,8 @@ public final class SimulationPlan {
     }
 
     /** A simulated message asking to start. */
-    public record StartRequest(String owner, String topic, double size, Bus sender, Bus top, int dataBytes) {}
+    public record StartRequest(
+            Attributes attributes, String owner, String topic, double size, Bus sender, Bus top, int dataBytes) {}
 
     public SimulationPlan(Forest forest, Traffic traffic, Bounds bounds, long nowMicros, Listener listener) {
         this.forest = forest;
@@ -98,8 +100,9 @@ public final class SimulationPlan {
             if (isCongested(start - now, carry)) {
                 throw congested(first, start - now, carry);
             }
-            long weight =
-                    routeWeights.computeIfAbsent(request.top(), SimulationPlan::routeWeight) + request.dataBytes();
+            long weight = routeWeights.computeIfAbsent(request.top(), SimulationPlan::routeWeight)
+                    + request.dataBytes()
+                    + request.attributes().chars();
             requireRoom(request.owner(), weight, added);
             added.add(request.owner(), weight);
             busyUntil.put(first.id(), start + carry);
@@ -110,6 +113,7 @@ public final class SimulationPlan {
         for (StartRequest request : requests) {
             starts++;
             accepted.add(new SimulatedPublish(
+                    request.attributes(),
                     request.owner(),
                     traffic.lastSerial() + starts,
                     request.topic(),

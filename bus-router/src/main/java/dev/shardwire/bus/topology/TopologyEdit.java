@@ -31,6 +31,7 @@ public final class TopologyEdit {
     private final List<Edited> moves = new ArrayList<>();
     private final Map<BusPath, BusState> created = new HashMap<>();
     private final List<String> claims = new ArrayList<>();
+    private final List<Cleared> cleared = new ArrayList<>();
     private long createdPathChars;
     private boolean displacesBuses;
 
@@ -39,6 +40,9 @@ public final class TopologyEdit {
 
     /** A bus as it is, with the parent, path and state that it will have. */
     public record Edited(Bus bus, @Nullable Bus parent, BusPath path, BusState state) {}
+
+    /** A bus loses the retained values of a topic or, with none, of all. */
+    public record Cleared(Bus bus, @Nullable String topic) {}
 
     public TopologyEdit(Forest forest, OtherPartitions others, int maxDepth, int maxBuses) {
         this.forest = forest;
@@ -135,9 +139,22 @@ public final class TopologyEdit {
         }
         List<Bus> leavesFirst = bus.subtree();
         Collections.reverse(leavesFirst);
-        leavesFirst.forEach(below -> changes.add(new Change.Removed(below.id())));
+        for (Bus below : leavesFirst) {
+            changes.add(new Change.Removed(below.id()));
+            cleared.add(new Cleared(below, null));
+        }
         displacesBuses = true;
         return bus;
+    }
+
+    public Bus clear(BusRef ref, String topic, Grant grant) {
+        Bus bus = forest.require(ref, grant);
+        cleared.add(new Cleared(bus, topic));
+        return bus;
+    }
+
+    public List<Cleared> cleared() {
+        return cleared;
     }
 
     public List<Change> changes() {

@@ -65,8 +65,8 @@ class OutgoingMessageTest {
         BusPath bus = BusPath.root("A");
         Envelope envelope = new Envelope(topic, bus, 0, new Audience.Subtree(bus));
         Batch batch = new Batch(0);
-        batch.add(new LoggedMessage(envelope, RawJson.NULL.bytes(), null));
-        batch.add(new LoggedMessage(envelope, RawJson.NULL.bytes(), null));
+        batch.add(new LoggedMessage(envelope, RawJson.NULL.bytes()));
+        batch.add(new LoggedMessage(envelope, RawJson.NULL.bytes()));
         return new NumberedBatch(epoch, FIRST, entry, batch, 0);
     }
 }

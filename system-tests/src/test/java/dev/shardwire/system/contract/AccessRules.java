@@ -51,6 +51,8 @@ final class AccessRules {
             GET /v1/messages/{id} | bus:subscribe bus:publish bus:admin service | hides
             GET /v1/messages      | bus:subscribe service                       | buses
             POST /v1/messages     | bus:publish service                         | buses
+            GET /v1/retained      | bus:subscribe service                       | buses
+            DELETE /v1/retained   | bus:publish bus:admin service               | buses
             /v1/ws                | bus:subscribe bus:publish service           | -
             /v1/ws subscribe      | bus:subscribe service                       | buses
             /v1/ws unsubscribe    | bus:subscribe service                       | -

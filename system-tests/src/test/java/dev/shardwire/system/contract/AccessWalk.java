@@ -212,7 +212,7 @@ abstract class AccessWalk {
     }
 
     private void assertHides(Rule rule, Function<String, Reply> send) {
-        String hidden = rule.jar() == Jar.NAMING ? "zone" : "/ship";
+        String hidden = rule.jar() == Jar.NAMING ? "zone" : rule.request().contains("/worlds") ? "\"buses\":" : "/ship";
         Map<String, ?> elsewhere = Map.of("services", List.of("chat"), "buses", List.of("/shi"));
         String scope = rule.scopes().get(0);
 

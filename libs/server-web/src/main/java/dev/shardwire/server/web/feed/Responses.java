@@ -23,7 +23,7 @@ public final class Responses {
         return writeJson(response, List.of(json));
     }
 
-    static Mono<Void> writeJson(ServerHttpResponse response, List<byte[]> parts) {
+    public static Mono<Void> writeJson(ServerHttpResponse response, List<byte[]> parts) {
         Pieces json = new Pieces(parts);
         response.getHeaders().setContentType(MediaType.APPLICATION_JSON);
         response.getHeaders().setContentLength(json.bytesLeft());
