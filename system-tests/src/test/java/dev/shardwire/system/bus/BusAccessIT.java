@@ -52,6 +52,20 @@ class BusAccessIT {
     }
 
     @Test
+    void aMessageHasItsPublishersSubjectAndNoOther() {
+        Ship ship = Ship.with(admin, "");
+        Map<String, Object> message = plus(ship.message("", "a", 1), "retain", 2);
+        as("Éowyn", "bus:publish", Map.of()).post("/v1/messages", message).expect(202);
+        admin.post("/v1/messages", plus(message, "subject", "Éowyn")).expect(400);
+        ship.publish(message);
+
+        JsonNode retained = admin.get("/v1/retained?bus=" + ship.path("")).json();
+        assertThat(Ship.texts(ship.feed("", "").path("messages"), "subject"))
+                .containsExactly("Éowyn", "admin")
+                .isEqualTo(Ship.texts(retained.path("messages"), "subject"));
+    }
+
+    @Test
     void eachScopeOpensOnlyItsOwnCalls() {
         Ship ship = Ship.with(admin, "/B");
         Http reader = as("reader", "bus:subscribe", Map.of());

@@ -213,7 +213,7 @@ class BusApiIT {
 
     @Test
     void swaggerExamplesWorkFromTopToBottom() {
-        assertThat(new SwaggerExamples(http).tryAll()).isEqualTo(11);
+        assertThat(new SwaggerExamples(http).tryAll()).isGreaterThanOrEqualTo(15);
     }
 
     /** The router that commits a step counts its drops, and that may be either. */

@@ -30,6 +30,8 @@ class MakeDumps {
 
     static final String KEYED_PUBLISH = """
             {"bus":"/ark/hold","topic":"hull.breach","data":%s,"key":"once"}""".formatted(DATA);
+    static final String RETAINED = """
+            {"bus":"/isle","topic":"king","data":"Elros","retain":2,"headers":{"âge":"2"}}""";
     static final String PRODUCER = """
             {"type":"producer","id":"galley"}""";
     static final String PRODUCED = """
@@ -112,6 +114,7 @@ class MakeDumps {
         bus.post("/v1/buses", "{\"path\":\"/ark/hold\"}").expect(201);
         bus.post("/v1/buses", "{\"path\":\"/pont-é\",\"bandwidth\":0.5}").expect(201);
         bus.post("/v1/buses", Map.of("path", "/isle", "world", "Númenor")).expect(201);
+        bus.post("/v1/messages", RETAINED).expect(202);
         bus.post("/v1/buses", "{\"path\":\"/ark/wreck\"}").expect(201);
         bus.delete("/v1/buses/%2Fark%2Fwreck").expect(204);
         bus.post("/v1/attach", Map.of("parent", "/ark", "child", "/pont-é")).expect(200);

@@ -122,6 +122,10 @@ class StoredDataIT {
         assertThat(texts(bus.get("/v1/worlds").json().path("worlds"), "name"))
                 .isEqualTo(format < 3 ? List.of("default") : List.of("Númenor", "default"));
 
+        if (format >= 3) {
+            assertHas(bus.get("/v1/retained?bus=/isle").json().at("/messages/0"), MakeDumps.RETAINED);
+        }
+
         String feed = "/v1/messages?bus=/ark/hold";
         assertThat(bus.get(feed).body()).contains(MakeDumps.DATA);
         JsonNode messages = bus.get(feed).json().path("messages");
