@@ -177,8 +177,8 @@ public final class ClientSocket {
             request.check();
             switch (request.type()) {
                 case "ping" -> {
-                    request.frame().allowOnly(List.of());
-                    request.pong();
+                    request.frame().allowOnly(List.of("clock"));
+                    request.pong(request.frame().get("clock", Boolean.class, false));
                 }
                 case "auth" -> renew(request);
                 default -> endpoint().onRequest(request);

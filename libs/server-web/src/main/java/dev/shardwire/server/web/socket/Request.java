@@ -30,6 +30,8 @@ public final class Request {
     private boolean holdsLater;
     private boolean answered;
 
+    private record Pong(@Nullable RawJson ref, @Nullable Long nowMs) {}
+
     Request(ClientSocket client, Frame frame, ReadWindow.Share share) {
         this.client = client;
         this.frame = frame;
@@ -142,8 +144,8 @@ public final class Request {
         }
     }
 
-    void pong() {
-        answer(Json.frame("pong", ref == null ? Map.of() : Map.of("ref", ref)));
+    void pong(boolean withClock) {
+        answer(Json.frame("pong", new Pong(ref, withClock ? ServiceClock.nowMs() : null)));
     }
 
     private void answer(byte @Nullable [] reply) {
