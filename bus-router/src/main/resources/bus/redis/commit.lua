@@ -1,6 +1,7 @@
 -- Appends one entry and stores what it changes, if all that it was planned on still holds.
--- ARGV: the last entry that the plan knew; the entry ('' for none); the limits on keys, on streams, on bytes of traces
---   and on bytes of retained values; the replica's name. Then these lists, each its length and then its items:
+-- ARGV: the last entry that the plan knew; the entry ('' for none); the limit on keys; what the other partitions use,
+--   as JSON; the limits on bytes of traces and of retained values; the replica's name. Then these lists, each its
+--   length and then its items:
 --     claims on new roots
 --     marks relied on; marks to set
 --     keys (key, index of its message or 0); new keys (owner, count)
@@ -14,8 +15,8 @@
 --   {'too-many-keys', owner, ...}, {'retained-full', owner, ...}, {'not-our-turn'}, {'claim-lost', claim} or
 --   {'fenced', token}
 local planned_on, entry, replica = tonumber(ARGV[1]), ARGV[2], ARGV[7]
-local max_keys, max_streams, max_trace_bytes = tonumber(ARGV[3]), tonumber(ARGV[4]), tonumber(ARGV[5])
-local max_retained_bytes = tonumber(ARGV[6])
+local max_keys, max_trace_bytes, max_retained_bytes = tonumber(ARGV[3]), tonumber(ARGV[5]), tonumber(ARGV[6])
+used_elsewhere = cjson.decode(ARGV[4])
 local TRACE_MILLIS, TURN_MILLIS = 3600000, 200
 
 local taken = 7
@@ -74,7 +75,7 @@ end
 local verdicts, as_expected = {'streams'}, true
 for i, place in ipairs(places) do
   local message, expected, refused = stream_message(place.first), place[STREAM_FIELDS + 1], place[STREAM_FIELDS + 2]
-  local verdict = judge(message, max_streams) or ''
+  local verdict = judge(message, max_keys) or ''
   if verdict == '' and refused == '0' then
     advance(message)
   end

@@ -1,6 +1,6 @@
--- Goes before commit.lua, and keeps the last values of topics within the room that all senders share.
+-- Goes between quota.lua and commit.lua, and keeps the last values of topics within the room that all senders share.
 -- A script may use plan_retained(...), store_retained(...) and change_retained(...).
-local RETAINED_OVERHEAD = 384
+local RETAINED_OVERHEAD = 512
 
 -- A topic's list has '<message id> <bytes> <top> <owner>' for each value, oldest first.
 local function parse_listed(listed)
@@ -8,10 +8,19 @@ local function parse_listed(listed)
   return id, tonumber(bytes), owner
 end
 
-local function count_retained(owner, bytes)
-  for _, field in ipairs({'all', 'by ' .. owner}) do
-    if redis.call('HINCRBY', key('retained-bytes'), field, bytes) == 0 then
+-- growth: bytes by owner
+local function count_retained(growth)
+  local function add(field, bytes)
+    local held = redis.call('HINCRBY', key('retained-bytes'), field, bytes)
+    if held == 0 then
       redis.call('HDEL', key('retained-bytes'), field)
+    end
+    return held
+  end
+  for owner, bytes in pairs(growth) do
+    if bytes ~= 0 then
+      add('all', bytes)
+      rank(key('retained-bytes:top'), owner, add('by ' .. owner, bytes))
     end
   end
 end
@@ -46,7 +55,8 @@ local function plan_retained(values, max_bytes)
   for owner, bytes in pairs(growth) do
     if bytes > 0 then
       local used = redis.call('HMGET', key('retained-bytes'), 'all', 'by ' .. owner)
-      local left, held = max_bytes - (tonumber(used[1]) or 0) - total, tonumber(used[2]) or 0
+      local left = max_bytes - (tonumber(used[1]) or 0) - (used_elsewhere.retained or 0) - total
+      local held = (tonumber(used[2]) or 0) + (used_elsewhere['retained by ' .. owner] or 0)
       -- An owner's first may take more, or the largest value could never be kept.
       if left < (held == 0 and 0 or held + bytes) then
         over[#over + 1] = owner
@@ -70,11 +80,7 @@ local function store_retained(plan, id_prefix)
     redis.call('LTRIM', list, -topic.keep, -1)
     redis.call('HSET', key('retained-counts'), name, topic.keep)
   end
-  for owner, bytes in pairs(plan.growth) do
-    if bytes ~= 0 then
-      count_retained(owner, bytes)
-    end
-  end
+  count_retained(plan.growth)
 end
 
 -- top: covers all the topic's values, and is widened as the router's Reach is; '' clears the topic
@@ -84,11 +90,13 @@ local function change_retained(name, top)
     redis.call('HSET', key('retained-topics'), name, (known and known ~= top) and '-' or top)
     return
   end
+  local growth = {}
   for _, listed in ipairs(redis.call('LRANGE', key('retained:' .. name), 0, -1)) do
     local id, bytes, owner = parse_listed(listed)
     redis.call('DEL', key('retained-value:' .. id))
-    count_retained(owner, -bytes)
+    growth[owner] = (growth[owner] or 0) - bytes
   end
+  count_retained(growth)
   redis.call('DEL', key('retained:' .. name))
   redis.call('HDEL', key('retained-topics'), name)
   redis.call('HDEL', key('retained-counts'), name)

@@ -6,6 +6,7 @@ import dev.shardwire.naming.protocol.Services;
 import dev.shardwire.server.redis.Keyspace;
 import dev.shardwire.server.redis.Partitions;
 import dev.shardwire.server.redis.Retention;
+import dev.shardwire.server.redis.Script;
 import dev.shardwire.server.web.access.ServiceToken;
 import dev.shardwire.server.web.replica.Addresses;
 import dev.shardwire.server.web.replica.Draining;
@@ -27,7 +28,7 @@ class BusConfiguration {
                 .migratingFrom(1)
                 .migratingFrom(2)
                 .partitioned()
-                .withUsage("bus/redis/usage.lua")
+                .withUsage(Script.QUOTA, "bus/redis/usage.lua")
                 .onMint("bus/redis/mint.lua");
     }
 

@@ -213,7 +213,7 @@ public final class Scenario implements CommitLog, History.Source {
     }
 
     void remove(String bus) {
-        edit(edit -> edit.remove(ref(bus), true, Grant.EVERYTHING));
+        edit(edit -> edit.remove(edit.removable(ref(bus), true, Grant.EVERYTHING)));
     }
 
     String publish(String bus, String within, String topic, double size) {

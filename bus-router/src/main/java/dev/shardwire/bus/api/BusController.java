@@ -7,10 +7,12 @@ import static dev.shardwire.server.web.access.Scopes.SERVICE;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.shardwire.bus.log.State;
 import dev.shardwire.bus.placement.Editor;
 import dev.shardwire.bus.placement.Locator;
 import dev.shardwire.bus.redis.Replica;
 import dev.shardwire.bus.redis.Replicas;
+import dev.shardwire.bus.retained.RetainedTopic;
 import dev.shardwire.bus.topology.Bus;
 import dev.shardwire.bus.topology.BusRef;
 import dev.shardwire.bus.topology.BusState;
@@ -53,6 +55,8 @@ import reactor.core.scheduler.Schedulers;
 @RestController
 record BusController(StateLoop loop, Replicas replicas, Locator locator, Editor editor, Limits limits) {
     private static final String ID = "The bus's id or path, or the name of a root";
+
+    private static final int TOPICS_A_COMMIT = 1000;
 
     record NewBus(
             @Schema(requiredMode = Schema.RequiredMode.REQUIRED, example = "/ship/bridge") @Nullable
@@ -221,8 +225,25 @@ record BusController(StateLoop loop, Replicas replicas, Locator locator, Editor 
             @Parameter(description = "Also delete the buses below it") @RequestParam(defaultValue = "false")
                     boolean recursive) {
         BusRef ref = Fields.bus("id", id, limits);
-        return edit(caller, List.of(ref), (replica, edit) -> edit.remove(ref, recursive, Grants.of(caller)))
+        return edit(
+                        caller,
+                        List.of(ref),
+                        (replica, edit) -> removeOrClearSome(
+                                edit.removable(ref, recursive, Grants.of(caller)), replica.state(), edit))
+                .repeat()
+                .takeUntil(isRemoved -> isRemoved)
                 .then();
+    }
+
+    /** Very many retained values are cleared in several commits first, as Redis serves nobody else during one. */
+    private static boolean removeOrClearSome(Bus bus, State state, TopologyEdit edit) {
+        List<RetainedTopic> topics = state.retained().below(bus, TOPICS_A_COMMIT);
+        if (topics.size() < TOPICS_A_COMMIT) {
+            edit.remove(bus);
+            return true;
+        }
+        topics.forEach(topic -> edit.clear(requireNonNull(state.forest().withId(topic.busId())), topic.topic()));
+        return false;
     }
 
     private <T> Mono<T> edit(Caller caller, List<BusRef> named, BiFunction<Replica, TopologyEdit, T> planner) {

@@ -18,6 +18,7 @@ import dev.shardwire.server.web.access.Scopes;
 import dev.shardwire.server.web.feed.Responses;
 import dev.shardwire.wire.BusPath;
 import dev.shardwire.wire.Limits;
+import dev.shardwire.wire.Refusal;
 import dev.shardwire.wire.json.Json;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.Parameter;
@@ -119,7 +120,8 @@ record RetainedController(StateLoop loop, Locator locator, Editor editor, JsonEn
                                 .edit(
                                         Grants.pendingWrites(caller),
                                         named,
-                                        edit -> edit.clear(named.get(0), cleared, grant))))
+                                        edit -> edit.clear(
+                                                replica.state().forest().require(named.get(0), grant), cleared))))
                 .then();
     }
 
@@ -132,6 +134,11 @@ record RetainedController(StateLoop loop, Locator locator, Editor editor, JsonEn
                     return nextWithAny(read);
                 })
                 .thenApply(page -> {
+                    // What took the place of a value that was left out is newer than this page, so the next one has it.
+                    boolean more = read.hasMore() || read.leftAnyOut();
+                    if (more && page.size() == 0) {
+                        throw Refusal.unavailable("These values keep being replaced. Try again, or subscribe to them.");
+                    }
                     byte[] head = MessageJson.head(Json.bytes(Map.of("bus", bus.text())));
                     List<byte[]> json = new ArrayList<>(List.of(OPENING));
                     for (int index = 1; index <= page.size(); index++) {
@@ -140,7 +147,7 @@ record RetainedController(StateLoop loop, Locator locator, Editor editor, JsonEn
                         }
                         encoder.encode(page, index).addTo(json, head);
                     }
-                    json.add(("],\"more\":" + read.hasMore() + "}").getBytes(UTF_8));
+                    json.add(("],\"more\":" + more + "}").getBytes(UTF_8));
                     return json;
                 });
     }

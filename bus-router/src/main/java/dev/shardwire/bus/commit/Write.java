@@ -5,6 +5,7 @@ import dev.shardwire.bus.retained.Reach;
 import dev.shardwire.bus.retained.RetainedTopic;
 import java.util.ArrayList;
 import java.util.EnumSet;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -56,6 +57,14 @@ public record Write(
                 new ArrayList<>(),
                 new ArrayList<>(),
                 new ArrayList<>());
+    }
+
+    /** Those whose shares it draws on. */
+    public Set<String> owners() {
+        Set<String> owners = new HashSet<>(newKeys.keySet());
+        streams.forEach(check -> owners.add(check.place.owner()));
+        retainedValues.forEach(value -> owners.add(value.owner));
+        return owners;
     }
 
     /** Has Redis check that the key is new, and returns the message of this write that has it already. */

@@ -93,7 +93,9 @@ public final class Dispatcher {
             index.of(bus.id()).forEach(subscription -> subscription.subscriber.displaced(subscription));
         }
         if (state().retained().movedIn(next.number())) {
+            // One that is being given its values finishes first, or frequent moves would never let it.
             index.all().stream()
+                    .filter(subscription -> !subscription.isMuted())
                     .filter(subscription -> subscription.missedMoveAfter(next.number() - 1, state()))
                     .forEach(subscription -> subscription.subscriber.resendRetained(subscription));
         }

@@ -12,6 +12,7 @@ import dev.shardwire.bus.topology.Bus;
 import dev.shardwire.wire.Refusal;
 import dev.shardwire.wire.memory.Lease;
 import dev.shardwire.wire.memory.Pool;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -33,13 +34,14 @@ import org.jspecify.annotations.Nullable;
 public final class RetainedRead {
     static final int PAGE_BYTES = 256 * 1024;
 
+    private static final Duration MAX_WAIT_FOR_ROOM = Duration.ofSeconds(2);
     private static final int TOPICS_A_CALL = 1000;
     private static final int BYTES_FOR_EACH_LISTED = 200;
     private static final Comparator<Cursor> OLDEST_FIRST =
             Comparator.comparing(Cursor::epoch).thenComparingLong(Cursor::position);
 
     public interface Source {
-        /** Completes once the state is as new as the listing. It sends up to so many bytes of values along. */
+        /** Completes once the state is as new as the listing. It sends up to so many bytes of the newest values along. */
         CompletableFuture<Listing> list(List<RetainedTopic> topics, int valueBytes);
 
         /** Those that are still kept, by their ids. */
@@ -65,6 +67,8 @@ public final class RetainedRead {
     private final CompletableFuture<Cursor> opened;
     private final Queue<Listed> unread = new PriorityQueue<>(Comparator.comparing(Listed::id, OLDEST_FIRST));
     private final Map<String, byte[]> atHand = new HashMap<>();
+    private boolean leftAnyOut;
+    private volatile boolean closed;
 
     /** @param memory of the reader, whose share it takes until it is {@linkplain #close closed} */
     public RetainedRead(Dispatcher dispatcher, ReaderMemory memory, String busId, String pattern) {
@@ -74,6 +78,7 @@ public final class RetainedRead {
         access = dispatcher.retained();
         var granted = new CompletableFuture<Boolean>();
         lease = memory.await(access.pool, PAGE_BYTES, () -> granted.complete(true));
+        dispatcher.history().after(MAX_WAIT_FOR_ROOM, () -> granted.completeExceptionally(busy()));
         opened = granted.thenCompose(turn -> listAll());
     }
 
@@ -89,6 +94,11 @@ public final class RetainedRead {
 
     public boolean hasMore() {
         return !unread.isEmpty();
+    }
+
+    /** Whether a value has been passed over because it was replaced, or came after the cut. */
+    public boolean leftAnyOut() {
+        return leftAnyOut;
     }
 
     /** The next values, which end once they pass this size. It may be empty although there are more. */
@@ -114,6 +124,7 @@ public final class RetainedRead {
 
     /** Any thread may call it. */
     public void close() {
+        closed = true;
         lease.release();
     }
 
@@ -136,8 +147,8 @@ public final class RetainedRead {
         if (topics.isEmpty()) {
             return CompletableFuture.completedFuture(cut);
         }
-        if (access.pool.isOverdrawn() && access.pool.usedBytes() > heldBytes(0)) {
-            throw Refusal.unavailable("Too many retained values are being read at once. Try again.");
+        if (closed || (access.pool.isOverdrawn() && access.pool.usedBytes() > heldBytes(0))) {
+            throw busy();
         }
         return list(topics, 0).thenCompose(listing -> {
             take(listing, cut);
@@ -161,6 +172,8 @@ public final class RetainedRead {
             boolean reaches = reader != null && holder != null && listed.reach.covers(holder, reader);
             if (reaches && OLDEST_FIRST.compare(listed.id, cut) <= 0) {
                 unread.add(listed);
+            } else {
+                leftAnyOut |= reaches;
             }
         }
         hold(0);
@@ -171,6 +184,7 @@ public final class RetainedRead {
         for (Listed listed : page) {
             byte[] stored = atHand.remove(listed.id.toString());
             Bus holder = busOf(listed.busId);
+            leftAnyOut |= stored == null;
             if (stored != null && holder != null) {
                 LoggedMessage value = Decoder.message(stored);
                 var envelope = new Envelope(
@@ -195,6 +209,10 @@ public final class RetainedRead {
 
     private long heldBytes(long pageBytes) {
         return (atHand.isEmpty() ? 0 : PAGE_BYTES) + pageBytes + (long) unread.size() * BYTES_FOR_EACH_LISTED;
+    }
+
+    private static Refusal busy() {
+        return Refusal.unavailable("Too many retained values are being read at once. Try again.");
     }
 
     private @Nullable Bus busOf(String id) {

@@ -28,6 +28,7 @@ final class RetainedReplay {
     private @Nullable CompletableFuture<Cursor> starting;
 
     private boolean isRunning;
+    private boolean isToldOfGap;
     private long starts;
 
     RetainedReplay(Subscription subscription, Outlet outlet, Dispatcher dispatcher) {
@@ -73,6 +74,15 @@ final class RetainedReplay {
         });
     }
 
+    /** It gets another with the cut, but must not take itself for current until there is one. */
+    private void tellOfGap() {
+        if (!isToldOfGap) {
+            isToldOfGap = true;
+            outlet.gap(subscription.label, dispatcher.state().head());
+            outlet.flush();
+        }
+    }
+
     private void giveUpRead() {
         starts++;
         if (read != null) {
@@ -87,6 +97,7 @@ final class RetainedReplay {
         then(begun, begun.opened(), cut -> {
             CompletableFuture<Cursor> first = starting;
             starting = null;
+            isToldOfGap = false;
             if (first != null) {
                 first.complete(cut);
             } else {
@@ -147,6 +158,7 @@ final class RetainedReplay {
                 subscription.subscriber.unsubscribe(subscription.label);
                 first.completeExceptionally(failure);
             } else {
+                tellOfGap();
                 startOverAfter(RETRY);
             }
         });

@@ -45,7 +45,7 @@ final class Subscription {
     /** Whether it holds retained values, and others may have joined or left its tree after that entry. */
     boolean missedMoveAfter(long entry, State state) {
         Bus bus = retained == null ? null : state.forest().withId(busId);
-        return bus != null && state.retained().movedAfter(entry, bus);
+        return bus != null && state.retained().movedAfter(entry, bus, pattern);
     }
 
     boolean wants(OutgoingMessage message) {

@@ -32,8 +32,10 @@ public record Survey(List<Replica> reached, List<Replica> away) {
             if (holder == null) {
                 requireComplete();
             }
-            Bus bus =
-                    (holder == null ? reached.get(0) : holder).state().forest().require(ref, grant);
+            Bus bus = (holder == null ? reached.get(0) : holder)
+                    .state()
+                    .forest()
+                    .require(ref, first == null ? grant : grant.orAbove(first.path()));
             first = first == null ? bus : first;
             first.requireWorldOf(bus);
         }

@@ -16,6 +16,7 @@ import dev.shardwire.server.redis.Partition;
 import dev.shardwire.server.redis.Reply;
 import dev.shardwire.server.redis.Result;
 import dev.shardwire.server.redis.Script;
+import dev.shardwire.wire.json.Json;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -30,6 +31,8 @@ final class CommitScript {
     };
     private static final Script WRITING = Script.writing(FILES);
     private static final Script FREEING = Script.freeing(FILES);
+
+    private static final List<String> SHARED_OUT = List.of("keys", "streams", "retained");
 
     private CommitScript() {}
 
@@ -51,10 +54,10 @@ final class CommitScript {
         List<Object> arguments = new ArrayList<>(List.of(
                 plannedOnEntry,
                 encodedBatch,
-                settings.maxKeys() - partition.usedElsewhere("keys"),
-                settings.maxKeys() - partition.usedElsewhere("streams"),
+                settings.maxKeys(),
+                Json.bytes(partition.usedElsewhere(SHARED_OUT, write.owners())),
                 partition.fairShare("traces", settings.maxTraceSize().toBytes()),
-                settings.maxRetainedSize().toBytes() - partition.usedElsewhere("retained"),
+                settings.maxRetainedSize().toBytes(),
                 replica));
         List<List<?>> buses = new ArrayList<>();
         List<String> removed = new ArrayList<>();

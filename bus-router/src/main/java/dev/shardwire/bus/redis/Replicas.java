@@ -38,7 +38,7 @@ public final class Replicas {
                 memory.pool("unwritten", memory.heapBytes() / 4),
                 // Arrivals that lie among each other in the log are of messages that were in transit together.
                 memory.pool("replayed-data", settings.maxInTransitSize().toBytes()),
-                memory.pool("retained-reads", memory.heapBytes() / 16),
+                memory.pool("retained-reads", memory.heapBytes() / 8),
                 subscriptions,
                 drops,
                 new BusMeters(registry, partitions, subscriptions));

@@ -46,10 +46,10 @@ public final class RootClaims {
         reads = new Batcher<>(loop, Integer.MAX_VALUE, Integer.MAX_VALUE, caller -> 0, this::readForAll);
     }
 
-    /** Completes with the claim, which is to be {@linkplain #release released}. */
+    /** Completes with the claim, which is to be {@linkplain #release released}, once the state is as new as it. */
     public CompletableFuture<String> take(NewRoot root) {
         String claim = root.name() + '/' + root.world() + '/' + UUID.randomUUID();
-        return partition.store().run(TAKE, List.of(claim)).thenApply(result -> {
+        return partition.log().write(TAKE, List.of(claim)).thenApply(result -> {
             if (result.reply().number() == 0) {
                 throw Refusal.unavailable("Too many roots are being created at once. Try again shortly.");
             }

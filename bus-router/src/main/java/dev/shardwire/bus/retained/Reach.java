@@ -24,6 +24,11 @@ public record Reach(String topId) {
         return topFrom(from).path().isPrefixOf(reader.path());
     }
 
+    /** Whether it leaves the subtree of an ancestor, or would if that had a parent. */
+    boolean climbsAbove(Bus ancestor, Bus from) {
+        return equals(WHOLE_TREE) || !ancestor.path().isPrefixOf(topFrom(from).path());
+    }
+
     /** One that covers both, also after the tree has changed. */
     public Reach widenedTo(Reach other) {
         return equals(other) ? this : WHOLE_TREE;

@@ -12,7 +12,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
-import java.util.Objects;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
@@ -21,7 +20,7 @@ public final class RetainedTopics {
     private final Forest forest;
     private final long lastMoveAtLoad;
     private final Map<String, NavigableMap<String, Reach>> byBusId = new HashMap<>();
-    private final Map<String, Long> lastMoveByRootId = new HashMap<>();
+    private final Map<String, Moves> movesByRootId = new HashMap<>();
     private long lastMove;
 
     /** @param lastMoveAtLoad the last entry in which any bus may have moved */
@@ -47,28 +46,35 @@ public final class RetainedTopics {
     /** Call it before the forest takes the change, which is of that entry. */
     public void beforeChange(Change change, long entry) {
         if (change instanceof Change.Removed removed) {
-            lastMoveByRootId.remove(removed.id());
+            movesByRootId.remove(removed.id());
         } else if (change instanceof Change.Placed placed) {
-            Bus bus = forest.withId(placed.bus().id());
+            Bus moved = forest.withId(placed.bus().id());
             String parentId = placed.bus().parentId();
-            if (bus != null
-                    && !Objects.equals(bus.state().parentId(), parentId)
-                    && holdersBelow(bus).findAny().isPresent()) {
-                Bus parent = parentId == null ? null : forest.withId(parentId);
-                lastMoveByRootId.put((parent != null ? parent : bus).root().id(), entry);
-                lastMove = entry;
+            Bus parent = parentId == null ? null : forest.withId(parentId);
+            if (moved != null) {
+                noteMove(moved, (parent != null ? parent : moved).root(), entry);
             }
         }
     }
 
-    /** Whether buses with retained values have joined or left any tree in that entry. */
+    /** Whether any tree's retained values changed by a move in that entry. */
     public boolean movedIn(long entry) {
         return lastMove == entry;
     }
 
-    /** Whether any may have joined or left this bus's tree after that entry. */
-    public boolean movedAfter(long entry, Bus bus) {
-        return lastMoveByRootId.getOrDefault(bus.root().id(), lastMoveAtLoad) > entry;
+    /** Whether values that match may have joined or left this bus's tree after that entry, or got another sender. */
+    public boolean movedAfter(long entry, Bus bus, String pattern) {
+        Moves moves = movesByRootId.get(bus.root().id());
+        return moves == null ? lastMoveAtLoad > entry : moves.anyAfter(entry, pattern);
+    }
+
+    /** The first topics of a subtree. */
+    public List<RetainedTopic> below(Bus top, int limit) {
+        return holdersBelow(top)
+                .flatMap(
+                        holder -> on(holder.id()).keySet().stream().map(topic -> new RetainedTopic(holder.id(), topic)))
+                .limit(limit)
+                .toList();
     }
 
     /** The bus's own topics, each with a reach that covers all its values. */
@@ -87,6 +93,19 @@ public final class RetainedTopics {
                                 topic.getValue().covers(holder, bus) && Topics.matches(pattern, topic.getKey()))
                         .forEach(topic -> found.add(new RetainedTopic(holder.id(), topic.getKey()))));
         return found;
+    }
+
+    /** Readers below the moved bus get a new path, and so all values again. This is for those outside it. */
+    private void noteMove(Bus moved, Bus root, long entry) {
+        holdersBelow(moved)
+                .forEach(holder -> on(holder.id()).forEach((topic, reach) -> {
+                    if (reach.climbsAbove(moved, holder)) {
+                        movesByRootId
+                                .computeIfAbsent(root.id(), first -> new Moves(lastMoveAtLoad))
+                                .add(topic, entry);
+                        lastMove = entry;
+                    }
+                }));
     }
 
     /** Goes through the subtree or through all buses that have values, whichever are fewer. */

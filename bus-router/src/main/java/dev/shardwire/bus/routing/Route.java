@@ -28,8 +28,7 @@ public record Route(List<Stop> stops) {
      * branch, so its route is exactly the subtree of this bus.
      */
     public static Bus top(Bus sender, BusRef within, Forest forest, Grant grant) {
-        // A sender may name its own ancestors, whatever its grant.
-        Bus top = forest.require(within, path -> path.isPrefixOf(sender.path()) || grant.covers(path));
+        Bus top = forest.require(within, grant.orAbove(sender.path()));
         sender.requireWorldOf(top);
         if (!top.path().isPrefixOf(sender.path())) {
             throw Refusal.badRequest("'within' must be " + sender.path() + " or one of its ancestors.");

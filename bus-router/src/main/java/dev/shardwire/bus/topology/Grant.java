@@ -9,6 +9,11 @@ public interface Grant {
 
     boolean covers(BusPath path);
 
+    /** A sender may name its own ancestors, whatever its grant. */
+    default Grant orAbove(BusPath sender) {
+        return path -> path.isPrefixOf(sender) || covers(path);
+    }
+
     default void require(String field, BusPath path) {
         if (!covers(path)) {
             throw Refusal.forbidden("'" + field + "' lies outside the token's 'buses' claim.");

@@ -131,12 +131,17 @@ public final class TopologyEdit {
         return edited;
     }
 
-    public Bus remove(BusRef ref, boolean recursive, Grant grant) {
+    /** The bus, if it may be removed. */
+    public Bus removable(BusRef ref, boolean recursive, Grant grant) {
         Bus bus = forest.require(ref, grant);
         if (bus.descendants > 0 && !recursive) {
             throw new Refusal(
                     409, "has-children", bus.path + " has buses below it. Pass recursive=true to remove them too.");
         }
+        return bus;
+    }
+
+    public Bus remove(Bus bus) {
         List<Bus> leavesFirst = bus.subtree();
         Collections.reverse(leavesFirst);
         for (Bus below : leavesFirst) {
@@ -147,8 +152,7 @@ public final class TopologyEdit {
         return bus;
     }
 
-    public Bus clear(BusRef ref, String topic, Grant grant) {
-        Bus bus = forest.require(ref, grant);
+    public Bus clear(Bus bus, String topic) {
         cleared.add(new Cleared(bus, topic));
         return bus;
     }

@@ -8,7 +8,6 @@ import dev.shardwire.server.redis.Store;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.util.Collection;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -56,18 +55,11 @@ final class Usage {
 
     /** What the other partitions use of the limits that these senders' messages count against, by the scripts' names. */
     Map<String, Long> elsewhere(Partition partition, Collection<String> senders) {
-        Map<String, Long> used = new HashMap<>();
-        for (String kind : List.of("keys", "streams", MAIL)) {
-            used.put(kind, partition.usedElsewhere(kind));
-            for (String sender : senders) {
-                String name = kind + " by " + sender;
-                used.put(name, partition.usedElsewhere(name));
-            }
-        }
+        Map<String, Long> used = partition.usedElsewhere(List.of("keys", "streams", MAIL), senders);
         if (maxMail == null) {
             used.put(MAIL, usedBeside(partition, MAIL));
         }
-        used.values().removeIf(figure -> figure == 0);
+
         return used;
     }
 

@@ -109,6 +109,26 @@ class BusRetainedIT {
     }
 
     @Test
+    void aMoveOrRenameDisturbsOnlyThoseWhoMayHoldItsValues() {
+        Ship ship = Ship.with(one, "/B");
+        ship.publish(retained(ship, "/B", "far", 1, 1));
+        ship.publish(plus(retained(ship, "/B", "near", 2, 1), "within", ship.path("/B")));
+        try (TestSocket holding = two.socket("/v1/ws");
+                TestSocket other = two.socket("/v1/ws")) {
+            holding.ok(plus(ship.subscription("", "far"), "retained", true));
+            other.ok(plus(ship.subscription("", "near"), "retained", true));
+            assertThat(next(holding, 2)).containsExactly("retained 1", "retained-end");
+
+            one.patch(ship.url("/B"), Map.of("name", "C")).expect(200);
+            ship.publish("", "near", 3);
+
+            holding.await("gap");
+            assertThat(holding.await("message").path("sender").asString()).isEqualTo(ship.path("/C"));
+            assertThat(next(other, 2)).containsExactly("retained-end", "live 3");
+        }
+    }
+
+    @Test
     void aResumeGetsOnlyWhatItMissedUnlessThereIsAGap() {
         Ship ship = Ship.with(one, "");
         ship.publish(retained(ship, "", "score", 1, 1));
@@ -158,6 +178,7 @@ class BusRetainedIT {
         }
         assertThat(paged).map(value -> value.at("/data/0").asInt()).isEqualTo(expected);
         one.delete(ship.url("")).expect(204);
+        one.get(ship.url("")).expect(404);
     }
 
     @Test

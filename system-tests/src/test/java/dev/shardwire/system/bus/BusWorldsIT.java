@@ -9,11 +9,13 @@ import dev.shardwire.testkit.Http;
 import dev.shardwire.testkit.Jar;
 import dev.shardwire.testkit.Reply;
 import dev.shardwire.testkit.Service;
+import dev.shardwire.testkit.Suite;
 import dev.shardwire.testkit.TestRedis;
 import dev.shardwire.testkit.TestSocket;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
@@ -238,6 +240,30 @@ class BusWorldsIT {
                     before.http().get("/v1/messages?bus=/old&after=" + cursor).json();
             assertThat(texts(page.path("messages"), "data")).isEqualTo(numbers(50));
             assertThat(page.path("missed").asBoolean()).isFalse();
+        }
+    }
+
+    @Test
+    void aTokenHasOneShareInAllPartitionsAndMayNameItsAncestors() {
+        try (Suite suite = Suite.of(0, 2, 0)
+                .tokenMode()
+                .set(Map.of("shardwire.redis.partitions", 2, "shardwire.bus.max-retained-size", "100KB"))
+                .start()) {
+            Http admin = suite.bus(0).http().token(suite.tokens().mint("admin", "bus:admin", Map.of()));
+            Map<String, ?> claims = Map.of("buses", List.of("/a/guild", "/b/guild"));
+            Http player = suite.bus(1).http().token(suite.tokens().mint("player", "bus:publish", claims));
+            create(admin, "/a/guild", "a").expect(201);
+            create(admin, "/b/guild", "b").expect(201);
+            player.post("/v1/messages", Ship.plus(message("/b/guild", 0), "within", "/b"))
+                    .expect(202);
+
+            Function<String, Reply> retain = bus -> player.post(
+                    "/v1/messages", Map.of("bus", bus, "topic", "t", "data", "x".repeat(9000), "retain", 1000));
+            Await.until(
+                    "the share to be used up", () -> retain.apply("/a/guild").status() == 429);
+            Await.until(
+                    "the other partition to know", () -> suite.bus(1).metric("shardwire_bus_retained_bytes") > 45_000);
+            retain.apply("/b/guild").expect(429);
         }
     }
 

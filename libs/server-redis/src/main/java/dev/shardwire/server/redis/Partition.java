@@ -1,7 +1,10 @@
 package dev.shardwire.server.redis;
 
 import java.util.Arrays;
+import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 
 /** A part of a service's data with a hash tag, a connection, an epoch and a log of its own. Any thread may use it. */
@@ -45,6 +48,19 @@ public final class Partition {
         for (int other = 0; other < stores.size(); other++) {
             used += other == number ? 0 : stores.get(other).used(name);
         }
+        return used;
+    }
+
+    /** For {@code used_elsewhere} in {@code quota.lua}: the figures of these kinds, in all and by these owners, if not 0. */
+    public Map<String, Long> usedElsewhere(List<String> kinds, Collection<String> owners) {
+        Map<String, Long> used = new HashMap<>();
+        for (String kind : kinds) {
+            if (usedElsewhere(kind) > 0) {
+                used.put(kind, usedElsewhere(kind));
+                owners.forEach(owner -> used.put(kind + " by " + owner, usedElsewhere(kind + " by " + owner)));
+            }
+        }
+        used.values().removeIf(figure -> figure == 0);
         return used;
     }
 
