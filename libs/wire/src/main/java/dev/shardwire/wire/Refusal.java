@@ -4,7 +4,7 @@ package dev.shardwire.wire;
  * A request that was not carried out, as its sender is told: an RFC 9457 problem over REST, an {@code error} frame on a
  * socket. It is an expected outcome, so it carries no stack trace.
  */
-public final class Refusal extends RuntimeException {
+public sealed class Refusal extends RuntimeException permits ResponderError {
     private static final int QUOTED_CHARS = 80;
 
     private final int status;

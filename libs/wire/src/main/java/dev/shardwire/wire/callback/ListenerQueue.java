@@ -6,7 +6,10 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import io.netty.channel.EventLoop;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -27,6 +30,7 @@ public final class ListenerQueue {
     private final EventLoop loop;
     private final @Nullable SerialQueue queue;
     private final List<Runnable> awaitingRoom = new ArrayList<>();
+    private final AtomicLong transientBytes = new AtomicLong();
     private List<Call> staged = new ArrayList<>();
     private long stagedBytes;
     private long backlogBytes;
@@ -53,6 +57,11 @@ public final class ListenerQueue {
     /** Nobody should add more. */
     public boolean isFull() {
         return backlogBytes >= FULL_BYTES;
+    }
+
+    /** About how much memory the calls that wait hold on to. */
+    public long backlogBytes() {
+        return backlogBytes;
     }
 
     /** Runs on the loop once the listeners have caught up. Call it only while they are behind. */
@@ -129,8 +138,15 @@ public final class ListenerQueue {
     /** One listener's place in the queue. */
     public final class Recipient {
         private volatile boolean closed;
+        private volatile @Nullable TransientLine transients;
 
         private Recipient() {}
+
+        /** A queue for this recipient's handler, which starts nothing once the recipient or its client is closed. */
+        public HandlerQueue newHandlerQueue(int concurrency) {
+            Executor threads = queue == null ? Runnable::run : SerialQueue.THREADS;
+            return new HandlerQueue(threads, concurrency, () -> closed || ListenerQueue.this.closed);
+        }
 
         /** @param bytes about how much memory the call holds on to */
         public void call(long bytes, Runnable body) {
@@ -148,9 +164,38 @@ public final class ListenerQueue {
             backlogBytes += bytes + OVERHEAD_BYTES;
         }
 
+        /**
+         * Hands over a transient message. Those have a bound of their own, so add them however far the listeners are behind.
+         *
+         * @param slot if not null, the message replaces one that waits with an equal slot
+         * @param skipped how many of the slot the service has left out before it
+         * @param body is told how many were left out in all
+         */
+        public void callTransient(@Nullable Object slot, long bytes, long skipped, LongConsumer body) {
+            if (queue == null) {
+                run(this, () -> body.accept(skipped));
+                return;
+            }
+            TransientLine line = transients;
+            if (line == null) {
+                line = new TransientLine(transientBytes);
+                transients = line;
+            }
+            if (line.add(slot, bytes, skipped, body)) {
+                call(0, line::takeTurn);
+            }
+            if (closed) {
+                line.clear();
+            }
+        }
+
         /** No call starts after this. On a thread that may block, it waits up to a second for one that is running. */
         public void close() {
             closed = true;
+            TransientLine line = transients;
+            if (line != null) {
+                line.clear();
+            }
             Call call = running;
             if (call != null && call.recipient == this) {
                 awaitReturnOf(call);

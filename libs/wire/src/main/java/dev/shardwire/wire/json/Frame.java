@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.shardwire.wire.Refusal;
+import dev.shardwire.wire.ResponderError;
 import java.io.ByteArrayOutputStream;
 import java.util.Arrays;
 import java.util.List;
@@ -111,6 +112,11 @@ public final class Frame {
 
     /** The refusal that an {@code error} frame reports. */
     public Refusal toRefusal() {
+        RawJson own = raw("error");
+        if (own != null && ResponderError.CODE.equals(text("code"))) {
+            Refusal error = Frames.trusted(own.bytes()).single().toRefusal();
+            return new ResponderError(error.code(), error.detail());
+        }
         return new Refusal(
                 (int) integer("status", 400), get("code", String.class, ""), get("detail", String.class, ""));
     }

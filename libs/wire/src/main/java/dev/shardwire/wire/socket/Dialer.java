@@ -1,5 +1,6 @@
 package dev.shardwire.wire.socket;
 
+import io.netty.channel.ChannelOption;
 import io.netty.channel.EventLoop;
 import io.netty.channel.EventLoopGroup;
 import java.net.InetSocketAddress;
@@ -12,6 +13,7 @@ import org.jspecify.annotations.Nullable;
 import reactor.core.Disposable;
 import reactor.netty.Connection;
 import reactor.netty.http.HttpResources;
+import reactor.netty.http.client.HttpClient;
 import reactor.netty.resources.LoopResources;
 import reactor.netty.tcp.TcpClient;
 import reactor.netty.transport.AddressUtils;
@@ -62,6 +64,15 @@ public final class Dialer {
     static TcpClient clientOn(EventLoop loop) {
         return TcpClient.newConnection()
                 .runOn(new Pinned(loop))
+                .resolver(dns -> dns.cacheMaxTimeToLive(LONGEST_DNS_MEMORY));
+    }
+
+    /** Without a pool or retries, so that a request that fails is known to have been sent once or never. */
+    static HttpClient httpOn(EventLoop loop) {
+        return HttpClient.newConnection()
+                .disableRetry(true)
+                .runOn(new Pinned(loop))
+                .option(ChannelOption.CONNECT_TIMEOUT_MILLIS, DEADLINE_SECONDS * 1_000)
                 .resolver(dns -> dns.cacheMaxTimeToLive(LONGEST_DNS_MEMORY));
     }
 

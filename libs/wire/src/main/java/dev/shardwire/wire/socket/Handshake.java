@@ -37,8 +37,7 @@ final class Handshake extends SimpleChannelInboundHandler<FullHttpResponse> {
     Handshake(URI url, @Nullable String token, int maxFrameBytes, CompletableFuture<Connection> opened) {
         HttpHeaders headers = new DefaultHttpHeaders().set(HttpHeaderNames.HOST, url.getAuthority());
         if (token != null) {
-            // A token read from a file often ends in a line break, which no header may hold.
-            headers.set(HttpHeaderNames.AUTHORIZATION, "Bearer " + token.replaceAll("[\\s\\p{Cntrl}]", ""));
+            headers.set(HttpHeaderNames.AUTHORIZATION, bearer(token));
         }
         this.opened = opened;
         this.handshaker = WebSocketClientHandshakerFactory.newHandshaker(
@@ -53,6 +52,11 @@ final class Handshake extends SimpleChannelInboundHandler<FullHttpResponse> {
                 /* forceCloseTimeoutMillis= */ -1,
                 /* absoluteUpgradeUrl= */ false,
                 /* generateOriginHeader= */ false);
+    }
+
+    /** A token read from a file often ends in a line break, which no header may hold. */
+    static String bearer(String token) {
+        return "Bearer " + token.replaceAll("[\\s\\p{Cntrl}]", "");
     }
 
     void start(Connection connection) {

@@ -1,5 +1,6 @@
 package dev.shardwire.wire.socket;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.shardwire.wire.Refusal;
@@ -116,6 +117,21 @@ public final class ReconnectingSocket {
         return current == null ? null : current.url;
     }
 
+    /**
+     * The clock of the open socket's replica, which is followed by pings from the first such call on. The service answers
+     * the first ping before any request that is sent after this call.
+     */
+    public ServiceClock clock() {
+        OpenSocket open = requireNonNull(current, "an open socket");
+        ServiceClock clock = open.clock;
+        if (clock == null) {
+            clock = new ServiceClock(System::nanoTime, System::currentTimeMillis);
+            open.clock = clock;
+            new ClockPings(loop, this, clock).ping();
+        }
+        return clock;
+    }
+
     /** Sends a frame with a {@code ref} added. The future gets its {@code ok}, or fails with a {@link Refusal}. */
     public CompletableFuture<Frame> request(byte[] frame) {
         FutureAnswer answer = new FutureAnswer(new CompletableFuture<>());
@@ -161,6 +177,14 @@ public final class ReconnectingSocket {
         return current.socket.closed();
     }
 
+    Target target() {
+        return target;
+    }
+
+    Tokens tokens() {
+        return tokens;
+    }
+
     private Refusal tooLarge() {
         return Refusal.tooLarge("The request is far over the limit of " + target.service + ". Send less at a time.");
     }
@@ -196,6 +220,7 @@ public final class ReconnectingSocket {
         private final URI url;
         private final Requests requests;
         private final long openedAtNanos = System.nanoTime();
+        private @Nullable ServiceClock clock;
 
         OpenSocket(Connection connection, SocketSettings settings, URI url) {
             this.url = url;
@@ -246,6 +271,9 @@ public final class ReconnectingSocket {
                 return;
             }
             current = null;
+            if (clock != null) {
+                clock.stop();
+            }
             dialing.redial(System.nanoTime() - openedAtNanos > MILLISECONDS.toNanos(Dialing.MAX_BACKOFF_MILLIS));
             try {
                 if (reason.code() == CloseReason.TOO_LARGE.code()) {

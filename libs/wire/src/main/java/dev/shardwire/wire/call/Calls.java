@@ -1,0 +1,172 @@
+package dev.shardwire.wire.call;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import dev.shardwire.wire.Refusal;
+import dev.shardwire.wire.callback.Callbacks;
+import dev.shardwire.wire.json.Frame;
+import dev.shardwire.wire.json.Headers;
+import dev.shardwire.wire.json.RawJson;
+import dev.shardwire.wire.socket.ByteQuota;
+import dev.shardwire.wire.socket.ReconnectingSocket;
+import dev.shardwire.wire.socket.WireSocket;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The calls that a client makes. One waits for a socket for as long as its timeout allows, is sent at most once, and ends
+ * even if the service never answers. On the client's event loop, except for {@link #start}.
+ */
+public final class Calls {
+    /** The most that a frame's {@code type}, {@code ref} and {@code timeoutMs} take. */
+    static final int HEAD_BYTES = 64;
+
+    private static final long MAX_BYTES = 16 << 20;
+
+    /** The service's own verdict says more, so it gets this long to arrive. */
+    private static final long GRACE_NANOS = SECONDS.toNanos(1);
+
+    private final Callbacks callbacks;
+    private final ReconnectingSocket socket;
+    private final Unfinished unfinished;
+    private final int maxMessageBytes;
+    private final ByteQuota quota = new ByteQuota(MAX_BYTES);
+    private final Set<Pending> unsent = new LinkedHashSet<>();
+    private boolean closed;
+
+    public Calls(Callbacks callbacks, ReconnectingSocket socket, Unfinished unfinished, int maxMessageBytes) {
+        this.callbacks = callbacks;
+        this.socket = socket;
+        this.unfinished = unfinished;
+        this.maxMessageBytes = maxMessageBytes;
+    }
+
+    /** @param fields a JSON object with the fields of the {@code request}, but for its timeout */
+    public CompletableFuture<Reply> start(byte[] fields, Duration timeout) {
+        long deadlineNanos = System.nanoTime() + timeout.toNanos();
+        Refusal refusal = fields.length + HEAD_BYTES > maxMessageBytes
+                ? Refusal.tooLarge("The call is over the limit of " + maxMessageBytes + " bytes.")
+                : callbacks.overflow();
+        if (refusal != null) {
+            return CompletableFuture.failedFuture(refusal);
+        }
+        byte[] tail = Arrays.copyOfRange(fields, 1, fields.length);
+        if (!quota.reserve(weight(tail))) {
+            return CompletableFuture.failedFuture(
+                    new Refusal(429, "queue-full", "Too many calls are unanswered. Wait for some of them first."));
+        }
+        return callbacks.call(reply -> new Pending(tail, deadlineNanos, reply).begin());
+    }
+
+    public void onOpen() {
+        List.copyOf(unsent).forEach(Pending::sendIfConnected);
+    }
+
+    public void onClientRefused(Refusal why) {
+        List.copyOf(unsent).forEach(call -> call.refused(why));
+    }
+
+    /** Those that were sent go on until the socket closes. */
+    public void close() {
+        closed = true;
+        onClientRefused(Refusal.unavailable("The client was closed. The call was not sent."));
+    }
+
+    private static int weight(byte[] tail) {
+        return tail.length + ByteQuota.OVERHEAD_BYTES;
+    }
+
+    private final class Pending implements ReconnectingSocket.Answer {
+        private final byte[] tail;
+        private final long deadlineNanos;
+        private final CompletableFuture<Reply> reply;
+        private @Nullable Future<?> timer;
+
+        Pending(byte[] tail, long deadlineNanos, CompletableFuture<Reply> reply) {
+            this.tail = tail;
+            this.deadlineNanos = deadlineNanos;
+            this.reply = reply;
+        }
+
+        @Override
+        public void ok(Frame ok) {
+            reply.complete(new Reply(requireNonNullElse(ok.raw("data"), RawJson.NULL), Headers.of(ok)));
+            release();
+        }
+
+        @Override
+        public void refused(Refusal why) {
+            fail(why);
+        }
+
+        void begin() {
+            unfinished.begin();
+            if (closed) {
+                fail(new IllegalStateException("The client is closed."));
+                return;
+            }
+            unsent.add(this);
+            sendIfConnected();
+            if (unsent.contains(this)) {
+                runAt(deadlineNanos, this::giveUpUnsent);
+            }
+        }
+
+        void sendIfConnected() {
+            WireSocket open = socket.socket();
+            if (open == null || !open.isOpen()) {
+                return;
+            }
+            long leftNanos = deadlineNanos - System.nanoTime();
+            if (leftNanos <= 0) {
+                fail(new Refusal(504, "timeout", "The call's time was over before it could be sent."));
+                return;
+            }
+            unsent.remove(this);
+            runAt(deadlineNanos + GRACE_NANOS, this::giveUpSent);
+            long timeoutMs = NANOSECONDS.toMillis(leftNanos - 1) + 1;
+            socket.request(this, ("\"type\":\"request\",\"timeoutMs\":" + timeoutMs + ",").getBytes(ISO_8859_1), tail);
+        }
+
+        private void giveUpUnsent() {
+            fail(Refusal.unavailable("The client had no connection within the call's timeout. The call was not sent."));
+        }
+
+        /** The socket holds the request until it is answered or closes, so its room stays taken. */
+        private void giveUpSent() {
+            reply.completeExceptionally(new Refusal(504, "timeout", "No answer came in time. The call may have run."));
+        }
+
+        private void runAt(long atNanos, Runnable task) {
+            cancelTimer();
+            timer = callbacks.loop().schedule(task, atNanos - System.nanoTime(), NANOSECONDS);
+        }
+
+        private void fail(RuntimeException why) {
+            unsent.remove(this);
+            reply.completeExceptionally(why);
+            release();
+        }
+
+        private void release() {
+            cancelTimer();
+            quota.release(weight(tail));
+            unfinished.end();
+        }
+
+        private void cancelTimer() {
+            if (timer != null) {
+                timer.cancel(false);
+            }
+        }
+    }
+}
