@@ -115,6 +115,10 @@ public final class Groups {
             if (!new BusPath(message.sender()).isPrefixOf(bus)) {
                 return;
             }
+            // It has no id, by which a socket in several groups would tell its copies.
+            if (message.kind() == Message.Kind.TRANSIENT) {
+                return;
+            }
             GroupMessage parsed;
             try {
                 parsed = new GroupMessage(message, limits);

@@ -1,6 +1,7 @@
 package dev.shardwire.bus.client;
 
-import java.util.concurrent.atomic.AtomicLong;
+import dev.shardwire.wire.socket.ByteQuota;
+import java.util.Map;
 
 /**
  * Bounds the memory of unanswered publishes. Those that wait for a partition have a bound of their own, so that they leave
@@ -8,28 +9,23 @@ import java.util.concurrent.atomic.AtomicLong;
  */
 final class Backlog {
     private static final long MAX_BYTES = 32 << 20;
-    private static final int OVERHEAD_BYTES = 256;
 
-    private final AtomicLong queuedBytes = new AtomicLong();
+    private final ByteQuota queued = new ByteQuota(MAX_BYTES);
 
     /** Touched only on the client's loop. */
     private long setAsideBytes;
 
     static int weight(Publication publication) {
-        return publication.data().bytes().length + OVERHEAD_BYTES;
+        return publication.data().bytes().length + weight(publication.headers()) + ByteQuota.OVERHEAD_BYTES;
     }
 
     /** On any thread, so that the bound also covers the publishes on their way to the loop. */
     boolean reserve(int weight) {
-        if (queuedBytes.getAndAdd(weight) > MAX_BYTES) {
-            release(weight);
-            return false;
-        }
-        return true;
+        return queued.reserve(weight);
     }
 
     void release(int weight) {
-        queuedBytes.addAndGet(-weight);
+        queued.release(weight);
     }
 
     /** Moves what was reserved to the other bound, if that has room. */
@@ -44,5 +40,14 @@ final class Backlog {
 
     void releaseSetAside(int weight) {
         setAsideBytes -= weight;
+    }
+
+    private static int weight(Map<String, String> headers) {
+        return headers.isEmpty()
+                ? 0
+                : headers.entrySet().stream()
+                        .mapToInt(header ->
+                                header.getKey().length() + header.getValue().length())
+                        .sum();
     }
 }

@@ -1,14 +1,21 @@
 package dev.shardwire.bus.client;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.shardwire.naming.client.NamingClient;
 import dev.shardwire.wire.Limits;
 import dev.shardwire.wire.Refusal;
+import dev.shardwire.wire.ResponderError;
+import dev.shardwire.wire.call.Calls;
+import dev.shardwire.wire.call.Replies;
+import dev.shardwire.wire.call.Reply;
+import dev.shardwire.wire.call.Unfinished;
 import dev.shardwire.wire.json.Frame;
 import dev.shardwire.wire.json.RawJson;
 import dev.shardwire.wire.socket.CloseReason;
 import dev.shardwire.wire.socket.ReconnectingSocket;
+import dev.shardwire.wire.socket.RestCalls;
 import dev.shardwire.wire.socket.ServiceClient;
 import java.net.URI;
 import java.time.Duration;
@@ -19,10 +26,10 @@ import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Publishes and subscribes through whichever router answers. When one dies, the client goes on at the next with
+ * Publishes, subscribes, calls and works through whichever router answers. When one dies, the client goes on at the next with
  * nothing lost, repeated or reordered, or else tells the listener of a gap. A partition that is away holds up only its
  * own worlds. Any thread may call it. Listeners and the callbacks of futures run off its event loop, in order, and may
- * wait for its answers. Closing it ends the subscriptions, and gives unanswered publishes up to 2 s.
+ * wait for its answers. Closing it ends the subscriptions, and gives what is under way up to 2 s.
  *
  * <pre>{@code
  * BusClient bus = BusClient.to(URI.create("http://localhost:8082")).start();
@@ -31,13 +38,21 @@ import org.jspecify.annotations.Nullable;
  * }</pre>
  */
 public final class BusClient extends ServiceClient {
+    static final Duration CLOSE_PATIENCE = Duration.ofSeconds(2);
+
     private static final long SWEEP_MILLIS = 100;
-    private static final long CLOSE_MILLIS = 2_000;
+    private static final int CALLS_AT_A_TIME = 64;
+    private static final Duration REST_TIMEOUT = Duration.ofSeconds(30);
 
     private final ReconnectingSocket socket;
     private final Backlog backlog = new Backlog();
     private final Publisher publisher;
+    private final TransientPublisher transients;
     private final Subscriptions subscriptions;
+    private final Unfinished unfinished = new Unfinished();
+    private final Calls calls;
+    private final Receiver.Context context;
+    private final RestCalls rest;
     private final long publishTimeoutNanos;
     private final Future<?> sweeps;
     private volatile @Nullable URI router;
@@ -46,11 +61,16 @@ public final class BusClient extends ServiceClient {
     private @Nullable Refusal unreachable;
 
     private BusClient(Builder builder) {
-        super(builder, Duration.ofMillis(CLOSE_MILLIS + 1_000));
+        super(builder, CLOSE_PATIENCE.plusSeconds(1));
         socket = new ReconnectingSocket(callbacks, builder.routers(), new Inbound());
         PartitionOutage outage = new PartitionOutage(socket::reconnect);
         publisher = new Publisher(socket, outage, backlog, builder.maxMessageBytes);
-        subscriptions = new Subscriptions(socket, outage, callbacks.listeners());
+        transients = new TransientPublisher(callbacks, socket, unfinished, builder.maxMessageBytes);
+        calls = new Calls(callbacks, socket, unfinished, builder.maxMessageBytes);
+        Replies replies = new Replies(callbacks, socket, unfinished, builder.maxMessageBytes);
+        subscriptions = new Subscriptions(socket, outage, callbacks.listeners(), replies);
+        context = new Receiver.Context(callbacks, socket, subscriptions, replies, unfinished);
+        rest = new RestCalls(callbacks, socket, REST_TIMEOUT, waitOutRefusals);
         publishTimeoutNanos = builder.publishTimeout.toNanos();
         sweeps = loop().scheduleWithFixedDelay(
                         () -> publisher.sweep(System.nanoTime(), unreachable),
@@ -78,7 +98,8 @@ public final class BusClient extends ServiceClient {
     }
 
     /**
-     * The publishes of one thread to one world keep their order.
+     * The publishes of one thread to one world keep their order. A transient one is sent at once or fails, is never
+     * repeated, and has an empty id.
      *
      * @return the message's id, once it is in the log. It fails with the router's {@link Refusal}; as {@code
      *     queue-full} past 32 MiB of unanswered publishes; as {@code bad-json} if its data is not JSON; or as
@@ -88,6 +109,9 @@ public final class BusClient extends ServiceClient {
         Refusal overflow = callbacks.overflow();
         if (overflow != null) {
             return CompletableFuture.failedFuture(overflow);
+        }
+        if (publication.isTransient()) {
+            return transients.publish(publication);
         }
         int weight = Backlog.weight(publication);
         if (!backlog.reserve(weight)) {
@@ -112,16 +136,87 @@ public final class BusClient extends ServiceClient {
 
     /** Subscribes to the messages that follow a cursor. */
     public Subscription subscribe(String bus, String pattern, @Nullable String after, BusListener listener) {
-        Subscription subscription = new Subscription(bus, pattern, after, listener, callbacks, subscriptions);
-        callbacks.onLoop(() -> {
-            if (isClosed()) {
-                subscription.onRemoved();
-            } else {
-                subscriptions.add(subscription);
-                dialSoonIfRefused();
-            }
-        });
-        return subscription;
+        return add(new Subscription(context, bus, pattern, after, /* retained= */ false, listener));
+    }
+
+    /** Subscribes to the retained values that reach the bus, and then to new messages and clears. */
+    public Subscription subscribeRetained(String bus, String pattern, BusListener listener) {
+        return subscribeRetained(bus, pattern, null, listener);
+    }
+
+    /** For a listener that has kept the values up to a cursor. They come again only after a gap. */
+    public Subscription subscribeRetained(String bus, String pattern, @Nullable String after, BusListener listener) {
+        return add(new Subscription(context, bus, pattern, after, /* retained= */ true, listener));
+    }
+
+    public CompletableFuture<Reply> request(String bus, String topic, RawJson data) {
+        return request(Call.of(bus, topic, data));
+    }
+
+    /**
+     * Calls one of the responders that such a message would reach. The call is sent at most once.
+     *
+     * @return it fails with a {@link ResponderError}, or with a {@link Refusal} such as {@code no-responder}. After {@code
+     *     timeout} or {@code unavailable}, the call may have run
+     */
+    public CompletableFuture<Reply> request(Call call) {
+        byte[] fields;
+        try {
+            fields = call.fields();
+        } catch (Refusal notJson) {
+            return CompletableFuture.failedFuture(notJson);
+        }
+        CompletableFuture<Reply> reply = calls.start(fields, call.timeout());
+        if (router == null) {
+            callbacks.onLoop(this::dialSoonIfRefused);
+        }
+        return reply;
+    }
+
+    /** Answers the calls that reach a bus and match, up to 64 at a time. The responders of a call share the load. */
+    public Responder serve(String bus, String pattern, RequestHandler handler) {
+        return serve(bus, pattern, CALLS_AT_A_TIME, handler);
+    }
+
+    /** @param concurrency how many threads may be in the handler at once. With 1, it gets the calls in order */
+    public Responder serve(String bus, String pattern, int concurrency, RequestHandler handler) {
+        return add(new Responder(context, bus, pattern, concurrency, handler));
+    }
+
+    public Worker work(String bus, String pattern, String queue, JobHandler handler) {
+        return work(WorkQueue.of(bus, pattern, queue), handler);
+    }
+
+    /** Takes jobs from a queue, which it creates if need be. A job is done when the handler returns. */
+    public Worker work(WorkQueue queue, JobHandler handler) {
+        return add(new Worker(context, queue, requireNonNull(handler, "handler"), job -> {
+            handler.handle(job);
+            return CompletableFuture.completedFuture(null);
+        }));
+    }
+
+    public Worker workAsync(String bus, String pattern, String queue, AsyncJobHandler handler) {
+        return workAsync(WorkQueue.of(bus, pattern, queue), handler);
+    }
+
+    /** As {@link #work}, but a job is done when the handler's future completes. */
+    public Worker workAsync(WorkQueue queue, AsyncJobHandler handler) {
+        return add(new Worker(context, queue, requireNonNull(handler, "handler"), handler));
+    }
+
+    /** Reads and changes buses, trees and worlds. */
+    public Topology topology() {
+        return new Topology(rest);
+    }
+
+    /** Reads and clears retained values. */
+    public RetainedValues retained() {
+        return new RetainedValues(rest);
+    }
+
+    /** Lists and deletes work queues. */
+    public WorkQueues queues() {
+        return new WorkQueues(rest);
     }
 
     /** The router that the client is connected to, if any. */
@@ -132,9 +227,11 @@ public final class BusClient extends ServiceClient {
     @Override
     protected CompletableFuture<Void> disconnect() {
         subscriptions.close();
-        return publisher
-                .answered()
-                .completeOnTimeout(false, CLOSE_MILLIS, MILLISECONDS)
+        transients.close();
+        calls.close();
+        rest.close();
+        return CompletableFuture.allOf(publisher.answered(), unfinished.whenNone())
+                .completeOnTimeout(null, CLOSE_PATIENCE.toMillis(), MILLISECONDS)
                 .thenComposeAsync(
                         answered -> {
                             sweeps.cancel(false);
@@ -142,6 +239,18 @@ public final class BusClient extends ServiceClient {
                             return socket.close();
                         },
                         loop());
+    }
+
+    private <R extends Receiver> R add(R receiver) {
+        callbacks.onLoop(() -> {
+            if (isClosed()) {
+                receiver.onRemoved();
+            } else {
+                subscriptions.add(receiver);
+                dialSoonIfRefused();
+            }
+        });
+        return receiver;
     }
 
     /** Each call gets the answer to a new attempt, since the token may have been put right. */
@@ -158,6 +267,7 @@ public final class BusClient extends ServiceClient {
             unreachable = null;
             subscriptions.onOpen();
             publisher.onOpen();
+            calls.onOpen();
         }
 
         @Override
@@ -174,6 +284,7 @@ public final class BusClient extends ServiceClient {
         @Override
         public void onClose(CloseReason reason) {
             router = null;
+            subscriptions.onSocketClosed();
         }
 
         @Override
@@ -185,6 +296,7 @@ public final class BusClient extends ServiceClient {
             if (!why.isUnavailable()) {
                 subscriptions.onClientRefused(why);
                 publisher.onClientRefused(why);
+                calls.onClientRefused(why);
             }
         }
     }

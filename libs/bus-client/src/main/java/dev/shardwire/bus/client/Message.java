@@ -1,19 +1,41 @@
 package dev.shardwire.bus.client;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.shardwire.wire.json.Frame;
+import dev.shardwire.wire.json.Headers;
 import dev.shardwire.wire.json.RawJson;
 import java.util.Comparator;
+import java.util.Map;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A message as a subscriber gets it.
  *
- * @param cursor from which a later subscription gets what follows
+ * @param id empty for a transient message
+ * @param cursor from which a later subscription gets what follows. It is empty for a job, and until the end of the retained
+ *     values. A transient message has the cursor that its listener had reached
  * @param sender the path of the bus that it was published on
  * @param bus the path of the subscriber's bus
  * @param data byte for byte as it was sent
+ * @param subject the {@code sub} of the publisher's token, which the router vouches for
+ * @param retain how many values its publisher asked to keep on its topic, or 0
+ * @param skipped how many earlier transient messages of its slot this listener did not get
  */
-public record Message(String id, String cursor, String topic, String sender, String bus, double size, RawJson data) {
+public record Message(
+        String id,
+        String cursor,
+        String topic,
+        String sender,
+        String bus,
+        double size,
+        RawJson data,
+        Map<String, String> headers,
+        @Nullable String subject,
+        Kind kind,
+        int retain,
+        long skipped) {
     /** Sorts the ids of one world, which read {@code epoch.entry.index}, as their messages were published. */
     public static final Comparator<String> PUBLISH_ORDER = Comparator.<String, String>comparing(
                     id -> id.substring(0, id.indexOf('.')))
@@ -22,19 +44,55 @@ public record Message(String id, String cursor, String topic, String sender, Str
 
     private static final RawJson ZERO = RawJson.of(0);
 
+    public enum Kind {
+        /** An ordinary message. */
+        LOGGED,
+        /** It is stored nowhere, and comes at most once. */
+        TRANSIENT,
+        /** A value that was kept from before the subscription, or from before its gap. */
+        RETAINED,
+        /** The retained values of this topic and sender are gone. Its data is JSON's null. */
+        CLEARED
+    }
+
+    /** An ordinary message without headers or subject. */
+    public Message(String id, String cursor, String topic, String sender, String bus, double size, RawJson data) {
+        this(id, cursor, topic, sender, bus, size, data, Map.of(), null, Kind.LOGGED, 0, 0);
+    }
+
     /** Reads single fields, which is several times faster than binding the frame. */
     static Message of(Frame frame) {
         return new Message(
-                text(frame, "id"),
-                text(frame, "cursor"),
+                requireNonNullElse(frame.text("id"), ""),
+                requireNonNullElse(frame.text("cursor"), ""),
                 text(frame, "topic"),
                 text(frame, "sender"),
                 text(frame, "bus"),
                 ZERO.equals(frame.raw("size")) ? 0 : frame.get("size", Double.class, 0.0),
-                Objects.requireNonNull(frame.raw("data"), "data"));
+                Objects.requireNonNull(frame.raw("data"), "data"),
+                Headers.of(frame),
+                frame.text("subject"),
+                kindOf(frame),
+                (int) frame.integer("retain", 0),
+                0);
     }
 
     static String text(Frame frame, String field) {
         return Objects.requireNonNull(frame.text(field), field);
+    }
+
+    Message deliveredAt(String reached, long leftOut) {
+        return new Message(id, reached, topic, sender, bus, size, data, headers, subject, kind, retain, leftOut);
+    }
+
+    /** The router leaves out a flag that is false. */
+    private static Kind kindOf(Frame frame) {
+        if (frame.has("transient")) {
+            return Kind.TRANSIENT;
+        }
+        if (frame.has("retained")) {
+            return Kind.RETAINED;
+        }
+        return frame.has("cleared") ? Kind.CLEARED : Kind.LOGGED;
     }
 }

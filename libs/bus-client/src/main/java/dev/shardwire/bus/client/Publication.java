@@ -1,6 +1,8 @@
 package dev.shardwire.bus.client;
 
+import dev.shardwire.wire.json.Headers;
 import dev.shardwire.wire.json.RawJson;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,6 +13,8 @@ import org.jspecify.annotations.Nullable;
  * @param within the highest bus that the message climbs to
  * @param key makes the application's own repeats take effect once. The client's repeats need none
  * @param stream for gateways only, which publish on behalf of players
+ * @param retain how many of the topic's last values to keep, or 0
+ * @param replaces the slot of a transient message
  */
 public record Publication(
         String bus,
@@ -19,7 +23,11 @@ public record Publication(
         double size,
         @Nullable String within,
         @Nullable String key,
-        @Nullable Stream stream) {
+        @Nullable Stream stream,
+        Map<String, String> headers,
+        int retain,
+        boolean isTransient,
+        @Nullable String replaces) {
     /** A message's place among those of one player to one group. The router's AsyncAPI document explains the fields. */
     public record Stream(
             String owner,
@@ -30,23 +38,51 @@ public record Publication(
             @Nullable Long seq,
             @Nullable Long after) {}
 
+    public Publication {
+        headers = Headers.copyOf(headers);
+    }
+
+    public Publication(
+            String bus, String topic, RawJson data, double size, @Nullable String within, @Nullable String key) {
+        this(bus, topic, data, size, within, key, null, Map.of(), 0, false, null);
+    }
+
     public static Publication of(String bus, String topic, RawJson data) {
-        return new Publication(bus, topic, data, 0, null, null, null);
+        return new Publication(bus, topic, data, 0, null, null);
     }
 
     public Publication withSize(double newSize) {
-        return new Publication(bus, topic, data, newSize, within, key, stream);
+        return new Publication(bus, topic, data, newSize, within, key, stream, headers, retain, isTransient, replaces);
     }
 
     public Publication within(String highestBus) {
-        return new Publication(bus, topic, data, size, highestBus, key, stream);
+        return new Publication(bus, topic, data, size, highestBus, key, stream, headers, retain, isTransient, replaces);
     }
 
     public Publication withKey(@Nullable String newKey) {
-        return new Publication(bus, topic, data, size, within, newKey, stream);
+        return new Publication(bus, topic, data, size, within, newKey, stream, headers, retain, isTransient, replaces);
     }
 
     public Publication inStream(Stream place) {
-        return new Publication(bus, topic, data, size, within, key, place);
+        return new Publication(bus, topic, data, size, within, key, place, headers, retain, isTransient, replaces);
+    }
+
+    public Publication withHeaders(Map<String, String> newHeaders) {
+        return new Publication(bus, topic, data, size, within, key, stream, newHeaders, retain, isTransient, replaces);
+    }
+
+    /** Keeps the topic's last values on its bus, up to 1,000, for subscribers that come later. */
+    public Publication retain(int count) {
+        return new Publication(bus, topic, data, size, within, key, stream, headers, count, isTransient, replaces);
+    }
+
+    /** It is stored nowhere, and arrives at most once. */
+    public Publication asTransient() {
+        return new Publication(bus, topic, data, size, within, key, stream, headers, retain, true, replaces);
+    }
+
+    /** It is transient, and replaces this client's last one in the slot wherever that still waits for a slow reader. */
+    public Publication replacing(String slot) {
+        return new Publication(bus, topic, data, size, within, key, stream, headers, retain, true, slot);
     }
 }

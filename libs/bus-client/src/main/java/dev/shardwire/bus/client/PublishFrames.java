@@ -2,8 +2,10 @@ package dev.shardwire.bus.client;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.shardwire.wire.Refusal;
 import dev.shardwire.wire.json.Frame;
+import dev.shardwire.wire.json.Headers;
 import dev.shardwire.wire.json.Json;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
@@ -36,7 +38,11 @@ final class PublishFrames {
             @Nullable Double size,
             @Nullable String within,
             @Nullable String key,
-            Publication.@Nullable Stream stream) {}
+            Publication.@Nullable Stream stream,
+            @Nullable Map<String, String> headers,
+            @Nullable Integer retain,
+            @JsonProperty("transient") @Nullable Boolean isTransient,
+            @Nullable String replaces) {}
 
     PublishFrames(int maxMessageBytes) {
         this.maxMessageBytes = maxMessageBytes;
@@ -50,7 +56,11 @@ final class PublishFrames {
                 publication.size() == 0 ? null : publication.size(),
                 publication.within(),
                 publication.key(),
-                publication.stream());
+                publication.stream(),
+                Headers.field(publication.headers()),
+                publication.retain() == 0 ? null : publication.retain(),
+                publication.isTransient() ? true : null,
+                publication.replaces());
         if (!fields.equals(lastFields)) {
             lastFieldsJson = Json.bytes(fields);
             lastFields = fields;

@@ -1,32 +1,29 @@
 package dev.shardwire.bus.client;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.shardwire.wire.Refusal;
-import dev.shardwire.wire.callback.Callbacks;
-import dev.shardwire.wire.callback.ListenerQueue;
 import dev.shardwire.wire.json.Frame;
 import dev.shardwire.wire.json.Json;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/** One pattern on one bus. It follows the bus when that moves, and resumes on whichever router the client reaches. */
-public final class Subscription implements AutoCloseable {
+/** The messages of one pattern on one bus. It resumes from its cursor on whichever router the client reaches. */
+public final class Subscription extends Receiver {
+    /** Retained values have no cursor to pause at, so they may pile up this far: twice what a router keeps by default. */
+    static final long MAX_RETAINED_BACKLOG_BYTES = 128 << 20;
+
     private final String pattern;
+    private final boolean retained;
     private final BusListener listener;
-    private final Callbacks callbacks;
-    private final ListenerQueue.Recipient recipient;
-    private final Subscriptions owner;
-    private final CompletableFuture<Accepted> accepted = new CompletableFuture<>();
     private volatile @Nullable String handled;
 
-    // Touched only on the client's loop.
-    private String bus;
-    private String label = "";
-    /** Ahead of {@link #handled} by what waits for the listener, which a new socket must not bring again. */
+    /**
+     * Ahead of {@link #handled} by what waits for the listener, which a new socket must not bring again. Both are null while
+     * retained values are due, since to resume from there would be to miss the rest of them. Touched only on the loop.
+     */
     private @Nullable String received;
-
-    private boolean partitionIsAway;
 
     /** The bus as the router found it. */
     public record Accepted(String busId, String path) {}
@@ -35,36 +32,32 @@ public final class Subscription implements AutoCloseable {
             String sub,
             String bus,
             String pattern,
-            @Nullable String after) {}
+            @Nullable String after,
+            @Nullable Boolean retained) {}
+
+    private record Slot(@Nullable String publisher, String name) {}
 
     Subscription(
+            Context context,
             String bus,
             String pattern,
             @Nullable String after,
-            BusListener listener,
-            Callbacks callbacks,
-            Subscriptions owner) {
-        this.bus = bus;
+            boolean retained,
+            BusListener listener) {
+        super(context, bus, listener);
         this.pattern = pattern;
+        this.retained = retained;
+        this.listener = listener;
+        boolean isOfRetainedValue = retained && "".equals(after);
         // Sent again after a lost socket, "now" would skip what was published meanwhile.
-        this.received = after == null || after.strip().equalsIgnoreCase("now") ? null : after;
-        this.handled = received;
-        this.listener = Objects.requireNonNull(listener, "listener");
-        this.callbacks = callbacks;
-        this.recipient = callbacks.listeners().newRecipient();
-        this.owner = owner;
+        received = after == null || isOfRetainedValue || after.strip().equalsIgnoreCase("now") ? null : after;
+        handled = received;
     }
 
     /**
-     * Completes when a router has accepted it, from when on it gets every later publish. It waits out any outage, and is
-     * cancelled if the subscription is closed first. A {@link Refusal}, such as {@code not-found} or {@code
-     * unauthorized}, ends the subscription.
+     * How far the listener has come. A subscription made with it, also by a later process, gets what follows. There is none
+     * while retained values are coming.
      */
-    public CompletableFuture<Accepted> ready() {
-        return callbacks.copy(accepted);
-    }
-
-    /** How far the listener has come. A subscription made with it, also by a later process, gets what follows. */
     public Optional<String> cursor() {
         return Optional.ofNullable(handled);
     }
@@ -73,77 +66,99 @@ public final class Subscription implements AutoCloseable {
     @Override
     public void close() {
         recipient.close();
-        callbacks.onLoop(() -> owner.remove(this));
+        context.callbacks().onLoop(() -> context.owner().remove(this));
     }
 
-    String label() {
-        return label;
-    }
-
-    void relabel(String newLabel) {
-        label = newLabel;
-    }
-
-    boolean wasAccepted() {
-        return accepted.isDone();
-    }
-
-    boolean hasBacklog() {
-        return !Objects.equals(received, handled);
-    }
-
+    @Override
     byte[] request() {
-        return Json.frame("subscribe", new Subscribe(label, bus, pattern, received));
+        return Json.frame("subscribe", new Subscribe(label(), bus(), pattern, received, retained ? true : null));
     }
 
+    @Override
     void onAccepted(Frame ok) {
-        partitionIsAway = false;
-        // By its id, the bus is found again even if it moves while this client is away.
-        bus = Message.text(ok, "bus");
-        if (received == null) {
+        if (received == null && !retained) {
             received = ok.text("cursor");
             handled = received;
+        } else if (received == null && wasAccepted()) {
+            // The retained values were cut short and start again, so the listener must forget those that it got.
+            tell(0, null, listener::onGap);
         }
-        accepted.complete(new Accepted(bus, Message.text(ok, "path")));
+        super.onAccepted(ok);
     }
 
+    @Override
+    boolean mustPauseAt(Frame frame) {
+        boolean hasBacklog = !Objects.equals(received, handled);
+        boolean canResume = received != null && frame.has("cursor");
+        return canResume && (hasBacklog || context.callbacks().listeners().isFull());
+    }
+
+    @Override
     void onFrame(Frame frame) {
-        String cursor = frame.text("cursor");
-        if (cursor == null) {
-            return;
+        String type = frame.type();
+        if (type.equals("message")) {
+            onMessage(frame);
+        } else if (type.equals("gap")) {
+            tell(frame.sizeBytes(), retained ? null : frame.text("cursor"), listener::onGap);
+        } else if (type.equals("retained-end")) {
+            tell(frame.sizeBytes(), frame.text("cursor"), listener::onRetainedEnd);
+        } else if (received != null && frame.has("cursor")) {
+            tell(frame.sizeBytes(), frame.text("cursor"), () -> {});
         }
+    }
+
+    @Override
+    void onClientClosing() {
+        context.owner().forget(this);
+    }
+
+    private void onMessage(Frame frame) {
         // Copied out now: a frame that waited would keep its whole batch in memory.
-        Message message = frame.type().equals("message") ? Message.of(frame) : null;
-        boolean isGap = message == null && frame.type().equals("gap");
-        received = cursor;
-        recipient.call(frame.sizeBytes(), () -> {
-            try {
-                if (message != null) {
+        Message message = Message.of(frame);
+        if (message.kind() == Message.Kind.TRANSIENT) {
+            onTransient(frame, message);
+        } else if (message.kind() == Message.Kind.RETAINED) {
+            onRetained(frame, message);
+        } else {
+            String cursor = message.cursor();
+            received = cursor;
+            // Written out, as going through tell() would cost every message another object.
+            recipient.call(frame.sizeBytes(), () -> {
+                try {
                     listener.onMessage(message);
-                } else if (isGap) {
-                    listener.onGap();
+                } finally {
+                    handled = cursor;
                 }
+            });
+        }
+    }
+
+    private void onTransient(Frame frame, Message message) {
+        String replaces = frame.text("replaces");
+        recipient.callTransient(
+                replaces == null ? null : new Slot(frame.text("publisher"), replaces),
+                frame.sizeBytes(),
+                frame.integer("skipped", 0),
+                skipped -> listener.onMessage(message.deliveredAt(requireNonNullElse(handled, ""), skipped)));
+    }
+
+    private void onRetained(Frame frame, Message message) {
+        if (context.callbacks().listeners().backlogBytes() > MAX_RETAINED_BACKLOG_BYTES) {
+            String why = "Too many retained values wait for the listeners. Subscribe to fewer at a time.";
+            context.owner().giveUp(this, new Refusal(429, "queue-full", why));
+        } else {
+            tell(frame.sizeBytes(), null, () -> listener.onMessage(message));
+        }
+    }
+
+    private void tell(long bytes, @Nullable String cursor, Runnable news) {
+        received = cursor;
+        recipient.call(bytes, () -> {
+            try {
+                news.run();
             } finally {
                 handled = cursor;
             }
         });
-    }
-
-    void onPartitionAway() {
-        if (!partitionIsAway) {
-            partitionIsAway = true;
-            recipient.call(0, listener::onPartitionAway);
-        }
-    }
-
-    void onRefused(Refusal why) {
-        if (!accepted.completeExceptionally(why)) {
-            Refusal reason = why.status() == 404 ? new Refusal(410, "bus-gone", "The bus no longer exists.") : why;
-            recipient.call(0, () -> listener.onEnded(reason));
-        }
-    }
-
-    void onRemoved() {
-        accepted.cancel(false);
     }
 }

@@ -1,6 +1,7 @@
 package dev.shardwire.bus.client;
 
 import dev.shardwire.wire.Refusal;
+import dev.shardwire.wire.call.Replies;
 import dev.shardwire.wire.callback.ListenerQueue;
 import dev.shardwire.wire.json.Frame;
 import dev.shardwire.wire.json.Json;
@@ -15,9 +16,9 @@ import java.util.Set;
 import java.util.concurrent.TimeUnit;
 
 /**
- * A client's subscriptions, made again from their cursors on each new socket. One whose listener is far behind leaves the
- * router for a while in the same way; not reading the socket would hold up the answers too. So does one whose partition is
- * away. On the client's event loop.
+ * A client's subscriptions, responders and workers, made again on each new socket. A subscription whose listener is far
+ * behind leaves the router for a while, since not reading the socket would hold up the answers too. So does any of them
+ * whose partition is away. On the client's event loop.
  */
 final class Subscriptions {
     private static final int RETRY_MILLIS = 500;
@@ -25,35 +26,37 @@ final class Subscriptions {
     private final ReconnectingSocket socket;
     private final PartitionOutage outage;
     private final ListenerQueue listeners;
-    private final Map<String, Subscription> byLabel = new LinkedHashMap<>();
-    private final Set<Subscription> paused = new LinkedHashSet<>();
+    private final Replies replies;
+    private final Map<String, Receiver> byLabel = new LinkedHashMap<>();
+    private final Set<Receiver> paused = new LinkedHashSet<>();
 
     /** For each partition that is away, those that it refused on this socket. */
-    private final Map<Integer, Set<Subscription>> refusedIn = new HashMap<>();
+    private final Map<Integer, Set<Receiver>> refusedIn = new HashMap<>();
 
     private long lastLabel;
     private boolean resumeDue;
 
-    Subscriptions(ReconnectingSocket socket, PartitionOutage outage, ListenerQueue listeners) {
+    Subscriptions(ReconnectingSocket socket, PartitionOutage outage, ListenerQueue listeners, Replies replies) {
         this.socket = socket;
         this.outage = outage;
         this.listeners = listeners;
+        this.replies = replies;
     }
 
     /** Under a new label, so that frames still on their way from before a pause are ignored. */
-    void add(Subscription subscription) {
-        subscription.relabel(Long.toString(++lastLabel, Character.MAX_RADIX));
-        byLabel.put(subscription.label(), subscription);
+    void add(Receiver receiver) {
+        receiver.relabel(Long.toString(++lastLabel, Character.MAX_RADIX));
+        byLabel.put(receiver.label(), receiver);
         if (socket.socket() != null) {
-            request(subscription);
+            request(receiver);
         }
     }
 
-    void remove(Subscription subscription) {
-        unsubscribe(subscription);
-        paused.remove(subscription);
-        refusedIn.values().forEach(refused -> refused.remove(subscription));
-        subscription.onRemoved();
+    void remove(Receiver receiver) {
+        unsubscribe(receiver);
+        paused.remove(receiver);
+        refusedIn.values().forEach(refused -> refused.remove(receiver));
+        receiver.onRemoved();
     }
 
     void onOpen() {
@@ -61,43 +64,77 @@ final class Subscriptions {
         List.copyOf(byLabel.values()).forEach(this::request);
     }
 
+    void onSocketClosed() {
+        List.copyOf(byLabel.values()).forEach(Receiver::onInterrupted);
+    }
+
     /** Those that were accepted before stay, and resume once the client is let in again. */
     void onClientRefused(Refusal why) {
         byLabel.values().stream()
-                .filter(subscription -> !subscription.wasAccepted())
+                .filter(receiver -> !receiver.wasAccepted())
                 .toList()
-                .forEach(subscription -> end(subscription, why));
+                .forEach(receiver -> end(receiver, why));
     }
 
     void onFrame(String label, Frame frame) {
-        Subscription subscription = byLabel.get(label);
-        if (subscription == null) {
-            return;
-        }
-        if (frame.type().equals("error")) {
-            end(subscription, frame.toRefusal());
+        Receiver receiver = byLabel.get(label);
+        if (receiver == null) {
+            if (frame.type().equals("request")) {
+                replies.decline(frame);
+            }
+        } else if (frame.type().equals("error")) {
+            onEnded(receiver, frame.toRefusal());
         } else if (frame.type().equals("stale")) {
-            // Only by asking does the client learn how long the partition stays away.
-            unsubscribe(subscription);
-            add(subscription);
-        } else if (listeners.isBehind() && (listeners.isFull() || subscription.hasBacklog())) {
-            pause(subscription);
+            receiver.whenFreeToLeave().thenRun(() -> renew(label));
+        } else if (listeners.isBehind() && receiver.mustPauseAt(frame)) {
+            pause(receiver);
         } else {
-            subscription.onFrame(frame);
+            receiver.onFrame(frame);
         }
     }
 
     void close() {
         List.copyOf(paused).forEach(this::remove);
-        List<Subscription> all = List.copyOf(byLabel.values());
-        byLabel.clear();
         refusedIn.clear();
-        all.forEach(Subscription::onRemoved);
+        List.copyOf(byLabel.values()).forEach(Receiver::onClientClosing);
     }
 
-    private void pause(Subscription subscription) {
-        unsubscribe(subscription);
-        paused.add(subscription);
+    /** As {@link #remove}, without a word to the router, whose socket is about to close. */
+    void forget(Receiver receiver) {
+        byLabel.remove(receiver.label());
+        receiver.onRemoved();
+    }
+
+    /** Ends one that the router still has. */
+    void giveUp(Receiver receiver, Refusal why) {
+        unsubscribe(receiver);
+        receiver.onRefused(why);
+    }
+
+    private void onEnded(Receiver receiver, Refusal why) {
+        if (why.isUnavailable()) {
+            renew(receiver.label());
+        } else {
+            end(receiver, why);
+        }
+    }
+
+    /** Only by asking does the client learn how long the partition stays away. */
+    private void renew(String label) {
+        Receiver receiver = byLabel.get(label);
+        if (receiver == null) {
+            return;
+        }
+        unsubscribe(receiver);
+        // A worker that was closing has left by now.
+        if (!receiver.isRemoved()) {
+            add(receiver);
+        }
+    }
+
+    private void pause(Receiver receiver) {
+        unsubscribe(receiver);
+        paused.add(receiver);
         if (!resumeDue) {
             resumeDue = true;
             listeners.whenCaughtUp(this::resume);
@@ -106,48 +143,49 @@ final class Subscriptions {
 
     private void resume() {
         resumeDue = false;
-        List<Subscription> resuming = List.copyOf(paused);
+        List<Receiver> resuming = List.copyOf(paused);
         paused.clear();
         resuming.forEach(this::add);
     }
 
-    private void unsubscribe(Subscription subscription) {
-        if (byLabel.remove(subscription.label()) != null) {
-            socket.request(Json.frame("unsubscribe", Map.of("sub", subscription.label())));
+    private void unsubscribe(Receiver receiver) {
+        if (byLabel.remove(receiver.label()) != null) {
+            socket.request(Json.frame("unsubscribe", Map.of("sub", receiver.label())));
+            receiver.onInterrupted();
         }
     }
 
-    private void request(Subscription subscription) {
-        request(subscription, () -> {});
+    private void request(Receiver receiver) {
+        request(receiver, () -> {});
     }
 
     /** @param onServed runs on any answer but a 503 */
-    private void request(Subscription subscription, Runnable onServed) {
-        if (subscription.equals(byLabel.get(subscription.label()))) {
-            socket.request(new Request(subscription, onServed), subscription.request());
+    private void request(Receiver receiver, Runnable onServed) {
+        if (receiver.equals(byLabel.get(receiver.label()))) {
+            socket.request(new Request(receiver, onServed), receiver.request());
         }
     }
 
-    private void awaitPartition(int partition, Subscription subscription) {
+    private void awaitPartition(int partition, Receiver receiver) {
         if (!refusedIn.containsKey(partition)) {
             later(() -> probe(partition));
         }
-        refusedIn.computeIfAbsent(partition, first -> new LinkedHashSet<>()).add(subscription);
-        subscription.onPartitionAway();
+        refusedIn.computeIfAbsent(partition, first -> new LinkedHashSet<>()).add(receiver);
+        receiver.onPartitionAway();
     }
 
     /** They take turns to ask for all, since thousands of refusals would hold up the socket's other requests. */
     private void probe(int partition) {
-        Set<Subscription> refused = refusedIn.getOrDefault(partition, Set.of());
+        Set<Receiver> refused = refusedIn.getOrDefault(partition, Set.of());
         if (refused.isEmpty()) {
             refusedIn.remove(partition);
             return;
         }
         later(() -> probe(partition));
-        Subscription first = refused.iterator().next();
+        Receiver first = refused.iterator().next();
         refused.remove(first);
         request(first, () -> {
-            List<Subscription> others = List.copyOf(refused);
+            List<Receiver> others = List.copyOf(refused);
             refused.clear();
             others.forEach(this::request);
         });
@@ -166,26 +204,29 @@ final class Subscriptions {
         }
     }
 
-    private void end(Subscription subscription, Refusal why) {
-        if (byLabel.remove(subscription.label()) != null) {
-            subscription.onRefused(why);
+    private void end(Receiver receiver, Refusal why) {
+        if (byLabel.remove(receiver.label()) != null) {
+            receiver.onInterrupted();
+            receiver.onRefused(why);
         }
     }
 
     private final class Request implements ReconnectingSocket.Answer {
-        private final Subscription subscription;
+        private final Receiver receiver;
         private final String label;
         private final Runnable onServed;
 
-        Request(Subscription subscription, Runnable onServed) {
-            this.subscription = subscription;
+        Request(Receiver receiver, Runnable onServed) {
+            this.receiver = receiver;
             this.onServed = onServed;
-            label = subscription.label();
+            label = receiver.label();
         }
 
         @Override
         public void ok(Frame ok) {
-            subscription.onAccepted(ok);
+            if (byLabel.containsKey(label)) {
+                receiver.onAccepted(ok);
+            }
             onServed.run();
         }
 
@@ -195,7 +236,7 @@ final class Subscriptions {
             if (partition == PartitionOutage.NO_PARTITION) {
                 refused(error.toRefusal());
             } else if (byLabel.containsKey(label)) {
-                awaitPartition(partition, subscription);
+                awaitPartition(partition, receiver);
                 outage.onRefusal(System.nanoTime());
             }
         }
@@ -206,11 +247,11 @@ final class Subscriptions {
                 socket.reconnect();
                 return;
             }
-            if (why.status() == 429 && subscription.wasAccepted()) {
+            if (why.status() == 429 && receiver.wasAccepted()) {
                 // A router may be full for a moment when another's clients move to it.
-                later(() -> request(subscription));
+                later(() -> request(receiver));
             } else if (byLabel.containsKey(label)) {
-                end(subscription, why);
+                end(receiver, why);
             }
             onServed.run();
         }

@@ -1,5 +1,6 @@
 package dev.shardwire.bus.client;
 
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -55,6 +56,7 @@ final class ScriptedService implements AutoCloseable {
     /** Frames are written with single quotes, which are sent as double ones. */
     static final class Socket {
         private final BlockingQueue<Frame> received = new LinkedBlockingQueue<>();
+        private final long openedAtNanos = System.nanoTime();
         private Channel channel;
 
         /** The client's next frame, which must be of this type. */
@@ -83,6 +85,11 @@ final class ScriptedService implements AutoCloseable {
             channel.writeAndFlush(new TextWebSocketFrame(frame.replace('\'', '"')));
         }
 
+        /** The service's clock, which is far from any of the client's. */
+        long nowMs() {
+            return 7_000_000 + NANOSECONDS.toMillis(System.nanoTime() - openedAtNanos);
+        }
+
         void drop() {
             channel.close();
         }
@@ -92,9 +99,13 @@ final class ScriptedService implements AutoCloseable {
         }
 
         private void onText(byte[] text) {
-            Frames.trusted(text).list().stream()
-                    .filter(frame -> !frame.type().equals("ping"))
-                    .forEach(received::add);
+            for (Frame frame : Frames.trusted(text).list()) {
+                if (frame.type().equals("ping")) {
+                    send("{'type':'pong','ref':%d,'nowMs':%d}".formatted(frame.integer("ref", 0), nowMs()));
+                } else {
+                    received.add(frame);
+                }
+            }
         }
     }
 }
