@@ -7,6 +7,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.shardwire.server.redis.Partition;
 import dev.shardwire.server.redis.Partitions;
+import dev.shardwire.testkit.TestCluster;
+import dev.shardwire.testkit.TestRedis;
 import dev.shardwire.wire.Refusal;
 import java.util.ArrayList;
 import java.util.List;
@@ -78,16 +80,28 @@ class TotalsTest extends OwnRedis {
         redis.command("CONFIG", "SET", "maxmemory", isSet ? 0 : 24_000_000);
         replica.hostAll(peers);
 
-        List<Integer> stored = new ArrayList<>();
-        for (String peer : peers) {
-            stored.add(sendUntilRefused(replica, "sender to " + peer, peer, "max-total-size"));
-            long least = 125_000L * stored.stream().mapToInt(count -> count).sum();
-            await().until(() -> replica.gauge("mail") >= least);
-        }
-
         // Each gets half of what is left of nine tenths, as in one partition.
-        assertThat(stored).containsExactly(28, 14, 7, 4);
+        assertThat(fillInTurn(replica, peers)).containsExactly(28, 14, 7, 4);
         assertThat(replica.gauge("mail.max")).isEqualTo(8_000_000);
+    }
+
+    @Test
+    void byDefaultEachMasterOfAClusterHasRoomForItsOwnPartitionsMail() {
+        try (TestCluster cluster = TestCluster.start("--maxmemory", "24000000");
+                Replica replica = new Replica(cluster.settings(), 16)) {
+            replica.hostAll(IntStream.range(0, 16)
+                    .mapToObj(partition -> idIn(partition, 16))
+                    .toList());
+            assertThat(replica.gauge("mail.max")).isEqualTo(3 * 8_000_000);
+
+            for (TestRedis master : cluster.masters()) {
+                List<String> here = master.list("KEYS", "*:peer:*").stream()
+                        .map(key -> key.replaceAll(".*:peer:", ""))
+                        .toList();
+
+                assertThat(fillInTurn(replica, here.subList(0, 2))).containsExactly(28, 14);
+            }
+        }
     }
 
     @Test
@@ -103,6 +117,18 @@ class TotalsTest extends OwnRedis {
         assertThat(keysUntilRefused(replica, "third", peers.get(0))).isEqualTo(100);
         await().until(() -> second.usedElsewhere("keys") == 340);
         assertThat(keysUntilRefused(replica, "fourth", peers.get(1))).isEqualTo(60);
+    }
+
+    /** Returns how many messages a new sender could store for each target, once the heartbeats showed the earlier ones. */
+    private static List<Integer> fillInTurn(Replica replica, List<String> targets) {
+        List<Integer> stored = new ArrayList<>();
+        for (String target : targets) {
+            long before = replica.gauge("mail");
+            int count = sendUntilRefused(replica, "sender to " + target, target, "max-total-size");
+            await().until(() -> replica.gauge("mail") - before >= 125_000L * count);
+            stored.add(count);
+        }
+        return stored;
     }
 
     private static int sendUntilRefused(Replica replica, String sender, String target, String setting) {

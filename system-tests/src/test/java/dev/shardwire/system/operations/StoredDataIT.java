@@ -55,6 +55,7 @@ class StoredDataIT {
                 .set("shardwire.naming.tombstone-age", A_CENTURY)
                 .set("shardwire.naming.grace", "5m");
         services.get(Jar.BUS).set("shardwire.bus.max-log-age", A_CENTURY).set("shardwire.redis.partitions", 4);
+        services.get(Jar.GATEWAY).set("shardwire.redis.partitions", 4);
         Service.startAll(List.copyOf(services.values()));
     }
 
