@@ -36,16 +36,28 @@ local function all_mail()
   return tally_at(key('mail'), 'all')
 end
 
+-- Players are spread over 256 hashes, so that none grows too large to move to another master.
+local function sent_key(player)
+  return key('sent:' .. string.sub(redis.sha1hex(player), 1, 2))
+end
+
 local senders = {}
 
--- Players are spread over 256 hashes, so that none grows too large to move to another master.
 local function sent_by(player)
   if not senders[player] then
-    local sent = tally_at(key('sent:' .. string.sub(redis.sha1hex(player), 1, 2)), player)
+    local sent = tally_at(sent_key(player), player)
     sent.memory_before = memory_of(sent.messages, sent.bytes)
     senders[player] = sent
   end
   return senders[player]
+end
+
+-- Lets the other partitions know of a player who has sent more than a little.
+local function rank_sender(player, sent, memory_before)
+  local little, memory = 16 * 1024, memory_of(sent.messages, sent.bytes)
+  if math.max(memory, memory_before) > little then
+    rank(key('sent:top'), player, memory > little and memory or 0)
+  end
 end
 
 local function share_of(peer, player)
@@ -57,11 +69,9 @@ local function count(tally, messages, bytes)
 end
 
 local function save_tallies()
-  local little = 16 * 1024
   for player, sent in pairs(senders) do
-    local memory = memory_of(sent.messages, sent.bytes)
-    if sent.changed and math.max(memory, sent.memory_before) > little then
-      rank(key('sent:top'), player, memory > little and memory or 0)
+    if sent.changed then
+      rank_sender(player, sent, sent.memory_before)
     end
   end
   for hash, fields in pairs(tallies) do
