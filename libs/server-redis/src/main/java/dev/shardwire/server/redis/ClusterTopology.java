@@ -3,11 +3,14 @@ package dev.shardwire.server.redis;
 import static java.util.Objects.requireNonNull;
 
 import io.lettuce.core.RedisClient;
+import io.lettuce.core.RedisCommandExecutionException;
 import io.lettuce.core.RedisException;
+import io.lettuce.core.api.StatefulRedisConnection;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.springframework.data.redis.connection.RedisClusterConfiguration;
 import org.springframework.data.redis.connection.RedisNode;
@@ -23,10 +26,14 @@ import reactor.core.scheduler.Schedulers;
  * reorders writes and runs scripts on a slot that has half arrived.
  */
 final class ClusterTopology implements Topology {
+    /** How a node's own line of {@code CLUSTER NODES} shows a slot that it is importing. */
+    private static final Pattern IMPORT_MARK = Pattern.compile("\\[(\\d+)-<-");
+
     private final RedisClusterConfiguration cluster;
     private final LettuceClientConfiguration client;
     private final Mono<SlotMap> slots;
     private final Flux<List<SlotMap>> lastTwoAnswers;
+    private final Mono<List<Integer>> slotsBeingImported;
 
     // Only one lookup is under way at a time.
     private volatile List<RedisNode> knownNodes = List.of();
@@ -44,6 +51,14 @@ final class ClusterTopology implements Topology {
                 .repeat()
                 .buffer(2, 1)
                 .share();
+        slotsBeingImported = slots.flatMapIterable(SlotMap::masters)
+                .flatMap(master -> Mono.fromCallable(() -> askForImports(master))
+                        .subscribeOn(Schedulers.boundedElastic())
+                        // A master that is away must not hold up the slots of the others.
+                        .onErrorComplete())
+                .flatMapIterable(imports -> imports)
+                .collectList()
+                .cache(ANSWER_HOLDS);
     }
 
     @Override
@@ -51,7 +66,7 @@ final class ClusterTopology implements Topology {
         int slot = tag.slot();
         return slots.flatMap(map -> Mono.justOrEmpty(map.masterOf(slot)))
                 .switchIfEmpty(Mono.error(() -> new IOException("no master has slot " + slot)))
-                .map(node -> new Master(node.asString(), factoryFor(node), successorOf(node, slot)));
+                .map(node -> new Master(node.asString(), factoryFor(node), wholenessOf(slot), successorOf(node, slot)));
     }
 
     @Override
@@ -62,6 +77,17 @@ final class ClusterTopology implements Topology {
     @Override
     public boolean isCluster() {
         return true;
+    }
+
+    /**
+     * If the source of a move fails over, its successor knows of no move and serves what is left of the slot. Only the
+     * target remembers. Writing there would make new keys in the place of those that have moved.
+     */
+    private Mono<?> wholenessOf(int slot) {
+        return slotsBeingImported
+                .filter(imported -> !imported.contains(slot))
+                .switchIfEmpty(Mono.error(() -> new RedisCommandExecutionException(
+                        "SPLIT the move of slot " + slot + " was cut short. Run redis-cli --cluster fix")));
     }
 
     /** Two nodes must name it, since one that is behind would still name an earlier master. */
@@ -97,13 +123,27 @@ final class ClusterTopology implements Topology {
 
     /** Spring Data has {@code CLUSTER SLOTS} only on its cluster connection. */
     private SlotMap ask(RedisNode node) throws IOException {
-        try (var connection = ((RedisClient) factoryFor(node).getRequiredNativeClient()).connect()) {
+        try (var connection = connect(node)) {
             // A node that is cut off from the majority has not heard what they decided.
             if (!connection.sync().clusterInfo().contains("cluster_state:ok")) {
                 throw new IOException(node + " says that the cluster is down");
             }
             return SlotMap.parse(connection.sync().clusterSlots(), node.getRequiredHost());
         }
+    }
+
+    private List<Integer> askForImports(RedisNode master) {
+        try (var connection = connect(master)) {
+            return IMPORT_MARK
+                    .matcher(connection.sync().clusterNodes())
+                    .results()
+                    .map(mark -> Integer.valueOf(mark.group(1)))
+                    .toList();
+        }
+    }
+
+    private StatefulRedisConnection<String, String> connect(RedisNode node) {
+        return ((RedisClient) factoryFor(node).getRequiredNativeClient()).connect();
     }
 
     /** It needs no stopping: the threads are shared, and each connection is closed by its user. */

@@ -224,9 +224,12 @@ final class ConnectionKeeper {
                     // At once, while the answer that named the successor still holds.
                     check();
                 }));
-        CompletableFuture<Reply> opened = fresh.eval(
-                        Script.VERSION_CHECK, List.of(), List.of(bytesOf(topology.isCluster())))
-                .thenCompose(fit -> open(fresh, ""));
+        // With the keys, a slot that is moving stops the attempt here. Without, any node can say that it is a
+        // cluster's.
+        List<byte[]> keys = topology.isCluster() ? scriptKeys : List.of();
+        CompletableFuture<Reply> opened = fresh.eval(Script.VERSION_CHECK, keys, List.of())
+                .thenCompose(fit -> fresh.call(found.wholeness()))
+                .thenCompose(whole -> open(fresh, ""));
         return learnEpoch(fresh, opened);
     }
 

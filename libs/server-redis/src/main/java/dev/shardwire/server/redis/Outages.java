@@ -12,7 +12,8 @@ final class Outages {
     private static final Set<String> SLOT_MOVES = Set.of("TRYAGAIN", "ASK", "MOVED");
     private static final Set<String> CANNOT_SERVE =
             Set.of("READONLY", "LOADING", "MASTERDOWN", "CLUSTERDOWN", "BUSY", "MISCONF", "NOREPLICAS", "UNFIT");
-    private static final Set<String> NEED_AN_OPERATOR = Set.of("UNFIT", "NOAUTH", "WRONGPASS", "NOPERM", "ERR");
+    private static final Set<String> NEED_AN_OPERATOR =
+            Set.of("UNFIT", "SPLIT", "NOAUTH", "WRONGPASS", "NOPERM", "ERR");
 
     private Outages() {}
 

@@ -26,6 +26,10 @@ record SlotMap(List<Range> ranges) {
                 .map(range -> range.nodes().get(0));
     }
 
+    List<RedisNode> masters() {
+        return ranges.stream().map(range -> range.nodes().get(0)).distinct().toList();
+    }
+
     List<RedisNode> nodes() {
         return ranges.stream()
                 .flatMap(range -> range.nodes().stream())

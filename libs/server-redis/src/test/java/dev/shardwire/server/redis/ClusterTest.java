@@ -104,6 +104,29 @@ class ClusterTest {
     }
 
     @Test
+    void aMoveWhoseSourceFailsOverIsAnOutageUntilItIsFixedAndLosesNothing() {
+        try (var replica = Notes.start(cluster.settings());
+                var lines = new LogLines()) {
+            replica.add("moved");
+            SlotMove move = beginMove().migrate(List.of(KEYS.key("notes")));
+            TestRedis successor = cluster.replicaOf(move.source());
+            cluster.awaitReplication(move.source());
+
+            successor.command("CLUSTER", "FAILOVER", "TAKEOVER");
+
+            until(() -> lines.all().stream().anyMatch(line -> line.contains("Run redis-cli --cluster fix")));
+            unavailable(replica.tryAdd("in the place of those that have moved"));
+            until(() -> cluster.nodes().stream()
+                    .allMatch(node -> node.text("CLUSTER", "NODES")
+                            .lines()
+                            .anyMatch(line -> line.contains(move.source().address()) && line.contains("slave"))));
+            successor.shell("redis-cli --cluster fix " + successor.address());
+            replica.awaitEvents("load", "live", "stale", "load", "live");
+            assertThat(replica.notes).containsExactly("moved");
+        }
+    }
+
+    @Test
     void theLossOfAMasterThatWasTheOnlySeedIsOneOutageOfItsPartitionsAlone() {
         TestRedis master = cluster.masterOf(KEYS.slot());
         try (var replica = Notes.start(Map.of("spring.data.redis.cluster.nodes", master.address()));
