@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Queue;
+import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executors;
@@ -58,6 +59,10 @@ final class Traffic implements AutoCloseable {
         return flows.computeIfAbsent(name, Flow::new);
     }
 
+    List<Flow> flows() {
+        return List.copyOf(flows.values());
+    }
+
     void keepSending(String name, Flow.Sender sender) {
         Flow flow = flow(name);
         senders.add(repeat(() -> flow.attempt(sender)));
@@ -93,12 +98,17 @@ final class Traffic implements AutoCloseable {
     void awaitProgress() {
         Map<Flow, Integer> goals = new ConcurrentHashMap<>();
         flows.values().forEach(flow -> goals.put(flow, flow.acknowledgedCount() + 5));
-        goals.forEach((flow, goal) -> await(flow.name() + " to move on")
+        goals.forEach((flow, goal) -> until(flow.name() + " to move on", () -> flow.acknowledgedCount() >= goal));
+    }
+
+    /** Fails as soon as anything goes wrong for the senders or receivers. */
+    void until(String what, Callable<Boolean> condition) {
+        await(what)
                 .pollDelay(0, SECONDS)
                 .pollInterval(PAUSE_MILLIS, MILLISECONDS)
                 .atMost(30, SECONDS)
                 .failFast(this::assertNoFault)
-                .until(() -> flow.acknowledgedCount() >= goal));
+                .until(condition);
     }
 
     void stopSendingAndVerify() {
