@@ -11,6 +11,7 @@
 --     buses (id, state, 1 if its path is new); removed buses (id)
 --     simulated messages that start (index, launch, data); those that progress (id, steps, 1 if they are its last)
 --     values to retain, and changes to retained topics, as retain.lua takes them
+--     if it touches queues, the lists of commit-queues.lua, whose replies it may also give
 -- Reply: {'committed'}, or with nothing stored {'stale'}, {'known-keys', key, id, ...}, {'streams', verdict, ...},
 --   {'too-many-keys', owner, ...}, {'retained-full', owner, ...}, {'not-our-turn'}, {'claim-lost', claim} or
 --   {'fenced', token}
@@ -39,8 +40,11 @@ local turn = redis.call('GET', key('turn'))
 if turn and turn ~= replica and #marks > 0 then
   return {'not-our-turn'}
 end
-for _, mark in ipairs(relied_on) do
-  if tonumber(redis.call('HGET', key('marks'), mark[1]) or 0) > planned_on then
+for i, mark in ipairs(relied_on) do
+  relied_on[i] = mark[1]
+end
+for _, marked_entry in ipairs(redis.call('HMGET', key('marks'), unpack(relied_on))) do
+  if tonumber(marked_entry or 0) > planned_on then
     redis.call('SET', key('turn'), replica, 'NX', 'PX', TURN_MILLIS)
     return {'stale'}
   end
@@ -103,6 +107,14 @@ if #out_of_room > 0 then
   return {'retained-full', unpack(out_of_room)}
 end
 
+local store_queues, refused_by_queues
+if taken < #ARGV then
+  store_queues, refused_by_queues = plan_queues(list)
+  if refused_by_queues then
+    return refused_by_queues
+  end
+end
+
 if turn == replica then
   redis.call('DEL', key('turn'))
 end
@@ -136,6 +148,9 @@ for _, producer in ipairs(producers) do
   redis.call('PEXPIRE', key('producer:' .. producer[1]), KEY_MILLIS)
 end
 
+if store_queues then
+  store_queues(id_prefix)
+end
 store_retained(retaining, id_prefix)
 for _, change in ipairs(retained_changes) do
   change_retained(change[1], change[2])

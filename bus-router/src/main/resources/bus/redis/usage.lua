@@ -3,8 +3,13 @@
 local figures = {
   'retained', redis.call('HGET', key('retained-bytes'), 'all') or 0,
   'traces', redis.call('GET', key('trace-bytes')) or 0,
+  'queues', redis.call('HLEN', key('queues')),
+  'jobs', redis.call('HGET', key('queued'), 'jobs') or 0,
+  'queued', redis.call('HGET', key('queued'), 'bytes') or 0,
+  'queue-chores', redis.call('SCARD', key('queues-dropping')) + redis.call('ZCOUNT', key('queues-due'), '-inf', now),
 }
 add_top(figures, 'retained', key('retained-bytes:top'))
+add_top(figures, 'queued', key('queued:top'))
 add_spent(figures, 'keys')
 add_spent(figures, 'streams')
 return figures

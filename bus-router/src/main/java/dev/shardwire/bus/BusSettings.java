@@ -16,6 +16,11 @@ import org.springframework.util.unit.DataSize;
  * @param maxInTransitSize of all simulated messages in transit, with their routes; shared out among senders
  * @param maxTraceSize of the traces of simulated messages that have landed
  * @param maxRetainedSize of all retained values; shared out among senders
+ * @param maxQueues in all
+ * @param maxQueuesPerSubject that one token's subject has made
+ * @param maxQueueDepth jobs in one queue; shared out among senders
+ * @param maxQueuedSize of the jobs of all queues; shared out among queues
+ * @param maxQueueIdleTime for which a queue lasts without a member
  * @param maxKeys new keys in five minutes, and as many new producers and records of streams; shared out among senders
  * @param maxLogAge for which the log keeps a message, so how long a subscriber may stay away
  * @param maxLogSize of the logs of all partitions
@@ -30,6 +35,11 @@ public record BusSettings(
         @DefaultValue("32MB") DataSize maxInTransitSize,
         @DefaultValue("16MB") DataSize maxTraceSize,
         @DefaultValue("64MB") DataSize maxRetainedSize,
+        @DefaultValue("50000") int maxQueues,
+        @DefaultValue("1000") int maxQueuesPerSubject,
+        @DefaultValue("100000") int maxQueueDepth,
+        @DefaultValue("128MB") DataSize maxQueuedSize,
+        @DefaultValue("1d") Duration maxQueueIdleTime,
         @DefaultValue("500000") int maxKeys,
         @DefaultValue("1h") Duration maxLogAge,
         @DefaultValue("128MB") DataSize maxLogSize,
@@ -43,6 +53,12 @@ public record BusSettings(
         Assert.isTrue(maxInTransitSize.toKilobytes() >= 1, "max-in-transit-size must be at least 1KB");
         Assert.isTrue(maxTraceSize.toKilobytes() >= 1, "max-trace-size must be at least 1KB");
         Assert.isTrue(maxRetainedSize.toKilobytes() >= 1, "max-retained-size must be at least 1KB");
+        Assert.isTrue(maxQueues >= 1 && maxQueues <= 65_000, "max-queues must be from 1 to 65000");
+        Assert.isTrue(maxQueuesPerSubject > 0, "max-queues-per-subject must be positive");
+        Assert.isTrue(maxQueueDepth > 0, "max-queue-depth must be positive");
+        Assert.isTrue(maxQueuedSize.toKilobytes() >= 1, "max-queued-size must be at least 1KB");
+        Assert.isTrue(
+                maxQueueIdleTime.toSeconds() >= 1, "max-queue-idle-time must be at least 1s; give it a unit, as in 1d");
         Assert.isTrue(maxKeys > 0, "max-keys must be positive");
         Assert.isTrue(maxLogAge.toSeconds() >= 1, "max-log-age must be at least 1s; give it a unit, as in 1h");
         Assert.isTrue(maxLogSize.toKilobytes() >= 1, "max-log-size must be at least 1KB");

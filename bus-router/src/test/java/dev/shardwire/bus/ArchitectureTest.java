@@ -14,7 +14,14 @@ import java.time.Instant;
         importOptions = {ImportOption.DoNotIncludeTests.class, ImportOption.DoNotIncludeJars.class})
 class ArchitectureTest {
     private static final String[] RULES = {
-        "..bus.topology", "..bus.routing", "..bus.simulation", "..bus.log", "..bus.commit", "..bus.delivery"
+        "..bus.topology",
+        "..bus.routing",
+        "..bus.simulation",
+        "..bus.log",
+        "..bus.commit",
+        "..bus.delivery",
+        "..bus.queue",
+        "..bus.worker"
     };
 
     @ArchTest

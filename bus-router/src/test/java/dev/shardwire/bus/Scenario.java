@@ -10,6 +10,7 @@ import dev.shardwire.bus.commit.Committer;
 import dev.shardwire.bus.commit.Dropped;
 import dev.shardwire.bus.commit.PendingWrites;
 import dev.shardwire.bus.commit.Publish;
+import dev.shardwire.bus.commit.QueueEdit;
 import dev.shardwire.bus.commit.Submission;
 import dev.shardwire.bus.commit.Write;
 import dev.shardwire.bus.delivery.Dispatcher;
@@ -105,6 +106,7 @@ public final class Scenario implements CommitLog, History.Source {
                         64,
                         2000,
                         new SimulationPlan.Bounds(Duration.ofMinutes(10), 1 << 24, () -> 0),
+                        new QueueEdit.Bounds(100, 10, Stream::empty),
                         new Neighbours()),
                 writes,
                 drops::add);

@@ -28,6 +28,7 @@ class ApiDocument implements GlobalOpenApiCustomizer {
             "/v1/messages",
             "/v1/messages/{id}",
             "/v1/retained",
+            "/v1/queues",
             "/v1/buses/{id}");
 
     @Override

@@ -51,8 +51,10 @@ public final class JsonEncoder implements OutgoingMessage.Encoder<MessageJson> {
             byte[] digits = Positions.digitsOf(index);
             return new MessageJson(Json.closed(beforeIdIndex, digits, beforeCursorIndex, digits, beforeData, data));
         }
-        // To resume from a retained value would be to miss the rest of them.
-        String cursor = message.attributes().kind() == Attributes.Kind.RETAINED ? "" : CURSOR + batch.cursor(index);
+        // To resume from a retained value would be to miss the rest of them, and a queue needs no resuming.
+        Attributes.Kind kind = message.attributes().kind();
+        String cursor =
+                kind == Attributes.Kind.RETAINED || kind == Attributes.Kind.JOB ? "" : CURSOR + batch.cursor(index);
         byte[] start = (ID + batch.id(index) + cursor).getBytes(ISO_8859_1);
         if (isCopied) {
             return new MessageJson(Json.closed(start, beforeData, data));
@@ -79,7 +81,7 @@ public final class JsonEncoder implements OutgoingMessage.Encoder<MessageJson> {
                 + (attributes.headers().isEmpty() ? "" : ",\"headers\":" + attributes.headers())
                 + (attributes.retain() == 0 ? "" : ",\"retain\":" + attributes.retain())
                 + switch (attributes.kind()) {
-                    case PUBLISHED -> "";
+                    case PUBLISHED, JOB -> "";
                     case CLEAR -> ",\"cleared\":true";
                     case RETAINED -> ",\"retained\":true";
                 };

@@ -2,6 +2,7 @@ package dev.shardwire.bus.api;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.shardwire.bus.delivery.OutgoingMessage;
 import dev.shardwire.bus.delivery.Outlet;
 import dev.shardwire.bus.delivery.ReaderMemory;
 import dev.shardwire.bus.log.Cursor;
@@ -56,6 +57,17 @@ final class SocketOutlet implements Outlet {
     public Sink open(String sub, BusPath bus) {
         byte[] head = MessageJson.head(Json.frame("message", new Head(sub, bus.text())));
         return message -> offer(head, message.encodedBy(encoder));
+    }
+
+    /** For a job, which has a head of its own. False if there is no room for it. */
+    boolean offerJob(byte[] head, OutgoingMessage job) {
+        return offer(head, job.encodedBy(encoder));
+    }
+
+    /** Sends a frame that cannot be put off, after all that came before it. */
+    void send(byte[] frame) {
+        stage(frame, NOTHING_SHARED);
+        flush();
     }
 
     @Override

@@ -5,6 +5,7 @@ import dev.shardwire.bus.delivery.ReaderMemory;
 import dev.shardwire.bus.placement.Locator;
 import dev.shardwire.bus.redis.Replica;
 import dev.shardwire.bus.redis.Replicas;
+import dev.shardwire.bus.worker.Step;
 import dev.shardwire.server.web.access.Caller;
 import dev.shardwire.server.web.socket.ClientSocket;
 import dev.shardwire.server.web.socket.Request;
@@ -51,8 +52,15 @@ final class SocketSession implements SocketEndpoint {
 
     @Override
     public void onRequest(Request request) {
-        waiting.add(request);
-        startWaiting();
+        switch (request.type()) {
+            case "ack" -> subscriptions.jobs().step(request, Step.Kind.ACK);
+            case "extend" -> subscriptions.jobs().step(request, Step.Kind.EXTEND);
+            case "nack" -> subscriptions.jobs().step(request, Step.Kind.FAIL);
+            default -> {
+                waiting.add(request);
+                startWaiting();
+            }
+        }
     }
 
     @Override
@@ -81,13 +89,18 @@ final class SocketSession implements SocketEndpoint {
      * the client that another router would be no better.
      */
     void fail(Request request, Throwable failure, Replica concerned) {
+        refuse(request, failure, concerned);
+        finished();
+    }
+
+    /** The same answer, for a request that takes no turn. */
+    void refuse(Request request, Throwable failure, Replica concerned) {
         boolean isOutage = Futures.causeOf(failure) instanceof Refusal refusal && refusal.isUnavailable();
         if (isOutage && replicas.isPartitioned() && replicas.isAnyLive()) {
             request.fail(failure, Map.of("partition", concerned.number()));
         } else {
             request.fail(failure);
         }
-        finished();
     }
 
     private void startWaiting() {
@@ -115,7 +128,8 @@ final class SocketSession implements SocketEndpoint {
             case "subscribe" -> subscriptions.subscribe(request);
             case "unsubscribe" -> subscriptions.unsubscribe(request);
             case "producer" -> publisher.claim(request);
-            default -> throw request.unknownType("subscribe", "unsubscribe", "publish", "producer");
+            default ->
+                throw request.unknownType("subscribe", "unsubscribe", "publish", "producer", "ack", "extend", "nack");
         }
     }
 }

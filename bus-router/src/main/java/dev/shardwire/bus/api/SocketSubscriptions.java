@@ -27,13 +27,15 @@ import java.util.function.Function;
 
 /** One socket's {@code subscribe} and {@code unsubscribe}. It has a subscriber in each partition that it reads. */
 final class SocketSubscriptions {
-    private static final List<String> FIELDS = List.of("sub", "bus", "pattern", "after", "retained");
+    private static final List<String> FIELDS =
+            List.of("sub", "bus", "pattern", "after", "retained", "queue", "ackSeconds", "prefetch", "maxAttempts");
 
     private final SocketSession session;
     private final Locator locator;
     private final Limits limits;
     private final Function<ReaderMemory, SocketOutlet> outlets;
     private final List<Reader> readers = new ArrayList<>(0);
+    private final SocketJobs jobs;
     private boolean closed;
 
     private record Reader(Replica replica, SocketOutlet outlet, Subscriber subscriber) {}
@@ -46,6 +48,11 @@ final class SocketSubscriptions {
         this.locator = locator;
         this.limits = limits;
         this.outlets = outlets;
+        jobs = new SocketJobs(session);
+    }
+
+    SocketJobs jobs() {
+        return jobs;
     }
 
     void subscribe(Request request) {
@@ -58,9 +65,13 @@ final class SocketSubscriptions {
         String after = requireNonNullElse(frame.text("after"), "now");
         BiFunction<Bus, State, Start> start = Fields.after(after);
         boolean retained = frame.get("retained", Boolean.class, false);
+        QueueFields queue = QueueFields.read(request, pattern, this::covers, limits);
         locator.read(ref, this::covers, (replica, bus) -> {
                     requireFree(label);
                     Reader reader = readerIn(replica, request.caller());
+                    if (queue != null) {
+                        return jobs.subscribe(request, label, queue, replica, bus, reader.outlet);
+                    }
                     Start from = start.apply(bus, replica.state());
                     CompletableFuture<Cursor> begun =
                             CompletableFuture.completedFuture(replica.state().head());
@@ -91,12 +102,15 @@ final class SocketSubscriptions {
         request.frame().allowOnly(List.of("sub"));
         String label = label(request.frame());
         readers.forEach(reader -> reader.subscriber.unsubscribe(label));
-        request.ok();
-        session.finished();
+        jobs.unsubscribe(label).thenRun(() -> {
+            request.ok();
+            session.finished();
+        });
     }
 
     void close() {
         closed = true;
+        jobs.close();
         readers.forEach(reader -> reader.subscriber.close());
     }
 
@@ -104,7 +118,7 @@ final class SocketSubscriptions {
         if (closed) {
             throw Refusal.unavailable("The socket has closed.");
         }
-        if (readers.stream().anyMatch(reader -> reader.subscriber.has(label))) {
+        if (jobs.has(label) || readers.stream().anyMatch(reader -> reader.subscriber.has(label))) {
             throw new Refusal(
                     409, "sub-taken", "'sub' " + Refusal.quote(label) + " is in use. Unsubscribe, or choose another.");
         }

@@ -2,6 +2,8 @@ package dev.shardwire.bus.commit;
 
 import dev.shardwire.bus.log.Batch;
 import dev.shardwire.bus.log.LoggedMessage;
+import dev.shardwire.bus.log.State;
+import dev.shardwire.bus.queue.WorkQueues;
 import dev.shardwire.bus.routing.Audience;
 import dev.shardwire.bus.routing.Envelope;
 import dev.shardwire.bus.routing.Route;
@@ -29,14 +31,16 @@ final class Arrivals implements SimulationPlan.Listener {
     private final Set<String> arrivedIds = new HashSet<>();
     private final Batch batch;
     private final Forest forest;
+    private final WorkQueues queues;
     private @Nullable SimulatedMessage current;
     private List<BusPath> reached = new ArrayList<>();
     private long bytes;
     private long dataBytes;
 
-    Arrivals(Batch batch, Forest forest) {
+    Arrivals(Batch batch, State state) {
         this.batch = batch;
-        this.forest = forest;
+        forest = state.forest();
+        queues = state.queues();
     }
 
     /** Buses that one message reaches in a row share one arrival. */
@@ -52,11 +56,14 @@ final class Arrivals implements SimulationPlan.Listener {
         }
         reached.add(bus);
         bytes += bus.text().length() + 32;
+        if (!queues.isEmpty()) {
+            countJobs(message, bus);
+        }
     }
 
     @Override
     public void dropped(SimulatedMessage message, Route.Stop stop, Step.Outcome why) {
-        Dropped notice = new Dropped(message.id(), why.code(), stop.path().text());
+        Dropped notice = new Dropped(message.id(), why.code(), stop.path().text(), null);
         dropped.add(notice);
         Bus sender = forest.withId(message.publish().route().sender().busId());
         if (sender != null) {
@@ -72,6 +79,13 @@ final class Arrivals implements SimulationPlan.Listener {
 
     List<Dropped> dropped() {
         return dropped;
+    }
+
+    /** A job is stored with its data. */
+    private void countJobs(SimulatedMessage message, BusPath bus) {
+        int jobs = queues.matching(new Envelope(message.publish().topic(), bus, 0, new Audience.Buses(List.of(bus))))
+                .size();
+        bytes += jobs == 0 ? 0 : message.data().length + (long) jobs * Committer.BATCH_BYTES / Queueing.ENTRY_JOBS;
     }
 
     private void add(LoggedMessage message) {

@@ -2,8 +2,8 @@ package dev.shardwire.bus.commit;
 
 /**
  * A kind of change. Redis keeps the number of the last entry of each kind, and refuses a write that relies on a kind
- * which has happened since the write was planned. Real messages rely only on {@link #MOVED}, so neither new buses nor
- * other replicas' messages ever make them plan again.
+ * which has happened since the write was planned. Real messages rely only on {@link #MOVED} and {@link #QUEUES}, so
+ * neither new buses nor other replicas' messages ever make them plan again.
  */
 public enum ChangeKind {
     /** Any change to the topology. */
@@ -15,5 +15,7 @@ public enum ChangeKind {
     /** A topic got its first retained value, or one that reaches further. */
     RETAINED,
     /** A topic lost its retained values. */
-    CLEARED
+    CLEARED,
+    /** A queue was opened or closed. */
+    QUEUES
 }

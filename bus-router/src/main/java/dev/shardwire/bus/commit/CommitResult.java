@@ -25,6 +25,14 @@ public sealed interface CommitResult {
     /** The new retained values of these owners do not fit their shares. */
     record RetainedFull(List<String> owners) implements CommitResult {}
 
+    /** Only so many of these inflows' jobs fit. */
+    record QueuesFull(Map<Inflow, Integer> room) implements CommitResult {
+        public record Inflow(String queueId, String subject) {}
+    }
+
+    /** These queues have got a member, or another replica has dropped the same jobs. */
+    record QueuesChanged(List<String> queueIds) implements CommitResult {}
+
     /** One for each of the write's stream checks, of which some expected another. */
     record Streams(List<StreamVerdict> verdicts) implements CommitResult {}
 

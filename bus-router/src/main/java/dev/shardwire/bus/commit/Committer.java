@@ -3,6 +3,7 @@ package dev.shardwire.bus.commit;
 import dev.shardwire.bus.commit.PublishQueue.Lane;
 import dev.shardwire.bus.log.Cursor;
 import dev.shardwire.bus.log.State;
+import dev.shardwire.bus.queue.WorkQueue;
 import dev.shardwire.bus.simulation.SimulationPlan;
 import dev.shardwire.bus.topology.BusRef;
 import dev.shardwire.bus.topology.OtherPartitions;
@@ -27,13 +28,13 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Writes to a partition's log, one entry at a time: whatever arrives while Redis is busy with one entry makes up the next.
- * Publishes, topology requests and due simulated steps take turns. It belongs to the state loop.
+ * Publishes, topology requests, changes to queues and due simulated steps take turns. It belongs to the state loop.
  */
 public final class Committer {
     static final int BATCH_BYTES = 256 * 1024;
 
     private static final Logger log = LoggerFactory.getLogger(Committer.class);
-    private static final int MAX_CREATIONS = 1000;
+
     /** About what the request behind an edit takes, without its paths. */
     private static final int EDIT_BYTES = 4096;
 
@@ -50,16 +51,22 @@ public final class Committer {
     private final Consumer<Dropped> drops;
     private final Pool pool;
     private final PublishQueue submissions;
-    private final Deque<TopologyJob.Request<?>> edits = new ArrayDeque<>();
+    private final Deque<EditRequest<TopologyEdit, ?>> edits = new ArrayDeque<>();
+    private final Deque<EditRequest<QueueEdit, ?>> queueEdits = new ArrayDeque<>();
     private final List<Supplier<@Nullable Job>> sources =
-            List.of(this::dueSteps, this::nextEdits, this::nextReal, this::nextSimulated);
+            List.of(this::dueSteps, this::nextEdits, this::nextQueueEdits, this::nextReal, this::nextSimulated);
     private int turn;
     private boolean busy;
     private long nextDueMicros = Long.MAX_VALUE;
     private long stepsPausedUntilMicros;
     private long wakeMicros = Long.MAX_VALUE;
 
-    public record Bounds(int maxDepth, int maxBuses, SimulationPlan.Bounds simulation, OtherPartitions others) {}
+    public record Bounds(
+            int maxDepth,
+            int maxBuses,
+            SimulationPlan.Bounds simulation,
+            QueueEdit.Bounds queues,
+            OtherPartitions others) {}
 
     /** @param pool for the writes that have not been answered */
     public Committer(CommitLog commitLog, Supplier<State> states, Bounds bounds, Pool pool, Consumer<Dropped> drops) {
@@ -106,13 +113,23 @@ public final class Committer {
     public <T> CompletableFuture<T> edit(PendingWrites pending, List<BusRef> named, Function<TopologyEdit, T> planner) {
         long pathChars =
                 named.stream().mapToLong(ref -> ref.path().text().length()).sum();
-        return enqueue(pending, pathChars, planner, false);
+        return enqueue(edits, pending, pathChars, planner, false);
     }
 
     /** Like {@link #edit}, but shares its entry with other creations. */
     public CompletableFuture<TopologyEdit.Found> create(
             PendingWrites pending, BusPath path, @Nullable String world, double bandwidth) {
-        return enqueue(pending, path.text().length(), edit -> edit.create(path, world, bandwidth), true);
+        return enqueue(edits, pending, path.text().length(), edit -> edit.create(path, world, bandwidth), true);
+    }
+
+    /** Like {@link #edit}, for a planner that closes queues or drops jobs. */
+    public <T> CompletableFuture<T> editQueues(PendingWrites pending, Function<QueueEdit, T> planner) {
+        return enqueue(queueEdits, pending, 0, planner, false);
+    }
+
+    /** For one that opens a queue. It shares its entry with others that do. */
+    public CompletableFuture<WorkQueue> openQueue(PendingWrites pending, Function<QueueEdit, WorkQueue> planner) {
+        return enqueue(queueEdits, pending, 0, planner, true);
     }
 
     /** Call after each change of the state: a simulated step may have been scheduled, by any replica. */
@@ -123,15 +140,19 @@ public final class Committer {
         }
     }
 
-    private <T> CompletableFuture<T> enqueue(
-            PendingWrites pending, long pathChars, Function<TopologyEdit, T> planner, boolean onlyCreates) {
+    private <E, T> CompletableFuture<T> enqueue(
+            Deque<EditRequest<E, ?>> waiting,
+            PendingWrites pending,
+            long pathChars,
+            Function<E, T> planner,
+            boolean onlyCreates) {
         long bytes = EDIT_BYTES + Character.BYTES * pathChars;
         if (!pending.tryHold(pool, bytes)) {
             return CompletableFuture.failedFuture(overShare());
         }
         CompletableFuture<T> result = new CompletableFuture<>();
         result.whenComplete((value, failure) -> pending.letGo(bytes));
-        edits.add(new TopologyJob.Request<>(planner, onlyCreates, result));
+        waiting.add(new EditRequest<>(planner, onlyCreates, result));
         startSoon();
         return result;
     }
@@ -205,10 +226,13 @@ public final class Committer {
     private void failAll(Job job, Throwable failure) {
         Refusal refusal = asRefusal(failure);
         Job waitingEdits = new TopologyJob(List.copyOf(edits), bounds);
+        Job waitingQueueEdits = new QueueEditJob(List.copyOf(queueEdits), bounds.queues, drops);
         List<Submission> waiting = submissions.clear();
         edits.clear();
+        queueEdits.clear();
         fail(job, refusal);
         waitingEdits.fail(refusal);
+        waitingQueueEdits.fail(refusal);
         waiting.forEach(submission -> submission.fail(refusal));
     }
 
@@ -226,17 +250,11 @@ public final class Committer {
     }
 
     private @Nullable Job nextEdits() {
-        if (edits.isEmpty()) {
-            return null;
-        }
-        List<TopologyJob.Request<?>> taken = new ArrayList<>(List.of(edits.remove()));
-        while (taken.get(0).onlyCreates()
-                && taken.size() < MAX_CREATIONS
-                && !edits.isEmpty()
-                && edits.element().onlyCreates()) {
-            taken.add(edits.remove());
-        }
-        return new TopologyJob(taken, bounds);
+        return edits.isEmpty() ? null : new TopologyJob(EditRequest.takeNext(edits), bounds);
+    }
+
+    private @Nullable Job nextQueueEdits() {
+        return queueEdits.isEmpty() ? null : new QueueEditJob(EditRequest.takeNext(queueEdits), bounds.queues, drops);
     }
 
     private @Nullable Job nextReal() {

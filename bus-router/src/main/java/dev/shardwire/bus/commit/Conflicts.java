@@ -9,12 +9,14 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** What Redis has said of a batch's keys, streams and retained values in turning down its earlier plans. */
+/** What Redis has said of a batch's keys, streams, retained values and jobs in turning down its earlier plans. */
 final class Conflicts {
     private final Map<String, MessageId> knownKeys = new HashMap<>();
     private final Set<String> ownersOutOfKeys = new HashSet<>();
     private final Set<String> ownersOutOfRoom = new HashSet<>();
 
+    private final Map<CommitResult.QueuesFull.Inflow, Integer> roomInQueues = new HashMap<>();
+    private final Set<String> changedQueueIds = new HashSet<>();
     /** By identity, because a message and its repeat may be in one batch. */
     private final IdentityHashMap<StreamPlace, StreamVerdict> streamVerdicts = new IdentityHashMap<>(0);
 
@@ -25,6 +27,10 @@ final class Conflicts {
             ownersOutOfKeys.addAll(tooMany.owners());
         } else if (result instanceof CommitResult.RetainedFull full) {
             ownersOutOfRoom.addAll(full.owners());
+        } else if (result instanceof CommitResult.QueuesFull full) {
+            roomInQueues.putAll(full.room());
+        } else if (result instanceof CommitResult.QueuesChanged changed) {
+            changedQueueIds.addAll(changed.queueIds());
         } else if (result instanceof CommitResult.Streams streams) {
             List<Write.StreamCheck> checks = turnedDown.streams();
             for (int i = 0; i < checks.size(); i++) {
@@ -53,6 +59,18 @@ final class Conflicts {
             throw Refusal.tooMany("This sender has used up its share of the room for retained values"
                     + " (shardwire.bus.max-retained-size). Clear some with DELETE /v1/retained.");
         }
+    }
+
+    /** How many of its jobs the write may have. */
+    int roomFor(QueueWrite.Inflow inflow) {
+        return roomInQueues.isEmpty()
+                ? Integer.MAX_VALUE
+                : roomInQueues.getOrDefault(
+                        new CommitResult.QueuesFull.Inflow(inflow.queue().id(), inflow.subject()), Integer.MAX_VALUE);
+    }
+
+    boolean hasChanged(String queueId) {
+        return changedQueueIds.contains(queueId);
     }
 
     StreamVerdict verdictOn(StreamPlace place) {

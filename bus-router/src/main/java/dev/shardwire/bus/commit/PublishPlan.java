@@ -37,13 +37,16 @@ final class PublishPlan {
     private final Conflicts conflicts;
     private final Write write;
     private final Arrivals arrivals;
+    private final Queueing queueing;
     private final Map<Publish.Address, Target> targets = new HashMap<>();
     private final Map<Producer, Producer.Draft> drafts = new HashMap<>();
     private @Nullable SimulationPlan simulation;
     private @Nullable Target lastTarget;
     private long pathChars;
+    private long jobs;
 
-    private record Target(Publish.Address address, Bus sender, Bus top, Envelope real) {
+    /** @param queues how many a real message would reach */
+    private record Target(Publish.Address address, Bus sender, Bus top, Envelope real, int queues) {
         Reach reach() {
             return address.within() == null && Route.climbsToRoot(address.topic())
                     ? Reach.WHOLE_TREE
@@ -59,7 +62,9 @@ final class PublishPlan {
         this.conflicts = conflicts;
         write = new Write(nowMicros);
         write.reliesOn().add(ChangeKind.MOVED);
-        arrivals = new Arrivals(write.batch(), state.forest());
+        write.reliesOn().add(ChangeKind.QUEUES);
+        arrivals = new Arrivals(write.batch(), state);
+        queueing = new Queueing(state, conflicts, write);
     }
 
     void takeDueSteps() {
@@ -73,7 +78,7 @@ final class PublishPlan {
     }
 
     boolean isFull() {
-        return pathChars > Committer.BATCH_BYTES;
+        return pathChars > Committer.BATCH_BYTES || jobs >= Queueing.ENTRY_JOBS;
     }
 
     /** Adds all of the submission, or throws its refusal and adds none. */
@@ -100,13 +105,17 @@ final class PublishPlan {
             write.marks().add(ChangeKind.SIMULATED);
         }
         drafts.values().forEach(draft -> draft.claimIn(write));
+        queueing.storeNewMessages();
+        queueing.wakeMembers();
         return write;
     }
 
-    /** Returns the branches that ended in this entry. */
+    /** Returns the branches that ended in this entry, and the jobs that found no room. */
     List<Dropped> committed(String idPrefix) {
         drafts.values().forEach(draft -> draft.committed(idPrefix));
-        return arrivals.dropped();
+        List<Dropped> dropped = new ArrayList<>(arrivals.dropped());
+        queueing.dropped().forEach(job -> dropped.add(job.in(idPrefix)));
+        return dropped;
     }
 
     /** Takes in why Redis turned this plan down. */
@@ -174,6 +183,7 @@ final class PublishPlan {
     private List<Resolved> resolve(Submission submission) {
         List<Resolved> resolved = new ArrayList<>(submission.publishes().size());
         Set<String> seen = null;
+        long earlierJobs = jobs;
         for (Publish publish : submission.publishes()) {
             Target target = target(publish.address(), submission.author().grant());
             if (!resolved.isEmpty()) {
@@ -188,6 +198,10 @@ final class PublishPlan {
                 isRepeat = !seen.add(key.name()) || conflicts.lookUp(key, write) != null;
             }
             resolved.add(new Resolved(publish, target, key, isRepeat));
+        }
+        if (jobs - earlierJobs > Queueing.MAX_JOBS) {
+            throw Refusal.tooLarge("These messages would make more than " + Queueing.MAX_JOBS
+                    + " jobs in the queues that they reach. Send fewer at a time.");
         }
         return resolved;
     }
@@ -251,6 +265,7 @@ final class PublishPlan {
         }
         grant.require("bus", target.sender.path());
         lastTarget = target;
+        jobs += target.queues;
         pathChars += target.sender.path().text().length();
         if (pathChars > MAX_PATH_CHARS) {
             throw Refusal.tooLarge(
@@ -268,7 +283,8 @@ final class PublishPlan {
                     ? Route.defaultTop(sender, address.topic())
                     : Route.top(sender, within, forest, grant);
             Envelope real = new Envelope(address.topic(), sender.path(), 0, new Audience.Subtree(top.path()));
-            return new Target(address, sender, top, real);
+            return new Target(
+                    address, sender, top, real, state.queues().matching(real).size());
         } catch (Refusal refusal) {
             // The bus may be one that another replica has just created.
             write.reliesOn().add(ChangeKind.SHAPED);

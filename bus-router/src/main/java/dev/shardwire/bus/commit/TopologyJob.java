@@ -3,41 +3,28 @@ package dev.shardwire.bus.commit;
 import dev.shardwire.bus.log.Batch;
 import dev.shardwire.bus.log.LoggedMessage;
 import dev.shardwire.bus.log.State;
+import dev.shardwire.bus.queue.DropReason;
 import dev.shardwire.bus.routing.Audience;
 import dev.shardwire.bus.routing.Envelope;
 import dev.shardwire.bus.routing.Topics;
 import dev.shardwire.bus.topology.Bus;
+import dev.shardwire.bus.topology.Change;
 import dev.shardwire.bus.topology.TopologyEdit;
-import dev.shardwire.bus.topology.Unclaimed;
 import dev.shardwire.wire.BusPath;
 import dev.shardwire.wire.Refusal;
 import dev.shardwire.wire.json.Json;
 import java.util.List;
 import java.util.Objects;
-import java.util.concurrent.CompletableFuture;
-import java.util.function.Function;
 
 /** Many creations, or one other change to the topology. */
 final class TopologyJob implements Job {
-    private final List<Request<?>> requests;
+    private final List<EditRequest<TopologyEdit, ?>> requests;
     private final Committer.Bounds bounds;
     private List<Runnable> answers = List.of();
 
-    record Request<T>(Function<TopologyEdit, T> planner, boolean onlyCreates, CompletableFuture<T> result) {
-        /** Returns what answers it, once the plan is in the log. */
-        Runnable plan(TopologyEdit edit) {
-            try {
-                T value = planner.apply(edit);
-                return () -> result.complete(value);
-            } catch (Refusal | Unclaimed notPlanned) {
-                return () -> result.completeExceptionally(notPlanned);
-            }
-        }
-    }
-
     private record Announcement(String id, String oldPath, String newPath) {}
 
-    TopologyJob(List<Request<?>> requests, Committer.Bounds bounds) {
+    TopologyJob(List<EditRequest<TopologyEdit, ?>> requests, Committer.Bounds bounds) {
         this.requests = requests;
         this.bounds = bounds;
     }
@@ -58,6 +45,7 @@ final class TopologyJob implements Job {
         }
         var retaining = new Retaining(state.retained(), write);
         edit.cleared().forEach(cleared -> retaining.clear(cleared.bus(), cleared.topic()));
+        closeQueuesOfRemoved(state, write);
         edit.moves().forEach(move -> announce(move, write.batch()));
         return write;
     }
@@ -69,7 +57,17 @@ final class TopologyJob implements Job {
 
     @Override
     public void fail(Refusal refusal) {
-        requests.forEach(request -> request.result.completeExceptionally(refusal));
+        requests.forEach(request -> request.result().completeExceptionally(refusal));
+    }
+
+    private static void closeQueuesOfRemoved(State state, Write write) {
+        var queueing = new Queueing(state, new Conflicts(), write);
+        for (Change change : write.batch().changes()) {
+            if (change instanceof Change.Removed removed) {
+                write.reliesOn().add(ChangeKind.QUEUES);
+                state.queues().on(removed.id()).forEach(queue -> queueing.close(queue, DropReason.BUS_GONE));
+            }
+        }
     }
 
     /** Once in each tree that there is afterwards. */

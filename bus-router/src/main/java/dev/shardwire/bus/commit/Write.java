@@ -30,7 +30,8 @@ public record Write(
         List<StreamCheck> streams,
         List<Claim> producers,
         List<String> rootClaims,
-        List<RetainedValue> retainedValues) {
+        List<RetainedValue> retainedValues,
+        QueueWrite queues) {
     /** The key of a refused publish: it is looked up, in case this is a repeat, but not stored. */
     public static final int UNUSED = 0;
 
@@ -56,7 +57,8 @@ public record Write(
                 new ArrayList<>(),
                 new ArrayList<>(),
                 new ArrayList<>(),
-                new ArrayList<>());
+                new ArrayList<>(),
+                new QueueWrite());
     }
 
     /** Those whose shares it draws on. */
@@ -64,6 +66,7 @@ public record Write(
         Set<String> owners = new HashSet<>(newKeys.keySet());
         streams.forEach(check -> owners.add(check.place.owner()));
         retainedValues.forEach(value -> owners.add(value.owner));
+        queues.jobs().keySet().forEach(inflow -> owners.add(inflow.queue().owner()));
         return owners;
     }
 

@@ -24,7 +24,7 @@ public final class SubscriptionLimit {
     }
 
     /** Counts a change in both, or throws a refusal if there is no room for it. */
-    void count(int moreSubscriptions, int moreChars) {
+    public void count(int moreSubscriptions, int moreChars) {
         if (subscriptions + moreSubscriptions > maxSubscriptions) {
             throw Refusal.tooMany(
                     "This replica has " + maxSubscriptions + " subscriptions, its shardwire.bus.max-subscriptions.");

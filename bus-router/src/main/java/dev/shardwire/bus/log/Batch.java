@@ -1,5 +1,6 @@
 package dev.shardwire.bus.log;
 
+import dev.shardwire.bus.queue.QueueChanges;
 import dev.shardwire.bus.retained.RetainedChange;
 import dev.shardwire.bus.simulation.Progress;
 import dev.shardwire.bus.simulation.SimulatedPublish;
@@ -16,13 +17,21 @@ public record Batch(
         List<Progress> progress,
         List<SimulationStart> starts,
         List<LoggedMessage> messages,
-        List<RetainedChange> retained) {
+        List<RetainedChange> retained,
+        QueueChanges queues) {
     /** A simulated message sets out. Its message in this entry has no audience, and gives it its id and data. */
     public record SimulationStart(int index, SimulatedPublish publish) {}
 
     /** An empty one to fill. */
     public Batch(long atMicros) {
-        this(atMicros, new ArrayList<>(), new ArrayList<>(), new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
+        this(
+                atMicros,
+                new ArrayList<>(),
+                new ArrayList<>(),
+                new ArrayList<>(),
+                new ArrayList<>(),
+                new ArrayList<>(),
+                new QueueChanges());
     }
 
     /** Adds a message and returns its index. */
@@ -33,6 +42,13 @@ public record Batch(
 
     public LoggedMessage message(int index) {
         return messages.get(index - 1);
+    }
+
+    /** Completes the notices about this entry's own messages, which come last in it. */
+    public void completeNotices(String idPrefix) {
+        for (int i = messages.size() - 1; i >= 0 && messages.get(i).isDropNotice(); i--) {
+            messages.set(i, messages.get(i).in(idPrefix));
+        }
     }
 
     public boolean isSimulating() {
@@ -52,6 +68,6 @@ public record Batch(
     }
 
     public boolean isEmpty() {
-        return changes.isEmpty() && progress.isEmpty() && messages.isEmpty();
+        return changes.isEmpty() && progress.isEmpty() && messages.isEmpty() && queues.isEmpty();
     }
 }

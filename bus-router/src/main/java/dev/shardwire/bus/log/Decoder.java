@@ -2,6 +2,8 @@ package dev.shardwire.bus.log;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.shardwire.bus.queue.QueueChanges;
+import dev.shardwire.bus.queue.WorkQueue;
 import dev.shardwire.bus.retained.Reach;
 import dev.shardwire.bus.retained.RetainedChange;
 import dev.shardwire.bus.retained.RetainedTopic;
@@ -46,7 +48,7 @@ public final class Decoder {
         return new Decoder(bytes).readBus();
     }
 
-    /** A retained value, which is never an arrival. */
+    /** A retained value or a job, which has its data with it. */
     public static LoggedMessage message(byte[] bytes) {
         return new Decoder(bytes).readMessage((id, length) -> new byte[0]);
     }
@@ -68,7 +70,12 @@ public final class Decoder {
                 list(() -> new Progress(text(), list(this::readStep), in.get() == 1)),
                 list(() -> new Batch.SimulationStart(in.getInt(), readPublish())),
                 list(() -> readMessage(data)),
-                has('r') ? list(this::readRetainedChange) : List.of());
+                has('r') ? list(this::readRetainedChange) : List.of(),
+                has('q') ? readQueueChanges() : QueueChanges.NONE);
+    }
+
+    private QueueChanges readQueueChanges() {
+        return new QueueChanges(list(() -> WorkQueue.parse(text())), list(this::text), list(this::text));
     }
 
     private RetainedChange readRetainedChange() {

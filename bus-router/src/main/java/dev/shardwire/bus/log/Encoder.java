@@ -42,7 +42,7 @@ public final class Encoder {
         return encode(128, encoder -> encoder.write(bus));
     }
 
-    /** One message by itself, as a retained value is stored. */
+    /** One message by itself, as a retained value or a job is stored. */
     public static byte[] message(LoggedMessage message) {
         return encode(256 + message.data().length, encoder -> encoder.write(message));
     }
@@ -82,6 +82,12 @@ public final class Encoder {
                 text(change.topic().name());
                 text(reach == null ? null : reach.topId());
             });
+        }
+        if (!batch.queues().isEmpty()) {
+            room(1).put((byte) 'q');
+            list(batch.queues().opened(), queue -> text(queue.text()));
+            list(batch.queues().closed(), this::text);
+            list(batch.queues().woken(), this::text);
         }
     }
 

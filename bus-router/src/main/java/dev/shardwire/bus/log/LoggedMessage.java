@@ -1,7 +1,10 @@
 package dev.shardwire.bus.log;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.shardwire.bus.routing.Attributes;
 import dev.shardwire.bus.routing.Envelope;
+import dev.shardwire.bus.routing.Topics;
 import dev.shardwire.wire.memory.Pool;
 import org.jspecify.annotations.Nullable;
 
@@ -13,9 +16,24 @@ import org.jspecify.annotations.Nullable;
  */
 public record LoggedMessage(
         Envelope envelope, byte[] data, @Nullable String publishedAs, Attributes attributes) {
+    /** How a notice begins that names a message of its own entry, whose number was not known when it was planned. */
+    private static final String ABOUT_THIS_ENTRY = "{\"id\":\"@";
+
     /** A notice of the router's own. */
     public LoggedMessage(Envelope envelope, byte[] data) {
         this(envelope, data, null, Attributes.NONE);
+    }
+
+    /** As it reads in the log entry whose ids begin with this prefix. */
+    public LoggedMessage in(String idPrefix) {
+        String json = isDropNotice() ? new String(data, UTF_8) : "";
+        return json.startsWith(ABOUT_THIS_ENTRY)
+                ? new LoggedMessage(envelope, json.replaceFirst("@", idPrefix).getBytes(UTF_8))
+                : this;
+    }
+
+    boolean isDropNotice() {
+        return envelope.topic().equals(Topics.DROPPED);
     }
 
     public boolean isArrival() {

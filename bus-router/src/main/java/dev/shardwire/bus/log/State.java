@@ -1,5 +1,6 @@
 package dev.shardwire.bus.log;
 
+import dev.shardwire.bus.queue.WorkQueues;
 import dev.shardwire.bus.retained.RetainedTopics;
 import dev.shardwire.bus.simulation.SimulatedMessage;
 import dev.shardwire.bus.simulation.Traffic;
@@ -19,6 +20,7 @@ public final class State {
     private final Forest forest;
     private final Traffic traffic;
     private final RetainedTopics retained;
+    private final WorkQueues queues;
     private long lastEntry;
 
     public State(
@@ -34,6 +36,7 @@ public final class State {
         this.forest = forest;
         this.traffic = traffic;
         this.retained = retained;
+        queues = new WorkQueues(forest);
     }
 
     /** Takes the next entry, and returns the buses that it moved, renamed or removed. */
@@ -41,6 +44,7 @@ public final class State {
         lastEntry++;
         batch.retained().forEach(retained::apply);
         List<Bus> displaced = batch.changes().isEmpty() ? List.of() : reshape(batch.changes());
+        queues.apply(batch.queues(), displaced);
         traffic.apply(batch.progress(), lastEntry, batch.atMicros());
         for (Batch.SimulationStart start : batch.starts()) {
             String id = Cursor.idPrefix(epoch, lastEntry) + start.index();
@@ -95,6 +99,10 @@ public final class State {
 
     public RetainedTopics retained() {
         return retained;
+    }
+
+    public WorkQueues queues() {
+        return queues;
     }
 
     public Traffic traffic() {

@@ -1,16 +1,22 @@
 package dev.shardwire.bus.redis;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.shardwire.bus.BusSettings;
 import dev.shardwire.bus.commit.ChangeKind;
 import dev.shardwire.bus.commit.CommitResult;
+import dev.shardwire.bus.commit.QueueWrite;
 import dev.shardwire.bus.commit.StreamPlace;
 import dev.shardwire.bus.commit.StreamVerdict;
 import dev.shardwire.bus.commit.Write;
 import dev.shardwire.bus.log.Batch;
 import dev.shardwire.bus.log.Encoder;
 import dev.shardwire.bus.log.LoggedMessage;
+import dev.shardwire.bus.queue.StoredJob;
 import dev.shardwire.bus.retained.Reach;
 import dev.shardwire.bus.retained.RetainedChange;
+import dev.shardwire.bus.routing.Audience;
+import dev.shardwire.bus.routing.Envelope;
 import dev.shardwire.bus.topology.Change;
 import dev.shardwire.server.redis.Partition;
 import dev.shardwire.server.redis.Reply;
@@ -19,28 +25,40 @@ import dev.shardwire.server.redis.Script;
 import dev.shardwire.wire.json.Json;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** The arguments and the reply of {@code commit.lua}. */
 final class CommitScript {
-    private static final String[] FILES = {Script.QUOTA, Script.STREAMS, "bus/redis/retain.lua", "bus/redis/commit.lua"
+    private static final String[] FILES = {
+        Script.QUOTA,
+        Script.STREAMS,
+        "bus/redis/retain.lua",
+        RedisQueues.JOBS,
+        "bus/redis/commit-queues.lua",
+        "bus/redis/commit.lua"
     };
     private static final Script WRITING = Script.writing(FILES);
     private static final Script FREEING = Script.freeing(FILES);
 
-    private static final List<String> SHARED_OUT = List.of("keys", "streams", "retained");
+    private static final List<String> SHARED_OUT = List.of("keys", "streams", "retained", "queued");
 
     private CommitScript() {}
 
-    /** Buses can be deleted, and retained values cleared, even when Redis is full. */
+    /** Buses and queues can be deleted, retained values cleared and jobs dropped, even when Redis is full. */
     static Script scriptFor(Write write) {
         List<Change> changes = write.batch().changes();
         boolean removes = !changes.isEmpty() && changes.get(0) instanceof Change.Removed;
-        return removes || write.marks().contains(ChangeKind.CLEARED) ? FREEING : WRITING;
+        return removes
+                        || write.marks().contains(ChangeKind.CLEARED)
+                        || write.queues().frees()
+                ? FREEING
+                : WRITING;
     }
 
     static List<Object> arguments(
@@ -92,6 +110,9 @@ final class CommitScript {
                 progress -> List.of(progress.messageId(), Encoder.steps(progress.steps()), progress.landed() ? 1 : 0));
         add(arguments, write.retainedValues(), value -> fields(value, batch.message(value.index())));
         add(arguments, batch.retained(), CommitScript::fields);
+        if (!batch.queues().isEmpty() || write.queues().frees()) {
+            addQueues(arguments, write, settings);
+        }
         return arguments;
     }
 
@@ -103,6 +124,18 @@ final class CommitScript {
             case "not-our-turn" -> new CommitResult.NotOurTurn();
             case "too-many-keys" -> new CommitResult.TooManyKeys(details(reply).toList());
             case "retained-full" -> new CommitResult.RetainedFull(details(reply).toList());
+            case "queues-changed" ->
+                new CommitResult.QueuesChanged(details(reply).toList());
+            case "queues-full" -> {
+                Map<CommitResult.QueuesFull.Inflow, Integer> room = new HashMap<>();
+                for (int i = 1; i < reply.size(); i += 3) {
+                    room.put(
+                            new CommitResult.QueuesFull.Inflow(
+                                    reply.get(i).text(), reply.get(i + 1).text()),
+                            (int) reply.get(i + 2).number());
+                }
+                yield new CommitResult.QueuesFull(room);
+            }
             case "streams" ->
                 new CommitResult.Streams(details(reply).map(StreamVerdict::of).toList());
             case "claim-lost" -> new CommitResult.ClaimLost(reply.get(1).text());
@@ -116,6 +149,54 @@ final class CommitScript {
             }
             default -> throw new IllegalStateException("commit.lua replied " + reply);
         };
+    }
+
+    private static void addQueues(List<Object> arguments, Write write, BusSettings settings) {
+        QueueWrite queues = write.queues();
+
+        Collections.addAll(
+                arguments,
+                1,
+                settings.maxQueueDepth(),
+                settings.maxQueuedSize().toBytes(),
+                settings.maxQueueIdleTime().toMillis());
+        add(arguments, queues.bodies(), body -> fields(body, write.batch().message(body.index())));
+        add(arguments, queues.jobs().entrySet(), jobs -> fields(jobs.getKey(), jobs.getValue()));
+        add(arguments, write.batch().queues().opened(), queue -> List.of(queue.id(), queue.text(), queue.owner()));
+        add(
+                arguments,
+                queues.closings(),
+                closing -> List.of(
+                        closing.queue().id(),
+                        closing.reason().code(),
+                        closing.lastPath().text()));
+        add(
+                arguments,
+                queues.drops(),
+                jobs -> List.of(
+                        jobs.queue().id(),
+                        jobs.queue().owner(),
+                        jobs.listed().get(0),
+                        jobs.listed().size()));
+    }
+
+    private static List<?> fields(QueueWrite.Body body, LoggedMessage message) {
+        Envelope envelope = message.envelope();
+        var withoutAudience =
+                new Envelope(envelope.topic(), envelope.sender(), envelope.size(), new Audience.Buses(List.of()));
+        return List.of(
+                body.index(),
+                requireNonNullElse(body.senderBusId(), StoredJob.NONE),
+                requireNonNullElse(message.publishedAs(), StoredJob.NONE),
+                Encoder.message(new LoggedMessage(withoutAudience, message.data(), null, message.attributes())));
+    }
+
+    private static List<?> fields(QueueWrite.Inflow inflow, List<Integer> indexes) {
+        return List.of(
+                inflow.queue().id(),
+                inflow.queue().owner(),
+                inflow.subject(),
+                indexes.stream().map(String::valueOf).collect(Collectors.joining(" ")));
     }
 
     private static Stream<String> details(Reply reply) {

@@ -11,9 +11,11 @@ import dev.shardwire.bus.delivery.History;
 import dev.shardwire.bus.delivery.NumberedBatch;
 import dev.shardwire.bus.log.ArrivalData;
 import dev.shardwire.bus.log.Batch;
+import dev.shardwire.bus.log.Cursor;
 import dev.shardwire.bus.log.Decoder;
 import dev.shardwire.bus.log.Encoder;
 import dev.shardwire.bus.log.State;
+import dev.shardwire.bus.queue.WorkQueue;
 import dev.shardwire.bus.retained.Reach;
 import dev.shardwire.bus.retained.RetainedChange;
 import dev.shardwire.bus.retained.RetainedTopic;
@@ -182,6 +184,7 @@ public final class RedisCommitLog implements CommitLog, History.Source {
     }
 
     private static NumberedBatch numbered(Epoch epoch, LogEntry stored, Batch batch) {
+        batch.completeNotices(Cursor.idPrefix(stored.epoch(), stored.sequence()));
         return new NumberedBatch(
                 epoch, stored.epoch(), stored.sequence(), batch, stored.payload().length + batch.arrivalBytes());
     }
@@ -205,12 +208,14 @@ public final class RedisCommitLog implements CommitLog, History.Source {
         reply.get(5)
                 .forEachField((topic, top) ->
                         retained.apply(new RetainedChange(RetainedTopic.parse(topic), new Reach(top.text()))));
-        return new State(
+        var state = new State(
                 loaded.position().epoch(),
                 reply.get(0).number(),
                 loaded.position().sequence(),
                 forest,
                 traffic,
                 retained);
+        reply.get(6).list().forEach(queue -> state.queues().open(WorkQueue.parse(queue.text())));
+        return state;
     }
 }

@@ -2,6 +2,7 @@ package dev.shardwire.bus.redis;
 
 import dev.shardwire.bus.BusSettings;
 import dev.shardwire.bus.commit.Committer;
+import dev.shardwire.bus.commit.QueueEdit;
 import dev.shardwire.bus.delivery.Dispatcher;
 import dev.shardwire.bus.delivery.History;
 import dev.shardwire.bus.delivery.NumberedBatch;
@@ -11,11 +12,13 @@ import dev.shardwire.bus.simulation.SimulationPlan;
 import dev.shardwire.bus.topology.Forest;
 import dev.shardwire.bus.topology.NewRoot;
 import dev.shardwire.bus.topology.OtherPartitions;
+import dev.shardwire.bus.worker.Members;
 import dev.shardwire.server.redis.Log;
 import dev.shardwire.server.redis.LogEntry;
 import dev.shardwire.server.redis.LogPosition;
 import dev.shardwire.server.redis.Partition;
 import dev.shardwire.server.redis.StateLoop;
+import dev.shardwire.server.web.socket.ServiceClock;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -41,6 +44,8 @@ public final class Replica {
     private final Dispatcher dispatcher;
     private final Committer committer;
     private final BusMeters meters;
+    private final RedisQueues queues;
+    private final Members members;
 
     Replica(Partition partition, Replicas replicas, Shared shared) {
         this.partition = partition;
@@ -59,12 +64,22 @@ public final class Replica {
         var others = new Others();
         var simulation = new SimulationPlan.Bounds(
                 settings.maxBacklog(), settings.maxInTransitSize().toBytes(), others::bytesInTransit);
+        var queueBounds = new QueueEdit.Bounds(
+                settings.maxQueues(),
+                settings.maxQueuesPerSubject(),
+                () -> others.states().map(State::queues));
         committer = new Committer(
                 redis,
                 dispatcher::state,
-                new Committer.Bounds(settings.maxDepth(), settings.maxBuses(), simulation, others),
+                new Committer.Bounds(settings.maxDepth(), settings.maxBuses(), simulation, queueBounds, others),
                 shared.writes(),
                 dropped -> shared.drops().record(dropped.reason(), dropped.id()));
+        queues = new RedisQueues(partition, shared);
+        members = new Members(
+                queues,
+                dispatcher::state,
+                new Members.Means(
+                        shared.loop().eventLoop(), ServiceClock::nowMs, shared.heldJobs(), shared.subscriptions()));
     }
 
     /** Of its partition. */
@@ -98,6 +113,14 @@ public final class Replica {
         return committer;
     }
 
+    public RedisQueues queues() {
+        return queues;
+    }
+
+    public Members members() {
+        return members;
+    }
+
     public RedisCommitLog redis() {
         return redis;
     }
@@ -110,6 +133,8 @@ public final class Replica {
     void start(StateLoop loop, Duration cursorInterval) {
         loop.every(cursorInterval, () -> dispatcher.tidy(redis.nowMicros()));
         loop.every(KEEP_REPLAYED_DATA, redis.arrivalData()::tidy);
+        loop.every(RedisQueues.LEASE.dividedBy(5), members::renew);
+        loop.every(QueueSweeper.INTERVAL, new QueueSweeper(queues, committer)::sweepIfDue);
         partition.log().follow(new Following());
     }
 
@@ -159,6 +184,7 @@ public final class Replica {
             dispatcher.apply(
                     numbered, entry.payload().length + redis.arrivalData().landingBytes(numbered.batch()));
             meters.applied(System.nanoTime() - startNanos);
+            members.applied(numbered.batch().queues());
             if (numbered.size() > 0) {
                 replicas.saw(numbered.id(numbered.size()));
             }
@@ -167,7 +193,7 @@ public final class Replica {
 
         @Override
         public boolean needsEveryEntry() {
-            return dispatcher.hasReaders();
+            return dispatcher.hasReaders() || !members.isEmpty();
         }
 
         @Override
@@ -181,12 +207,14 @@ public final class Replica {
             redis.after(STALE_NOTICE, () -> {
                 if (outage == outages && !isLive()) {
                     dispatcher.announceStale(replicas.isAnyLive());
+                    members.announceStale(replicas.isAnyLive());
                 }
             });
         }
 
         @Override
         public void live() {
+            members.resume();
             stateChanged();
         }
     }

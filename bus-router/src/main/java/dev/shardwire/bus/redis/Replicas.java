@@ -2,6 +2,7 @@ package dev.shardwire.bus.redis;
 
 import dev.shardwire.bus.BusSettings;
 import dev.shardwire.bus.delivery.SubscriptionLimit;
+import dev.shardwire.bus.queue.DropReason;
 import dev.shardwire.bus.simulation.Step;
 import dev.shardwire.server.redis.Partitions;
 import dev.shardwire.server.redis.StateLoop;
@@ -39,9 +40,11 @@ public final class Replicas {
                 // Arrivals that lie among each other in the log are of messages that were in transit together.
                 memory.pool("replayed-data", settings.maxInTransitSize().toBytes()),
                 memory.pool("retained-reads", memory.heapBytes() / 8),
+                memory.pool("held-jobs", memory.heapBytes() / 16),
                 subscriptions,
                 drops,
-                new BusMeters(registry, partitions, subscriptions));
+                new BusMeters(registry, partitions, subscriptions),
+                new QueueMeters(registry, partitions));
         all = partitions.all().stream()
                 .map(partition -> new Replica(partition, this, shared))
                 .toList();
@@ -57,6 +60,7 @@ public final class Replicas {
                 .baseUnit("bytes")
                 .register(registry);
         Stream.of(Step.Outcome.values()).filter(Step.Outcome::isDrop).forEach(why -> drops.expect(why.code()));
+        Stream.of(DropReason.values()).forEach(why -> drops.expect(why.code()));
         all.forEach(replica -> replica.start(loop, settings.cursorInterval()));
     }
 

@@ -13,6 +13,7 @@ import dev.shardwire.wire.memory.Pool;
  * @param unwritten for the messages that sockets and feeds have yet to write
  * @param replayedData for the data of landed messages that readers are catching up on
  * @param retainedReads for the retained values that are being read
+ * @param heldJobs for what is known of the jobs that members hold
  */
 record Shared(
         StateLoop loop,
@@ -22,6 +23,8 @@ record Shared(
         Pool unwritten,
         Pool replayedData,
         Pool retainedReads,
+        Pool heldJobs,
         SubscriptionLimit subscriptions,
         Drops drops,
-        BusMeters meters) {}
+        BusMeters meters,
+        QueueMeters queueMeters) {}

@@ -15,7 +15,9 @@ public record Attributes(String subject, String headers, int retain, Kind kind) 
         /** Says that a topic's retained values are gone. Only those who asked for such values get it. */
         CLEAR,
         /** A retained value, as it is read back. */
-        RETAINED
+        RETAINED,
+        /** A job, as it is handed to a member of its queue. */
+        JOB
     }
 
     public Attributes as(Kind other) {

@@ -66,6 +66,27 @@ class BusAccessIT {
     }
 
     @Test
+    void aMemberEndsWhenItsBusLeavesItsClaimAndItsJobsGoBack() {
+        Ship ship = Ship.with(admin, "/B");
+        String bus = ship.id("/B");
+        Http narrowed = as("crew", "bus:subscribe", Map.of("buses", List.of(ship.path("/B"))));
+        try (TestSocket member = narrowed.socket("/v1/ws")) {
+            member.ok(Jobs.member(bus));
+            ship.publish("", "job.a", 1);
+            assertThat(member.await("message").path("subject").asString()).isEqualTo("admin");
+
+            admin.patch(ship.url("/B"), Map.of("name", "C")).expect(200);
+
+            assertThat(member.await("error").path("code").asString()).isEqualTo("forbidden");
+        }
+        assertThat(narrowed.get("/v1/queues").expect(200).json().path("queues")).isEmpty();
+        Await.until(
+                "the job to go back", () -> Jobs.shown(admin, bus).path("held").asInt() == 0);
+        assertThat(Jobs.shown(admin, bus).path("depth").asInt()).isEqualTo(1);
+        admin.delete(ship.url("") + "?recursive=true").expect(204);
+    }
+
+    @Test
     void eachScopeOpensOnlyItsOwnCalls() {
         Ship ship = Ship.with(admin, "/B");
         Http reader = as("reader", "bus:subscribe", Map.of());

@@ -53,9 +53,15 @@ final class AccessRules {
             POST /v1/messages     | bus:publish service                         | buses
             GET /v1/retained      | bus:subscribe service                       | buses
             DELETE /v1/retained   | bus:publish bus:admin service               | buses
+            GET /v1/queues        | bus:subscribe bus:publish bus:admin service | buses
+            DELETE /v1/queues     | bus:admin service                           | buses
             /v1/ws                | bus:subscribe bus:publish service           | -
             /v1/ws subscribe      | bus:subscribe service                       | buses
             /v1/ws unsubscribe    | bus:subscribe service                       | -
+            /v1/ws subscribe      | bus:subscribe service                       | buses | {"sub":"w","bus":"/ship","queue":"repairs"}
+            /v1/ws ack            | bus:subscribe service                       | -
+            /v1/ws extend         | bus:subscribe service                       | -
+            /v1/ws nack           | bus:subscribe service                       | -
             /v1/ws publish        | bus:publish service                         | buses
             /v1/ws producer       | bus:publish service                         | -
             """, Jar.GATEWAY, """

@@ -67,6 +67,7 @@ abstract class RealFrames {
         stage.channels().forEach(this::sendEveryExample);
         contestAnEntry();
         crossGateways();
+        workOnAJob();
         moveAGroup();
         loseRedis();
 
@@ -186,6 +187,17 @@ abstract class RealFrames {
                     "type", "ack", "upTo", hosted.await("object").path("cursor").asString());
             hosted.ok(ack);
             check(stage.channel(Jar.GATEWAY, "/v1/ws"), true, TestJson.text(ack));
+        }
+    }
+
+    private void workOnAJob() {
+        try (TestSocket worker = stage.open(stage.channel(Jar.BUS, "/v1/ws"), stage.tokenForEverything(), "ping")) {
+            worker.ok(Map.of("type", "subscribe", "sub", "w", "bus", "/ship", "queue", "chores"));
+            worker.ok(Map.of("type", "publish", "bus", "/ship", "topic", "chore", "data", 1));
+            worker.ok(Map.of(
+                    "type", "extend", "sub", "w", "id", worker.await("message").path("id")));
+            stage.http(Jar.BUS).delete("/v1/queues?bus=/ship&queue=chores").expect(204);
+            worker.await("error");
         }
     }
 

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.shardwire.testkit.Http;
 import dev.shardwire.testkit.Suite;
+import dev.shardwire.testkit.TestSocket;
 import java.util.Map;
 import java.util.function.IntFunction;
 import org.junit.jupiter.api.AfterEach;
@@ -14,6 +15,7 @@ import tools.jackson.databind.JsonNode;
 /** The router's caps. That on messages in transit guards its heap, those on keys and the log guard Redis. */
 abstract class TenfoldBus extends TenfoldTotals {
     static final int MAX_KEYS = 1_000;
+    static final int MAX_QUEUES = 100;
 
     private static final int LARGE_BYTES = 500_000;
     private static final int TENFOLD_LARGE = 10 * CAP_BYTES / LARGE_BYTES;
@@ -83,6 +85,37 @@ abstract class TenfoldBus extends TenfoldTotals {
         JsonNode page = other.get(feed + cursor).expect(200).json();
         assertThat(page.path("missed").asBoolean()).isTrue();
         assertArrives("/fast", 0);
+    }
+
+    @Test
+    void queuesOfOneSubject() {
+        String join = "\"type\":\"subscribe\",\"sub\":\"%1$d\",\"bus\":\"/slow\",\"queue\":\"q%1$d\"";
+
+        assertThat(offer(socket("greedy", "/v1/ws"), 10 * MAX_QUEUES, 70, join::formatted))
+                .isEqualTo(Map.of("ok", MAX_QUEUES, "too-many", 9 * MAX_QUEUES));
+        socket("other", "/v1/ws").ok("{" + join.formatted(-1) + "}");
+    }
+
+    @Test
+    void jobsForAMemberThatReadsNothing() {
+        TestSocket deaf = socket("deaf", "/v1/ws");
+        deaf.ok(Map.of("type", "subscribe", "sub", "w", "bus", "/slow", "queue", "q", "prefetch", 1000));
+        deaf.stopReading();
+        String fields = "\"data\":" + jsonText(LARGE_BYTES);
+
+        assertThat(publish(TENFOLD_LARGE, 1, i -> fields)).containsOnlyKeys("ok");
+
+        JsonNode queue = other.get("/v1/queues?bus=/slow").expect(200).json().at("/queues/0");
+        assertThat(queue.path("bytes").asInt()).isBetween(CAP_BYTES / 4, CAP_BYTES / 3);
+        assertThat(service.metric("shardwire_dropped_total", "reason", "queue-full"))
+                .isEqualTo(TENFOLD_LARGE - queue.path("depth").asInt());
+        other.post("/v1/messages", Map.of("bus", "/slow", "topic", "t", "data", 1))
+                .expect(202);
+        assertThat(other.get("/v1/queues?bus=/slow")
+                        .json()
+                        .at("/queues/0/depth")
+                        .asInt())
+                .isEqualTo(queue.path("depth").asInt() + 1);
     }
 
     private Map<String, Integer> publish(int count, int window, IntFunction<String> fields) {

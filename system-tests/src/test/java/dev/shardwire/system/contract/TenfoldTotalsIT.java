@@ -18,6 +18,8 @@ class TenfoldTotalsIT {
             .set(Jar.BUS, "shardwire.bus.max-keys", TenfoldBus.MAX_KEYS)
             .set(Jar.BUS, "shardwire.bus.max-in-transit-size", CAP_BYTES)
             .set(Jar.BUS, "shardwire.bus.max-log-size", CAP_BYTES)
+            .set(Jar.BUS, "shardwire.bus.max-queued-size", CAP_BYTES)
+            .set(Jar.BUS, "shardwire.bus.max-queues-per-subject", TenfoldBus.MAX_QUEUES)
             .set(Jar.GATEWAY, "shardwire.gateway.throttle.bytes-per-second", 0)
             .set(Jar.GATEWAY, "shardwire.gateway.throttle.max-total-size", CAP_BYTES)
             .set(Jar.GATEWAY, "shardwire.gateway.max-unwritten-size", CAP_BYTES)

@@ -1,0 +1,143 @@
+-- Goes between jobs.lua and commit.lua: what a log entry does to work queues.
+-- A script may use plan_queues(list), which takes these lists:
+--   the limits (jobs in a queue, bytes in all queues, milliseconds without a member), once
+--   messages that become jobs (index, sender's bus or '-', the id of an arrival or '-', body)
+--   what each queue gets of each subject (queue, its owner, subject, the indexes of the messages)
+--   queues that open (id, record, owner); queues that close (id, reason, the path of its bus)
+--   jobs that are dropped, from the front of a queue's dropping list (queue, its owner, the first of them, how many)
+-- It writes nothing, and returns what stores the changes, given the prefix of the entry's ids. Or it returns nil and a
+-- reply: {'queues-full', queue, subject, how many of its jobs fit, ...} or {'queues-changed', queue, ...}.
+local function plan_queues(list)
+  local JOB_OVERHEAD = 256
+  local limits, listed, groups, opened, closed, dropped = list(3)[1], list(4), list(4), list(3), list(3), list(4)
+  local max_depth, max_bytes, idle_millis = tonumber(limits[1]), tonumber(limits[2]), tonumber(limits[3])
+
+  local changed = {'queues-changed'}
+  for _, queue in ipairs(closed) do
+    if queue[2] == 'queue-expired' and (tonumber(redis.call('ZSCORE', key('queues-due'), queue[1])) or 0) > now then
+      changed[#changed + 1] = queue[1]
+    end
+  end
+  for _, drop in ipairs(dropped) do
+    if redis.call('LINDEX', queue_key(drop[1], 'dropping'), 0) ~= drop[3] then
+      changed[#changed + 1] = drop[1]
+    end
+  end
+  if #changed > 1 then
+    return nil, changed
+  end
+
+  local messages = {}
+  for _, message in ipairs(listed) do
+    message.bytes, message.queues = #message[4] + JOB_OVERHEAD, 0
+    messages[message[1]] = message
+  end
+
+  -- The jobs and bytes that a subject may add to a queue. Each share is a multiple of what it leaves free, and is
+  -- smaller than the one around it. One that holds nothing may take what is free, or the largest job would never fit.
+  local function room_for(id, owner, subject)
+    local queue, totals = queue_key(id), key('queued')
+    local free_jobs = max_depth - counted(queue, 'jobs')
+    local free_bytes = max_bytes - counted(totals, 'bytes') - (used_elsewhere.queued or 0)
+    local function share(held, free, multiple)
+      return (multiple * free - held) / (multiple + 1)
+    end
+    local held = counted(queue, 'bytes')
+    local jobs, bytes = free_jobs, share(held, free_bytes, 1)
+    if subject ~= '' then
+      held = counted(queue, 'bytes by ' .. subject)
+      jobs = math.min(jobs, math.ceil(share(counted(queue, 'jobs by ' .. subject), free_jobs, 1)))
+      bytes = math.min(bytes, share(held, free_bytes, 0.5))
+    end
+    local first_bytes = held == 0 and free_bytes or bytes
+    if owner ~= '' then
+      local owned = counted(totals, 'by ' .. owner) + (used_elsewhere['queued by ' .. owner] or 0)
+      local of_owner = share(owned, free_bytes, 8)
+      bytes, first_bytes = math.min(bytes, of_owner), math.min(first_bytes, of_owner)
+    end
+    return jobs, bytes, first_bytes
+  end
+
+  local full = {'queues-full'}
+  for _, group in ipairs(groups) do
+    local id, owner, subject = unpack(group)
+    local most_jobs, most_bytes, first_bytes = room_for(id, owner, subject)
+    local jobs, bytes = {}, 0
+    for index in string.gmatch(group[4], '%d+') do
+      local message = messages[index]
+      if #jobs >= most_jobs or bytes + message.bytes > (#jobs == 0 and first_bytes or most_bytes) then
+        full[#full + 1], full[#full + 2], full[#full + 3] = id, subject, #jobs
+        break
+      end
+      jobs[#jobs + 1], bytes = message, bytes + message.bytes
+      message.queues, message.subject = message.queues + 1, subject
+    end
+    group.jobs = jobs
+    charge(id, owner, subject, #jobs, bytes)
+  end
+  if #full > 1 then
+    return nil, full
+  end
+
+  local function store_jobs(id_prefix)
+    local values = {}
+    for order, message in ipairs(listed) do
+      local position, is_shared = id_prefix .. message[1], message.queues > 1
+      values[#values + 1], values[#values + 2] = key('job:' .. position), message[4]
+      if is_shared then
+        values[#values + 1], values[#values + 2] = key('job-queues:' .. position), message.queues
+      end
+      message.order = order
+      message.waiting = string.format('0 %s %d %d %s %s ', position, message.bytes, is_shared and 1 or 0, message[2],
+        message[3]) .. message.subject
+    end
+    call_with('MSET', nil, values)
+
+    local by_queue = {}
+    for _, group in ipairs(groups) do
+      local jobs = by_queue[group[1]]
+      if jobs then
+        for _, job in ipairs(group.jobs) do
+          jobs[#jobs + 1] = job
+        end
+        jobs.is_mixed = true
+      else
+        by_queue[group[1]] = group.jobs
+      end
+    end
+    for id, jobs in pairs(by_queue) do
+      if jobs.is_mixed then
+        table.sort(jobs, function(a, b) return a.order < b.order end)
+      end
+      for i, job in ipairs(jobs) do
+        jobs[i] = job.waiting
+      end
+      call_with('RPUSH', queue_key(id, 'waiting'), jobs)
+    end
+  end
+
+  return function(id_prefix)
+    store_jobs(id_prefix)
+    for _, queue in ipairs(opened) do
+      redis.call('HSET', key('queues'), queue[1], queue[2])
+      redis.call('HSET', queue_key(queue[1]), 'owner', queue[3])
+      redis.call('ZADD', key('queues-due'), now + idle_millis, queue[1])
+    end
+    for _, queue in ipairs(closed) do
+      local id, reason, path = unpack(queue)
+      redis.call('HSET', queue_key(id), 'closed', reason, 'path', path, 'record', redis.call('HGET', key('queues'), id))
+      redis.call('HDEL', key('queues'), id)
+      redis.call('DEL', queue_key(id, 'routers'))
+      redis.call('ZREM', key('queues-due'), id)
+      redis.call('SADD', key('queues-dropping'), id)
+    end
+    for _, drop in ipairs(dropped) do
+      local jobs = redis.call('LPOP', queue_key(drop[1], 'dropping'), drop[4])
+      for i, job in ipairs(jobs) do
+        jobs[i] = string.match(job, '^%S+ (.*)$')
+      end
+      release(drop[1], drop[2], jobs)
+    end
+    save_counts()
+  end
+end

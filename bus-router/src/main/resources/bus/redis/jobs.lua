@@ -1,0 +1,80 @@
+-- Goes between quota.lua and the scripts that add jobs to queues or remove them, and counts what the jobs take.
+-- A job is the text '<position> <bytes> <1 if other queues share its body> <sender's bus> <id> <subject>', which the
+-- router's StoredJob reads too.
+-- A script may use queue_key(...), call_with(...), counted(...), charge(...), release(...) and save_counts().
+local function queue_key(id, part)
+  return key('queue:' .. id .. (part and ':' .. part or ''))
+end
+
+-- Runs a command on many values, or pairs of values. Lua can pass only so many at once.
+local function call_with(command, name, values)
+  for first = 1, #values, 1000 do
+    local last = math.min(first + 999, #values)
+    if name then
+      redis.call(command, name, unpack(values, first, last))
+    else
+      redis.call(command, unpack(values, first, last))
+    end
+  end
+end
+
+-- By hash and field: what this script has yet to add.
+local uncounted = {}
+
+local function count(hash, field, change)
+  uncounted[hash] = uncounted[hash] or {}
+  uncounted[hash][field] = (uncounted[hash][field] or 0) + change
+end
+
+local function counted(hash, field)
+  return (tonumber(redis.call('HGET', hash, field)) or 0) + (uncounted[hash] and uncounted[hash][field] or 0)
+end
+
+local function save_counts()
+  for hash, changes in pairs(uncounted) do
+    for field, change in pairs(changes) do
+      local sum = change ~= 0 and redis.call('HINCRBY', hash, field, change)
+      if sum == 0 then
+        redis.call('HDEL', hash, field)
+      end
+      if sum and string.sub(field, 1, 3) == 'by ' then
+        rank(hash .. ':top', string.sub(field, 4), sum)
+      end
+    end
+  end
+end
+
+-- owner: the subject that made the queue; subject: the one that sent the jobs. Either is '' for none.
+local function charge(id, owner, subject, jobs, bytes)
+  local queue, totals = queue_key(id), key('queued')
+  count(totals, 'jobs', jobs)
+  count(totals, 'bytes', bytes)
+  count(queue, 'jobs', jobs)
+  count(queue, 'bytes', bytes)
+  if owner ~= '' then
+    count(totals, 'by ' .. owner, bytes)
+  end
+  if subject ~= '' then
+    count(queue, 'jobs by ' .. subject, jobs)
+    count(queue, 'bytes by ' .. subject, bytes)
+  end
+end
+
+-- Frees what these jobs took. They have left the queue's lists already.
+local function release(id, owner, jobs)
+  local by_subject, unused = {}, {}
+  for _, job in ipairs(jobs) do
+    local position, bytes, shared, subject = string.match(job, '^(%S+) (%d+) (%d) %S+ %S+ (.*)$')
+    local freed = by_subject[subject] or {jobs = 0, bytes = 0}
+    by_subject[subject], freed.jobs, freed.bytes = freed, freed.jobs + 1, freed.bytes + bytes
+    if shared == '0' then
+      unused[#unused + 1] = key('job:' .. position)
+    elseif redis.call('DECR', key('job-queues:' .. position)) <= 0 then
+      redis.call('DEL', key('job:' .. position), key('job-queues:' .. position))
+    end
+  end
+  call_with('DEL', nil, unused)
+  for subject, freed in pairs(by_subject) do
+    charge(id, owner, subject, -freed.jobs, -freed.bytes)
+  end
+end
