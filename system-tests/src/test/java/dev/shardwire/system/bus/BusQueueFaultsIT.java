@@ -1,6 +1,5 @@
 package dev.shardwire.system.bus;
 
-import dev.shardwire.testkit.TestCluster;
 import static dev.shardwire.system.bus.Jobs.dropped;
 import static dev.shardwire.system.bus.Jobs.each;
 import static dev.shardwire.system.bus.Jobs.member;
@@ -13,6 +12,7 @@ import dev.shardwire.testkit.Http;
 import dev.shardwire.testkit.Jar;
 import dev.shardwire.testkit.Service;
 import dev.shardwire.testkit.Suite;
+import dev.shardwire.testkit.TestCluster;
 import dev.shardwire.testkit.TestRedis;
 import dev.shardwire.testkit.TestSocket;
 import java.time.Duration;
@@ -183,24 +183,24 @@ class BusQueueFaultsIT {
     }
 
     @Test
-void onAClusterAQueueMovesWithItsSlotAndAHolderKeepsItsJob() {
-try (TestCluster cluster = TestCluster.start();
-Service router = Service.of(Jar.BUS).redis(cluster).start();
-TestSocket worker = router.http().socket("/v1/ws")) {
-router.http().post("/v1/buses", Map.of("path", "/a")).expect(201);
-worker.ok(member("/a", "prefetch", 1, "ackSeconds", 600));
-Jobs.publish(router.http(), "/a", 0, 2);
-JsonNode job = worker.await("message");
+    void onAClusterAQueueMovesWithItsSlotAndAHolderKeepsItsJob() {
+        try (TestCluster cluster = TestCluster.start();
+                Service router = Service.of(Jar.BUS).redis(cluster).start();
+                TestSocket worker = router.http().socket("/v1/ws")) {
+            router.http().post("/v1/buses", Map.of("path", "/a")).expect(201);
+            worker.ok(member("/a", "prefetch", 1, "ackSeconds", 600));
+            Jobs.publish(router.http(), "/a", 0, 2);
+            JsonNode job = worker.await("message");
 
-cluster.moveSlot(cluster.slotOf("{bus}"));
+            cluster.moveSlot(cluster.slotOf("{bus}"));
 
-worker.await("gap");
-worker.ok(step("ack", job));
-assertThat(next(worker, 1)).containsExactly("1#1");
-}
-}
+            worker.await("gap");
+            worker.ok(step("ack", job));
+            assertThat(next(worker, 1)).containsExactly("1#1");
+        }
+    }
 
-/** It comes last, since a router stays dead. */
+    /** It comes last, since a router stays dead. */
     @Test
     @Order(Integer.MAX_VALUE)
     void everyJobIsDoneAndNoneHasTwoHoldersWhileWorkersAndARouterAreKilled() {
