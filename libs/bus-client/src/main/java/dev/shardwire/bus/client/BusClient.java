@@ -63,10 +63,16 @@ public final class BusClient extends ServiceClient {
     private BusClient(Builder builder) {
         super(builder, CLOSE_PATIENCE.plusSeconds(1));
         socket = new ReconnectingSocket(callbacks, builder.routers(), new Inbound());
-        PartitionOutage outage = new PartitionOutage(socket::reconnect);
+        PartitionOutage outage = new PartitionOutage(socket::reconnect, Math.random());
+        PartitionOutage callsOutage = new PartitionOutage(socket::reconnect, Math.random());
         publisher = new Publisher(socket, outage, backlog, builder.maxMessageBytes);
         transients = new TransientPublisher(callbacks, socket, unfinished, builder.maxMessageBytes);
-        calls = new Calls(callbacks, socket, unfinished, builder.maxMessageBytes);
+        calls = new Calls(
+                callbacks,
+                socket,
+                unfinished,
+                builder.maxMessageBytes,
+                answer -> callsOutage.onAnswerToCall(answer, System.nanoTime()));
         Replies replies = new Replies(callbacks, socket, unfinished, builder.maxMessageBytes);
         subscriptions = new Subscriptions(socket, outage, callbacks.listeners(), replies);
         context = new Receiver.Context(callbacks, socket, subscriptions, replies, unfinished);
@@ -178,7 +184,7 @@ public final class BusClient extends ServiceClient {
         return serve(bus, pattern, CALLS_AT_A_TIME, handler);
     }
 
-    /** @param concurrency how many threads may be in the handler at once. With 1, it gets the calls in order */
+    /** @param concurrency how many threads may be in the handler at once. */
     public Responder serve(String bus, String pattern, int concurrency, RequestHandler handler) {
         return add(new Responder(context, bus, pattern, concurrency, handler));
     }

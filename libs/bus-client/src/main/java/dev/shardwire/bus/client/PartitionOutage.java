@@ -12,15 +12,20 @@ import dev.shardwire.wire.json.Frame;
 final class PartitionOutage {
     static final int NO_PARTITION = -1;
 
-    private static final long FIRST_PATIENCE_NANOS = SECONDS.toNanos(10);
+    /** Longer than a cluster's failover. */
+    private static final long FIRST_PATIENCE_NANOS = SECONDS.toNanos(30);
+
     private static final long OVER_AFTER_NANOS = SECONDS.toNanos(5);
 
     private final Runnable move;
+    private final long firstPatienceNanos;
     private long patienceNanos;
     private long moveAtNanos;
     private long lastRefusalNanos;
 
-    PartitionOutage(Runnable move) {
+    /** @param spread from 0 to 1. It lengthens the wait, so that clients do not all move together */
+    PartitionOutage(Runnable move, double spread) {
+        firstPatienceNanos = (long) (FIRST_PATIENCE_NANOS * (1 + spread));
         this.move = move;
     }
 
@@ -29,11 +34,20 @@ final class PartitionOutage {
         return error.integer("status", 0) == 503 ? (int) error.integer("partition", NO_PARTITION) : NO_PARTITION;
     }
 
+    /** A call's 503 may only mean that its responder has gone, so nothing but an unbroken run of them counts. */
+    void onAnswerToCall(Frame answer, long nowNanos) {
+        if (answer.integer("status", 0) == 503) {
+            onRefusal(nowNanos);
+        } else {
+            patienceNanos = 0;
+        }
+    }
+
     void onRefusal(long nowNanos) {
         boolean isNewOutage = patienceNanos == 0 || nowNanos - lastRefusalNanos > OVER_AFTER_NANOS;
         lastRefusalNanos = nowNanos;
         if (isNewOutage) {
-            patienceNanos = FIRST_PATIENCE_NANOS;
+            patienceNanos = firstPatienceNanos;
             moveAtNanos = nowNanos + patienceNanos;
         } else if (nowNanos - moveAtNanos >= 0) {
             patienceNanos *= 2;

@@ -43,6 +43,9 @@ final class Publisher {
     /** Those that wait for the window, or for the answer to a renewed claim. */
     private final Queue<Pending> unsent = new ArrayDeque<>();
 
+    /** The partitions that were away at the last claim. */
+    private List<Integer> lastUnavailable = List.of();
+
     private long lastSeq;
     private long lastAttempt;
     private long latestAnsweredAttempt;
@@ -148,6 +151,7 @@ final class Publisher {
         socket.request(claim).whenComplete((ok, failure) -> {
             if (failure == null) {
                 mayHavePartitions = ok.has("partitions");
+                lastUnavailable = unavailableIn(ok);
                 sendWhatMayGo();
             } else if (failure instanceof Refusal refusal && !refusal.isUnavailable()) {
                 claimed = false;
@@ -163,7 +167,11 @@ final class Publisher {
         renewingClaim = true;
         socket.request(claim).whenComplete((ok, failure) -> {
             if (failure == null) {
-                repeatExceptIn(List.of(ok.get("unavailable", Integer[].class, new Integer[0])));
+                // For a bus that it does not know, the router names any partition that is away, so it may be in one
+                // that is back.
+                List<Integer> before = lastUnavailable;
+                lastUnavailable = unavailableIn(ok);
+                repeatExceptIn(lastUnavailable.equals(before) ? before : List.of());
             } else if (failure instanceof Refusal refusal && !refusal.isUnavailable()) {
                 claimed = false;
                 repeatExceptIn(List.of());
@@ -171,6 +179,10 @@ final class Publisher {
                 socket.reconnect();
             }
         });
+    }
+
+    private static List<Integer> unavailableIn(Frame claimed) {
+        return List.of(claimed.get("unavailable", Integer[].class, new Integer[0]));
     }
 
     /** Call it only while no publish is under way. */

@@ -7,6 +7,7 @@ import java.util.concurrent.CompletableFuture;
 /** Lists and deletes the queues that {@link BusClient#work} has made. */
 public final class WorkQueues {
     private static final Endpoint QUEUES = new Endpoint("/v1/queues");
+    private static final int MOST_LISTED = 10_000;
 
     private final RestCalls rest;
 
@@ -22,7 +23,7 @@ public final class WorkQueues {
         this.rest = rest;
     }
 
-    /** All that the token may see. */
+    /** Those that the token may see, up to 10,000. */
     public CompletableFuture<List<Status>> list() {
         return list(QUEUES);
     }
@@ -37,6 +38,6 @@ public final class WorkQueues {
     }
 
     private CompletableFuture<List<Status>> list(Endpoint which) {
-        return rest.call(which.get(), body -> body.read(Listed.class).queues);
+        return rest.call(which.with("limit", MOST_LISTED).get(), body -> body.read(Listed.class).queues);
     }
 }

@@ -30,8 +30,12 @@ class PartitionedPublishingTest extends WithScript {
         expectNoPublish();
         socket.refuseIn(1, refusedLate);
         grant(claim, "1");
+        List<Frame> repeats = List.of(expectPublish(1), expectPublish(3));
         accept(expectPublish(4), 2);
+        repeats.forEach(repeat -> socket.refuseIn(1, repeat));
         assertThat(get(second) + get(fourth)).isEqualTo("m2m4");
+        // While the same partitions are away, nothing is repeated.
+        grant(socket.expect("producer"), "1");
 
         claim = socket.expect("producer");
         CompletableFuture<String> fifth = publish(client, 5);
@@ -40,6 +44,20 @@ class PartitionedPublishingTest extends WithScript {
             accept(expectPublish(seq), 1);
         }
         assertThat(get(first) + get(third) + get(fifth)).isEqualTo("m1m3m5");
+    }
+
+    @Test
+    void oneThatWasRefusedInTheNameOfAnotherPartitionIsNotOvertakenWhenItsOwnIsBack() throws InterruptedException {
+        publish(client, 1);
+        grant(socket.expect("producer"), "1,2");
+        socket.refuseIn(1, expectPublish(1));
+        Frame claim = socket.expect("producer");
+        publish(client, 2);
+
+        grant(claim, "1");
+
+        accept(expectPublish(1), 2);
+        accept(expectPublish(2), 2);
     }
 
     @Test

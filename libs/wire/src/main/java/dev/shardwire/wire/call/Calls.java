@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,11 +40,19 @@ public final class Calls {
     private final ReconnectingSocket socket;
     private final Unfinished unfinished;
     private final int maxMessageBytes;
+    private final Consumer<Frame> onAnswer;
     private final ByteQuota quota = new ByteQuota(MAX_BYTES);
     private final Set<Pending> unsent = new LinkedHashSet<>();
     private boolean closed;
 
-    public Calls(Callbacks callbacks, ReconnectingSocket socket, Unfinished unfinished, int maxMessageBytes) {
+    /** @param onAnswer sees each of the service's answers, so that the client can leave a replica that keeps failing */
+    public Calls(
+            Callbacks callbacks,
+            ReconnectingSocket socket,
+            Unfinished unfinished,
+            int maxMessageBytes,
+            Consumer<Frame> onAnswer) {
+        this.onAnswer = onAnswer;
         this.callbacks = callbacks;
         this.socket = socket;
         this.unfinished = unfinished;
@@ -101,6 +110,13 @@ public final class Calls {
         public void ok(Frame ok) {
             reply.complete(new Reply(requireNonNullElse(ok.raw("data"), RawJson.NULL), Headers.of(ok)));
             release();
+            onAnswer.accept(ok);
+        }
+
+        @Override
+        public void error(Frame error) {
+            fail(error.toRefusal());
+            onAnswer.accept(error);
         }
 
         @Override
