@@ -26,6 +26,7 @@ class ApiDocument implements GlobalOpenApiCustomizer {
             "/v1/worlds/{name}",
             "/v1/routes",
             "/v1/messages",
+            "/v1/requests",
             "/v1/messages/{id}",
             "/v1/retained",
             "/v1/queues",
@@ -42,7 +43,7 @@ class ApiDocument implements GlobalOpenApiCustomizer {
         api.setTags(List.of(
                 new Tag().name(BUSES).description("Build trees"),
                 new Tag().name(WORLDS).description("See which trees belong together, and where they are stored"),
-                new Tag().name(PUBLISH).description("Send real or simulated data"),
+                new Tag().name(PUBLISH).description("Send real or simulated data, or call a responder"),
                 new Tag().name(RECEIVE).description("Read what a bus has carried"),
                 new Tag().name(ONE_BUS).description("Read, change or delete a bus")));
         Paths ordered = new Paths();

@@ -8,6 +8,7 @@ import dev.shardwire.bus.topology.BusRef;
 import dev.shardwire.bus.topology.BusState;
 import dev.shardwire.wire.Limits;
 import dev.shardwire.wire.Refusal;
+import dev.shardwire.wire.json.Frame;
 import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -28,6 +29,13 @@ final class Fields {
 
     static @Nullable BusRef optionalBus(String field, @Nullable String text, Limits limits) {
         return text == null || text.isEmpty() ? null : BusRef.parse(field, text, limits);
+    }
+
+    /** It goes back to its sender in every message, so it is checked but not normalised. */
+    static String label(Frame frame, Limits limits) {
+        String label = required("sub", frame.text("sub"));
+        limits.name("sub", label);
+        return label;
     }
 
     /** Of a bus or a world. */

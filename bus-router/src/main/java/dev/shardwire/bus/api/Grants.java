@@ -27,6 +27,11 @@ final class Grants {
         return new PendingWrites(caller.has(Scopes.SERVICE) ? null : caller.subject());
     }
 
+    /** Whose share of a pool it uses, by the same rule: its subject's, or else that of its socket or request. */
+    static Object owner(Caller caller, Object otherwise) {
+        return caller.has(Scopes.SERVICE) ? otherwise : Objects.requireNonNullElse(caller.subject(), otherwise);
+    }
+
     static Submission.Author author(Caller caller) {
         return new Submission.Author(Objects.requireNonNullElse(caller.subject(), ""), of(caller));
     }

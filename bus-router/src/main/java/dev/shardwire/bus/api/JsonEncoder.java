@@ -26,6 +26,7 @@ public final class JsonEncoder implements OutgoingMessage.Encoder<MessageJson> {
     private static final String ID = "\"id\":\"";
     private static final String CURSOR = "\",\"cursor\":\"";
 
+    private final TransientEncoder transients = new TransientEncoder();
     private String lastCursorPrefix = "";
     private byte[] beforeIdIndex = {};
     private byte[] beforeCursorIndex = {};
@@ -63,6 +64,10 @@ public final class JsonEncoder implements OutgoingMessage.Encoder<MessageJson> {
         return new MessageJson(joined.put(start).put(beforeData).array(), data);
     }
 
+    TransientEncoder transients() {
+        return transients;
+    }
+
     private void use(Envelope envelope, Attributes attributes) {
         if (!envelope.equals(lastEnvelope) || !attributes.equals(lastAttributes)) {
             lastAttributes = attributes;
@@ -76,7 +81,8 @@ public final class JsonEncoder implements OutgoingMessage.Encoder<MessageJson> {
         }
     }
 
-    private static String fieldsOf(Attributes attributes) {
+    /** Each with a comma before it. */
+    static String fieldsOf(Attributes attributes) {
         return (attributes.subject().isEmpty() ? "" : ",\"subject\":" + quote(attributes.subject()))
                 + (attributes.headers().isEmpty() ? "" : ",\"headers\":" + attributes.headers())
                 + (attributes.retain() == 0 ? "" : ",\"retain\":" + attributes.retain())

@@ -3,6 +3,8 @@ package dev.shardwire.bus.api;
 import dev.shardwire.bus.commit.Publish;
 import dev.shardwire.bus.commit.Submission;
 import dev.shardwire.bus.placement.Locator;
+import dev.shardwire.bus.redis.Replica;
+import dev.shardwire.bus.relay.Target;
 import dev.shardwire.bus.topology.BusRef;
 import dev.shardwire.server.redis.StateLoop;
 import dev.shardwire.server.web.access.Caller;
@@ -18,8 +20,12 @@ import io.swagger.v3.oas.annotations.media.ExampleObject;
 import io.swagger.v3.oas.annotations.media.Schema;
 import io.swagger.v3.oas.annotations.responses.ApiResponse;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpStatus;
 import org.springframework.web.bind.annotation.PostMapping;
@@ -37,6 +43,9 @@ record PublishController(StateLoop loop, Locator locator, Limits limits) {
 
     private static final String RETAINED = """
             {"bus": "/ship/bridge", "topic": "status.shields", "data": 80, "retain": 1, "headers": {"unit": "%"}}""";
+
+    private static final String TRANSIENT = """
+            {"bus": "/ship/bridge", "topic": "position", "data": {"x": 4, "y": 2}, "transient": true, "replaces": "pilot"}""";
 
     /** Only describes the body: {@link PublishReader} reads it. */
     record NewMessage(
@@ -65,10 +74,21 @@ record PublishController(StateLoop loop, Locator locator, Limits limits) {
             Map<String, String> headers,
 
             @Schema(description = "Keeps the last so many of this topic on this bus, up to 1,000") @Nullable
-            Integer retain) {}
+            Integer retain,
+
+            @Schema(name = "transient", description = "Stored nowhere, and delivered at most once, to sockets")
+            @Nullable
+            Boolean isTransient,
+
+            @Schema(
+                    description =
+                            "A slot: this transient message replaces one of it that still waits for a slow reader")
+            @Nullable
+            String replaces) {}
 
     record Accepted(
-            @Schema(example = "01a3185c5000-5f0c2e9a.12.1") String id) {}
+            @Schema(description = "None for a transient message", example = "01a3185c5000-5f0c2e9a.12.1") @Nullable
+            String id) {}
 
     @Operation(
             summary = "Publish a message, or an array of them",
@@ -83,40 +103,82 @@ record PublishController(StateLoop loop, Locator locator, Limits limits) {
                                 @ExampleObject(name = "real", value = REAL),
                                 @ExampleObject(name = "simulated", value = SIMULATED),
                                 @ExampleObject(name = "retained", value = RETAINED),
+                                @ExampleObject(name = "transient", value = TRANSIENT),
                                 @ExampleObject(name = "several", value = "[" + REAL + "," + SIMULATED + "]")
                             }))
     @ApiResponse(
             responseCode = "202",
-            description = "In the log or, for simulated data, scheduled",
+            description = "In the log; simulated data is scheduled, and a transient message is on its way",
             content = @Content(schema = @Schema(implementation = Accepted.class)))
     @ApiResponse(responseCode = "409", description = "different-worlds")
     @ApiResponse(responseCode = "429", description = "bus-congested or too-many")
     @ResponseStatus(HttpStatus.ACCEPTED)
     @PostMapping("/v1/messages")
     Mono<Object> publish(@Needs({Scopes.BUS_PUBLISH, Scopes.SERVICE}) Caller caller, @RequestBody Frames body) {
-        List<Publish> publishes = read(body);
+        List<TransientPublish> unstored = new ArrayList<>();
+        List<Publish> publishes = read(body, unstored);
         Submission.Author author = Grants.author(caller);
         List<BusRef> named = new ArrayList<>(publishes.size());
         publishes.forEach(publish -> named.addAll(publish.address().refs()));
-        return loop.<List<String>>call(() -> locator.run(
-                        named,
-                        author.grant(),
-                        replica -> replica.committer().publish(publishes, author, Grants.pendingWrites(caller))))
-                .map(ids -> body.isArray() ? ids.stream().map(Accepted::new).toList() : new Accepted(ids.get(0)));
+        Mono<List<Accepted>> accepted = unstored.isEmpty()
+                ? loop.<List<String>>call(() -> locator.run(
+                                named,
+                                author.grant(),
+                                replica ->
+                                        replica.committer().publish(publishes, author, Grants.pendingWrites(caller))))
+                        .map(ids -> ids.stream().map(Accepted::new).toList())
+                : loop.call(() -> send(unstored, named, author));
+        return accepted.map(all -> body.isArray() ? all : all.get(0));
     }
 
-    private List<Publish> read(Frames body) {
+    /** @param unstored gets them too if they are transient */
+    private List<Publish> read(Frames body, List<TransientPublish> unstored) {
         PublishReader reader = new PublishReader(limits);
         List<Publish> publishes = new ArrayList<>();
         for (Frame frame : body.list()) {
             try {
                 frame.allowOnly(PublishReader.FIELDS);
-                publishes.add(reader.read(frame));
+                Publish publish = reader.read(frame);
+                Optional.ofNullable(TransientPublish.of(publish, frame, limits)).ifPresent(unstored::add);
+                if (!unstored.isEmpty() && unstored.size() <= publishes.size()) {
+                    throw Refusal.badRequest("All of an array must be 'transient', or none of it.");
+                }
+                publishes.add(publish);
             } catch (Refusal refusal) {
                 String place = body.isArray() ? "At index " + publishes.size() + ": " : "";
                 throw new Refusal(refusal.status(), refusal.code(), place + refusal.detail());
             }
         }
         return publishes;
+    }
+
+    /** Asks Redis only if this router's trees would refuse one of them. */
+    private CompletableFuture<List<Accepted>> send(
+            List<TransientPublish> all, List<BusRef> named, Submission.Author author) {
+        Function<Replica, List<Target>> targetsIn = replica -> all.stream()
+                .map(one -> replica.relay().target(one.publish().address(), author.grant()))
+                .toList();
+        return locator.run(
+                        named,
+                        author.grant(),
+                        replica -> CompletableFuture.completedFuture(replica)
+                                .thenApply(targetsIn)
+                                .exceptionallyCompose(
+                                        refused -> replica.current().thenApply(state -> targetsIn.apply(replica))))
+                .thenCompose(targets -> send(all, targets, author.subject()));
+    }
+
+    /** Requests have no socket, so all with one subject count as one publisher. */
+    private static CompletableFuture<List<Accepted>> send(
+            List<TransientPublish> all, List<Target> targets, String subject) {
+        targets.forEach(target -> targets.get(0).sender().requireWorldOf(target.sender()));
+        var sent = new CompletableFuture<List<Accepted>>();
+        for (int i = 0; i < all.size(); i++) {
+            Runnable done = i < all.size() - 1
+                    ? () -> {}
+                    : () -> sent.complete(Collections.nCopies(all.size(), new Accepted(null)));
+            all.get(i).send(targets.get(i), subject, "http:" + subject, done);
+        }
+        return sent;
     }
 }

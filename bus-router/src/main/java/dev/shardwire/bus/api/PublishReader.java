@@ -11,7 +11,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads one sender's publishes, checking an address again only when it differs from the last. */
 final class PublishReader {
-    static final List<String> FIELDS = List.of("bus", "topic", "data", "size", "within", "key", "headers", "retain");
+    static final List<String> FIELDS =
+            List.of("bus", "topic", "data", "size", "within", "key", "headers", "retain", "transient", "replaces");
 
     private static final int MAX_RETAIN = 1000;
 

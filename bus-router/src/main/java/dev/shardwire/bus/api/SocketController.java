@@ -1,5 +1,6 @@
 package dev.shardwire.bus.api;
 
+import dev.shardwire.bus.delivery.ReaderMemory;
 import dev.shardwire.bus.placement.Locator;
 import dev.shardwire.bus.redis.Replicas;
 import dev.shardwire.server.redis.StateLoop;
@@ -41,6 +42,15 @@ record SocketController(
                 replicas,
                 locator,
                 limits,
-                memory -> new SocketOutlet(client.socket(), client::sendError, loop, encoder, memory, fullAtBytes));
+                memory -> new SocketOutlet(client.socket(), client::sendError, loop, encoder, memory, fullAtBytes),
+                session -> calls(session, client, fullAtBytes));
+    }
+
+    /** A call cannot wait in the log as a message can, so calls get most of the socket's room. */
+    private SocketCalls calls(SocketSession session, ClientSocket client, long fullAtBytes) {
+        ReaderMemory memory =
+                replicas.all().get(0).dispatcher().memoryFor(client.caller().subject());
+        var frames = new CallFrames(client.socket(), loop, memory, 5 * fullAtBytes);
+        return new SocketCalls(session, client, replicas, locator, settings.limits(), frames);
     }
 }

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.shardwire.bus.delivery.OutgoingMessage;
 import dev.shardwire.bus.delivery.Outlet;
 import dev.shardwire.bus.delivery.ReaderMemory;
+import dev.shardwire.bus.delivery.TransientMessage;
 import dev.shardwire.bus.log.Cursor;
 import dev.shardwire.wire.BusPath;
 import dev.shardwire.wire.Refusal;
@@ -56,12 +57,22 @@ final class SocketOutlet implements Outlet {
     @Override
     public Sink open(String sub, BusPath bus) {
         byte[] head = MessageJson.head(Json.frame("message", new Head(sub, bus.text())));
-        return message -> offer(head, message.encodedBy(encoder));
+        return new Sink() {
+            @Override
+            public boolean offer(OutgoingMessage message) {
+                return take(head, message.encodedBy(encoder));
+            }
+
+            @Override
+            public boolean offer(TransientMessage message, long skipped) {
+                return take(skipped == 0 ? head : withSkipped(head, skipped), message.encodedBy(encoder.transients()));
+            }
+        };
     }
 
     /** For a job, which has a head of its own. False if there is no room for it. */
     boolean offerJob(byte[] head, OutgoingMessage job) {
-        return offer(head, job.encodedBy(encoder));
+        return take(head, job.encodedBy(encoder));
     }
 
     /** Sends a frame that cannot be put off, after all that came before it. */
@@ -78,6 +89,12 @@ final class SocketOutlet implements Outlet {
     @Override
     public boolean isFull() {
         return memory.heldBytes() >= fullAtBytes;
+    }
+
+    /** The rest is kept for logged messages. */
+    @Override
+    public long transientBytes() {
+        return Math.max(1, fullAtBytes / 4);
     }
 
     /** It cannot be put off, so like an answer it counts against the socket's own cap only. */
@@ -98,7 +115,7 @@ final class SocketOutlet implements Outlet {
             lastCursor = cursor;
             cursorJson = new MessageJson((",\"cursor\":\"" + cursor + "\"}").getBytes(UTF_8));
         }
-        return offer(("{\"type\":\"cursor\",\"sub\":" + JsonStrings.quote(sub)).getBytes(UTF_8), cursorJson);
+        return take(("{\"type\":\"cursor\",\"sub\":" + JsonStrings.quote(sub)).getBytes(UTF_8), cursorJson);
     }
 
     @Override
@@ -136,7 +153,11 @@ final class SocketOutlet implements Outlet {
         socket.close(CloseReason.SLOW_CONSUMER);
     }
 
-    private boolean offer(byte[] head, MessageJson shared) {
+    private static byte[] withSkipped(byte[] head, long skipped) {
+        return (new String(head, UTF_8) + "\"skipped\":" + skipped + ',').getBytes(UTF_8);
+    }
+
+    private boolean take(byte[] head, MessageJson shared) {
         if (!shared.takeRoomIn(memory, head)) {
             return false;
         }

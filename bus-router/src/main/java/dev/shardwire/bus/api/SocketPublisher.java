@@ -30,6 +30,7 @@ final class SocketPublisher {
 
     private final SocketSession session;
     private final Replicas replicas;
+    private final Locator locator;
     private final Limits limits;
     private final PublishReader reader;
     private final PublishRouter router;
@@ -37,12 +38,14 @@ final class SocketPublisher {
     private final PendingWrites firstPending;
     private final @Nullable PendingWrites[] pendingByPartition;
     private @Nullable SocketProducer producer;
+    private @Nullable SocketTransients transients;
 
     private record Claimed(int partitions, List<Integer> unavailable) {}
 
     SocketPublisher(SocketSession session, Replicas replicas, Locator locator, Limits limits, PendingWrites pending) {
         this.session = session;
         this.replicas = replicas;
+        this.locator = locator;
         this.limits = limits;
         reader = new PublishReader(limits);
         router = new PublishRouter(locator);
@@ -57,6 +60,12 @@ final class SocketPublisher {
         Frame frame = request.frame();
         frame.allowOnly(FIELDS);
         Publish publish = reader.read(frame);
+        TransientPublish unstored = TransientPublish.of(publish, frame, limits);
+        if (unstored != null) {
+            transients = transients != null ? transients : new SocketTransients(session, locator);
+            transients.publish(request, unstored);
+            return;
+        }
         StreamPlace stream = frame.has("stream") ? StreamField.read(frame, request.caller(), limits) : null;
         long seq = frame.integer("seq", 0);
         SocketProducer numberedBy = frame.has("seq") ? producer() : null;

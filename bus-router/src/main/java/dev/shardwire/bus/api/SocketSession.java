@@ -18,30 +18,39 @@ import java.util.ArrayDeque;
 import java.util.Map;
 import java.util.Queue;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One socket's requests, on the state loop. Requests of one type keep their order on the way to each partition, so any
- * number of them run together; one of another type waits until they are answered.
+ * number of them run together; one of another type waits until they are answered. Calls, replies and the steps of
+ * a job take no turn.
  */
 final class SocketSession implements SocketEndpoint {
     private final ClientSocket client;
     private final Replicas replicas;
     private final SocketSubscriptions subscriptions;
     private final SocketPublisher publisher;
+    private final Function<SocketSession, SocketCalls> newCalls;
     private final Queue<Request> waiting = new ArrayDeque<>(0);
+    private @Nullable SocketCalls calls;
     private String runningType = "";
     private int running;
     private boolean starting;
     private Caller caller;
     private Submission.Author author;
 
-    /** @param outlets makes one for each partition in which the socket subscribes */
+    /**
+     * @param outlets makes one for each partition in which the socket subscribes
+     * @param newCalls is asked when the socket first calls or serves
+     */
     SocketSession(
             ClientSocket client,
             Replicas replicas,
             Locator locator,
             Limits limits,
-            Function<ReaderMemory, SocketOutlet> outlets) {
+            Function<ReaderMemory, SocketOutlet> outlets,
+            Function<SocketSession, SocketCalls> newCalls) {
+        this.newCalls = newCalls;
         this.client = client;
         this.replicas = replicas;
         caller = client.caller();
@@ -56,6 +65,8 @@ final class SocketSession implements SocketEndpoint {
             case "ack" -> subscriptions.jobs().step(request, Step.Kind.ACK);
             case "extend" -> subscriptions.jobs().step(request, Step.Kind.EXTEND);
             case "nack" -> subscriptions.jobs().step(request, Step.Kind.FAIL);
+            case "request" -> calls().request(request);
+            case "reply" -> calls().reply(request);
             default -> {
                 waiting.add(request);
                 startWaiting();
@@ -66,6 +77,24 @@ final class SocketSession implements SocketEndpoint {
     @Override
     public void onClose(CloseReason reason) {
         subscriptions.close();
+        if (calls != null) {
+            calls.close();
+        }
+    }
+
+    /** Subscriptions and responders have their labels in common. */
+    void requireFree(String label) {
+        subscriptions.requireFree(label);
+    }
+
+    boolean serves(String label) {
+        return calls != null && calls.has(label);
+    }
+
+    void unserve(String label) {
+        if (calls != null) {
+            calls.unserve(label);
+        }
     }
 
     /** By the socket's latest token. */
@@ -103,6 +132,13 @@ final class SocketSession implements SocketEndpoint {
         }
     }
 
+    private SocketCalls calls() {
+        if (calls == null) {
+            calls = newCalls.apply(this);
+        }
+        return calls;
+    }
+
     private void startWaiting() {
         if (starting) {
             return;
@@ -128,8 +164,19 @@ final class SocketSession implements SocketEndpoint {
             case "subscribe" -> subscriptions.subscribe(request);
             case "unsubscribe" -> subscriptions.unsubscribe(request);
             case "producer" -> publisher.claim(request);
+            case "serve" -> calls().serve(request);
             default ->
-                throw request.unknownType("subscribe", "unsubscribe", "publish", "producer", "ack", "extend", "nack");
+                throw request.unknownType(
+                        "subscribe",
+                        "unsubscribe",
+                        "publish",
+                        "producer",
+                        "serve",
+                        "request",
+                        "reply",
+                        "ack",
+                        "extend",
+                        "nack");
         }
     }
 }

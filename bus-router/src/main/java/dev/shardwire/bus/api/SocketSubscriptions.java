@@ -9,6 +9,7 @@ import dev.shardwire.bus.log.Cursor;
 import dev.shardwire.bus.log.State;
 import dev.shardwire.bus.placement.Locator;
 import dev.shardwire.bus.redis.Replica;
+import dev.shardwire.bus.relay.Relay;
 import dev.shardwire.bus.routing.Topics;
 import dev.shardwire.bus.topology.Bus;
 import dev.shardwire.bus.topology.BusRef;
@@ -59,14 +60,14 @@ final class SocketSubscriptions {
         request.caller().require(Scopes.BUS_SUBSCRIBE, Scopes.SERVICE);
         Frame frame = request.frame();
         frame.allowOnly(FIELDS);
-        String label = label(frame);
+        String label = Fields.label(frame, limits);
         BusRef ref = Fields.bus("bus", frame.text("bus"), limits);
         String pattern = Topics.pattern(requireNonNullElse(frame.text("pattern"), ">"), limits);
         String after = requireNonNullElse(frame.text("after"), "now");
         BiFunction<Bus, State, Start> start = Fields.after(after);
         boolean retained = frame.get("retained", Boolean.class, false);
         QueueFields queue = QueueFields.read(request, pattern, this::covers, limits);
-        locator.read(ref, this::covers, (replica, bus) -> {
+        locator.readAfter(Relay::listen, ref, this::covers, (replica, bus) -> {
                     requireFree(label);
                     Reader reader = readerIn(replica, request.caller());
                     if (queue != null) {
@@ -100,7 +101,8 @@ final class SocketSubscriptions {
     void unsubscribe(Request request) {
         request.caller().require(Scopes.BUS_SUBSCRIBE, Scopes.SERVICE);
         request.frame().allowOnly(List.of("sub"));
-        String label = label(request.frame());
+        String label = Fields.label(request.frame(), limits);
+        session.unserve(label);
         readers.forEach(reader -> reader.subscriber.unsubscribe(label));
         jobs.unsubscribe(label).thenRun(() -> {
             request.ok();
@@ -114,11 +116,13 @@ final class SocketSubscriptions {
         readers.forEach(reader -> reader.subscriber.close());
     }
 
-    private void requireFree(String label) {
+    void requireFree(String label) {
         if (closed) {
             throw Refusal.unavailable("The socket has closed.");
         }
-        if (jobs.has(label) || readers.stream().anyMatch(reader -> reader.subscriber.has(label))) {
+        if (jobs.has(label)
+                || session.serves(label)
+                || readers.stream().anyMatch(reader -> reader.subscriber.has(label))) {
             throw new Refusal(
                     409, "sub-taken", "'sub' " + Refusal.quote(label) + " is in use. Unsubscribe, or choose another.");
         }
@@ -141,12 +145,5 @@ final class SocketSubscriptions {
 
     private boolean covers(BusPath path) {
         return session.author().grant().covers(path);
-    }
-
-    /** The label goes back to its sender in every message, so it is checked but not normalised. */
-    private String label(Frame frame) {
-        String label = Fields.required("sub", frame.text("sub"));
-        limits.name("sub", label);
-        return label;
     }
 }

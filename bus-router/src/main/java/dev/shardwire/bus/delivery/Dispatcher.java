@@ -183,7 +183,7 @@ public final class Dispatcher {
         bytesSinceCursors = 0;
     }
 
-    private void flush() {
+    void flush() {
         toFlush.forEach(Subscriber::flush);
         toFlush.clear();
     }

@@ -14,6 +14,15 @@ public interface Outlet {
     interface Sink {
         /** False if the outlet's {@link Outlet#memory} has no room. The message then stays in the log. */
         boolean offer(OutgoingMessage message);
+
+        /**
+         * False if there is no room for it. Only an outlet with {@link Outlet#transientBytes} is offered one.
+         *
+         * @param skipped how many earlier ones of its slot this subscription did not get
+         */
+        default boolean offer(TransientMessage message, long skipped) {
+            return false;
+        }
     }
 
     /** Called again when the bus gets another path, so a sink can hold ready what all its messages have in common. */
@@ -23,6 +32,11 @@ public interface Outlet {
 
     /** While it is, messages stay in the log, and are read from there after {@link #whenDrained}. */
     boolean isFull();
+
+    /** It takes transient messages while its {@link #memory} holds less than this; none at all if it is 0. */
+    default long transientBytes() {
+        return 0;
+    }
 
     /** Messages before {@code cursor} may have been missed. */
     void gap(String sub, Cursor cursor);

@@ -56,6 +56,11 @@ public final class ReaderMemory {
         return new ReaderMemory(this);
     }
 
+    /** Whose share of a pool this reader uses. */
+    Object owner() {
+        return owner;
+    }
+
     public long heldBytes() {
         return bytesOfRun + bytesOfEarlierRuns.get();
     }

@@ -24,6 +24,7 @@ public final class Subscriber {
     private final Grant grant;
     private final Map<String, Subscription> byLabel = new HashMap<>(2);
     private @Nullable Replay replay;
+    private @Nullable TransientQueue transients;
     private boolean awaitsFlush;
     private boolean closed;
 
@@ -66,6 +67,11 @@ public final class Subscriber {
                 replay.remove(subscription);
             }
             remove(subscription);
+            if (transients != null) {
+                transients.remove(subscription);
+                // What is staged must not follow the answer.
+                outlet.flush();
+            }
         }
     }
 
@@ -88,6 +94,9 @@ public final class Subscriber {
         List<Subscription> all = List.copyOf(byLabel.values());
         byLabel.clear();
         all.forEach(this::remove);
+        if (transients != null) {
+            transients.clear();
+        }
     }
 
     /** A message that cannot be delivered now stays in the log, for the replay. */
@@ -101,6 +110,15 @@ public final class Subscriber {
         if (!delivered && isLive(subscription)) {
             fallBehind(
                     subscription, new Start(message.position(), Start.Promise.NOTHING_MISSED), Replay.Cause.TOO_SLOW);
+        }
+    }
+
+    /** It does not wait for the log, however far behind the subscription is. */
+    void offer(Subscription subscription, TransientMessage message, TransientFanOut from) {
+        if (subscription.ending() == null && outlet.transientBytes() > 0) {
+            transients = transients != null ? transients : from.queueFor(outlet);
+            flushLater();
+            transients.offer(subscription, message);
         }
     }
 

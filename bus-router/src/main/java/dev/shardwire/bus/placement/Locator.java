@@ -2,6 +2,7 @@ package dev.shardwire.bus.placement;
 
 import dev.shardwire.bus.redis.Replica;
 import dev.shardwire.bus.redis.Replicas;
+import dev.shardwire.bus.relay.Relay;
 import dev.shardwire.bus.topology.Bus;
 import dev.shardwire.bus.topology.BusRef;
 import dev.shardwire.bus.topology.Grant;
@@ -93,6 +94,17 @@ public final class Locator {
                 List.of(ref),
                 grant,
                 replica -> replica.current()
+                        .thenApply(state -> reader.apply(replica, state.forest().require(ref, grant))));
+    }
+
+    /** Like {@link #read}, once the partition's relay is ready for the reader. */
+    public <T> CompletableFuture<T> readAfter(
+            Function<Relay, CompletableFuture<?>> ready, BusRef ref, Grant grant, BiFunction<Replica, Bus, T> reader) {
+        return run(
+                List.of(ref),
+                grant,
+                replica -> ready.apply(replica.relay())
+                        .thenCompose(done -> replica.current())
                         .thenApply(state -> reader.apply(replica, state.forest().require(ref, grant))));
     }
 }

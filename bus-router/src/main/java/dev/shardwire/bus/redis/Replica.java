@@ -8,6 +8,7 @@ import dev.shardwire.bus.delivery.History;
 import dev.shardwire.bus.delivery.NumberedBatch;
 import dev.shardwire.bus.delivery.RetainedRead;
 import dev.shardwire.bus.log.State;
+import dev.shardwire.bus.relay.Relay;
 import dev.shardwire.bus.simulation.SimulationPlan;
 import dev.shardwire.bus.topology.Forest;
 import dev.shardwire.bus.topology.NewRoot;
@@ -17,6 +18,7 @@ import dev.shardwire.server.redis.Log;
 import dev.shardwire.server.redis.LogEntry;
 import dev.shardwire.server.redis.LogPosition;
 import dev.shardwire.server.redis.Partition;
+import dev.shardwire.server.redis.PubSub;
 import dev.shardwire.server.redis.StateLoop;
 import dev.shardwire.server.web.socket.ServiceClock;
 import java.time.Duration;
@@ -43,6 +45,7 @@ public final class Replica {
     private final RedisCommitLog redis;
     private final Dispatcher dispatcher;
     private final Committer committer;
+    private final Relay relay;
     private final BusMeters meters;
     private final RedisQueues queues;
     private final Members members;
@@ -61,6 +64,7 @@ public final class Replica {
                 shared.unwritten(),
                 shared.subscriptions(),
                 logBytes);
+        relay = new Relay(new Relaying(), shared.relays());
         var others = new Others();
         var simulation = new SimulationPlan.Bounds(
                 settings.maxBacklog(), settings.maxInTransitSize().toBytes(), others::bytesInTransit);
@@ -121,6 +125,10 @@ public final class Replica {
         return members;
     }
 
+    public Relay relay() {
+        return relay;
+    }
+
     public RedisCommitLog redis() {
         return redis;
     }
@@ -135,6 +143,7 @@ public final class Replica {
         loop.every(KEEP_REPLAYED_DATA, redis.arrivalData()::tidy);
         loop.every(RedisQueues.LEASE.dividedBy(5), members::renew);
         loop.every(QueueSweeper.INTERVAL, new QueueSweeper(queues, committer)::sweepIfDue);
+        relay.start();
         partition.log().follow(new Following());
     }
 
@@ -165,6 +174,33 @@ public final class Replica {
         }
     }
 
+    private final class Relaying implements Relay.Host {
+        @Override
+        public Dispatcher dispatcher() {
+            return dispatcher;
+        }
+
+        @Override
+        public boolean isLive() {
+            return Replica.this.isLive();
+        }
+
+        @Override
+        public CompletableFuture<State> current() {
+            return Replica.this.current();
+        }
+
+        @Override
+        public long nowMicros() {
+            return redis.nowMicros();
+        }
+
+        @Override
+        public PubSub openChannels(PubSub.Listener listener) {
+            return partition.store().openChannels(listener);
+        }
+    }
+
     private final class Following implements Log.Listener {
         private long outages;
 
@@ -172,6 +208,7 @@ public final class Replica {
         public CompletableFuture<LogPosition> load() {
             return redis.load().thenApply(state -> {
                 dispatcher.load(state);
+                relay.loaded();
                 stateChanged();
                 return new LogPosition(state.epoch(), state.lastEntry());
             });
@@ -185,6 +222,9 @@ public final class Replica {
                     numbered, entry.payload().length + redis.arrivalData().landingBytes(numbered.batch()));
             meters.applied(System.nanoTime() - startNanos);
             members.applied(numbered.batch().queues());
+            if (!numbered.batch().changes().isEmpty()) {
+                relay.reshaped(numbered.batch().changes());
+            }
             if (numbered.size() > 0) {
                 replicas.saw(numbered.id(numbered.size()));
             }
@@ -203,6 +243,7 @@ public final class Replica {
 
         @Override
         public void stale() {
+            relay.disconnect();
             long outage = ++outages;
             redis.after(STALE_NOTICE, () -> {
                 if (outage == outages && !isLive()) {
@@ -215,6 +256,7 @@ public final class Replica {
         @Override
         public void live() {
             members.resume();
+            relay.connect();
             stateChanged();
         }
     }

@@ -3,10 +3,13 @@ package dev.shardwire.bus.redis;
 import dev.shardwire.bus.BusSettings;
 import dev.shardwire.bus.delivery.SubscriptionLimit;
 import dev.shardwire.bus.queue.DropReason;
+import dev.shardwire.bus.relay.Relay;
+import dev.shardwire.bus.relay.RelayMeters;
 import dev.shardwire.bus.simulation.Step;
 import dev.shardwire.server.redis.Partitions;
 import dev.shardwire.server.redis.StateLoop;
 import dev.shardwire.server.web.problem.Drops;
+import dev.shardwire.server.web.replica.Draining;
 import dev.shardwire.wire.memory.MemoryBudget;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Gauge;
@@ -20,6 +23,7 @@ import org.springframework.stereotype.Component;
 @Component
 public final class Replicas {
     private final List<Replica> all;
+    private final Relay.Common relays;
     private String latestMessageId = "";
 
     Replicas(
@@ -28,8 +32,10 @@ public final class Replicas {
             BusSettings settings,
             MemoryBudget memory,
             Drops drops,
+            Draining draining,
             MeterRegistry registry) {
         var subscriptions = new SubscriptionLimit(settings.maxSubscriptions());
+        relays = Relay.Common.of(loop, memory, new RelayMeters(registry));
         var shared = new Shared(
                 loop,
                 settings,
@@ -42,6 +48,7 @@ public final class Replicas {
                 memory.pool("retained-reads", memory.heapBytes() / 8),
                 memory.pool("held-jobs", memory.heapBytes() / 16),
                 subscriptions,
+                relays,
                 drops,
                 new BusMeters(registry, partitions, subscriptions),
                 new QueueMeters(registry, partitions));
@@ -61,12 +68,19 @@ public final class Replicas {
                 .register(registry);
         Stream.of(Step.Outcome.values()).filter(Step.Outcome::isDrop).forEach(why -> drops.expect(why.code()));
         Stream.of(DropReason.values()).forEach(why -> drops.expect(why.code()));
+        List<Relay> eachRelay = all.stream().map(Replica::relay).toList();
+        RelayMeters.gauge(registry, eachRelay);
+        draining.beforeSocketsClose(() -> Relay.endCalls(eachRelay, loop));
         all.forEach(replica -> replica.start(loop, settings.cursorInterval()));
     }
 
     /** By the numbers of their partitions. */
     public List<Replica> all() {
         return all;
+    }
+
+    public Relay.Common relays() {
+        return relays;
     }
 
     public Stream<Replica> otherThan(Replica one) {

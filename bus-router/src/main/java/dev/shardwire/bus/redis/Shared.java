@@ -2,6 +2,7 @@ package dev.shardwire.bus.redis;
 
 import dev.shardwire.bus.BusSettings;
 import dev.shardwire.bus.delivery.SubscriptionLimit;
+import dev.shardwire.bus.relay.Relay;
 import dev.shardwire.server.redis.StateLoop;
 import dev.shardwire.server.web.problem.Drops;
 import dev.shardwire.wire.memory.Pool;
@@ -25,6 +26,7 @@ record Shared(
         Pool retainedReads,
         Pool heldJobs,
         SubscriptionLimit subscriptions,
+        Relay.Common relays,
         Drops drops,
         BusMeters meters,
         QueueMeters queueMeters) {}

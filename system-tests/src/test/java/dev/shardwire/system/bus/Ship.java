@@ -87,6 +87,50 @@ final class Ship {
         return socket.ok(subscription(bus, pattern)).path("cursor").asString();
     }
 
+    Map<String, Object> transientPublish(String bus, String topic, Object data) {
+        return plus(plus(message(bus, topic, data), "transient", true), "type", "publish");
+    }
+
+    /** The frame that serves, under the same label as {@link #subscription}. */
+    Map<String, Object> serving(String bus, String pattern) {
+        return plus(subscription(bus, pattern), "type", "serve");
+    }
+
+    /** A new socket of that router, as a responder. */
+    TestSocket serve(Http router, String bus, String pattern) {
+        TestSocket socket = router.socket("/v1/ws");
+        socket.ok(serving(bus, pattern));
+        return socket;
+    }
+
+    /** The frame of a call that waits as long as it can, with the number as its {@code ref} and its data. */
+    Map<String, Object> call(String bus, String topic, int number) {
+        return Map.of(
+                "type",
+                "request",
+                "ref",
+                number,
+                "bus",
+                path(bus),
+                "topic",
+                topic,
+                "data",
+                number,
+                "timeoutMs",
+                60_000);
+    }
+
+    static Map<String, Object> replyTo(JsonNode request) {
+        return Map.of("type", "reply", "id", request.path("id"), "data", request.path("data"));
+    }
+
+    /** Answers the responder's next request with its own data, and returns it. */
+    static JsonNode echo(TestSocket responder) {
+        JsonNode request = responder.await("request");
+        responder.send(replyTo(request));
+        return request;
+    }
+
     String feedUrl(String bus, String query) {
         return "/v1/messages?bus=" + Http.escape(path(bus)) + query;
     }

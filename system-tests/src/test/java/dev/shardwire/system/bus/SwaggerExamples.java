@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.shardwire.testkit.Http;
 import dev.shardwire.testkit.Reply;
+import dev.shardwire.testkit.TestSocket;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -50,13 +51,25 @@ record SwaggerExamples(Http http) {
             bodies.add(content.has("example") ? content.path("example").toString() : null);
         }
         for (String body : bodies) {
-            Reply reply = http.send(method.toUpperCase(Locale.ROOT), url.substring(0, url.length() - 1), body);
+            Reply reply = path.equals("/v1/requests")
+                    ? callWithResponder(path, body)
+                    : http.send(method.toUpperCase(Locale.ROOT), url.substring(0, url.length() - 1), body);
             assertThat(reply.status())
                     .as("%s: %s", reply.request(), reply.body())
                     .isBetween(200, 299);
             assertThat(operation.path("responses").has(Integer.toString(reply.status())))
                     .as(reply.request())
                     .isTrue();
+        }
+    }
+
+    /** A responder is a socket, which Swagger UI cannot open. */
+    private Reply callWithResponder(String path, String body) {
+        try (TestSocket responder = http.socket("/v1/ws")) {
+            responder.ok(Map.of("type", "serve", "sub", "shop", "bus", "/ship"));
+            var reply = http.sendAsync("POST", path, body);
+            Ship.echo(responder);
+            return reply.join();
         }
     }
 }

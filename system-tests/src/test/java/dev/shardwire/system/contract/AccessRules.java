@@ -13,7 +13,7 @@ import tools.jackson.databind.JsonNode;
  * narrows it, and perhaps a body to use in place of the documented example.
  *
  * <p>A scope in brackets is declared but grants this example nothing: {@code service} is only for Shardwire's own
- * entries. {@code services}, {@code buses} and {@code sub} refuse a token whose claim of that name says otherwise,
+ * entries, and a responder needs both of its scopes. {@code services}, {@code buses} and {@code sub} refuse a token whose claim of that name says otherwise,
  * {@code group} also one with no {@code buses} claim, and {@code hides} leaves out what the claims do not cover.
  */
 final class AccessRules {
@@ -51,6 +51,7 @@ final class AccessRules {
             GET /v1/messages/{id} | bus:subscribe bus:publish bus:admin service | hides
             GET /v1/messages      | bus:subscribe service                       | buses
             POST /v1/messages     | bus:publish service                         | buses
+            POST /v1/requests     | bus:publish service                         | buses
             GET /v1/retained      | bus:subscribe service                       | buses
             DELETE /v1/retained   | bus:publish bus:admin service               | buses
             GET /v1/queues        | bus:subscribe bus:publish bus:admin service | buses
@@ -63,6 +64,9 @@ final class AccessRules {
             /v1/ws extend         | bus:subscribe service                       | -
             /v1/ws nack           | bus:subscribe service                       | -
             /v1/ws publish        | bus:publish service                         | buses
+            /v1/ws request        | bus:publish service                         | buses
+            /v1/ws serve          | service [bus:subscribe] [bus:publish]       | buses
+            /v1/ws reply          | service [bus:subscribe] [bus:publish]       | -
             /v1/ws producer       | bus:publish service                         | -
             """, Jar.GATEWAY, """
             PUT /v1/peers/{id}                      | peer peer:admin | sub

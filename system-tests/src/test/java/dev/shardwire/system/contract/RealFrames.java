@@ -66,6 +66,7 @@ abstract class RealFrames {
     void everyMessageTravelsAndMatchesItsSchema() {
         stage.channels().forEach(this::sendEveryExample);
         contestAnEntry();
+        answerCalls();
         crossGateways();
         workOnAJob();
         moveAGroup();
@@ -137,6 +138,24 @@ abstract class RealFrames {
                         check(channel, true, frame.toString());
                     }
                 }));
+    }
+
+    /** The socket also hears a transient message of its own. */
+    private void answerCalls() {
+        stage.reset(Jar.BUS);
+        try (TestSocket socket = stage.open(stage.channel(Jar.BUS, "/v1/ws"), stage.tokenForEverything(), "serve")) {
+            socket.ok(Map.of("type", "serve", "sub", "shop", "bus", "/ship"));
+            Map<String, ?> call = Map.of("type", "request", "ref", 1, "bus", "/ship", "topic", "buy", "data", 1);
+            socket.send(call)
+                    .ok(Map.of("type", "reply", "id", socket.await("request").path("id"), "data", 2));
+            socket.send(call)
+                    .ok(Map.of(
+                            "type", "reply", "id", socket.await("request").path("id"), "error", Map.of("code", "no")));
+            socket.ok(Map.of("type", "subscribe", "sub", "all", "bus", "/ship"));
+            socket.ok(Map.of(
+                    "type", "publish", "bus", "/ship", "topic", "pos", "data", 1, "transient", true, "replaces", "me"));
+            socket.await("message");
+        }
     }
 
     private void contestAnEntry() {

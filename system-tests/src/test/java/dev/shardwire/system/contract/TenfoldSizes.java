@@ -24,7 +24,7 @@ abstract class TenfoldSizes extends TenfoldLimits {
     private static final String DEEP = "[".repeat(1_000) + "]".repeat(1_000);
     private static final String LONG_NAME = "n".repeat(1_280);
     private static final String NAMES =
-            "service|id|messageId|session|path|name|bus|a|b|parent|child|within|from|under|topic|pattern|sub|key|prefix|target|sender";
+            "service|id|messageId|session|path|name|bus|a|b|parent|child|within|from|under|topic|pattern|sub|key|prefix|target|sender|replaces";
 
     TenfoldSizes(Stage stage) {
         super(stage);

@@ -127,6 +127,11 @@ final class ConnectionKeeper {
         return requireNonNull(master).connect(loop, cause -> {});
     }
 
+    /** While Redis is up. */
+    Master master() {
+        return requireNonNull(master);
+    }
+
     RedisMemory memory() {
         return memory;
     }

@@ -38,6 +38,7 @@ public final class Store {
     private final Timer commits;
     private final RedisClock clock = new RedisClock();
     private final Set<Script> failingScripts = new HashSet<>();
+    private boolean hasLoggedChannels;
 
     /**
      * @param pending for the calls that Redis has not answered
@@ -125,6 +126,22 @@ public final class Store {
     /** Ends the given epoch, unless it has ended already, so that concurrent callers all get the same new one. */
     public CompletableFuture<Epoch> newEpoch(Epoch replacing) {
         return loop.submit(() -> keeper.endEpoch(replacing));
+    }
+
+    /**
+     * Call it on the state loop while Redis is up, and close the result when Redis goes away or the epoch ends. The
+     * channels are named by the epoch, since Redis's databases all have the same ones.
+     */
+    public PubSub openChannels(PubSub.Listener listener) {
+        return new PubSub(loop, keeper.master(), place.tag().key(epoch().text() + ':'), listener, failure -> {
+            if (Outages.needsAnOperator(failure) && !hasLoggedChannels) {
+                hasLoggedChannels = true;
+                log.warn(
+                        "Redis refuses pub/sub, so calls are refused and transient messages stay on their replica."
+                                + " Grant &shardwire:* and +@pubsub to this Redis user: {}",
+                        Outages.reason(failure));
+            }
+        });
     }
 
     ConnectionKeeper keeper() {

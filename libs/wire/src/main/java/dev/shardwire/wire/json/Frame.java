@@ -80,6 +80,12 @@ public final class Frame {
         return value instanceof Long number ? number : bind(name, Long.class);
     }
 
+    /** False if absent. */
+    public boolean flag(String name) {
+        int index = fields.indexOf(name);
+        return isGiven(index) && (fields.get(index).value() == JsonToken.VALUE_TRUE || bind(name, Boolean.class));
+    }
+
     /** The field as any type that {@link #as} would bind it to. */
     public <T> T get(String name, Class<T> type, T ifAbsent) {
         return has(name) ? bind(name, type) : ifAbsent;
