@@ -3,11 +3,13 @@ package dev.shardwire.bench;
 import static java.util.stream.Collectors.joining;
 
 import dev.shardwire.bench.bus.BusBenchmarks;
+import dev.shardwire.bench.bus.ClusterBenchmarks;
 import dev.shardwire.bench.eureka.EurekaBenchmarks;
 import dev.shardwire.bench.footprint.HostedPeers;
 import dev.shardwire.bench.footprint.IdleSockets;
 import dev.shardwire.bench.footprint.PlayerCost;
 import dev.shardwire.bench.footprint.StartTime;
+import dev.shardwire.bench.gateway.CrowdBenchmarks;
 import dev.shardwire.bench.gateway.GatewayBenchmarks;
 import dev.shardwire.bench.gateway.LoginStorm;
 import dev.shardwire.bench.measure.Benchmark;
@@ -66,6 +68,8 @@ public final class Bench {
                         new LoginStorm(options).all(),
                         new IdleSockets(options).all(),
                         new PlayerCost(options).all(),
+                        new ClusterBenchmarks(options).all(),
+                        new CrowdBenchmarks(options).all(),
                         new StartTime(options).all(),
                         new HostedPeers().all(),
                         new EurekaBenchmarks(options).all())

@@ -18,9 +18,9 @@ class BenchTest {
     }
 
     @Test
-    void aQuickRunLeavesEurekaOutUnlessItIsNamed() {
+    void aQuickRunLeavesTheSlowOnesOutUnlessTheyAreNamed() {
         assertThat(chosen()).contains("eureka-new");
-        assertThat(chosen("--quick")).contains("start").doesNotContain("eureka-new");
+        assertThat(chosen("--quick")).contains("start").doesNotContain("eureka-new", "cluster-worlds", "crowd-direct");
         assertThat(chosen("--quick", "eureka")).contains("eureka-new");
     }
 

@@ -72,6 +72,28 @@ final class RouterScenes {
         return pair();
     }
 
+    /** Between two buses of a new world, with every publish acknowledged. */
+    Lane pairInWorld(String world) {
+        admin.post("/v1/buses", Map.of("path", "/" + world, "world", world)).expect(201);
+        admin.get("/v1/worlds/" + world).expect(200);
+        FrameSocket socket = connect(true);
+        Tally deliveries = subscribe(create("/" + world + "/zone"), true);
+        return new Lane(publisher(socket, "/" + world, true), List.of(deliveries), List.of(socket.oks()));
+    }
+
+    /** A message that reaches this subscriber fails the run. */
+    void listenForOtherTopic(String world) {
+        FrameSocket socket = connect(true).request("subscribe", subscription("s", "/" + world + "/zone", "chat.>"));
+        loop.await("a subscription", socket::isAnswered);
+    }
+
+    /** Checks that this router can deliver in a world whose lane runs through another. */
+    void hearNextMessage(String world, Lane lane) {
+        Tally heard = subscribe("/" + world + "/zone", true, new Tally(lane.sent()));
+        lane.send(1);
+        loop.await("a message through the other router", () -> heard.count() == 1 && lane.inFlight() == 0);
+    }
+
     private Lane busCreator(int region) {
         var connection = new HttpConnection(loop, router.port());
         byte[] request = Bytes.of("POST /v1/buses");
@@ -105,7 +127,10 @@ final class RouterScenes {
     }
 
     private Tally subscribe(String bus, boolean batch) {
-        var tally = new Tally();
+        return subscribe(bus, batch, new Tally());
+    }
+
+    private Tally subscribe(String bus, boolean batch, Tally tally) {
         FrameSocket socket = connect(batch).receive("message", events, tally);
         loop.await("a subscription", socket.request("subscribe", subscription("s", bus, TOPIC))::isAnswered);
         return tally;

@@ -12,6 +12,7 @@ import dev.shardwire.bench.measure.Processes;
 import dev.shardwire.bench.measure.Unit;
 import dev.shardwire.bench.ours.Deployment;
 import dev.shardwire.bench.ours.FrameSocket;
+import dev.shardwire.bench.ours.OneRedis;
 import dev.shardwire.naming.protocol.Entry;
 import dev.shardwire.testkit.Jar;
 import dev.shardwire.testkit.Service;
@@ -70,7 +71,8 @@ public final class PlayerCost {
     }
 
     private Costs measure() {
-        try (var deployment = new Deployment(options, Jar.NAMING, Jar.GATEWAY);
+        var redis = new OneRedis();
+        try (var deployment = new Deployment(options, redis, Jar.NAMING, Jar.GATEWAY);
                 var loop = new Loop()) {
             deployment.set("shardwire.naming.peers.max-tombstones", PLAYERS);
             // A full collection would otherwise leave some dead objects in place, and they would be counted.
@@ -80,17 +82,18 @@ public final class PlayerCost {
             JsonNode model = logIn(loop, deployment);
             var owner = new FrameSocket(loop, naming.port(), "/v1/ws?batch=true");
             loop.await("a session", owner.request("hello", "\"watch\":[]")::isAnswered);
-            Bytes empty = held(loop, deployment, 1);
+            Bytes empty = held(loop, deployment, redis, 1);
 
             sendForEach(loop, owner, owner.sender("register", true, (number, frame) -> frame.add(copy(model, number))));
-            Bytes connected = held(loop, deployment, 1 + PLAYERS);
+            Bytes connected = held(loop, deployment, redis, 1 + PLAYERS);
 
             sendForEach(
                     loop, owner, owner.sender("unregister", true, (number, frame) -> frame.add(name(number) + "}")));
             if (naming.metric("shardwire_naming_removals_total") != PLAYERS) {
                 throw new IllegalStateException("Not every player has left a tombstone");
             }
-            return new Costs(connected.minus(empty), held(loop, deployment, 1).minus(empty));
+            return new Costs(
+                    connected.minus(empty), held(loop, deployment, redis, 1).minus(empty));
         }
     }
 
@@ -126,7 +129,7 @@ public final class PlayerCost {
     }
 
     /** Once the gateway's view has this many players. Meanwhile the loop answers pings. */
-    private static Bytes held(Loop loop, Deployment deployment, int players) {
+    private static Bytes held(Loop loop, Deployment deployment, OneRedis redis, int players) {
         var bytes = CompletableFuture.supplyAsync(() -> {
             String gateway;
             // Beside the players, the view has the gateway itself.
@@ -134,8 +137,8 @@ public final class PlayerCost {
                 gateway = liveObjects(deployment.service(Jar.GATEWAY));
             } while (number("(\\d+) +\\d+ +" + Entry.class.getName() + "$", gateway) != players + 1);
             long naming = totalBytes(liveObjects(deployment.service(Jar.NAMING)));
-            long redis = storedBytes(deployment, "entries") + storedBytes(deployment, "tombstones");
-            return new Bytes(naming, redis, totalBytes(gateway));
+            long stored = storedBytes(redis, "entries") + storedBytes(redis, "tombstones");
+            return new Bytes(naming, stored, totalBytes(gateway));
         });
         loop.await("the gateway to know of " + players + " players", bytes::isDone);
         return bytes.join();
@@ -150,8 +153,8 @@ public final class PlayerCost {
     }
 
     /** The log is left out, as its size does not depend on the number of players. */
-    private static long storedBytes(Deployment deployment, String hash) {
-        String bytes = deployment.askRedis("MEMORY", "USAGE", "shardwire:{naming}:v1:" + hash, "SAMPLES", "0");
+    private static long storedBytes(OneRedis redis, String hash) {
+        String bytes = redis.ask("MEMORY", "USAGE", "shardwire:{naming}:v1:" + hash, "SAMPLES", "0");
         return bytes.isEmpty() ? 0 : Long.parseLong(bytes);
     }
 

@@ -20,7 +20,7 @@ public record Benchmark(
         /** Goes into {@code results.json}. */
         HEADLINE,
         FURTHER,
-        /** Takes minutes, so a quick run leaves it out unless it is named. */
+        /** A quick run has no time for it, and leaves it out unless it is named. */
         SLOW
     }
 }

@@ -25,6 +25,11 @@ public record Measurement(
         return new Measurement(samples, Map.of(), Map.of(), 0, 0, 0);
     }
 
+    /** Another figure of the same run. */
+    public Measurement withSamples(List<Double> others) {
+        return new Measurement(others, cpuMicros, residentMib, busyCores, compilingCores, stolenCores);
+    }
+
     public double median() {
         List<Double> sorted = samples.stream().sorted().toList();
         return (sorted.get((sorted.size() - 1) / 2) + sorted.get(sorted.size() / 2)) / 2;

@@ -1,58 +1,50 @@
 package dev.shardwire.bench.ours;
 
 import dev.shardwire.bench.measure.Options;
-import dev.shardwire.bench.measure.Processes;
 import dev.shardwire.bench.measure.Recording;
 import dev.shardwire.bench.measure.Servers;
-import dev.shardwire.testkit.Child;
 import dev.shardwire.testkit.Jar;
-import dev.shardwire.testkit.Ports;
-import dev.shardwire.testkit.Project;
 import dev.shardwire.testkit.Service;
 import dev.shardwire.testkit.Tokens;
-import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
+import java.util.stream.Stream;
 
-/** A fresh Redis and one replica of each given service, with the shipped settings. */
+/** A fresh Redis and a replica of each given service, with the shipped settings. */
 public final class Deployment implements Servers {
-    private final Shipped shipped = Shipped.read();
-    private final Path redisFolder = Project.newFolder("redis");
-    private final int port = Ports.free();
-    private final Map<Jar, Service> services = new LinkedHashMap<>();
+    private final RedisServers redis;
+    private final List<Service> services;
     private final List<String> jvmFlags;
-    private final Child redis;
 
     /** Starts only Redis. The first service is the one under test. */
     public Deployment(Options options, Jar... jars) {
-        jvmFlags = shipped.jvmFlags(options.jvmFlags());
+        this(options, new OneRedis(), jars);
+    }
+
+    /** Takes this Redis over, and stops it in the end. A service that is given twice gets two replicas. */
+    public Deployment(Options options, RedisServers redis, Jar... jars) {
+        this.redis = redis;
+        jvmFlags = Shipped.read().jvmFlags(options.jvmFlags());
         if (options.jfr()) {
             jvmFlags.addAll(Recording.JVM_FLAGS);
         }
-        for (Jar jar : jars) {
-            services.put(
-                    jar, Service.of(jar).set("spring.data.redis.port", port).set(options.settings()));
+        services = Stream.of(jars)
+                .map(jar -> Service.of(jar).set(redis.settings()).set(options.settings()))
+                .toList();
+        if (!replicas(Jar.NAMING).isEmpty()) {
+            services.forEach(service -> service.naming(service(Jar.NAMING)));
         }
-        if (services.containsKey(Jar.NAMING)) {
-            services.values().forEach(service -> service.naming(service(Jar.NAMING)));
-        }
-        // Always a process, never the tests' container: its CPU is part of our figures.
-        List<String> command = new ArrayList<>(shipped.redisCommand());
-        command.addAll(List.of("--bind", Ports.HOST, "--port", "" + port, "--dir", "" + redisFolder));
-        redis = Processes.start(
-                "redis", new ProcessBuilder(command), child -> child.log().contains("Ready to accept"));
     }
 
     public Deployment set(String property, Object value) {
-        services.values().forEach(service -> service.set(property, value));
+        services.forEach(service -> service.set(property, value));
         return this;
     }
 
     public Deployment tokenMode(Tokens tokens) {
-        services.values().forEach(service -> service.tokenMode(tokens));
+        services.forEach(service -> service.tokenMode(tokens));
         return this;
     }
 
@@ -64,9 +56,9 @@ public final class Deployment implements Servers {
     /** Starts the services without a class archive, which takes longer to make than it saves and only hastens a start. */
     public Deployment start() {
         try {
-            services.forEach((jar, service) ->
-                    service.launch(Image.command(jvmFlags, Image.of(jar).jar())));
-            services.values().forEach(Service::awaitHealthy);
+            services.forEach(service -> service.launch(
+                    Image.command(jvmFlags, Image.of(service.jar()).jar())));
+            services.forEach(Service::awaitHealthy);
             return this;
         } catch (RuntimeException | AssertionError e) {
             close();
@@ -74,38 +66,40 @@ public final class Deployment implements Servers {
         }
     }
 
+    /** Its first replica. */
     public Service service(Jar jar) {
-        Service service = services.get(jar);
-        if (service == null) {
-            throw new IllegalArgumentException(jar + " is not deployed");
-        }
-        return service;
+        return replicas(jar).stream()
+                .findFirst()
+                .orElseThrow(() -> new IllegalArgumentException(jar + " is not deployed"));
     }
 
-    /** The reply as text, which is empty for nil. */
-    public String askRedis(String... command) {
-        var cli = new ProcessBuilder("redis-cli", "-e", "-h", Ports.HOST, "-p", "" + port);
-        cli.command().addAll(List.of(command));
-        return Child.run("redis-cli", cli).strip();
+    public List<Service> replicas(Jar jar) {
+        return services.stream().filter(service -> service.jar() == jar).toList();
+    }
+
+    /** What the figures call a service's replica, counted from 0. */
+    public static String nameOf(Jar jar, int replica) {
+        return replica == 0 ? jar.module() : jar.module() + "-" + (replica + 1);
     }
 
     @Override
     public Map<String, Long> pids() {
         Map<String, Long> pids = new LinkedHashMap<>();
-        services.forEach((jar, service) -> pids.put(jar.module(), service.pid()));
-        pids.put("redis", redis.pid());
+        for (Service service : services) {
+            pids.put(nameOf(service.jar(), replicas(service.jar()).indexOf(service)), service.pid());
+        }
+        pids.putAll(redis.pids());
         return pids;
     }
 
     @Override
     public OptionalLong profiled() {
-        return services.values().stream().mapToLong(Service::pid).findFirst();
+        return services.stream().mapToLong(Service::pid).findFirst();
     }
 
     @Override
     public void close() {
-        services.values().forEach(Service::close);
+        services.forEach(Service::close);
         redis.close();
-        Project.delete(redisFolder);
     }
 }

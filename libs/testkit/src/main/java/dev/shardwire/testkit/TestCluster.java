@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /**
@@ -31,14 +32,24 @@ public final class TestCluster implements AutoCloseable {
 
     private final List<Integer> ports = freePorts();
     private final List<Integer> busPorts = freePorts();
-    private final RedisHost host = RedisHost.open(ports);
+    private final RedisHost host;
     private final List<TestRedis> nodes = new ArrayList<>();
 
-    private TestCluster() {}
+    private TestCluster(Function<List<Integer>, RedisHost> hostForPorts) {
+        host = hostForPorts.apply(ports);
+    }
 
     /** Starts one, with any further command-line options for every node. */
     public static TestCluster start(String... options) {
-        var cluster = new TestCluster();
+        return start(new TestCluster(RedisHost::open), options);
+    }
+
+    /** As {@link #start}, but never in a container, for those who read the CPU time of its processes. */
+    public static TestCluster startAsProcesses(String... options) {
+        return start(new TestCluster(ports -> new LocalRedisHost()), options);
+    }
+
+    private static TestCluster start(TestCluster cluster, String... options) {
         try {
             cluster.launchNodes(List.of(options));
             cluster.join();
