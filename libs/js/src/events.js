@@ -74,12 +74,21 @@ export class Events {
  * @returns {Promise<unknown> | undefined} its end, if that is still to come
  */
 export function guarded(callback) {
-  const report = (/** @type {unknown} */ error) => console.error('shardwire: a handler failed:', error);
   try {
     const result = callback();
-    return result instanceof Promise ? result.catch(report) : undefined;
+    return result instanceof Promise ? result.catch(reportFailure) : undefined;
   } catch (error) {
-    report(error);
+    reportFailure(error);
     return undefined;
+  }
+}
+
+/**
+ * @param {any} error what a handler threw
+ * @param {AbortSignal} [signal] the handler's. Stopping as it asks is no failure
+ */
+export function reportFailure(error, signal) {
+  if (!signal?.aborted || (error !== signal.reason && error?.cause !== signal.reason)) {
+    console.error('shardwire: a handler failed:', error);
   }
 }

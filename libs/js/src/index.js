@@ -1,5 +1,5 @@
 export { BusClient } from './bus/client.js';
-export { ShardwireError } from './errors.js';
+export { ResponderError, ShardwireError } from './errors.js';
 export { NamingClient } from './naming/client.js';
 export { Peer } from './peer/peer.js';
 export { parse } from './values/parse.js';
@@ -9,7 +9,15 @@ export { stringify } from './values/stringify.js';
 /** @typedef {import('./naming/view.js').Entry} Entry */
 /** @typedef {import('./naming/view.js').Change} Change */
 /** @typedef {import('./naming/registrar.js').Registration} Registration */
-/** @typedef {import('./bus/subscription.js').Message} Message */
-/** @typedef {import('./bus/subscription.js').Subscription} Subscription */
+/** @typedef {import('./bus/message.js').Message} Message */
+/** @typedef {import('./bus/resumable.js').Subscription} Subscription */
+/** @typedef {import('./bus/resumable.js').Drainable} Drainable */
+/** @typedef {import('./bus/server.js').Request} Request */
+/** @typedef {import('./bus/server.js').RequestHandler} RequestHandler */
+/** @typedef {import('./bus/worker.js').Job} Job */
+/** @typedef {import('./bus/worker.js').JobHandler} JobHandler */
+/** @typedef {import('./bus/topology.js').Bus} Bus */
+/** @typedef {import('./bus/topology.js').World} World */
+/** @typedef {import('./bus/stored.js').Queue} Queue */
 /** @typedef {import('./peer/handlers.js').Handler} Handler */
 /** @typedef {import('./peer/handlers.js').Incoming} Incoming */

@@ -1,4 +1,5 @@
 import FakeTimers from '@sinonjs/fake-timers';
+import { BusClient } from '../src/index.js';
 
 /** A clock that the test moves, and sockets whose other end the test plays. Nothing leaves the process. */
 export function fakeNetwork(t) {
@@ -117,4 +118,24 @@ export async function admit(network) {
   const socket = await network.accept();
   socket.push({ type: 'ready', peer: 'Éowyn', hosted: true });
   return socket;
+}
+
+/** A bus client with an open socket that never counts as silent. */
+export async function connectBus(t, options) {
+  const network = fakeNetwork(t);
+  const bus = new BusClient({ ...network.options, silenceMs: 1e7, ...options });
+  return { network, bus, socket: await network.accept() };
+}
+
+/** Answers the pings that the client has sent, as a service whose clock says `nowMs`. */
+export function pong(socket, nowMs) {
+  socket.take('ping').forEach(({ ref }) => socket.push({ type: 'pong', ref, nowMs }));
+}
+
+/** A handler whose runs the test ends, each by its `resolve` or `reject`. */
+export function heldHandler() {
+  const runs = [];
+  const handler = (value, context) =>
+    new Promise((resolve, reject) => runs.push({ value, ...context, resolve, reject }));
+  return { runs, handler };
 }

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { BusClient, Peer } from '../src/index.js';
-import { admit, fakeNetwork, grant, heard, outcome } from './network.js';
+import { Peer } from '../src/index.js';
+import { admit, connectBus, fakeNetwork, grant, heard, outcome } from './network.js';
 
 /** In these tests the bus `/n` is in partition n. */
 const to = (partition, data) => ({ bus: `/${partition}`, topic: 'note', data });
@@ -20,14 +20,8 @@ function accept(socket, publish) {
   socket.ok(publish, { id: `m${publish.seq}`, partition: partitionOf(publish) });
 }
 
-async function connect(t, options) {
-  const network = fakeNetwork(t);
-  const bus = new BusClient({ ...network.options, silenceMs: 1e7, ...options });
-  return { network, bus, socket: await network.accept() };
-}
-
 test('publishes that a partition refuses wait for it in order, while the others go on', async (t) => {
-  const { network, bus, socket } = await connect(t);
+  const { network, bus, socket } = await connectBus(t);
   const ids = [bus.publish(to(1, 'a')), bus.publish(to(2, 'b')), bus.publish(to(1, 'c'))];
   grantClaim(socket);
   const [first, second, third] = socket.take('publish');
@@ -54,7 +48,7 @@ test('publishes that a partition refuses wait for it in order, while the others 
 });
 
 test('a publish gives up on its partition after retryMs, and other routers are tried ever more rarely', async (t) => {
-  const { network, bus, socket } = await connect(t, { retryMs: 100_000 });
+  const { network, bus, socket } = await connectBus(t, { retryMs: 100_000 });
   const startMs = network.clock.now;
   let error;
   bus.publish(to(1, 'a')).catch((failure) => (error = failure));
@@ -80,7 +74,7 @@ test('a publish gives up on its partition after retryMs, and other routers are t
 });
 
 test('publishes that wait for a partition leave the whole queue to the others', async (t) => {
-  const { bus, socket } = await connect(t);
+  const { bus, socket } = await connectBus(t);
   const large = (partition) => outcome(bus.publish(to(partition, 'x'.repeat(1_000_000))));
   const waiting = Array.from({ length: 16 }, () => large(1));
   grantClaim(socket);
@@ -97,7 +91,7 @@ test('publishes that wait for a partition leave the whole queue to the others', 
 });
 
 test('a message at the size limit carries no settledIn', async (t) => {
-  const { bus, socket } = await connect(t, { maxMessageBytes: 200 });
+  const { bus, socket } = await connectBus(t, { maxMessageBytes: 200 });
   const filler = 'x'.repeat(120 - JSON.stringify({ ...to(2, ''), type: 'publish' }).length);
   bus.publish(to(1, 'never answered'));
   grantClaim(socket);
@@ -171,7 +165,7 @@ for (const seed of [1, 2, 3]) {
   test(`through any outages each partition gets its publishes once and in order, seed ${seed}`, async (t) => {
     let state = seed;
     const random = (bound) => (state = (state * 48_271) % 2_147_483_647) % bound;
-    const { network, bus, socket } = await connect(t);
+    const { network, bus, socket } = await connectBus(t);
     const router = new Router(socket);
     const expected = [[], [], []];
     let unanswered = 0;
@@ -210,7 +204,7 @@ for (const seed of [1, 2, 3]) {
 }
 
 test('a stale subscription is made again from its own cursor, and no other is disturbed', async (t) => {
-  const { network, bus, socket } = await connect(t);
+  const { network, bus, socket } = await connectBus(t);
   const seen = [];
   [1, 2].forEach((partition) => bus.subscribe({ bus: `/${partition}` }, ({ cursor }) => seen.push(cursor)));
   const [stale, healthy] = socket.take('subscribe');
@@ -232,7 +226,7 @@ test('a stale subscription is made again from its own cursor, and no other is di
 });
 
 test('of the subscriptions that wait for a partition one asks at a time, and any answer brings the rest', async (t) => {
-  const { network, bus, socket: first } = await connect(t);
+  const { network, bus, socket: first } = await connectBus(t);
   const ended = heard(bus, 'ended');
   ['a', 'b', 'c'].forEach((pattern) => bus.subscribe({ bus: '/1', pattern }, () => {}));
   grant(first, 'subscribe', { bus: '/1', cursor: 'a0' });
@@ -253,7 +247,7 @@ test('of the subscriptions that wait for a partition one asks at a time, and any
 });
 
 test('a router that is stale as a whole is left at once', async (t) => {
-  const { socket } = await connect(t);
+  const { socket } = await connectBus(t);
 
   socket.push({ type: 'stale' });
 

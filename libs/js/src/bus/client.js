@@ -1,25 +1,54 @@
-import { ShardwireError, closed } from '../errors.js';
+import { ShardwireError, closed, unavailable } from '../errors.js';
 import { Events } from '../events.js';
-import { BACKLOG_OPTIONS, CONNECTION_OPTIONS, checkOptions } from '../options.js';
+import { normalName } from '../ids.js';
+import { BACKLOG_OPTIONS, CONNECTION_OPTIONS, checkOptions, requireFunction } from '../options.js';
 import { Backlog } from '../socket/backlog.js';
+import { Rest } from '../socket/rest.js';
 import { ReconnectingSocket } from '../socket/socket.js';
-import { PartitionOutage, RefusedSubscriptions } from './partitions.js';
+import { OutgoingTransients } from '../transient/outgoing.js';
+import { Caller } from '../work/caller.js';
+import { Responders } from '../work/responder.js';
+import { PartitionOutage } from './partitions.js';
 import { Producer } from './producer.js';
-import { Resumable } from './subscription.js';
+import { Reader } from './reader.js';
+import { Server } from './server.js';
+import { Queues, RetainedValues } from './stored.js';
+import { Subscriptions } from './subscriptions.js';
+import { Topology } from './topology.js';
+import { Worker } from './worker.js';
 
 /** @import { BacklogOptions } from '../socket/backlog.js' */
 /** @import { Answer, Frame } from '../socket/connection.js' */
 /** @import { ConnectionOptions } from '../socket/socket.js' */
-/** @import { Message, SubscribeOptions, Subscription } from './subscription.js' */
+/** @import { Message } from './message.js' */
+/** @import { SubscribeOptions } from './reader.js' */
+/** @import { Drainable, Place, Resumable, Subscription } from './resumable.js' */
+/** @import { RequestHandler, ServeOptions } from './server.js' */
+/** @import { Job, JobHandler, WorkOptions } from './worker.js' */
+
+const PUBLISH_FIELDS = ['bus', 'topic', 'data', 'size', 'within', 'key', 'headers', 'retain', 'transient', 'replaces'];
 
 /**
- * @typedef {object} Publish
+ * @typedef {object} Outgoing
  * @property {string} bus a path or an id
  * @property {string} topic
  * @property {unknown} data any JSON value, which may hold bytes and BigInts
- * @property {number} [size] above 0 for simulated data
  * @property {string} [within] the highest bus that it climbs to
+ * @property {Record<string, string>} [headers]
+ */
+
+/**
+ * @typedef {object} Logged
+ * @property {number} [size] above 0 for simulated data
  * @property {string} [key] for repeating it yourself; the client's own repeats need none
+ * @property {number} [retain] how many of this topic's last values the bus keeps
+ * @property {false} [transient]
+ */
+
+/**
+ * @typedef {object} Transient
+ * @property {true} transient it is stored nowhere, and arrives at most once
+ * @property {string} [replaces] a slot, in which it takes the place of an older message that still waits
  */
 
 /**
@@ -27,35 +56,51 @@ import { Resumable } from './subscription.js';
  *   connected: boolean,
  *   gap: Subscription,
  *   ended: {subscription: Subscription, error: ShardwireError},
+ *   lost: {subscription: Subscription, job: Job},
  *   error: ShardwireError,
  * }} BusEvents
  */
 
-/** Subscriptions that resume, and publishes that take effect once, over whichever router answers. */
+/** Messages, calls and work queues, over whichever router answers. */
 export class BusClient {
   /** @type {Events<BusEvents>} */
-  #events = new Events(['connected', 'gap', 'ended', 'error']);
-  /** @type {Map<string, Resumable>} by the label that the router knows them by */
-  #subscriptions = new Map();
-  #refused = new RefusedSubscriptions((label, onServed) => this.#subscribe(label, onServed));
+  #events = new Events(['connected', 'gap', 'ended', 'lost', 'error']);
   #outage = new PartitionOutage(() => this.#socket.reconnect());
-  #lastLabel = 0;
   #socket;
+  #subscriptions;
   #producer;
+  #transients;
+  #caller;
+  #responders;
+  #rest;
   #closed = false;
 
   /** @param {ConnectionOptions & BacklogOptions} options */
   constructor(options) {
     checkOptions(options, [...CONNECTION_OPTIONS, ...BACKLOG_OPTIONS]);
-    this.#socket = new ReconnectingSocket(options, {
+    const socket = new ReconnectingSocket(options, {
       open: () => this.#onOpen(),
       frame: (frame) => this.#onFrame(frame),
       close: () => this.#onClose(),
       refused: (error) => this.#failWaiting(error),
       trouble: (error) => this.#events.warn('error', error),
     });
-    const backlog = new Backlog(this.#socket, options);
-    this.#producer = new Producer({ request: (frame, answer) => this.#request(frame, answer) }, backlog, this.#outage);
+    const request = this.#request.bind(this);
+    // Calls and replies have room of their own, so that neither holds up publishes or the other.
+    const [publishes, calls, replies] = [0, 1, 2].map(() => new Backlog(socket, options));
+    this.#socket = socket;
+    this.#subscriptions = new Subscriptions(socket, request, this.#events);
+    this.#producer = new Producer({ request }, publishes, this.#outage);
+    this.#transients = new OutgoingTransients(socket, publishes, request);
+    this.#caller = new Caller(socket, calls, this.#call.bind(this));
+    this.#responders = new Responders(socket, replies);
+    this.#rest = new Rest(socket, options.retryMs);
+    /** @readonly */
+    this.topology = new Topology(this.#rest);
+    /** @readonly */
+    this.queues = new Queues(this.#rest);
+    /** @readonly */
+    this.retained = new RetainedValues(this.#rest);
   }
 
   get isConnected() {
@@ -72,39 +117,89 @@ export class BusClient {
   }
 
   /**
-   * Resolves once the subscription holds for every later publish. Waits out outages.
+   * Resolves once the subscription holds for every later publish, and the handler has had the retained values. Waits out
+   * outages.
    *
    * @param {SubscribeOptions} options
    * @param {(message: Message) => unknown} handler
    * @returns {Promise<Subscription>}
    */
   async subscribe(options, handler) {
-    if (typeof handler !== 'function') {
-      throw new TypeError('Call it as subscribe({ bus, pattern }, (message) => { … }).');
-    }
-    checkOptions(options, ['bus', 'pattern', 'after']);
-    if (this.#closed) {
-      throw closed();
-    }
+    requireHandler(handler, 'subscribe({ bus, pattern }, (message) => { … })');
+    checkOptions(options, ['bus', 'pattern', 'after', 'retained', 'onReset', 'onRetainedEnd']);
     const asked = { ...options };
-    return this.#socket.retries.run(asked, () => {
-      const label = String(++this.#lastLabel);
-      const resumable = new Resumable(asked, handler, () => this.#unsubscribe(label));
-      this.#subscriptions.set(label, resumable);
-      if (this.#socket.isOpen) {
-        this.#subscribe(label);
+    for (const name of /** @type {const} */ (['onReset', 'onRetainedEnd'])) {
+      if (asked[name] !== undefined) {
+        requireFunction(`option '${name}'`, asked[name]);
       }
-      return resumable.acknowledged.promise;
-    });
+    }
+    return this.#add((place) => new Reader(place, asked, handler));
   }
 
   /**
-   * @param {Publish} message
+   * Answers calls. What the handler returns is the reply, and a `ResponderError` that it throws is the caller's to see.
+   *
+   * @param {ServeOptions} options
+   * @param {RequestHandler} handler
+   * @returns {Promise<Drainable>}
+   */
+  async serve(options, handler) {
+    requireHandler(handler, 'serve({ bus, pattern }, (request) => reply)');
+    checkOptions(options, ['bus', 'pattern', 'concurrency']);
+    const { concurrency, ...asked } = options;
+    return this.#add((place) => new Server(place, asked, handler, this.#socket, this.#responders.add(concurrency)));
+  }
+
+  /**
+   * Works on a queue's jobs. A job is done when the handler returns, and goes back to the queue if it throws.
+   *
+   * @param {WorkOptions} options
+   * @param {JobHandler} handler
+   * @returns {Promise<Drainable>}
+   */
+  async work(options, handler) {
+    requireHandler(handler, 'work({ bus, pattern, queue }, async (job) => { … })');
+    checkOptions(options, ['bus', 'pattern', 'queue', 'ackSeconds', 'prefetch', 'maxAttempts']);
+    const asked = { ...options, queue: normalName('queue', options.queue) };
+    const reportLost = (/** @type {BusEvents['lost']} */ lost) => this.#events.emit('lost', lost);
+    return this.#add((place) => new Worker(place, asked, handler, this.#socket, reportLost));
+  }
+
+  /**
+   * @overload
+   * @param {Outgoing & Transient} message
+   * @returns {Promise<boolean>} whether the router is known to have taken it
+   */
+  /**
+   * @overload
+   * @param {Outgoing & Logged} message
    * @returns {Promise<string>} its id, once it is in the log
    */
+  /**
+   * @param {Outgoing & (Logged | Transient)} message
+   * @returns {Promise<string | boolean>}
+   */
   async publish(message) {
-    checkOptions(message, ['bus', 'topic', 'data', 'size', 'within', 'key']);
-    return (await this.#producer.publish({ ...message, type: 'publish' })).id;
+    checkOptions(message, PUBLISH_FIELDS);
+    const frame = { ...message, type: 'publish' };
+    if (message.transient) {
+      // A message for other readers cannot stand in for the older one.
+      const { bus, topic, within, replaces } = message;
+      return this.#transients.send(frame, replaces ? `${bus}\n${topic}\n${within}\n${replaces}` : undefined);
+    }
+    return (await this.#producer.publish(frame)).id;
+  }
+
+  /**
+   * Calls one of the servers that such a message would reach. If it fails, `uncertain` says whether it may have run.
+   *
+   * @param {Outgoing & {timeoutMs?: number}} call its timeout is 5,000 by default
+   * @returns {Promise<{data: any, headers?: Record<string, string>}>}
+   */
+  async request(call) {
+    checkOptions(call, ['bus', 'topic', 'data', 'within', 'headers', 'timeoutMs']);
+    const { data, headers } = await this.#caller.call({ ...call, type: 'request' });
+    return headers ? { data, headers } : { data };
   }
 
   /** Calls the token function again. Once it resolves, every later call is made with the new token. */
@@ -112,85 +207,55 @@ export class BusClient {
     return this.#socket.refreshToken();
   }
 
-  /** Rejects whatever is still unanswered, so await your publishes first. */
+  /** Rejects whatever is still unanswered, so await your publishes first, and drain your servers and workers. */
   close() {
     this.#closed = true;
-    this.#failWaiting(closed());
-    this.#subscriptions.clear();
+    this.#subscriptions.close(closed());
     this.#producer.close();
+    this.#transients.dropAll();
+    this.#caller.close();
+    this.#rest.close();
     this.#socket.close();
     this.#events.close();
   }
 
+  /**
+   * @template {Subscription} Handle
+   * @param {(place: Place) => Resumable<Handle>} make
+   */
+  #add(make) {
+    if (this.#closed) {
+      throw closed();
+    }
+    return this.#subscriptions.add(make);
+  }
+
   #onOpen() {
-    this.#subscriptions.forEach((_, label) => this.#subscribe(label));
+    this.#subscriptions.onOpen();
     this.#producer.onOpen();
+    this.#transients.onOpen();
+    this.#caller.onOpen();
     this.#events.emit('connected', true);
   }
 
   #onClose() {
-    this.#refused.clear();
+    const why = this.#closed ? closed() : unavailable('The socket closed.');
     this.#producer.onClose();
+    this.#transients.dropAll();
+    this.#responders.onClose(why);
+    this.#subscriptions.onClose(why);
     this.#events.emit('connected', false);
   }
 
   /** @param {Frame} frame */
   #onFrame(frame) {
-    const resumable = this.#subscriptions.get(frame.sub);
-    if (frame.type === 'stale' && frame.sub === undefined) {
+    if (frame.sub !== undefined) {
+      this.#subscriptions.onFrame(frame);
+    } else if (frame.type === 'stale') {
       this.#socket.reconnect();
-    } else if (frame.type === 'error' && frame.sub === undefined) {
-      this.#events.warn('error', new ShardwireError(frame));
     } else if (frame.type === 'error') {
-      this.#end(frame.sub, new ShardwireError(frame));
-    } else if (resumable && !resumable.isRenewing) {
-      this.#onFrameOf(resumable, frame);
+      this.#events.warn('error', new ShardwireError(frame));
     }
-  }
-
-  /**
-   * @param {Resumable} resumable
-   * @param {Frame} frame
-   */
-  #onFrameOf(resumable, frame) {
-    if (frame.type === 'stale') {
-      // Only by asking does the client learn how long the partition stays away.
-      resumable.isRenewing = true;
-      this.#socket.tell({ type: 'unsubscribe', sub: frame.sub });
-      this.#subscribe(frame.sub);
-    } else if (frame.cursor) {
-      resumable.onFrame(frame);
-      if (frame.type === 'gap') {
-        this.#events.warn('gap', resumable.subscription);
-      }
-    }
-  }
-
-  /**
-   * @param {string} label
-   * @param {() => void} onServed called on any answer but a 503
-   */
-  #subscribe(label, onServed = () => {}) {
-    const resumable = this.#subscriptions.get(label);
-    if (!resumable) {
-      return;
-    }
-    this.#request(resumable.frame(label), {
-      ok: (ok) => {
-        resumable.onSubscribed(ok);
-        onServed();
-      },
-      fail: (error, partition) => {
-        if (partition !== undefined) {
-          this.#refused.add(partition, label);
-        } else if (error.status !== 503) {
-          const detail = `The bus ${resumable.subscription.bus} no longer exists.`;
-          const isGone = error.status === 404 && resumable.isEstablished;
-          this.#end(label, isGone ? new ShardwireError({ code: 'bus-gone', detail, status: 410 }) : error);
-          onServed();
-        }
-      },
-    });
   }
 
   /**
@@ -213,35 +278,38 @@ export class BusClient {
     });
   }
 
-  /** @param {string} label */
-  #unsubscribe(label) {
-    if (this.#subscriptions.delete(label)) {
-      this.#refused.remove(label);
-      this.#socket.tell({ type: 'unsubscribe', sub: label });
-    }
-  }
-
   /**
-   * @param {string} label
-   * @param {ShardwireError} error
+   * A call's 503 is mostly about its responder, so only a run of them casts doubt on this router.
+   *
+   * @param {string} frame
+   * @param {Answer} answer
    */
-  #end(label, error) {
-    const resumable = this.#subscriptions.get(label);
-    this.#subscriptions.delete(label);
-    if (resumable?.isEstablished) {
-      this.#events.warn('ended', { subscription: resumable.subscription, error });
-    } else {
-      resumable?.acknowledged.reject(error);
-    }
+  #call(frame, { ok, fail }) {
+    this.#socket.request(frame, {
+      ok,
+      fail: (error) => {
+        fail(error);
+        if (error.status === 503 && this.#socket.isOpen) {
+          this.#outage.onRefusal();
+        }
+      },
+    });
   }
 
   /** @param {ShardwireError} error */
   #failWaiting(error) {
     this.#producer.failAll(error);
-    for (const [label, resumable] of this.#subscriptions) {
-      if (!resumable.isEstablished) {
-        this.#end(label, error);
-      }
-    }
+    this.#caller.failAll(error);
+    this.#subscriptions.failWaiting(error);
+  }
+}
+
+/**
+ * @param {unknown} handler
+ * @param {string} example
+ */
+function requireHandler(handler, example) {
+  if (typeof handler !== 'function') {
+    throw new TypeError(`Call it as ${example}.`);
   }
 }

@@ -6,7 +6,7 @@ import { stringifyFrame } from '../values/stringify.js';
 
 const MAX_QUEUED_BYTES = 16 * 1024 * 1024;
 
-/** The most that `ref`, `seq` and `settled` or `after` add to a frame. */
+/** The most that `ref`, `seq` and `settled`, `after` or `timeoutMs` add to a frame. */
 const HEAD_BYTES = 80;
 
 /** A service remembers a key or a producer for five minutes. A later repeat could take effect twice. */
@@ -45,9 +45,7 @@ export class Backlog {
    * @returns {Promise<Frame>} its `ok`
    */
   async hold(frame, send) {
-    const text = stringifyFrame(frame);
-    const bytes = new TextEncoder().encode(text).length + HEAD_BYTES;
-    this.#admit(bytes);
+    const { text, bytes } = this.#admit(frame);
     const spareBytes = this.#maxMessageBytes - bytes;
     let pool = this.#queued;
     pool.bytes += bytes;
@@ -72,12 +70,25 @@ export class Backlog {
     }
   }
 
-  close() {
-    this.#closed = true;
+  /**
+   * Makes room for a frame that is never repeated, until `release`.
+   *
+   * @param {Frame} frame
+   */
+  reserve(frame) {
+    const { text, bytes } = this.#admit(frame);
+    this.#queued.bytes += bytes;
+    return { text, release: () => void (this.#queued.bytes -= bytes) };
   }
 
-  /** @param {number} bytes */
-  #admit(bytes) {
+  /**
+   * Writes a frame, unless it can never be sent.
+   *
+   * @param {Frame} frame
+   */
+  measure(frame) {
+    const text = stringifyFrame(frame);
+    const bytes = new TextEncoder().encode(text).length + HEAD_BYTES;
     if (this.#closed) {
       throw closed();
     }
@@ -86,9 +97,20 @@ export class Backlog {
       const detail = `The message needs ${bytes} bytes, and the limit is ${this.#maxMessageBytes}.`;
       throw new ShardwireError({ code: 'too-large', detail, status: 413 });
     }
-    if (!hasRoom(this.#queued, bytes)) {
+    return { text, bytes };
+  }
+
+  close() {
+    this.#closed = true;
+  }
+
+  /** @param {Frame} frame */
+  #admit(frame) {
+    const measured = this.measure(frame);
+    if (!hasRoom(this.#queued, measured.bytes)) {
       throw queueFull();
     }
+    return measured;
   }
 }
 

@@ -19,6 +19,7 @@ const MESSAGE_TOO_BIG = 1009;
  * @typedef {object} Listener
  * @property {() => void} open
  * @property {(frame: Frame) => void} frame any but the answer to a request
+ * @property {() => void} pong
  * @property {(error: ShardwireError | undefined) => void} outage the service said that it cannot serve, or has served
  * @property {(reason: CloseReason) => void} close
  */
@@ -107,7 +108,10 @@ export class Connection {
       if (frame.type === 'ok' || frame.code === 'unavailable') {
         this.#listener.outage(frame.type === 'ok' ? undefined : new ShardwireError(frame));
       }
-      if (!this.#unanswered.answer(frame)) {
+      if (frame.type === 'pong') {
+        this.#listener.pong();
+        this.#unanswered.answer(frame);
+      } else if (!this.#unanswered.answer(frame)) {
         this.#listener.frame(frame);
       }
     }

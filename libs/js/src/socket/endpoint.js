@@ -66,19 +66,26 @@ export async function whyRefused(replica, query, token, signal) {
 }
 
 /**
- * Makes a REST call without a body.
+ * Makes a REST call. Without an answer from the service itself it fails as `unavailable`.
  *
- * @param {string} method
  * @param {string} url
  * @param {string | undefined} token
- * @param {AbortSignal} signal
+ * @param {{method: string, body?: string, signal: AbortSignal}} request
+ * @returns {Promise<string>} the answer's body
  */
-export async function call(method, url, token, signal) {
-  const response = await fetch(url, { method, headers: bearer(token), signal });
-  const body = await response.json();
-  if (!response.ok) {
-    throw new ShardwireError(body);
+export async function call(url, token, request) {
+  const headers = { ...bearer(token), ...(request.body && { 'Content-Type': 'application/json' }) };
+  let problem;
+  try {
+    const response = await fetch(url, { ...request, headers });
+    if (response.ok) {
+      return await response.text();
+    }
+    problem = await response.json();
+  } catch {
+    // It is down, or what answered is a proxy.
   }
+  throw problem?.code ? new ShardwireError(problem) : unavailable(`${new URL(url).origin} did not answer the call.`);
 }
 
 /**

@@ -64,6 +64,20 @@ export class Retries {
     });
   }
 
+  /** Refreshes the token. One that is under way will not do: it may have been fetched before more was granted. */
+  refreshSoon() {
+    if (!this.#next && this.#refresh && !this.#closedBy) {
+      const next = (this.#next = new Deferred());
+      const start = () => {
+        this.#next = undefined;
+        this.#nextAtMs = performance.now() + REFRESH_INTERVAL_MS;
+        this.#refresh?.().then(next.resolve, next.reject);
+      };
+      this.#timer = setTimeout(start, Math.max(0, this.#nextAtMs - performance.now()));
+    }
+    return this.#next?.promise ?? Promise.resolve();
+  }
+
   /** @param {Error} why */
   close(why) {
     this.#closedBy ??= why;
@@ -101,7 +115,7 @@ export class Retries {
   /** @param {Line} line */
   async #resume(line) {
     if (line.waiting.length > 0) {
-      const failure = await this.#refreshSoon().catch((error) => error);
+      const failure = await this.refreshSoon().catch((error) => error);
       for (const call of line.waiting.splice(0).sort((a, b) => a.number - b.number)) {
         if (call.refusal && failure) {
           call.reject(Object.assign(call.refusal, { cause: failure }));
@@ -116,19 +130,5 @@ export class Retries {
     if (line.running === 0) {
       this.#lines.delete(line.subject);
     }
-  }
-
-  /** One that is under way will not do: it may have fetched its token before the program was granted more. */
-  #refreshSoon() {
-    if (!this.#next) {
-      const next = (this.#next = new Deferred());
-      const start = () => {
-        this.#next = undefined;
-        this.#nextAtMs = performance.now() + REFRESH_INTERVAL_MS;
-        this.#refresh?.().then(next.resolve, next.reject);
-      };
-      this.#timer = setTimeout(start, Math.max(0, this.#nextAtMs - performance.now()));
-    }
-    return this.#next.promise;
   }
 }

@@ -1,5 +1,6 @@
 import { ShardwireError, closed, unavailable } from '../errors.js';
 import { stringifyFrame } from '../values/stringify.js';
+import { ServiceClock } from './clock.js';
 import { Close, Connection } from './connection.js';
 import { call, socketUrl, whyRefused } from './endpoint.js';
 import { Renewal } from './renewal.js';
@@ -41,6 +42,7 @@ export class ReconnectingSocket {
   /** @type {ShardwireError | undefined} the last reason why the service was out of reach, until it answers again */
   outage;
   retries;
+  clock = new ServiceClock((frame, answer) => this.request(frame, answer));
 
   #replicas;
   #tokens;
@@ -51,6 +53,7 @@ export class ReconnectingSocket {
   /** @type {Connection | undefined} */
   #connection;
   #replica = '';
+  #replicaAnswers = false;
   /** @type {ShardwireError | undefined} the last since a socket opened */
   #refusal;
   /** Stretches the silence after a silent close, in case one large frame on a slow link was the cause. */
@@ -87,6 +90,11 @@ export class ReconnectingSocket {
     return this.#connection?.wasOpen ?? false;
   }
 
+  /** Whether a replica is there for REST calls. One that refuses the socket may take them, as for `bus:admin` alone. */
+  get hasReplica() {
+    return this.#replicaAnswers;
+  }
+
   /**
    * @param {Frame | string} frame
    * @param {Answer} answer
@@ -117,13 +125,25 @@ export class ReconnectingSocket {
   }
 
   /**
-   * Makes a REST call without a body to the replica that the socket last reached.
+   * Makes a REST call to the replica that the socket last reached.
    *
    * @param {string} method
    * @param {string} path
+   * @param {string} [body]
+   * @param {AbortSignal} [signal]
    */
-  async call(method, path) {
-    await call(method, this.#replica + path, await this.#tokens.get(), AbortSignal.timeout(this.#silenceMs));
+  async call(method, path, body, signal) {
+    const url = this.#replica + path;
+    const controller = new AbortController();
+    const abort = () => controller.abort();
+    const timer = setTimeout(abort, this.#silenceMs);
+    signal?.addEventListener('abort', abort);
+    try {
+      return await call(url, await this.#tokens.get(), { method, body, signal: controller.signal });
+    } finally {
+      clearTimeout(timer);
+      signal?.removeEventListener('abort', abort);
+    }
   }
 
   async refreshToken() {
@@ -195,18 +215,14 @@ export class ReconnectingSocket {
         }
         openedAtMs = Date.now();
         this.#replica = replica;
+        this.#replicaAnswers = true;
         this.#refusal = undefined;
         this.#reportedCodes.clear();
         this.#renewal.onOpen(token);
         this.#listener.open();
       },
-      frame: (frame) => {
-        if (frame.type === 'pong') {
-          this.#patience = 1;
-        } else {
-          this.#listener.frame(frame);
-        }
-      },
+      frame: (frame) => this.#listener.frame(frame),
+      pong: () => (this.#patience = 1),
       outage: (error) => (this.outage = error),
       close: (reason) => {
         this.#connection = undefined;
@@ -234,6 +250,8 @@ export class ReconnectingSocket {
     if (reason.code === TOKEN_EXPIRED) {
       this.#tokens.forget();
     }
+    this.#replicaAnswers = false;
+    this.clock.forget();
     this.#renewal.onClose();
     this.#redial();
     this.#listener.close(reason);
@@ -256,6 +274,10 @@ export class ReconnectingSocket {
     }
     const { isOutage } = this.#replicas;
     this.#redial();
+    if (!this.isOpen && (error.status !== 503 || replica === this.#replica)) {
+      this.#replica = replica;
+      this.#replicaAnswers = error.status !== 503;
+    }
     if (error.status === 503) {
       this.outage = error;
       if (isOutage) {

@@ -24,16 +24,33 @@ export function parse(text) {
  * @returns {any[]}
  */
 export function parseFrames(text) {
-  const frames = [JSON.parse(text)].flat();
+  return reviveData([JSON.parse(text)].flat(), () => [spelledOut(text)].flat());
+}
+
+/**
+ * @param {string} text a REST answer
+ * @returns {{messages: any[]}}
+ */
+export function parsePage(text) {
+  const page = JSON.parse(text);
+  reviveData(page.messages, () => spelledOut(text)?.messages ?? []);
+  return page;
+}
+
+/**
+ * @param {any[]} messages changed in place
+ * @param {() => any[]} spell makes the same messages with their digits
+ */
+function reviveData(messages, spell) {
   /** @type {any[] | undefined} */
   let spelled;
-  frames.forEach((frame, index) => {
-    if (frame.data !== undefined && !isPlain(frame.data)) {
-      spelled ??= [spelledOut(text)].flat();
-      frame.data = revive(frame.data, spelled[index]?.data);
+  messages.forEach((message, index) => {
+    if (message.data !== undefined && !isPlain(message.data)) {
+      spelled ??= spell();
+      message.data = revive(message.data, spelled[index]?.data);
     }
   });
-  return frames;
+  return messages;
 }
 
 /**

@@ -56,7 +56,7 @@ export class Arrivals {
   }
 
   /** @param {Message} message */
-  #row({ id, topic, sender, data }) {
+  #row({ id, topic, sender, subject, data, transient }) {
     const json = preview(data);
     return h(
       'li',
@@ -64,11 +64,20 @@ export class Arrivals {
       h(
         'div',
         { className: 'grow' },
-        h('span', { className: 'clip' }, h('b', {}, topic), ' ', h('small', {}, 'from ', sender)),
+        h(
+          'span',
+          { className: 'clip' },
+          h('b', {}, topic),
+          ' ',
+          h('small', {}, 'from ', sender, subject && ` by ${subject}`),
+        ),
         h('code', { className: 'clip', title: json }, json),
       ),
       h('time', {}, clockTime(Date.now())),
-      h('button', { className: 'link', onclick: () => this.#onTrace(id) }, 'Trace'),
+      // A transient message is stored nowhere, so it has no trace.
+      transient
+        ? h('small', {}, 'transient')
+        : h('button', { className: 'link', onclick: () => this.#onTrace(id) }, 'Trace'),
     );
   }
 }
