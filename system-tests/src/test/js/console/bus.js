@@ -95,6 +95,14 @@ test('the bus console', async (t) => {
     await sees(page, '#arrivals li', data);
   });
 
+  await t.test('shows a transient message, which has no trace', async () => {
+    const body = JSON.stringify({ bus: '/exact', topic: 'move', data: 7, transient: true, replaces: 'ann' });
+    await fetch(`${BUS_URL}/v1/messages`, { method: 'POST', body });
+
+    await sees(page, '#arrivals li', 'move', 'transient');
+    assert.equal(await page.locator('#arrivals li:first-child button').count(), 0);
+  });
+
   await t.test('shows markup as text, and names a mistake in the data', async () => {
     await submit(page, '#create', { path: `/${HTML}/${HTML}`, bandwidth: '' }, 'Create');
     await sees(page, '.bus .name', HTML);

@@ -2,12 +2,7 @@ import assert from 'node:assert/strict';
 import { describe, test } from 'node:test';
 import { BusClient, NamingClient, Peer } from 'shardwire';
 import ws from 'ws';
-import { BUS_URL, GATEWAY_URL, NAMING_URL, faultyLink, heard, rest, until } from './support.js';
-
-function closing(t, client) {
-  t.after(() => client.close());
-  return client;
-}
+import { BUS_URL, GATEWAY_URL, NAMING_URL, closing, faultyLink, heard, rest, until } from './support.js';
 
 function collect(peer, prefix) {
   const received = [];

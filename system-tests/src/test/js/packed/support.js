@@ -22,6 +22,11 @@ export async function until(condition) {
   }
 }
 
+export function closing(t, client) {
+  t.after(() => client.close());
+  return client;
+}
+
 export function heard(client, name) {
   const values = [];
   client.on(name, (value) => values.push(value));

@@ -84,6 +84,11 @@ class PackedModuleIT {
     }
 
     @Test
+    void itCallsServesWorksAndRetains() {
+        Node.test(project.resolve("bus.test.js"), suite);
+    }
+
+    @Test
     void aScriptSurvivesARestartOfAllThreeServices() {
         survive("restart.js", () -> suite.each(Service::kill).start().awaitRegistered());
     }
