@@ -80,10 +80,12 @@ test('a call ends on a silent link, and when the client is closed', async (t) =>
   assert.equal(network.clock.countTimers(), 0);
 });
 
-test("a responder's end is no reason to leave the router, but ten seconds of 503s are", async (t) => {
+test("a responder's end is no reason to leave the router, but a long run of 503s is", async (t) => {
   const { network, bus, socket } = await connectBus(t);
 
-  for (let second = 0; second <= 10; second++) {
+  t.mock.method(Math, 'random', () => 0);
+
+  for (let second = 0; second <= 30; second++) {
     assert.equal(socket.closedWith, undefined);
     const call = outcome(bus.request(buy()));
     socket.refuse(socket.take('request')[0], 503, 'unavailable');

@@ -33,8 +33,12 @@ test('publishes that a partition refuses wait for it in order, while the others 
   refuse(socket, third);
   assert.deepEqual(socket.take('publish'), []);
   grantClaim(socket, 1);
-  socket.take('publish').forEach((publish) => accept(socket, publish));
+  socket.take('publish').forEach((publish) => (partitionOf(publish) === 1 ? refuse : accept)(socket, publish));
   assert.equal(await ids[3], 'm4');
+
+  await network.pass(250);
+  grantClaim(socket, 1);
+  assert.deepEqual(socket.take('publish'), []);
 
   await network.pass(250);
   ids.push(bus.publish(to(1, 'e')));
@@ -47,8 +51,22 @@ test('publishes that a partition refuses wait for it in order, while the others 
   assert.deepEqual([socket.closedWith, socket.sent], [undefined, []]);
 });
 
+test('a publish that was refused in the name of another partition is not overtaken when its own is back', async (t) => {
+  const { network, bus, socket } = await connectBus(t);
+  bus.publish(to(2, 'a'));
+  grantClaim(socket, 1, 2);
+  refuse(socket, { ...socket.take('publish')[0], bus: '/1' });
+  await network.pass(250);
+
+  bus.publish(to(2, 'b'));
+  grantClaim(socket, 1);
+
+  assert.deepEqual(seqs(socket.take('publish')), [1, 2]);
+});
+
 test('a publish gives up on its partition after retryMs, and other routers are tried ever more rarely', async (t) => {
-  const { network, bus, socket } = await connectBus(t, { retryMs: 100_000 });
+  const { network, bus, socket } = await connectBus(t, { retryMs: 200_000 });
+  t.mock.method(Math, 'random', () => 0.5);
   const startMs = network.clock.now;
   let error;
   bus.publish(to(1, 'a')).catch((failure) => (error = failure));
@@ -63,13 +81,14 @@ test('a publish gives up on its partition after retryMs, and other routers are t
       current.onopen();
     }
     grant(current, 'producer', { partitions: 4, unavailable: [1] });
+    current.take('publish').forEach((publish) => refuse(current, publish));
   }
 
   const secondsAt = (ms) => Math.floor((ms - startMs) / 1000);
-  assert.deepEqual([error.code, error.uncertain, secondsAt(network.clock.now)], ['unavailable', true, 100]);
+  assert.deepEqual([error.code, error.uncertain, secondsAt(network.clock.now)], ['unavailable', true, 200]);
   assert.deepEqual(
     network.sockets.map(({ dialledAt }) => secondsAt(dialledAt)),
-    [0, 10, 30, 70],
+    [0, 45, 135],
   );
 });
 

@@ -1,4 +1,5 @@
-const FIRST_PATIENCE_MS = 10_000;
+/** Longer than a cluster's failover. Each client waits up to twice this, so that they do not all move together. */
+const FIRST_PATIENCE_MS = 30_000;
 const OVER_AFTER_MS = 5_000;
 const PROBE_MS = 500;
 
@@ -23,7 +24,7 @@ export class PartitionOutage {
     const isNewOutage = nowMs - this.#lastRefusalMs > OVER_AFTER_MS;
     this.#lastRefusalMs = nowMs;
     if (isNewOutage) {
-      this.#patienceMs = FIRST_PATIENCE_MS;
+      this.#patienceMs = FIRST_PATIENCE_MS * (1 + Math.random());
       this.#moveAtMs = nowMs + this.#patienceMs;
     } else if (nowMs >= this.#moveAtMs) {
       this.#patienceMs *= 2;

@@ -34,6 +34,8 @@ export class Producer {
   #refusedIn = new Map();
   /** @type {Map<number, number>} a partition answers in order, so nothing before its latest `ok` is repeated there */
   #settledIn = new Map();
+  /** @type {string | undefined} the partitions that were away at this socket's last claim */
+  #lastUnavailable;
   #lastSeq = 0;
   #lastAttempt = 0;
   #latestAnsweredAttempt = 0;
@@ -74,6 +76,7 @@ export class Producer {
   }
 
   onOpen() {
+    this.#lastUnavailable = undefined;
     this.#state = 'unclaimed';
     this.#claim();
   }
@@ -128,11 +131,14 @@ export class Producer {
     this.#latestAnsweredAttempt = this.#settleAtAttempt = this.#lastAttempt;
     this.#unsent = [];
     this.#nextUnsent = 0;
+    // For a bus that it does not know, the router names any partition that is away, so it may be in one that is back.
+    const stillAway = String(unavailable) === this.#lastUnavailable ? unavailable : [];
+    this.#lastUnavailable = String(unavailable);
     for (const [seq, pending] of this.#pending) {
       if (!pending.isUncertain) {
         pending.excuse();
       }
-      if (!unavailable.includes(this.#refusedIn.get(seq))) {
+      if (!stillAway.includes(this.#refusedIn.get(seq))) {
         this.#unsent.push(seq);
       }
     }
