@@ -59,22 +59,26 @@ export class Resumable {
     this.isRenewing = false;
   }
 
-  /** @type {(frame: Frame) => void} */
-  onFrame() {}
+  /* eslint-disable no-unused-vars -- subclasses use these parameters */
+
+  /** @param {Frame} frame */
+  onFrame(frame) {}
 
   /**
    * The router no longer has it, and it will be made again.
    *
-   * @type {(why: ShardwireError) => void}
+   * @param {ShardwireError} why
    */
-  onInterrupted() {}
+  onInterrupted(why) {}
 
   /**
    * It is over, and its handler must not be called again.
    *
-   * @type {(why: ShardwireError) => void}
+   * @param {ShardwireError} why
    */
-  onEnded() {}
+  onEnded(why) {}
+
+  /* eslint-enable no-unused-vars */
 
   establish() {
     this.isEstablished = true;
