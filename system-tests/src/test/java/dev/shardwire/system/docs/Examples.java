@@ -39,6 +39,8 @@ final class Examples implements AutoCloseable {
             import dev.shardwire.bus.client.*;
             import dev.shardwire.naming.client.*;
             import dev.shardwire.naming.protocol.*;
+            import dev.shardwire.wire.ResponderError;
+            import dev.shardwire.wire.call.Reply;
             import dev.shardwire.wire.json.RawJson;
             import java.net.URI;
             import java.time.Duration;
