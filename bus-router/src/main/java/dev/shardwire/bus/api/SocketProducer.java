@@ -65,9 +65,11 @@ final class SocketProducer {
         if (producer != null) {
             return producer;
         }
-        throw failures[replica.number()] instanceof Refusal refusal
+        Refusal why = failures[replica.number()] instanceof Refusal refusal
                 ? refusal
                 : Refusal.unavailable("Send 'producer' again.");
+        // The frame itself succeeded if other partitions took it, and only a 503 has a client send it again.
+        throw Arrays.stream(claimed).anyMatch(Objects::nonNull) ? Refusal.unavailable(why.detail()) : why;
     }
 
     /** The partition that has published this number already, wherever its bus may be by now. */

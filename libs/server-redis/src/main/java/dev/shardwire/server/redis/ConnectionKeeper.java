@@ -263,7 +263,8 @@ final class ConnectionKeeper {
                 new LogPosition(new Epoch(reply.get(0).text()), reply.get(1).number());
         reached(position, reply.get(2).number());
         memory.measured(reply.get(3).number(), reply.get(4).number());
-        counts = reply.get(5).list().stream().map(count -> (int) count.number()).toList();
+        // None is forgotten with the data, or nobody would look there to find that it is gone.
+        counts = Stream.concat(counts.stream(), reply.get(5).list().stream().map(count -> (int) count.number())).distinct().toList();
         Map<String, Long> figures = new HashMap<>();
         reply.get(6).forEachField((name, used) -> figures.put(name, used.number()));
         usage = figures;

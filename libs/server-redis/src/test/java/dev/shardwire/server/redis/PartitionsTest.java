@@ -70,6 +70,18 @@ class PartitionsTest {
     }
 
     @Test
+    void aRunningReplicaForgetsNoEarlierNumber() {
+        Notes.start(redis.settings()).close();
+        try (var two = withPartitions(2)) {
+            Epoch before = two.store.epoch();
+            redis.empty();
+            until(() -> !two.store.epoch().equals(before));
+
+            assertThat(two.partitions.counts()).containsExactly(1, 2);
+        }
+    }
+
+    @Test
     void eachHasItsOwnEpochAndKnowsWhatTheOthersUse() {
         try (var notes = withPartitions(3)) {
             List<Partition> all = notes.partitions.all();
