@@ -32,6 +32,8 @@ class MakeDumps {
             {"bus":"/ark/hold","topic":"hull.breach","data":%s,"key":"once"}""".formatted(DATA);
     static final String RETAINED = """
             {"bus":"/isle","topic":"king","data":"Elros","retain":2,"headers":{"âge":"2"}}""";
+    static final String WORKER = """
+            {"type":"subscribe","sub":"w","bus":"/isle","pattern":"task.*","queue":"corvée","prefetch":1}""";
     static final String PRODUCER = """
             {"type":"producer","id":"galley"}""";
     static final String PRODUCED = """
@@ -46,7 +48,11 @@ class MakeDumps {
              "register":[{"service":"zone","id":"by-socket","addresses":["10.0.0.3:7000"]}]}""";
 
     @AutoClose
-    private final Suite suite = Suite.of(1, 1, 1).start().awaitRegistered();
+    private final Suite suite = Suite.of(1, 1, 1)
+            // A queue stores when it will expire.
+            .set(Jar.BUS, "shardwire.bus.max-queue-idle-time", "36500d")
+            .start()
+            .awaitRegistered();
 
     static String prefix(Jar jar) {
         return "shardwire:{" + jar.name().toLowerCase(Locale.ROOT) + "}:";
@@ -115,6 +121,15 @@ class MakeDumps {
         bus.post("/v1/buses", "{\"path\":\"/pont-é\",\"bandwidth\":0.5}").expect(201);
         bus.post("/v1/buses", Map.of("path", "/isle", "world", "Númenor")).expect(201);
         bus.post("/v1/messages", RETAINED).expect(202);
+        try (TestSocket worker = bus.socket("/v1/ws")) {
+            worker.ok(WORKER);
+            for (int n = 1; n <= 2; n++) {
+                bus.post("/v1/messages", Map.of("bus", "/isle", "topic", "task.dig", "data", n))
+                        .expect(202);
+            }
+            worker.await("message");
+            worker.ok(Map.of("type", "unsubscribe", "sub", "w"));
+        }
         bus.post("/v1/buses", "{\"path\":\"/ark/wreck\"}").expect(201);
         bus.delete("/v1/buses/%2Fark%2Fwreck").expect(204);
         bus.post("/v1/attach", Map.of("parent", "/ark", "child", "/pont-é")).expect(200);

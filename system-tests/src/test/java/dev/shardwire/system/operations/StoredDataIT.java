@@ -123,10 +123,6 @@ class StoredDataIT {
         assertThat(texts(bus.get("/v1/worlds").json().path("worlds"), "name"))
                 .isEqualTo(format < 3 ? List.of("default") : List.of("Númenor", "default"));
 
-        if (format >= 3) {
-            assertHas(bus.get("/v1/retained?bus=/isle").json().at("/messages/0"), MakeDumps.RETAINED);
-        }
-
         String feed = "/v1/messages?bus=/ark/hold";
         assertThat(bus.get(feed).body()).contains(MakeDumps.DATA);
         JsonNode messages = bus.get(feed).json().path("messages");
@@ -153,6 +149,24 @@ class StoredDataIT {
                 .expect(200)
                 .json();
         assertThat(texts(itsTrace.path("reached"), "afterMs")).containsExactly("2000", "2000", "2000");
+    }
+
+    @Test
+    void retainedValuesAndQueuesAreReadBack() {
+        Http bus = services.get(Jar.BUS).http();
+        if (format < 3) {
+            assertHas(bus.get("/v1/retained?bus=/ark").json(), "{\"messages\":[]}");
+            assertHas(bus.get("/v1/queues").json(), "{\"queues\":[]}");
+            return;
+        }
+        assertHas(bus.get("/v1/retained?bus=/isle").json().at("/messages/0"), MakeDumps.RETAINED);
+        try (TestSocket worker = bus.socket("/v1/ws")) {
+            worker.ok(MakeDumps.WORKER);
+            JsonNode first = worker.await("message");
+            assertHas(first, "{\"data\":1,\"attempt\":2}");
+            worker.ok(Map.of("type", "ack", "sub", "w", "id", first.path("id")));
+            assertHas(worker.await("message"), "{\"data\":2,\"attempt\":1}");
+        }
     }
 
     @Test

@@ -18,6 +18,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -264,7 +265,9 @@ final class ConnectionKeeper {
         reached(position, reply.get(2).number());
         memory.measured(reply.get(3).number(), reply.get(4).number());
         // None is forgotten with the data, or nobody would look there to find that it is gone.
-        counts = Stream.concat(counts.stream(), reply.get(5).list().stream().map(count -> (int) count.number())).distinct().toList();
+        counts = Stream.concat(counts.stream(), reply.get(5).list().stream().map(count -> (int) count.number()))
+                .distinct()
+                .toList();
         Map<String, Long> figures = new HashMap<>();
         reply.get(6).forEachField((name, used) -> figures.put(name, used.number()));
         usage = figures;

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.shardwire.testkit.TestRedis;
+import dev.shardwire.wire.Epoch;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
