@@ -72,15 +72,15 @@ public final class HostedPeers {
     }
 
     public CompletableFuture<Void> remove(String peer) {
-        List<Object> arguments = List.of(peer, Json.bytes(new Notice(peer, null, null)));
-        return view.whereHosted(
-                        peer,
-                        partition -> partition.log().write(REMOVE, arguments).thenApply(HostedPeers::replyOf))
-                .thenAccept(messages -> {
-                    if (messages.orElseThrow(() -> notHosted(peer)).number() > 0) {
-                        drops.record(INBOX_REMOVED, peer);
-                    }
-                });
+        return removeOneCopy(peer).thenCompose(removed -> {
+            if (!removed) {
+                throw notHosted(peer);
+            }
+            // A partition that lost an earlier removal has the peer too, and would bring it back.
+            return view.candidates(peer).size() == 1
+                    ? CompletableFuture.<Void>completedFuture(null)
+                    : removeOneCopy(peer).<Void>handle((again, failure) -> null);
+        });
     }
 
     public CompletableFuture<Optional<Details>> describe(String peer) {
@@ -98,6 +98,19 @@ public final class HostedPeers {
     /** A script replies nil where the peer is not hosted. */
     static Optional<Reply> replyOf(Result result) {
         return Optional.of(result.reply()).filter(reply -> !reply.isNil());
+    }
+
+    private CompletableFuture<Boolean> removeOneCopy(String peer) {
+        List<Object> arguments = List.of(peer, Json.bytes(new Notice(peer, null, null)));
+        return view.whereHosted(
+                        peer,
+                        partition -> partition.log().write(REMOVE, arguments).thenApply(HostedPeers::replyOf))
+                .thenApply(messages -> {
+                    if (messages.isPresent() && messages.get().number() > 0) {
+                        drops.record(INBOX_REMOVED, peer);
+                    }
+                    return messages.isPresent();
+                });
     }
 
     private CompletableFuture<Optional<String>> update(Settings settings) {

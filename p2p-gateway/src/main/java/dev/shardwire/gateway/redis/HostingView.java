@@ -87,15 +87,23 @@ public final class HostingView {
     /** From Redis, so it shows every change that any gateway has acknowledged. It never throws. */
     public CompletableFuture<Hosting> lookUp(String peer) {
         CompletableFuture<Hosting> found = new CompletableFuture<>();
-        CompletableFuture<?>[] answers = known.hold(peer).stream()
-                .map(partition -> followers.get(partition).ask(peer).thenAccept(hosted -> {
-                    // The other partitions may be slow or away.
-                    if (hosted) {
-                        answer(found, peer);
-                    }
-                }))
-                .toArray(CompletableFuture<?>[]::new);
-        CompletableFuture.allOf(answers).whenComplete((done, failure) -> {
+        List<CompletableFuture<Boolean>> answers = known.hold(peer).stream()
+                .map(partition -> followers.get(partition).ask(peer))
+                .toList();
+        // The later candidates may be slow or away. An earlier one counts first: if a partition has lost the peer's
+        // removal, two have it.
+        CompletableFuture<Boolean> hosted = CompletableFuture.completedFuture(false);
+        for (CompletableFuture<Boolean> next : answers) {
+            hosted = hosted.thenCompose(earlier ->
+                    earlier ? CompletableFuture.completedFuture(true) : next.exceptionally(failure -> false));
+        }
+        CompletableFuture<?> settled = hosted.thenAccept(isHosted -> {
+            if (isHosted) {
+                answer(found, peer);
+            }
+        });
+        CompletableFuture<?> all = CompletableFuture.allOf(answers.toArray(CompletableFuture<?>[]::new));
+        settled.thenCompose(done -> all).whenComplete((done, failure) -> {
             if (failure == null) {
                 answer(found, peer);
             } else {

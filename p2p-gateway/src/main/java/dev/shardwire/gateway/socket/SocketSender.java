@@ -119,8 +119,14 @@ record SocketSender(
         Transfer transfer = sending.send(request, throttle, stamp);
         Envelope envelope = request.envelope();
         // Waiting for Redis or the router slows this socket's reading. Waiting for a throttle or a peer must not.
-        if (transfer.isQueued() || !(envelope.isForGroup() || hosting.isHosted(envelope.target()))) {
+        if (transfer.isQueued()) {
             frame.accepted();
+        } else if (!envelope.isForGroup()) {
+            hosting.find(envelope.target()).thenAccept(target -> {
+                if (target.throttle() == null) {
+                    frame.accepted();
+                }
+            });
         }
         return transfer.outcome();
     }

@@ -7,10 +7,13 @@ import static org.awaitility.Awaitility.await;
 
 import dev.shardwire.system.gateway.Peers.Hosted;
 import dev.shardwire.system.gateway.Peers.ObjectPeer;
+import dev.shardwire.testkit.Http;
 import dev.shardwire.testkit.Jar;
 import dev.shardwire.testkit.Service;
 import dev.shardwire.testkit.Suite;
+import dev.shardwire.testkit.TestRedis;
 import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -73,6 +76,40 @@ class GatewayPartitionsIT {
         assertThat(struckReader.receive().get("data").asString()).isEqualTo("again");
         sender.send(spared.id(), "afterwards");
         assertThat(sparedReader.socket().next().path("data").asString()).isEqualTo("afterwards");
+    }
+
+    @Test
+    void peersThatTwoPartitionsHaveAfterALostRemovalAreRemovedFromBoth() {
+        List<String> urls =
+                IntStream.range(0, 8).mapToObj(n -> "/v1/peers/twice" + n).toList();
+        try (TestRedis redis = TestRedis.start();
+                Service gateway = Service.of(Jar.GATEWAY).redis(redis).start()) {
+            urls.forEach(url -> gateway.http().put(url, "{}").expect(201));
+            Http http = gateway.set("shardwire.redis.partitions", 2).restart().http();
+            copyKeys(redis, FIRST_PARTITION, "saved:");
+            for (String url : urls) {
+                http.delete(url).expect(204);
+                http.put(url, "{}").expect(201);
+            }
+            copyKeys(redis, "saved:", FIRST_PARTITION);
+            assertThat(redis.list("KEYS", "shardwire:*:peer:*")).hasSizeGreaterThan(urls.size());
+
+            http = gateway.restart().http();
+            for (String url : urls) {
+                http.delete(url).expect(204);
+                http.get(url).expect(404);
+            }
+        }
+    }
+
+    /** In one step, in place of all that were there. */
+    private static void copyKeys(TestRedis redis, String from, String to) {
+        redis.command("EVAL", """
+                for _, old in ipairs(redis.call('KEYS', ARGV[2] .. '*')) do redis.call('DEL', old) end
+                for _, key in ipairs(redis.call('KEYS', ARGV[1] .. '*')) do
+                  redis.call('COPY', key, ARGV[2] .. string.sub(key, #ARGV[1] + 1))
+                end
+                """, 0, from, to);
     }
 
     private Hosted hostedInFirstPartition(boolean wanted) {

@@ -123,6 +123,9 @@ class MakeDumps {
         bus.post("/v1/messages", RETAINED).expect(202);
         try (TestSocket worker = bus.socket("/v1/ws")) {
             worker.ok(WORKER);
+            worker.ok(Map.of(
+                    "type", "subscribe", "sub", "other", "bus", "/isle", "pattern", "task.*", "queue", "second"));
+            worker.ok(Map.of("type", "unsubscribe", "sub", "other"));
             for (int n = 1; n <= 2; n++) {
                 bus.post("/v1/messages", Map.of("bus", "/isle", "topic", "task.dig", "data", n))
                         .expect(202);

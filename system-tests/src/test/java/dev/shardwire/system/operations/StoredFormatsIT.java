@@ -33,8 +33,8 @@ class StoredFormatsIT {
         }
         assertThat(named).as("keys found in the scripts").isNotEmpty();
         named.addAll(Set.of("format", "meta", "log", "log-index"));
-        // These last seconds at most, and hold no data.
-        named.removeAll(Set.of("turn", "root-claims"));
+        // These last seconds at most.
+        named.removeAll(Set.of("turn", "root-claims", "queues-dropping"));
 
         try (TestRedis redis = TestRedis.start()) {
             redis.restore(
