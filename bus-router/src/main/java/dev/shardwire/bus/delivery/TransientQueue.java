@@ -135,11 +135,14 @@ final class TransientQueue {
         Key key = next.key();
         while (!hasRoomFor(next)) {
             Waiting oldest = plain.isEmpty() && key != null ? firstInSlots() : plain.peek();
-            if (oldest == null) {
+            if (countsOutweighMessages()) {
+                forgetOldestCount();
+            } else if (oldest != null) {
+                drop(take(oldest));
+            } else {
                 drop(next);
                 return;
             }
-            drop(take(oldest));
         }
         if (key == null) {
             plain.add(next);
@@ -159,13 +162,26 @@ final class TransientQueue {
         losses.accept(Loss.SLOW_READER);
         Key key = lost.key();
         if (key != null) {
-            boolean isFull = skippedOfEmptied.size() == MAX_EMPTIED_SLOTS
-                    || !pool.hasRoom(outlet.memory().owner(), OVERHEAD_BYTES);
-            if (isFull && !skippedOfEmptied.isEmpty()) {
-                skippedOfEmptied.remove(skippedOfEmptied.keySet().iterator().next());
+            if (skippedOfEmptied.size() == MAX_EMPTIED_SLOTS
+                    || (countsOutweighMessages()
+                            && !pool.hasRoom(outlet.memory().owner(), OVERHEAD_BYTES))) {
+                forgetOldestCount();
             }
             skippedOfEmptied.put(key, lost.skipped + 1);
         }
+    }
+
+    /** When room is short, the counts of emptied slots may have half of it. */
+    private boolean countsOutweighMessages() {
+        return countBytes() > Math.max(waitingBytes, Pool.SMALL_BYTES);
+    }
+
+    private long countBytes() {
+        return (long) OVERHEAD_BYTES * skippedOfEmptied.size();
+    }
+
+    private void forgetOldestCount() {
+        skippedOfEmptied.remove(skippedOfEmptied.keySet().iterator().next());
     }
 
     private void awaitDrain() {
@@ -211,7 +227,7 @@ final class TransientQueue {
     }
 
     private void resizeLease() {
-        long bytes = waitingBytes + (long) OVERHEAD_BYTES * skippedOfEmptied.size();
+        long bytes = waitingBytes + countBytes();
         if (lease == null) {
             lease = bytes == 0 ? null : pool.lease(outlet.memory().owner(), bytes);
         } else if (bytes == 0) {

@@ -120,7 +120,8 @@ final class Link {
             channels.catchUp();
         }
         if (hasReaders) {
-            readersAtTick = ticks;
+            // Also for a reader that came while there was no link.
+            listen();
         } else if (listening != null && ticks - readersAtTick > TICKS_UNTIL_DEAF) {
             listening = null;
             channels.unsubscribe(MESSAGES);
