@@ -66,6 +66,25 @@ class BusTransientIT {
         assertThat(ship.feed("/E", "&pattern=pos").path("messages")).isEmpty();
     }
 
+    /** Each call without a responder is a round trip on the connection over which the messages come. */
+    @Test
+    void noneIsLostWhileItsRouterAsksRedisOtherThings() {
+        Ship ship = Ship.with(one, "/B");
+        try (TestSocket reader = two.socket("/v1/ws");
+                TestSocket sender = one.socket("/v1/ws")) {
+            ship.subscribe(reader, "/B", "t");
+            List<String> sent = IntStream.range(0, 1000)
+                    .mapToObj(n -> n + "x".repeat(n % 50 == 0 ? 100_000 : 10))
+                    .toList();
+            for (String data : sent) {
+                reader.send(ship.call("", "unserved", 0));
+                sender.ok(ship.transientPublish("", "t", data));
+                assertThat(reader.await("message").path("data").asString()).isEqualTo(data);
+                assertThat(reader.awaitRef(0).path("status").asInt()).isEqualTo(404);
+            }
+        }
+    }
+
     @Test
     void theyFollowTheTreeAlsoJustAfterItHasChanged() {
         Ship ship = Ship.with(one, "/B/C", "/E");

@@ -18,6 +18,7 @@ final class FaultLog {
 
     private final Map<Integer, Outage> outages = new HashMap<>();
     private final Map<Integer, String> fullAddresses = new HashMap<>();
+    private boolean hasLoggedChannels;
 
     void outageBegan(int partition, String address, Throwable cause) {
         var outage = new Outage(address, Outages.errorCode(cause));
@@ -41,6 +42,17 @@ final class FaultLog {
             log.info("Redis at {} is available again", address);
         } else {
             log.info("What Redis at {} had is available again, at {}", outage.address(), address);
+        }
+    }
+
+    /** Any other failure of theirs passes, or is a part of an outage. */
+    void channelsFailed(Throwable cause) {
+        if (Outages.needsAnOperator(cause) && !hasLoggedChannels) {
+            hasLoggedChannels = true;
+            log.warn(
+                    "Redis refuses pub/sub, so calls are refused and transient messages stay on their replica."
+                            + " Grant &shardwire:* and +@pubsub to this Redis user: {}",
+                    Outages.reason(cause));
         }
     }
 

@@ -8,6 +8,9 @@ import io.lettuce.core.RedisClient;
 import io.lettuce.core.RedisConnectionStateListener;
 import io.lettuce.core.api.StatefulRedisConnection;
 import io.lettuce.core.codec.ByteArrayCodec;
+import io.lettuce.core.output.VoidOutput;
+import io.lettuce.core.protocol.CommandArgs;
+import io.lettuce.core.protocol.CommandType;
 import io.lettuce.core.pubsub.RedisPubSubAdapter;
 import io.lettuce.core.pubsub.StatefulRedisPubSubConnection;
 import java.io.IOException;
@@ -141,6 +144,9 @@ public final class PubSub {
             opened.in.addListener((RedisPubSubAdapter<byte[], byte[]>) events);
             opened.in.addListener((RedisConnectionStateListener) events);
             opened.out.addListener(events);
+            // In RESP2, Lettuce takes a sharded message for the reply to whatever command is pending, and so loses it.
+            var resp3 = new CommandArgs<>(ByteArrayCodec.INSTANCE).add(3);
+            call(open -> open.in.async().dispatch(CommandType.HELLO, new VoidOutput<>(ByteArrayCodec.INSTANCE), resp3));
             untilConnected.forEach(Runnable::run);
             untilConnected.clear();
         }

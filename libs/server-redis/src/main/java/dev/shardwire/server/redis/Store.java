@@ -33,12 +33,12 @@ public final class Store {
 
     private final StateLoop loop;
     private final Place place;
+    private final FaultLog faults;
     private final Pool pending;
     private final ConnectionKeeper keeper;
     private final Timer commits;
     private final RedisClock clock = new RedisClock();
     private final Set<Script> failingScripts = new HashSet<>();
-    private boolean hasLoggedChannels;
 
     /**
      * @param pending for the calls that Redis has not answered
@@ -54,6 +54,7 @@ public final class Store {
             Consumer<UnfitRedisException> exit) {
         this.loop = loop;
         this.place = place;
+        this.faults = faults;
         this.pending = pending;
         commits = Timer.builder("shardwire.commits")
                 .description("Time from sending a batch of writes to Redis until its reply or failure")
@@ -133,15 +134,8 @@ public final class Store {
      * channels are named by the epoch, since Redis's databases all have the same ones.
      */
     public PubSub openChannels(PubSub.Listener listener) {
-        return new PubSub(loop, keeper.master(), place.tag().key(epoch().text() + ':'), listener, failure -> {
-            if (Outages.needsAnOperator(failure) && !hasLoggedChannels) {
-                hasLoggedChannels = true;
-                log.warn(
-                        "Redis refuses pub/sub, so calls are refused and transient messages stay on their replica."
-                                + " Grant &shardwire:* and +@pubsub to this Redis user: {}",
-                        Outages.reason(failure));
-            }
-        });
+        return new PubSub(
+                loop, keeper.master(), place.tag().key(epoch().text() + ':'), listener, faults::channelsFailed);
     }
 
     ConnectionKeeper keeper() {
