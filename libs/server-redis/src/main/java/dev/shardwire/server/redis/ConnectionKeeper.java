@@ -8,17 +8,13 @@ import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -27,7 +23,7 @@ import reactor.core.Disposables;
 
 /**
  * Keeps a {@link Store} connected: replaces a lost connection, learns the epoch over each, and tells the listener.
- * Use it on the state loop, except to start or stop it, or to ask what it last learned.
+ * Use it on the state loop, except to start or stop it, or to ask whether it is up.
  */
 final class ConnectionKeeper {
     interface Listener {
@@ -44,6 +40,7 @@ final class ConnectionKeeper {
     private final StateLoop loop;
     private final Topology topology;
     private final Place place;
+    private final LastHeard heard;
     private final Script opening;
     private final List<byte[]> scriptKeys;
     private final FaultLog faults;
@@ -55,10 +52,7 @@ final class ConnectionKeeper {
 
     private volatile @Nullable Future<?> heartbeat;
     private volatile boolean up;
-    private volatile @Nullable LogPosition latest;
-    private volatile Map<String, Long> usage = Map.of();
-    private volatile List<Integer> counts = List.of();
-    private long lastChange;
+
     private @Nullable Master master;
     private @Nullable StoreConnection connection;
     private Disposable masterWatch = Disposables.disposed();
@@ -70,19 +64,21 @@ final class ConnectionKeeper {
             StateLoop loop,
             Topology topology,
             Place place,
+            LastHeard heard,
             FaultLog faults,
             MeterRegistry meters,
             Consumer<UnfitRedisException> exit) {
         this.loop = loop;
         this.topology = topology;
         this.place = place;
+        this.heard = heard;
         this.faults = faults;
         memory = new RedisMemory(
                 () -> faults.becameFull(place.partition(), address()), () -> faults.hasRoomAgain(place.partition()));
         this.exit = exit;
         opening = Script.opening(place.keyspace());
         scriptKeys = place.tag().declaredKeys(topology.isCluster()).stream()
-                .map(ConnectionKeeper::bytesOf)
+                .map(key -> key.getBytes(UTF_8))
                 .toList();
         epochChanges = Counter.builder("shardwire.epoch.changes")
                 .description("New epochs that this replica has seen since its first")
@@ -137,54 +133,15 @@ final class ConnectionKeeper {
         return memory;
     }
 
-    LogPosition latest() {
-        LogPosition known = latest;
-        if (known == null) {
-            throw Outages.unavailable();
-        }
-        return known;
-    }
-
-    /** The last entry up to {@link #latest} that changed the state. */
-    long lastChange() {
-        return lastChange;
-    }
-
-    long used(String name) {
-        return usage.getOrDefault(name, 0L);
-    }
-
-    /** Empty until Redis has answered. */
-    List<Integer> counts() {
-        return counts;
-    }
-
-    void reached(LogPosition position, long changedAt) {
-        latest = position;
-        lastChange = changedAt;
-    }
-
     List<byte[]> scriptKeys() {
         return scriptKeys;
-    }
-
-    /** Adds the four arguments that the prelude takes off again. */
-    List<byte[]> encode(List<?> arguments) {
-        List<byte[]> values = new ArrayList<>(arguments.size() + 4);
-        arguments.forEach(argument -> values.add(bytesOf(argument)));
-        LogPosition known = latest;
-        values.add(bytesOf(place.count()));
-        values.add(bytesOf(place.keyspace().formatVersion()));
-        values.add(bytesOf(known == null ? "" : known.epoch().text()));
-        values.add(bytesOf(known == null ? 0 : known.sequence()));
-        return values;
     }
 
     /** A listener that is set while Redis is up is told so. */
     void listen(Listener listener) {
         this.listener = listener;
         if (up) {
-            listener.up(latest().epoch());
+            listener.up(heard.position().epoch());
         }
     }
 
@@ -241,14 +198,14 @@ final class ConnectionKeeper {
 
     private CompletableFuture<Reply> open(StoreConnection used, String epochToEnd) {
         String random = HexFormat.of().toHexDigits(ThreadLocalRandom.current().nextInt());
-        return used.eval(opening, scriptKeys, encode(List.of(random, epochToEnd)));
+        return used.eval(opening, scriptKeys, heard.encode(List.of(random, epochToEnd)));
     }
 
     private CompletableFuture<Epoch> learnEpoch(StoreConnection used, CompletableFuture<Reply> opened) {
         return opened.handle((reply, failure) -> {
             if (failure == null) {
                 opened(reply);
-                return latest().epoch();
+                return heard.position().epoch();
             }
             if (used == connection) {
                 lost(failure);
@@ -259,18 +216,10 @@ final class ConnectionKeeper {
 
     /** Takes in the reply of {@code open.lua}. */
     private void opened(Reply reply) {
-        LogPosition before = latest;
-        var position =
-                new LogPosition(new Epoch(reply.get(0).text()), reply.get(1).number());
-        reached(position, reply.get(2).number());
+        LogPosition before = heard.positionIfAny();
+        heard.opened(reply);
+        LogPosition position = heard.position();
         memory.measured(reply.get(3).number(), reply.get(4).number());
-        // None is forgotten with the data, or nobody would look there to find that it is gone.
-        counts = Stream.concat(counts.stream(), reply.get(5).list().stream().map(count -> (int) count.number()))
-                .distinct()
-                .toList();
-        Map<String, Long> figures = new HashMap<>();
-        reply.get(6).forEachField((name, used) -> figures.put(name, used.number()));
-        usage = figures;
 
         boolean changed = before != null && !before.epoch().equals(position.epoch());
         if (up && !changed) {
@@ -292,7 +241,7 @@ final class ConnectionKeeper {
 
     void lost(Throwable cause) {
         String unfitness = Outages.unfitness(cause);
-        if (latest == null && unfitness != null) {
+        if (heard.positionIfAny() == null && unfitness != null) {
             var unfit = new UnfitRedisException(unfitness);
             if (!firstAttempt.completeExceptionally(unfit)) {
                 exiting = true;
@@ -321,9 +270,5 @@ final class ConnectionKeeper {
 
     private String address() {
         return master == null ? topology.address() : master.address();
-    }
-
-    private static byte[] bytesOf(Object value) {
-        return value instanceof byte[] bytes ? bytes : value.toString().getBytes(UTF_8);
     }
 }

@@ -64,7 +64,7 @@ final class LogFollower implements ConnectionKeeper.Listener {
 
     long lag() {
         LogPosition position = applied;
-        return position == null ? 0 : Math.max(0, store.keeper().latest().sequence() - position.sequence());
+        return position == null ? 0 : Math.max(0, store.heard().position().sequence() - position.sequence());
     }
 
     @Override
@@ -73,7 +73,7 @@ final class LogFollower implements ConnectionKeeper.Listener {
         if (position == null || !position.epoch().equals(epoch)) {
             startOver();
         }
-        liveAtSequence = store.keeper().latest().sequence();
+        liveAtSequence = store.heard().position().sequence();
         watcher.open();
         advance();
     }
@@ -159,7 +159,7 @@ final class LogFollower implements ConnectionKeeper.Listener {
 
     private void fetchOrWait() {
         long from = position().sequence();
-        if (from < Math.max(store.keeper().latest().sequence(), watcher.heard())) {
+        if (from < Math.max(store.heard().position().sequence(), watcher.heard())) {
             fetch(from, own.isEmpty() ? Long.MAX_VALUE : own.element().sequence() - 1);
         } else if (writesInFlight == 0 && listener.needsEveryEntry()) {
             watcher.awaitEntryAfter(from);
@@ -202,10 +202,10 @@ final class LogFollower implements ConnectionKeeper.Listener {
 
     /** Saves the read, up to this replica's next own entry or else the end of the log. */
     private void skipIfUnchanged() {
-        if (store.keeper().lastChange() <= position().sequence()) {
+        if (store.heard().lastChange() <= position().sequence()) {
             skipTo(
                     own.isEmpty()
-                            ? store.keeper().latest().sequence()
+                            ? store.heard().position().sequence()
                             : own.element().sequence() - 1);
         }
     }
@@ -252,7 +252,7 @@ final class LogFollower implements ConnectionKeeper.Listener {
         busy = false;
         if (failure == null && position.epoch().equals(store.epoch())) {
             applied = position;
-            liveAtSequence = store.keeper().latest().sequence();
+            liveAtSequence = store.heard().position().sequence();
             mustLoad = false;
             loadFailureLogged = false;
             advance();

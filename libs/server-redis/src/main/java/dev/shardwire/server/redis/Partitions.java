@@ -52,12 +52,12 @@ public final class Partitions implements SmartLifecycle {
      * @throws Refusal if the first partition has never answered
      */
     public List<Integer> counts() {
-        if (first().store().keeper().counts().isEmpty()) {
+        if (first().store().heard().counts().isEmpty()) {
             throw Outages.unavailable();
         }
         // Each partition keeps those that it has seen, so the loss of one does not hide the data of the others.
         return all.stream()
-                .flatMap(partition -> partition.store().keeper().counts().stream())
+                .flatMap(partition -> partition.store().heard().counts().stream())
                 .distinct()
                 .sorted()
                 .toList();

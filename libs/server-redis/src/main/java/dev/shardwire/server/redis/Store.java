@@ -35,6 +35,7 @@ public final class Store {
     private final Place place;
     private final FaultLog faults;
     private final Pool pending;
+    private final LastHeard heard;
     private final ConnectionKeeper keeper;
     private final Timer commits;
     private final RedisClock clock = new RedisClock();
@@ -59,7 +60,8 @@ public final class Store {
         commits = Timer.builder("shardwire.commits")
                 .description("Time from sending a batch of writes to Redis until its reply or failure")
                 .register(meters);
-        keeper = new ConnectionKeeper(loop, topology, place, faults, meters, exit);
+        heard = new LastHeard(place);
+        keeper = new ConnectionKeeper(loop, topology, place, heard, faults, meters, exit);
     }
 
     /** Whether a full Redis turned the script away. Unlike after other failures, it has then certainly not run. */
@@ -73,7 +75,7 @@ public final class Store {
 
     /** How much of a {@linkplain Keyspace#withUsage limit} this partition had used at its last heartbeat. */
     public long used(String name) {
-        return keeper.used(name);
+        return heard.used(name);
     }
 
     /**
@@ -82,7 +84,7 @@ public final class Store {
      * @throws Refusal if Redis has never answered
      */
     public Epoch epoch() {
-        return keeper.latest().epoch();
+        return heard.position().epoch();
     }
 
     /** Redis's time since 1970, or this machine's until a script has run. */
@@ -97,7 +99,7 @@ public final class Store {
             if (connection == null) {
                 return CompletableFuture.failedFuture(Outages.unavailable());
             }
-            List<byte[]> values = keeper.encode(arguments);
+            List<byte[]> values = heard.encode(arguments);
             Lease lease = pending.tryLease(new CallKind(this, script), bytesOf(values));
             if (lease == null) {
                 return CompletableFuture.failedFuture(
@@ -116,7 +118,7 @@ public final class Store {
                 }
                 Result done = Result.of(reply, values);
                 clock.correct(sentAtMicros, done.millis());
-                keeper.reached(done.position(), reply.get(5).number());
+                heard.reached(done.position(), reply.get(5).number());
                 failingScripts.remove(script);
                 result.complete(done);
             });
@@ -136,6 +138,10 @@ public final class Store {
     public PubSub openChannels(PubSub.Listener listener) {
         return new PubSub(
                 loop, keeper.master(), place.tag().key(epoch().text() + ':'), listener, faults::channelsFailed);
+    }
+
+    LastHeard heard() {
+        return heard;
     }
 
     ConnectionKeeper keeper() {
