@@ -15,6 +15,7 @@ import dev.shardwire.wire.json.Json;
 import dev.shardwire.wire.json.RawJson;
 import io.swagger.v3.oas.annotations.media.Schema;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the fields of {@code request} and {@code reply}. */
@@ -23,6 +24,8 @@ final class CallReader {
     private static final int MAX_TIMEOUT_MILLIS = 60_000;
     private static final int MAX_DETAIL_BYTES = 4096;
     private static final List<String> REQUEST = List.of("bus", "topic", "data", "within", "headers", "timeoutMs");
+    private static final List<String> SOCKET_REQUEST =
+            Stream.concat(REQUEST.stream(), Stream.of("deadlineMs")).toList();
     private static final List<String> REPLY = List.of("id", "data", "headers", "error");
 
     /** A responder's own error. */
@@ -40,15 +43,23 @@ final class CallReader {
         messages = new PublishReader(limits);
     }
 
-    /** The call's time runs from now. */
+    /** It takes no {@code deadlineMs}, since only a socket can follow one router's clock. */
+    PendingCall posted(Frame body, Submission.Author author, PendingCall.Listener listener) {
+        body.allowOnly(REQUEST);
+        return request(body, author, listener);
+    }
+
+    /** The call's timeout runs from now, unless its deadline comes first. */
     PendingCall request(Frame frame, Submission.Author author, PendingCall.Listener listener) {
-        frame.allowOnly(REQUEST);
+        frame.allowOnly(SOCKET_REQUEST);
         Publish request = messages.read(frame);
         long timeout = frame.integer("timeoutMs", DEFAULT_TIMEOUT_MILLIS);
         if (timeout < 1 || timeout > MAX_TIMEOUT_MILLIS) {
             throw Refusal.badRequest("'timeoutMs' must be from 1 to " + MAX_TIMEOUT_MILLIS + ".");
         }
-        return new PendingCall(request, author, ServiceClock.nowMs() + timeout, listener);
+        long ownDeadlineMs = frame.integer("deadlineMs", Long.MAX_VALUE);
+        long deadlineMs = Math.min(ServiceClock.nowMs() + timeout, ownDeadlineMs);
+        return new PendingCall(request, author, deadlineMs, ownDeadlineMs != Long.MAX_VALUE, listener);
     }
 
     Outcome reply(Frame frame) {

@@ -102,7 +102,7 @@ record RequestController(StateLoop loop, Locator locator, Limits limits, Refusal
             @RequestBody Frame body,
             ServerWebExchange exchange) {
         var answer = new Answer();
-        PendingCall call = new CallReader(limits).request(body, Grants.author(caller), answer);
+        PendingCall call = new CallReader(limits).posted(body, Grants.author(caller), answer);
         return loop.<Outcome>call(() -> {
                     new Targets(locator).start(call, Grants.owner(caller, call));
                     return answer.outcome;

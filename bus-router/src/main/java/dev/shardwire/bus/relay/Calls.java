@@ -18,6 +18,9 @@ import java.util.concurrent.Future;
  * first never had it.
  */
 final class Calls {
+    /** Each costs a search of all that match, and perhaps a trip through Redis. */
+    private static final int MAX_PASSED_OVER = 8;
+
     /** A call's way to one responder. */
     final class Attempt implements Outbox.Sent, Responders.Origin {
         private final long id = ++lastAttempt;
@@ -82,6 +85,7 @@ final class Calls {
     private final Directory directory;
     private final Responders local;
     private final Set<PendingCall> pending = new HashSet<>();
+    private final Pauses pauses = new Pauses();
     private long lastAttempt;
     private boolean isStopping;
 
@@ -99,14 +103,19 @@ final class Calls {
             // Its caller left while its bus was looked up.
             return;
         }
+        long nowMs = ServiceClock.nowMs();
+        if (!call.hasOwnDeadline) {
+            call.deadlineMs -= pauses.heldUpMillis(nowMs);
+        }
         if (isStopping) {
             call.refuse(Relay.stopping());
+        } else if (call.deadlineMs <= nowMs) {
+            call.refuse(new Refusal(504, "timeout", "The call may have expired on its way here. It has not started."));
         } else if (!call.tryLease(common.calls(), owner)) {
             call.refuse(Refusal.tooMany("This caller has used up its share of pending calls. Wait for some to end."));
         } else {
-            Future<?> timer = common.loop()
-                    .eventLoop()
-                    .schedule(() -> timeOut(call), call.deadlineMs - ServiceClock.nowMs(), MILLISECONDS);
+            Future<?> timer =
+                    common.loop().eventLoop().schedule(() -> timeOut(call), call.deadlineMs - nowMs, MILLISECONDS);
             pending.add(call);
             call.onEnd(() -> {
                 timer.cancel(false);
@@ -132,6 +141,10 @@ final class Calls {
         List.copyOf(peer.attempts.values()).stream()
                 .filter(attempt -> !attempt.awaitsRedis)
                 .forEach(Attempt::giveUp);
+    }
+
+    void tick() {
+        pauses.running(ServiceClock.nowMs());
     }
 
     int pending() {
@@ -188,7 +201,7 @@ final class Calls {
         });
     }
 
-    /** Queued, or a call that thousands of responders pass on would overflow the stack. */
+    /** Queued, since the outcome may come in the middle of a change to the responders. */
     private void routeAgain(PendingCall call) {
         common.loop().execute(() -> {
             try {
@@ -233,7 +246,12 @@ final class Calls {
             case GONE, BUSY -> {
                 call.metBusy |= outcome.kind() == Outcome.Kind.BUSY;
                 call.passOver(responder);
-                routeAgain(call);
+                if (call.passedOver.size() < MAX_PASSED_OVER) {
+                    routeAgain(call);
+                } else {
+                    call.refuse(Refusal.tooMany(
+                            MAX_PASSED_OVER + " responders in a row could not take the call. It has not started."));
+                }
             }
         }
     }

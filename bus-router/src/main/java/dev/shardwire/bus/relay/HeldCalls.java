@@ -16,8 +16,9 @@ public final class HeldCalls {
 
     private record Held(Responders.Origin origin, long deadlineMs, Lease lease) {}
 
+    final Object owner;
+
     private final Relay.Common common;
-    private final Object owner;
     /** A client that has reconnected may answer a call of its last socket, which must not pass for one of this. */
     private final String idPrefix = Long.toString(ThreadLocalRandom.current().nextLong() >>> 1, 36) + '.';
 

@@ -37,6 +37,7 @@ final class Link {
     private final Set<Long> answered = new HashSet<>();
     private @Nullable Gate listening;
     private long answersOwed = Long.MAX_VALUE;
+    private boolean hasListeners;
     private long ticks;
     private long helloAtTick = Long.MAX_VALUE;
     private long readersAtTick;
@@ -79,6 +80,15 @@ final class Link {
 
     boolean hasJoined() {
         return joined.isOpen;
+    }
+
+    /** Whether Redis passed the last hello or beat on to another router, as it does to one that is frozen. */
+    boolean hasListeners() {
+        return hasListeners;
+    }
+
+    void beat() {
+        outbox.to(ALL).then(this::countListeners).put(Records.Kind.BEAT);
     }
 
     /** Also completes when the link closes. */
@@ -136,12 +146,17 @@ final class Link {
     private void sayHello() {
         outbox.to(ALL)
                 .then(receivers -> {
+                    countListeners(receivers);
                     // This router is one of them.
                     answersOwed = receivers - 1;
                     helloAtTick = ticks;
                     joinIfDue();
                 })
                 .put(Records.Kind.HELLO);
+    }
+
+    private void countListeners(long receivers) {
+        hasListeners = receivers != 1;
     }
 
     private void joinIfDue() {

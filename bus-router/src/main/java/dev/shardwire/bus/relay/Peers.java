@@ -36,9 +36,12 @@ final class Peers {
         return link;
     }
 
-    /** If so, nothing needs to be sent. A router that starts says hello before it takes a subscriber or a call. */
+    /**
+     * If so, no transient message needs to be sent. A router that starts says hello before it takes a subscriber. One that
+     * was forgotten while it was frozen does not, so it counts for as long as it listens.
+     */
     boolean isAlone() {
-        return byId.isEmpty() && (link == null || link.hasJoined());
+        return byId.isEmpty() && (link == null || (link.hasJoined() && !link.hasListeners()));
     }
 
     void linked(Link opened) {
@@ -76,8 +79,8 @@ final class Peers {
     }
 
     void beat() {
-        if (link != null && !byId.isEmpty()) {
-            link.outbox.to(Link.ALL).records.put(Records.Kind.BEAT);
+        if (link != null && (!byId.isEmpty() || link.hasListeners())) {
+            link.beat();
         }
     }
 

@@ -22,7 +22,10 @@ public final class PendingCall {
 
     final Publish request;
     final Submission.Author author;
-    final long deadlineMs;
+    /** Whether its caller gave a deadline, which holds however long the request was on its way. */
+    final boolean hasOwnDeadline;
+
+    long deadlineMs;
 
     /** The responders that did not take it. */
     Set<Responder> passedOver = Set.of();
@@ -41,10 +44,12 @@ public final class PendingCall {
     private int unsentCopies;
 
     /** @param deadlineMs on the {@link dev.shardwire.server.web.socket.ServiceClock} */
-    public PendingCall(Publish request, Submission.Author author, long deadlineMs, Listener listener) {
+    public PendingCall(
+            Publish request, Submission.Author author, long deadlineMs, boolean hasOwnDeadline, Listener listener) {
         this.request = request;
         this.author = author;
         this.deadlineMs = deadlineMs;
+        this.hasOwnDeadline = hasOwnDeadline;
         this.listener = listener;
     }
 

@@ -215,6 +215,7 @@ public final class Relay {
             link.tick(host.dispatcher().hasReaders());
         }
         peers.tick();
+        calls.tick();
     }
 
     private final class Receiver implements PubSub.Listener {

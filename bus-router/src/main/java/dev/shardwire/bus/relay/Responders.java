@@ -9,9 +9,6 @@ import org.jspecify.annotations.Nullable;
 
 /** This router's responders in one partition, and what it knows of the others'. */
 final class Responders {
-    /** They go to a router that joins in one piece, which must fit into Redis's buffer for it. */
-    private static final int MAX_RESPONDERS = 20_000;
-
     /** Where a call came from. */
     interface Origin {
         /**
@@ -28,6 +25,7 @@ final class Responders {
     private final Peers peers;
     private final Directory directory;
     private final Map<Long, Local> byId = new HashMap<>();
+    private final ResponderQuota quota = new ResponderQuota();
     private long lastId;
     private boolean isStopping;
 
@@ -48,9 +46,9 @@ final class Responders {
             serving.failUnlessAcknowledged(isStopping ? Relay.stopping() : Peers.unreachable());
             return;
         }
-        if (byId.size() == MAX_RESPONDERS) {
-            serving.failUnlessAcknowledged(Refusal.tooMany("This replica has " + MAX_RESPONDERS
-                    + " responders in the bus's partition." + " Serve wider patterns, or use another replica."));
+        if (!quota.tryTake(serving.owner())) {
+            serving.failUnlessAcknowledged(Refusal.tooMany(
+                    "This caller has used up its share of responders. Serve wider patterns, or use another replica."));
             return;
         }
         var responder = new Responder(++lastId, serving.busId, serving.pattern, null);
@@ -61,10 +59,6 @@ final class Responders {
                 directory.add(responder);
             }
         });
-        if (peers.isAlone()) {
-            serving.acknowledge();
-            return;
-        }
         Records out = link.outbox.to(Link.ALL).then(receivers -> {
             if (receivers == Outbox.Sent.UNKNOWN) {
                 serving.failUnlessAcknowledged(Peers.unreachable());
@@ -155,12 +149,14 @@ final class Responders {
     }
 
     private void remove(Responder responder) {
-        if (byId.remove(responder.id) == null) {
+        Local local = byId.remove(responder.id);
+        if (local == null) {
             return;
         }
+        quota.giveBack(local.serving.owner());
         directory.remove(responder);
         Link link = peers.link();
-        if (link != null && !peers.isAlone()) {
+        if (link != null) {
             link.outbox.to(Link.ALL).records.put(Records.Kind.UNSERVE).put(responder.id);
         }
     }

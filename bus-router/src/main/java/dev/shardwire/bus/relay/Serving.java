@@ -58,6 +58,10 @@ public final class Serving {
         onEnd.run();
     }
 
+    Object owner() {
+        return held.owner;
+    }
+
     void onAcknowledged(Runnable action) {
         onAcknowledged = action;
     }

@@ -202,6 +202,39 @@ class BusCallsIT {
     }
 
     @Test
+    void aSocketHasItsShareOfResponders() {
+        Ship ship = Ship.with(one, "/B");
+        try (TestSocket greedy = one.socket("/v1/ws");
+                TestSocket modest = one.socket("/v1/ws")) {
+            for (int from = 0; from < 9_000; from += 1_000) {
+                greedy.send(IntStream.range(from, from + 1_000)
+                        .mapToObj(n -> plus(ship.serving("/B", "t" + n), "sub", "s" + n))
+                        .toList());
+            }
+            assertThat(codeOf(greedy.request(ship.serving("/B", "t")))).isEqualTo("too-many");
+            modest.ok(ship.serving("/B", "t"));
+        }
+    }
+
+    @Test
+    void aCallIsRefusedAfterAFewRespondersHadNoRoomForIt() {
+        Ship ship = Ship.with(one, "/B");
+        Map<String, Object> large = plus(ship.message("", "t", "x".repeat(900_000)), "timeoutMs", 50);
+        try (TestSocket shop = one.socket("/v1/ws")) {
+            IntStream.range(0, 20).forEach(n -> shop.ok(plus(ship.serving("/B", "t"), "sub", "s" + n)));
+            shop.stopReading();
+            JsonNode refusal = one.post("/v1/requests", large).json();
+            for (int n = 0; n < 100 && codeOf(refusal).equals("timeout"); n++) {
+                refusal = one.post("/v1/requests", large).json();
+            }
+            shop.abort();
+
+            assertThat(codeOf(refusal)).isEqualTo("too-many");
+            assertThat(refusal.path("detail").asString()).startsWith("8 responders");
+        }
+    }
+
+    @Test
     void badFramesAreRefused() {
         Ship ship = Ship.with(one, "/B");
         try (TestSocket shop = ship.serve(one, "/B", "t")) {
@@ -211,6 +244,8 @@ class BusCallsIT {
                 one.post("/v1/requests", plus(ship.message("", "t", 1), "timeoutMs", timeout))
                         .expect(400);
             }
+            one.post("/v1/requests", plus(ship.message("", "t", 1), "deadlineMs", 1))
+                    .expect(400);
             Map<String, Object> reply = Map.of("type", "reply", "id", "1");
             for (var bad : List.of(
                     reply,

@@ -144,7 +144,8 @@ class BusRelayFaultsIT {
     @Order(4)
     void aRouterThatWasFrozenHandsOutNoExpiredCall() {
         try (TestSocket shop = ship.serve(two, "/E", "t");
-                TestSocket caller = one.socket("/v1/ws")) {
+                TestSocket caller = one.socket("/v1/ws");
+                TestSocket bank = ship.serve(one, "/B", "closed")) {
             ship.subscribe(shop, "/B", "pos");
             assertReaches(caller, shop);
             second.pause();
@@ -152,6 +153,12 @@ class BusRelayFaultsIT {
                 caller.send(plus(ship.call("/B", "t", 1), "timeoutMs", 200)).send(ship.call("/B", "t", 2));
                 assertThat(caller.awaitRef(1).path("status").asInt()).isEqualTo(504);
                 assertThat(caller.awaitRef(2).path("status").asInt()).isEqualTo(503);
+
+                // The first router has forgotten the second, which must hear of these all the same.
+                bank.ok(Map.of("type", "unsubscribe", "sub", "on/B"));
+                bank.ok(ship.serving("/B", "opened"));
+                String published = publishesInRedis();
+                Await.until("a beat for the router that still listens", () -> !published.equals(publishesInRedis()));
             } finally {
                 second.resume();
             }
@@ -165,11 +172,43 @@ class BusRelayFaultsIT {
                                     .asInt()
                             == 504);
             assertReaches(caller, shop);
+            shop.send(ship.call("/B", "opened", 4));
+            Ship.echo(bank);
+            assertThat(shop.awaitRef(4).path("data").asInt()).isEqualTo(4);
+            assertThat(shop.send(ship.call("/B", "closed", 5))
+                            .awaitRef(5)
+                            .path("status")
+                            .asInt())
+                    .isEqualTo(404);
         }
     }
 
     @Test
     @Order(5)
+    void aRouterThatWasFrozenStartsNoCallThatExpiredInItsSockets() {
+        try (TestSocket shop = ship.serve(two, "/E", "stale");
+                TestSocket caller = two.socket("/v1/ws");
+                TestSocket bystander = one.socket("/v1/ws")) {
+            long nowMs = nowMsOf(caller);
+            second.pause();
+            try {
+                caller.send(plus(ship.call("/B", "stale", 1), "deadlineMs", nowMs + 1_000))
+                        .send(plus(ship.call("/B", "stale", 2), "timeoutMs", 1_000))
+                        .send(plus(ship.call("/B", "stale", 3), "deadlineMs", nowMs + 60_000));
+                long expiredAtMs = nowMsOf(bystander) + 1_200;
+                Await.until("the first two to expire", () -> nowMsOf(bystander) > expiredAtMs);
+            } finally {
+                second.resume();
+            }
+            assertThat(List.of(caller.awaitRef(1), caller.awaitRef(2)))
+                    .allMatch(error -> error.path("status").asInt() == 504
+                            && error.path("detail").asString().contains("has not started"));
+            assertThat(Ship.echo(shop).path("data").asInt()).isEqualTo(3);
+        }
+    }
+
+    @Test
+    @Order(6)
     void aKilledRoutersCallsEndAndNewOnesGoToTheOthers() {
         try (TestSocket doomed = ship.serve(two, "/E", "t");
                 TestSocket caller = one.socket("/v1/ws")) {
@@ -193,7 +232,7 @@ class BusRelayFaultsIT {
     }
 
     @Test
-    @Order(6)
+    @Order(7)
     void aRedisThatRefusesPubSubRefusesOnlyCalls() {
         redis.command("ACL", "SETUSER", "default", "resetchannels");
         try (TestSocket socket = one.socket("/v1/ws")) {
@@ -211,7 +250,7 @@ class BusRelayFaultsIT {
     }
 
     @Test
-    @Order(7)
+    @Order(8)
     void aStoppingRouterAnswersItsPendingCalls() {
         try (TestSocket shop = ship.serve(one, "/E", "last");
                 TestSocket caller = one.socket("/v1/ws")) {
@@ -233,6 +272,12 @@ class BusRelayFaultsIT {
         assertThat(caller.awaitRef(99).path("data").asInt(0)).isEqualTo(99);
         caller.ok(ship.transientPublish("/B", "pos", 98));
         assertThat(shop.await("message").path("data").asInt()).isEqualTo(98);
+    }
+
+    private static long nowMsOf(TestSocket socket) {
+        return socket.request(Map.of("type", "ping", "clock", true))
+                .path("nowMs")
+                .asLong();
     }
 
     private static String publishesInRedis() {
