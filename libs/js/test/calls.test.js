@@ -15,8 +15,66 @@ async function serving(t, handler, options) {
   return { ...connected, server: await server };
 }
 
+/** A client that has made a call, and so knows that the router's clock says 0. */
+async function calling(t, options) {
+  const connected = await connectBus(t, options);
+  const first = connected.bus.request(buy());
+  pong(connected.socket, 0);
+  grant(connected.socket, 'request');
+  await first;
+  return connected;
+}
+
+test("even a socket's first call has a deadline on that socket's clock", async (t) => {
+  const { network, bus, socket } = await calling(t);
+  socket.drop();
+  const next = await network.accept();
+  [1, 2].forEach(() => bus.request(buy()));
+  await network.pass(50);
+  assert.deepEqual(
+    next.sent.map(({ type }) => type),
+    ['ping'],
+  );
+
+  pong(next, 70_000);
+
+  assert.deepEqual(
+    next.take('request').map(({ deadlineMs }) => deadlineMs),
+    [74_950, 74_950],
+  );
+});
+
+test('a deadline is never late, and a pong that was held up does not make it early', async (t) => {
+  const { network, bus, socket } = await calling(t);
+  await network.pass(9_000);
+  pong(socket, 5_000);
+
+  bus.request(buy());
+
+  const [{ deadlineMs }] = socket.take('request');
+  assert.ok(deadlineMs > 13_980 && deadlineMs <= 14_000, `${deadlineMs}`);
+});
+
+test('pings on a slow link back off to the usual pace', async (t) => {
+  const { network, socket } = await calling(t);
+  const startMs = network.clock.now;
+  const waits = [];
+
+  while (waits.length < 9) {
+    const answeredAtMs = network.clock.now;
+    while (socket.sent.length === 0) {
+      await network.clock.nextAsync();
+    }
+    waits.push(network.clock.now - answeredAtMs);
+    await network.pass(200);
+    pong(socket, network.clock.now - startMs);
+  }
+
+  assert.deepEqual(waits, [5_000, 100, 200, 400, 800, 1_600, 3_200, 5_000, 5_000]);
+});
+
 test("a call resolves to its reply, or rejects with the responder's own error", async (t) => {
-  const { bus, socket } = await connectBus(t);
+  const { bus, socket } = await calling(t);
   const calls = [bus.request(buy({ headers: { trace: '1' } })), outcome(bus.request(buy({ timeoutMs: 100 })))];
   const [first, second] = socket.take('request');
   const error = { code: 'sold-out', detail: 'None left.' };
@@ -32,7 +90,7 @@ test("a call resolves to its reply, or rejects with the responder's own error", 
 });
 
 test('a call that was sent is never repeated, and one that was not goes out with the time it has left', async (t) => {
-  const { network, bus, socket } = await connectBus(t);
+  const { network, bus, socket } = await calling(t);
   const sent = outcome(bus.request(buy()));
   socket.drop();
   bus.request(buy({ data: 'later' }));
@@ -41,6 +99,7 @@ test('a call that was sent is never repeated, and one that was not goes out with
 
   const next = network.sockets.at(-1);
   next.onopen();
+  pong(next, 0);
 
   assert.deepEqual(
     next.take('request').map(({ data, timeoutMs }) => [data, timeoutMs]),
@@ -56,12 +115,15 @@ test('a call that waited for a socket while the laptop slept is not sent', async
   const call = outcome(new BusClient(network.options).request(buy()));
   network.clock.setSystemTime(Date.now() + 5_000);
 
-  assert.deepEqual((await network.accept()).take('request'), []);
+  const socket = await network.accept();
+  pong(socket, 0);
+
+  assert.deepEqual(socket.take('request'), []);
   assert.equal((await call).uncertain, false);
 });
 
 test('a call ends on a silent link, and when the client is closed', async (t) => {
-  const { network, bus } = await connectBus(t);
+  const { network, bus } = await calling(t);
   const ends = [];
   [1_000, 60_000].forEach((timeoutMs) =>
     bus.request(buy({ timeoutMs })).catch((e) => ends.push([e.code, e.uncertain])),
@@ -81,7 +143,7 @@ test('a call ends on a silent link, and when the client is closed', async (t) =>
 });
 
 test("a responder's end is no reason to leave the router, but a long run of 503s is", async (t) => {
-  const { network, bus, socket } = await connectBus(t);
+  const { network, bus, socket } = await calling(t);
 
   t.mock.method(Math, 'random', () => 0);
 
@@ -96,9 +158,26 @@ test("a responder's end is no reason to leave the router, but a long run of 503s
   assert.equal(network.sockets.length, 2);
 });
 
+test('any other answer breaks a run of 503s', async (t) => {
+  const { network, bus, socket } = await calling(t);
+  t.mock.method(Math, 'random', () => 0);
+
+  for (let second = 1; second <= 80; second++) {
+    outcome(bus.request(buy()));
+    const [call] = socket.take('request');
+    if (second === 20) {
+      socket.ok(call);
+    } else {
+      socket.refuse(call, ...(second % 20 === 0 ? [404, 'no-responder'] : [503, 'unavailable']));
+    }
+    await network.pass(1_000);
+    assert.equal(socket.closedWith, undefined);
+  }
+});
+
 test('a forbidden call is made once more with a new token, while another to its bus is pending', async (t) => {
   let tokens = 0;
-  const { network, bus, socket } = await connectBus(t, { token: () => `token-${++tokens}` });
+  const { network, bus, socket } = await calling(t, { token: () => `token-${++tokens}` });
   bus.request(buy());
   const call = bus.request(buy());
   socket.refuse(socket.take('request')[1], 403, 'forbidden');
@@ -112,7 +191,7 @@ test('a forbidden call is made once more with a new token, while another to its 
 });
 
 test('pending calls have a bound of their own', async (t) => {
-  const { bus, socket } = await connectBus(t);
+  const { bus, socket } = await calling(t);
   const large = buy({ data: 'x'.repeat(1_000_000) });
   const pending = Array.from({ length: 16 }, () => bus.request(large));
 
@@ -135,6 +214,8 @@ test('what a handler returns or throws is the reply, and only a ResponderError s
     promise: async () => 2,
     nothing: () => {},
     refusal: () => Promise.reject(new ResponderError('sold-out', 'None left.')),
+    outage: () => Promise.reject(new ResponderError('unavailable')),
+    busy: () => Promise.reject(new ResponderError('queue-full')),
     bug: () => JSON.parse('secret'),
     unwritable: () => NaN,
     huge: () => 'x'.repeat(2_000_000),
@@ -151,11 +232,13 @@ test('what a handler returns or throws is the reply, and only a ResponderError s
     promise: 2,
     nothing: null,
     refusal: 'sold-out',
+    outage: 'internal',
+    busy: 'internal',
     bug: 'internal',
     unwritable: 'internal',
     huge: 'internal',
   });
-  assert.equal(logged.mock.callCount(), 3);
+  assert.equal(logged.mock.callCount(), 5);
 });
 
 test('a reply that the router refuses becomes an error, unless its call is over', async (t) => {

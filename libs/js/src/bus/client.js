@@ -66,6 +66,7 @@ export class BusClient {
   /** @type {Events<BusEvents>} */
   #events = new Events(['connected', 'gap', 'ended', 'lost', 'error']);
   #outage = new PartitionOutage(() => this.#socket.reconnect());
+  #callsOutage = new PartitionOutage(() => this.#socket.reconnect());
   #socket;
   #subscriptions;
   #producer;
@@ -279,18 +280,23 @@ export class BusClient {
   }
 
   /**
-   * A call's 503 is mostly about its responder, so only a run of them casts doubt on this router.
+   * A call's 503 is mostly about its responder, so only an unbroken run of them casts doubt on this router.
    *
    * @param {string} frame
    * @param {Answer} answer
    */
   #call(frame, { ok, fail }) {
     this.#socket.request(frame, {
-      ok,
+      ok: (reply) => {
+        ok(reply);
+        this.#callsOutage.onServed();
+      },
       fail: (error) => {
         fail(error);
-        if (error.status === 503 && this.#socket.isOpen) {
-          this.#outage.onRefusal();
+        if (error.status !== 503) {
+          this.#callsOutage.onServed();
+        } else if (this.#socket.isOpen) {
+          this.#callsOutage.onRefusal();
         }
       },
     });

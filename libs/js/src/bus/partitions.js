@@ -19,6 +19,11 @@ export class PartitionOutage {
     this.#move = move;
   }
 
+  /** The run of refusals is broken. */
+  onServed() {
+    this.#lastRefusalMs = -Infinity;
+  }
+
   onRefusal() {
     const nowMs = performance.now();
     const isNewOutage = nowMs - this.#lastRefusalMs > OVER_AFTER_MS;

@@ -6,7 +6,7 @@ import { stringifyFrame } from '../values/stringify.js';
 
 const MAX_QUEUED_BYTES = 16 * 1024 * 1024;
 
-/** The most that `ref`, `seq` and `settled`, `after` or `timeoutMs` add to a frame. */
+/** The most that `ref`, `seq` and `settled`, `after`, or `timeoutMs` and `deadlineMs` add to a frame. */
 const HEAD_BYTES = 80;
 
 /** A service remembers a key or a producer for five minutes. A later repeat could take effect twice. */

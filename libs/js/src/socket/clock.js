@@ -2,7 +2,10 @@
 
 const PING_MS = 5_000;
 
-/** How much faster than ours the service's clock may run. */
+/** An answer that took longer may have left loose bounds, which would let short calls expire early. */
+const SLOW_MS = 100;
+
+/** How much faster or slower than ours the service's clock may run. */
 const DRIFT = 1.001;
 
 /** @typedef {{steadyMs: number, wallMs: number}} Moment */
@@ -22,19 +25,34 @@ export function msSince({ steadyMs, wallMs }) {
 }
 
 /**
- * The latest that it can be on the clock of the replica that holds the socket. A frame may have lain in a buffer for any
- * time, so only this clock tells whether its deadline has passed. It pings only on sockets that have a use for it.
+ * The earliest and the latest that it can be on the clock of the replica that holds the socket. A frame may have lain in a
+ * buffer for any time, so only this clock tells whether its deadline has passed. It pings only on sockets that use it.
  */
 export class ServiceClock {
   #request;
   /** @type {{nowMs: number, askedAt: Moment} | undefined} */
   #reading;
+  /** @type {{nowMs: number, answeredAt: Moment} | undefined} */
+  #floor;
+  #slowInARow = 0;
   /** @type {ReturnType<typeof setTimeout> | undefined} */
   #timer;
 
   /** @param {(frame: Frame, answer: Answer) => void} request */
   constructor(request) {
     this.#request = request;
+  }
+
+  get isKnown() {
+    return this.#floor !== undefined;
+  }
+
+  /**
+   * @param {number} ms
+   * @returns {number} a deadline that will have passed on the service's clock once that time has, if it is known
+   */
+  deadlineIn(ms) {
+    return Math.floor(this.#earliestMs() + ms);
   }
 
   /**
@@ -51,13 +69,21 @@ export class ServiceClock {
    */
   learn(nowMs, askedAt) {
     const knownMs = this.#latestMs();
-    const isCloser = nowMs + DRIFT * msSince(askedAt) <= knownMs;
+    const tookMs = msSince(askedAt);
+    const latestMs = nowMs + DRIFT * tookMs;
     // The service is ahead of what we knew if both of our clocks stood still, as in a paused virtual machine.
-    if (isCloser || nowMs > knownMs) {
+    if (latestMs <= knownMs || nowMs > knownMs) {
       this.#reading = { nowMs, askedAt };
     }
+    // The service is behind what we knew if our wall clock was set forward.
+    if (nowMs >= this.#earliestMs() || latestMs < this.#earliestMs()) {
+      this.#floor = { nowMs, answeredAt: moment() };
+    }
+    // A link that is always slow gives no closer bounds for being asked more often, so the wait doubles.
+    const delayMs = tookMs > SLOW_MS ? Math.min(PING_MS, SLOW_MS * 2 ** this.#slowInARow) : PING_MS;
+    this.#slowInARow = tookMs > SLOW_MS ? this.#slowInARow + 1 : 0;
     clearTimeout(this.#timer);
-    this.#timer = setTimeout(() => this.ask(), PING_MS);
+    this.#timer = setTimeout(() => this.ask(), delayMs);
   }
 
   /** @param {() => void} then called after the answer, or the socket's end */
@@ -73,7 +99,13 @@ export class ServiceClock {
   /** The next socket may have another clock. */
   forget() {
     this.#reading = undefined;
+    this.#floor = undefined;
+    this.#slowInARow = 0;
     clearTimeout(this.#timer);
+  }
+
+  #earliestMs() {
+    return this.#floor ? this.#floor.nowMs + msSince(this.#floor.answeredAt) / DRIFT : -Infinity;
   }
 
   #latestMs() {

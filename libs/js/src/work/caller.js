@@ -13,7 +13,7 @@ const GRACE_MS = 1_000;
 
 /**
  * @typedef {object} Call
- * @property {string} text its frame, without `timeoutMs`
+ * @property {string} text its frame, without `timeoutMs` and `deadlineMs`
  * @property {number} timeoutMs
  * @property {Moment} madeAt
  * @property {boolean} isSent whether it may have started
@@ -29,8 +29,9 @@ export class Caller {
   #request;
   /** @type {Set<Call>} */
   #open = new Set();
-  /** @type {Map<Call, () => void>} those that wait for a socket, and how to send each */
+  /** @type {Map<Call, () => void>} those that wait for a socket or its clock, and how to send each */
   #unsent = new Map();
+  #isAskingClock = false;
 
   /**
    * @param {ReconnectingSocket} socket
@@ -71,9 +72,7 @@ export class Caller {
   }
 
   onOpen() {
-    const sends = [...this.#unsent.values()];
-    this.#unsent.clear();
-    sends.forEach((send) => send());
+    this.#sendUnsent();
   }
 
   /** @param {ShardwireError} cause */
@@ -100,17 +99,40 @@ export class Caller {
         const leftMs = Math.ceil(call.timeoutMs - msSince(call.madeAt));
         if (leftMs > 0 && this.#open.has(call)) {
           call.isSent = true;
-          this.#request(`{"timeoutMs":${leftMs},${call.text.slice(1)}`, { ok, fail });
+          const deadlineMs = this.#socket.clock.deadlineIn(leftMs);
+          this.#request(`{"timeoutMs":${leftMs},"deadlineMs":${deadlineMs},${call.text.slice(1)}`, { ok, fail });
         } else {
           reject(this.#whyUnsent());
         }
       };
-      if (this.#socket.isOpen || !this.#open.has(call)) {
-        send();
-      } else {
+      if (this.#open.has(call)) {
         this.#unsent.set(call, send);
+        this.#sendUnsent();
+      } else {
+        send();
       }
     });
+  }
+
+  /** Calls wait for the clock: without a deadline, a service that was frozen would give each its whole timeout anew. */
+  #sendUnsent() {
+    const { clock, isOpen } = this.#socket;
+    if (!isOpen || this.#unsent.size === 0) {
+      return;
+    }
+    if (clock.isKnown) {
+      const sends = [...this.#unsent.values()];
+      this.#unsent.clear();
+      sends.forEach((send) => send());
+    } else if (!this.#isAskingClock) {
+      this.#isAskingClock = true;
+      clock.ask(() => {
+        this.#isAskingClock = false;
+        if (clock.isKnown) {
+          this.#sendUnsent();
+        }
+      });
+    }
   }
 
   /** @param {Call} call */

@@ -21,6 +21,9 @@ const FAILED = { code: 'internal', detail: 'The responder failed. Its log has th
 const BUSY = { code: 'queue-full', detail: 'The responder is too busy. The call did not run.' };
 const STOPPED = { code: 'unavailable', detail: 'The responder has stopped serving. The call did not run.' };
 
+/** A caller may repeat a call that fails with one of these, so a handler that has run cannot use them. */
+const NOT_RUN_CODES = [BUSY.code, STOPPED.code];
+
 /** A client's responders. One that has stopped is kept until its last call is over, which a socket's end concerns too. */
 export class Responders {
   #socket;
@@ -156,7 +159,7 @@ async function replyOf(handler, signal) {
     const data = (await handler(context)) ?? null;
     return Object.keys(context.replyHeaders).length > 0 ? { data, headers: context.replyHeaders } : { data };
   } catch (error) {
-    if (error instanceof ResponderError) {
+    if (error instanceof ResponderError && !NOT_RUN_CODES.includes(error.code)) {
       return { error: { code: error.code, detail: error.message } };
     }
     reportFailure(error, signal);

@@ -39,6 +39,28 @@ class CallingTest extends WithScript {
     }
 
     @Test
+    void evenTheFirstOnASocketHasADeadlineOnItsClock() throws InterruptedException {
+        for (int sockets = 0; sockets < 2; sockets++) {
+            call(1);
+            Frame request = socket.expect("request");
+
+            assertThat(request.integer("deadlineMs", 0) - socket.nowMs()).isBetween(30_000L, 60_000L);
+            reconnect();
+        }
+    }
+
+    @Test
+    void oneThatIsMadeJustBeforeTheClientClosesIsStillAnswered() throws InterruptedException {
+        WithRouter.until(() -> client.router().isPresent());
+
+        CompletableFuture<Reply> reply = call(2);
+        client.closeAsync();
+        socket.ok(socket.expect("request"), "'data':3");
+
+        assertThat(get(reply).data()).isEqualTo(RawJson.of(3));
+    }
+
+    @Test
     void theRespondersOwnCodeIsKeptApartFromTheRouters() throws InterruptedException {
         CompletableFuture<Reply> reply = call(1);
 

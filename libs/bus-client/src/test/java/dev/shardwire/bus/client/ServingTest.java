@@ -32,6 +32,8 @@ class ServingTest extends WithScript {
             case "own" -> throw new ResponderError("no-gold", "Poor.");
             case "refusal" ->
                 CompletableFuture.failedFuture(Refusal.forbidden("No.")).thenApply(never -> 1);
+            case "outage" -> throw Refusal.unavailable("A call of the handler's own failed.");
+            case "busy" -> throw new ResponderError("queue-full", "The call did not run.");
             case "nan" -> Double.NaN;
             case "large" -> "x".repeat(1 << 20);
             default -> throw new AssertionError("secret");
@@ -44,6 +46,8 @@ class ServingTest extends WithScript {
         assertThat(answerTo("mono")).endsWith("'data':2}");
         assertThat(answerTo("own")).endsWith("'error':{'code':'no-gold','detail':'Poor.'}}");
         assertThat(answerTo("refusal")).endsWith("'error':{'code':'forbidden','detail':'No.'}}");
+        assertThat(answerTo("outage")).contains("'code':'internal'");
+        assertThat(answerTo("busy")).contains("'code':'internal'");
         assertThat(answerTo("nan")).contains("'code':'bad-json'");
         assertThat(answerTo("large")).contains("'code':'too-large'");
         assertThat(answerTo("bug")).contains("'code':'internal'").doesNotContain("secret");

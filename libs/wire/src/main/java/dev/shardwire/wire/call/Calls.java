@@ -12,6 +12,7 @@ import dev.shardwire.wire.json.Headers;
 import dev.shardwire.wire.json.RawJson;
 import dev.shardwire.wire.socket.ByteQuota;
 import dev.shardwire.wire.socket.ReconnectingSocket;
+import dev.shardwire.wire.socket.ServiceClock;
 import dev.shardwire.wire.socket.WireSocket;
 import java.time.Duration;
 import java.util.Arrays;
@@ -24,12 +25,12 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The calls that a client makes. One waits for a socket for as long as its timeout allows, is sent at most once, and ends
- * even if the service never answers. On the client's event loop, except for {@link #start}.
+ * The calls that a client makes. One waits for a socket and its clock for as long as its timeout allows, is sent at most
+ * once, and ends even if the service never answers. On the client's event loop, except for {@link #start}.
  */
 public final class Calls {
-    /** The most that a frame's {@code type}, {@code ref} and {@code timeoutMs} take. */
-    static final int HEAD_BYTES = 64;
+    /** The most that a frame's {@code type}, {@code ref}, {@code timeoutMs} and {@code deadlineMs} take. */
+    static final int HEAD_BYTES = 100;
 
     private static final long MAX_BYTES = 16 << 20;
 
@@ -43,6 +44,7 @@ public final class Calls {
     private final Consumer<Frame> onAnswer;
     private final ByteQuota quota = new ByteQuota(MAX_BYTES);
     private final Set<Pending> unsent = new LinkedHashSet<>();
+    private boolean awaitsClock;
     private boolean closed;
 
     /** @param onAnswer sees each of the service's answers, so that the client can leave a replica that keeps failing */
@@ -84,10 +86,31 @@ public final class Calls {
         List.copyOf(unsent).forEach(call -> call.refused(why));
     }
 
-    /** Those that were sent go on until the socket closes. */
+    /** Those that have a socket go on until it closes. */
     public void close() {
         closed = true;
-        onClientRefused(Refusal.unavailable("The client was closed. The call was not sent."));
+        if (!isConnected()) {
+            onClientRefused(Refusal.unavailable("The client was closed. The call was not sent."));
+        }
+    }
+
+    private boolean isConnected() {
+        WireSocket open = socket.socket();
+        return open != null && open.isOpen();
+    }
+
+    private void sendOnceKnown(ServiceClock clock) {
+        if (awaitsClock) {
+            return;
+        }
+        awaitsClock = true;
+        clock.whenKnownOrStopped(() -> {
+            awaitsClock = false;
+            onOpen();
+            if (closed) {
+                close();
+            }
+        });
     }
 
     private static int weight(byte[] tail) {
@@ -138,8 +161,13 @@ public final class Calls {
         }
 
         void sendIfConnected() {
-            WireSocket open = socket.socket();
-            if (open == null || !open.isOpen()) {
+            if (!isConnected()) {
+                return;
+            }
+            // Without a deadline, a service that was frozen would give the call its whole timeout anew.
+            ServiceClock clock = socket.clock();
+            if (!clock.isKnown()) {
+                sendOnceKnown(clock);
                 return;
             }
             long leftNanos = deadlineNanos - System.nanoTime();
@@ -150,11 +178,13 @@ public final class Calls {
             unsent.remove(this);
             runAt(deadlineNanos + GRACE_NANOS, this::giveUpSent);
             long timeoutMs = NANOSECONDS.toMillis(leftNanos - 1) + 1;
-            socket.request(this, ("\"type\":\"request\",\"timeoutMs\":" + timeoutMs + ",").getBytes(ISO_8859_1), tail);
+            String head = "\"type\":\"request\",\"timeoutMs\":" + timeoutMs + ",\"deadlineMs\":"
+                    + clock.deadlineIn(timeoutMs) + ",";
+            socket.request(this, head.getBytes(ISO_8859_1), tail);
         }
 
         private void giveUpUnsent() {
-            fail(Refusal.unavailable("The client had no connection within the call's timeout. The call was not sent."));
+            fail(Refusal.unavailable("The service was not reached within the call's timeout. The call was not sent."));
         }
 
         /** The socket holds the request until it is answered or closes, so its room stays taken. */

@@ -14,6 +14,7 @@ import dev.shardwire.wire.json.RawJson;
 import dev.shardwire.wire.socket.ReconnectingSocket;
 import dev.shardwire.wire.socket.ServiceClock;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutionException;
@@ -30,6 +31,9 @@ public final class Replies {
 
     private static final Failure CLOSED = new Failure("unavailable", "The responder is closing. The call did not run.");
     private static final Failure FULL = new Failure("queue-full", "The responder is too busy. The call did not run.");
+
+    /** A caller may repeat a call that fails with one of these, so a handler that has run cannot use them. */
+    private static final List<String> NOT_RUN_CODES = List.of(CLOSED.code, FULL.code);
 
     /** The caller may be a player, so an exception's own text stays in the log. */
     private static final Failure INTERNAL = new Failure("internal", "The responder failed. Its log has the cause.");
@@ -83,11 +87,13 @@ public final class Replies {
         if (isWrapper && cause != null) {
             return failureOf(cause);
         }
-        if (thrown instanceof ResponderError own) {
-            return new Failure(own.errorCode(), own.errorDetail());
-        }
         if (thrown instanceof Refusal refusal) {
-            return new Failure(refusal.code(), refusal.detail());
+            Failure failure = refusal instanceof ResponderError own
+                    ? new Failure(own.errorCode(), own.errorDetail())
+                    : new Failure(refusal.code(), refusal.detail());
+            if (!NOT_RUN_CODES.contains(failure.code)) {
+                return failure;
+            }
         }
         log.error("A call's handler failed", thrown);
         return INTERNAL;

@@ -15,6 +15,17 @@ record ClockPings(EventLoop loop, ReconnectingSocket socket, ServiceClock clock)
     private static final long SLOW_MILLIS = 100;
 
     void ping() {
+        ping(0);
+    }
+
+    /** A link that is always slow gives no closer bound for being asked more often, so the wait doubles. */
+    static long delayMillis(int slowInARow) {
+        return slowInARow == 0
+                ? EVERY_MILLIS
+                : (long) Math.min(EVERY_MILLIS, SLOW_MILLIS * Math.pow(2, slowInARow - 1));
+    }
+
+    private void ping(int slowBefore) {
         if (clock.isStopped()) {
             return;
         }
@@ -23,8 +34,8 @@ record ClockPings(EventLoop loop, ReconnectingSocket socket, ServiceClock clock)
             if (failure == null && pong.has("nowMs")) {
                 clock.onAnswer(asked, pong.integer("nowMs", 0));
             }
-            boolean wasSlow = clock.now().millisSince(asked) > SLOW_MILLIS;
-            loop.schedule(this::ping, wasSlow ? SLOW_MILLIS : EVERY_MILLIS, MILLISECONDS);
+            int slowInARow = clock.now().millisSince(asked) > SLOW_MILLIS ? slowBefore + 1 : 0;
+            loop.schedule(() -> ping(slowInARow), delayMillis(slowInARow), MILLISECONDS);
         });
     }
 }

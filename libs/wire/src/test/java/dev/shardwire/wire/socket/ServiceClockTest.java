@@ -3,6 +3,7 @@ package dev.shardwire.wire.socket;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.Random;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class ServiceClockTest {
@@ -25,6 +26,7 @@ class ServiceClockTest {
             long deadlineMs = (long) serviceMillis + 100_000;
             assertThat(clock.millisUntil(deadlineMs)).isPositive().isLessThanOrEqualTo((long)
                     (deadlineMs - serviceMillis));
+            assertThat(clock.deadlineIn(100_000)).isLessThanOrEqualTo(deadlineMs);
         }
     }
 
@@ -37,6 +39,33 @@ class ServiceClockTest {
         clock.onAnswer(asked, 4_000);
 
         assertThat(clock.millisUntil(4_100)).isBetween(90L, 100L);
+    }
+
+    @Test
+    void anAnswerThatWasHeldUpDoesNotShortenDeadlines() {
+        clock.onAnswer(clock.now(), 1_000);
+        ServiceClock.Moment asked = clock.now();
+        pass(3_000);
+
+        clock.onAnswer(asked, 1_000);
+
+        assertThat(clock.deadlineIn(100)).isBetween(4_090L, 4_100L);
+    }
+
+    @Test
+    void theNextAnswerUndoesAStepOfTheWallClock() {
+        clock.onAnswer(clock.now(), 1_000);
+        wallMillis += 30_000;
+
+        clock.onAnswer(clock.now(), 1_000);
+
+        assertThat(clock.deadlineIn(100)).isBetween(1_090L, 1_100L);
+    }
+
+    @Test
+    void pingsOnASlowLinkBackOffToTheUsualPace() {
+        assertThat(IntStream.of(0, 1, 2, 3, 4, 5, 6, 1_000_000).mapToLong(ClockPings::delayMillis))
+                .containsExactly(2_000L, 100L, 200L, 400L, 800L, 1_600L, 2_000L, 2_000L);
     }
 
     @Test
