@@ -111,13 +111,16 @@ record QueueController(StateLoop loop, Replicas replicas, Locator locator, Limit
         BusRef ref = Fields.bus("bus", bus, limits);
         String name = limits.name("queue", queue);
         return loop.call(() -> locator.read(
-                                ref,
-                                Grants.of(caller),
-                                (replica, found) -> replica.committer()
-                                        .editQueues(
-                                                Grants.pendingWrites(caller), edit -> edit.delete(found.id(), name)))
+                                ref, Grants.of(caller), (replica, found) -> delete(replica, found.id(), name, caller))
                         .thenCompose(Function.identity()))
                 .then();
+    }
+
+    /** A full Redis would refuse a write that removes nothing. */
+    private static CompletableFuture<Boolean> delete(Replica replica, String busId, String name, Caller caller) {
+        return replica.state().queues().find(busId, name) == null
+                ? CompletableFuture.completedFuture(false)
+                : replica.committer().editQueues(Grants.pendingWrites(caller), edit -> edit.delete(busId, name));
     }
 
     private static List<Located> busesWithQueues(List<Replica> all, Grant grant) {

@@ -17,6 +17,7 @@ import dev.shardwire.server.web.socket.ServiceClock;
 import dev.shardwire.wire.BusPath;
 import dev.shardwire.wire.Epoch;
 import dev.shardwire.wire.Futures;
+import dev.shardwire.wire.Limits;
 import dev.shardwire.wire.Refusal;
 import dev.shardwire.wire.json.Frame;
 import dev.shardwire.wire.json.Json;
@@ -32,6 +33,7 @@ final class SocketJobs {
 
     private final Map<String, Membership> byLabel = new HashMap<>(0);
     private final SocketSession session;
+    private final Limits limits;
 
     private record Joined(String bus, String path, String epoch, long nowMs) {}
 
@@ -41,8 +43,9 @@ final class SocketJobs {
 
     private record Head(String sub, String bus) {}
 
-    SocketJobs(SocketSession session) {
+    SocketJobs(SocketSession session, Limits limits) {
         this.session = session;
+        this.limits = limits;
     }
 
     boolean has(String label) {
@@ -81,8 +84,8 @@ final class SocketJobs {
         request.caller().require(Scopes.BUS_SUBSCRIBE, Scopes.SERVICE);
         Frame frame = request.frame();
         frame.allowOnly(STEP_FIELDS);
-        Membership membership = byLabel.get(Fields.required("sub", frame.text("sub")));
-        String id = Fields.required("id", frame.text("id"));
+        Membership membership = byLabel.get(Fields.label(frame, limits));
+        String id = limits.name("id", frame.text("id"));
         long attempt = frame.integer("attempt", 0);
         if (frame.has("attempt") && attempt < 1) {
             throw Refusal.badRequest("'attempt' counts from 1.");

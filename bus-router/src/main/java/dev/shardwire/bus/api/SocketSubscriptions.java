@@ -49,7 +49,7 @@ final class SocketSubscriptions {
         this.locator = locator;
         this.limits = limits;
         this.outlets = outlets;
-        jobs = new SocketJobs(session);
+        jobs = new SocketJobs(session, limits);
     }
 
     SocketJobs jobs() {

@@ -80,6 +80,7 @@ class BusAccessIT {
             assertThat(member.await("error").path("code").asString()).isEqualTo("forbidden");
         }
         assertThat(narrowed.get("/v1/queues").expect(200).json().path("queues")).isEmpty();
+        narrowed.get("/v1/queues?bus=" + bus).expect(403);
         Await.until(
                 "the job to go back", () -> Jobs.shown(admin, bus).path("held").asInt() == 0);
         assertThat(Jobs.shown(admin, bus).path("depth").asInt()).isEqualTo(1);

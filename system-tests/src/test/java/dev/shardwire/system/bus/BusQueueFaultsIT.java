@@ -122,6 +122,7 @@ class BusQueueFaultsIT {
             assertThat(next(socket, 1)).containsExactly("1#1");
 
             http.delete("/v1/queues?bus=/a&queue=work").expect(204);
+            http.delete("/v1/queues?bus=/a&queue=work").expect(204);
             Await.until(
                     "the jobs to go",
                     () -> suite.redis().list("KEYS", "*:job:*").isEmpty());

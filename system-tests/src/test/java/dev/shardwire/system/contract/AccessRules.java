@@ -54,7 +54,7 @@ final class AccessRules {
             POST /v1/requests     | bus:publish service                         | buses
             GET /v1/retained      | bus:subscribe service                       | buses
             DELETE /v1/retained   | bus:publish bus:admin service               | buses
-            GET /v1/queues        | bus:subscribe bus:publish bus:admin service | buses
+            GET /v1/queues        | bus:subscribe bus:publish bus:admin service | hides
             DELETE /v1/queues     | bus:admin service                           | buses
             /v1/ws                | bus:subscribe bus:publish service           | -
             /v1/ws subscribe      | bus:subscribe service                       | buses

@@ -69,6 +69,9 @@ abstract class AccessWalk {
                                             .status())
                                     .as("%s with the token in its URL", rule)
                                     .isEqualTo(401);
+                            if (rule.request().endsWith("/v1/queues")) {
+                                openAQueue();
+                            }
                             if (rule.narrowing().equals("hides")) {
                                 assertHides(rule, token -> call.send(http.token(token)));
                             }
@@ -222,6 +225,12 @@ abstract class AccessWalk {
         assertThat(send.apply(stage.token(HOSTED, scope, elsewhere)).body())
                 .as("%s with %s", rule, elsewhere)
                 .doesNotContain(hidden);
+    }
+
+    private void openAQueue() {
+        try (TestSocket worker = stage.http(Jar.BUS).socket("/v1/ws")) {
+            worker.ok(Map.of("type", "subscribe", "sub", "w", "bus", "/ship", "queue", "repairs"));
+        }
     }
 
     /** Twice leaves a tombstone, and the gateway's groups are buses. */

@@ -1,0 +1,66 @@
+package dev.shardwire.bus;
+
+import static java.util.Objects.requireNonNull;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.shardwire.bus.commit.PendingWrites;
+import dev.shardwire.bus.log.Batch;
+import dev.shardwire.bus.log.Decoder;
+import dev.shardwire.bus.queue.WorkQueue;
+import dev.shardwire.bus.routing.Route;
+import dev.shardwire.bus.routing.Topics;
+import dev.shardwire.bus.topology.Bus;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class WorkQueuesTest {
+    @Test
+    void aMessageGoesToTheMatchingQueuesOnItsRouteHoweverTheTreesChange() {
+        int jobs = 0;
+        for (long seed = 0; seed < 30; seed++) {
+            RandomForest random = RandomForest.seeded(seed);
+            Scenario scenario = random.scenario();
+            List<WorkQueue> queues = new ArrayList<>();
+            for (int step = 0; step < 30; step++) {
+                queues.add(open(scenario, scenario.bus(random.path()).id(), "q" + step, random.pattern()));
+                random.reshape();
+                String sender = random.path();
+                String within = random.within(sender);
+                String topic = random.topic();
+
+                scenario.publish(sender, within, topic, 0);
+
+                Bus from = scenario.bus(sender);
+                Route route = Route.of(from, within == null ? from.root() : scenario.bus(within));
+                List<String> expected = queues.stream()
+                        .filter(queue -> route.stops().stream()
+                                .anyMatch(stop -> stop.busId().equals(queue.busId())))
+                        .filter(queue -> Topics.matches(queue.pattern(), topic))
+                        .map(WorkQueue::id)
+                        .toList();
+                assertThat(lastEntry(scenario).queues().woken())
+                        .as("seed %d", seed)
+                        .containsExactlyInAnyOrderElementsOf(expected);
+                jobs += expected.size();
+            }
+            assertThat(scenario.dispatcher().state().queues().size())
+                    .isEqualTo(queues.stream()
+                            .filter(queue -> scenario.forest().withId(queue.busId()) != null)
+                            .count());
+        }
+        assertThat(jobs).isGreaterThan(300);
+    }
+
+    private static WorkQueue open(Scenario scenario, String busId, String name, String pattern) {
+        var queue =
+                scenario.committer().openQueue(new PendingWrites(null), edit -> edit.open(busId, name, pattern, ""));
+        scenario.advance(Duration.ZERO);
+        return requireNonNull(queue.getNow(null));
+    }
+
+    private static Batch lastEntry(Scenario scenario) {
+        return Decoder.batch(scenario.log().get(scenario.log().size() - 1), (id, length) -> new byte[0]);
+    }
+}
