@@ -1,5 +1,6 @@
 package dev.shardwire.bus.api;
 
+import dev.shardwire.wire.Limits;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
