@@ -34,34 +34,36 @@ local function plan_queues(list)
   end
 
   -- The jobs and bytes that a subject may add to a queue. Each share is a multiple of what it leaves free, and is
-  -- smaller than the one around it. One that holds nothing may take what is free, or the largest job would never fit.
-  local function room_for(id, owner, subject)
+  -- smaller than the one around it. One that holds nothing may take its owner's room, or a large job would never fit.
+  local function room_for(id, owner, subject, first_job)
     local queue, totals = queue_key(id), key('queued')
-    local free_jobs = max_depth - counted(queue, 'jobs')
     local free_bytes = max_bytes - counted(totals, 'bytes') - (used_elsewhere.queued or 0)
     local function share(held, free, multiple)
       return (multiple * free - held) / (multiple + 1)
     end
-    local held = counted(queue, 'bytes')
-    local jobs, bytes = free_jobs, share(held, free_bytes, 1)
+    local of_owner = free_bytes
+    if owner ~= '' then
+      of_owner = share(counted(totals, 'by ' .. owner) + (used_elsewhere['queued by ' .. owner] or 0), free_bytes, 1)
+    end
+    -- An owner without room may have a thousand queues, and none of them need be read.
+    if of_owner < first_job.bytes then
+      return 0, 0, 0
+    end
+    local free_jobs, held = max_depth - counted(queue, 'jobs'), counted(queue, 'bytes')
+    local jobs, bytes = free_jobs, share(held, free_bytes, owner == '' and 1 or 0.75)
     if subject ~= '' then
       held = counted(queue, 'bytes by ' .. subject)
       jobs = math.min(jobs, math.ceil(share(counted(queue, 'jobs by ' .. subject), free_jobs, 1)))
       bytes = math.min(bytes, share(held, free_bytes, 0.5))
     end
-    local first_bytes = held == 0 and free_bytes or bytes
-    if owner ~= '' then
-      local owned = counted(totals, 'by ' .. owner) + (used_elsewhere['queued by ' .. owner] or 0)
-      local of_owner = share(owned, free_bytes, 8)
-      bytes, first_bytes = math.min(bytes, of_owner), math.min(first_bytes, of_owner)
-    end
-    return jobs, bytes, first_bytes
+    bytes = math.min(bytes, of_owner)
+    return jobs, bytes, held == 0 and of_owner or bytes
   end
 
   local full = {'queues-full'}
   for _, group in ipairs(groups) do
     local id, owner, subject = unpack(group)
-    local most_jobs, most_bytes, first_bytes = room_for(id, owner, subject)
+    local most_jobs, most_bytes, first_bytes = room_for(id, owner, subject, messages[string.match(group[4], '%d+')])
     local jobs, bytes = {}, 0
     for index in string.gmatch(group[4], '%d+') do
       local message = messages[index]

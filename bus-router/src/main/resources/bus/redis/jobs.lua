@@ -26,8 +26,13 @@ local function count(hash, field, change)
   uncounted[hash][field] = (uncounted[hash][field] or 0) + change
 end
 
+-- By hash and field: what Redis held before this script, so that each is read once.
+local stored_counts = {}
+
 local function counted(hash, field)
-  return (tonumber(redis.call('HGET', hash, field)) or 0) + (uncounted[hash] and uncounted[hash][field] or 0)
+  local stored = stored_counts[hash] or {}
+  stored_counts[hash], stored[field] = stored, stored[field] or tonumber(redis.call('HGET', hash, field)) or 0
+  return stored[field] + (uncounted[hash] and uncounted[hash][field] or 0)
 end
 
 local function save_counts()

@@ -1,6 +1,5 @@
 package dev.shardwire.bus.api;
 
-import dev.shardwire.wire.Limits;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
@@ -28,9 +27,10 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/** One socket's subscriptions to work queues, and its {@code ack}, {@code extend} and {@code nack}. */
+/** One socket's subscriptions to work queues, and its {@code ack}, {@code extend}, {@code nack} and {@code drain}. */
 final class SocketJobs {
     private static final List<String> STEP_FIELDS = List.of("sub", "id", "attempt");
+    private static final List<String> NACK_FIELDS = List.of("sub", "id", "attempt", "started");
 
     private final Map<String, Membership> byLabel = new HashMap<>(0);
     private final SocketSession session;
@@ -81,10 +81,22 @@ final class SocketJobs {
         List.copyOf(byLabel.keySet()).forEach(this::unsubscribe);
     }
 
-    void step(Request request, Step.Kind kind) {
+    /** No job follows its answer. */
+    void drain(Request request) {
+        request.caller().require(Scopes.BUS_SUBSCRIBE, Scopes.SERVICE);
+        request.frame().allowOnly(List.of("sub"));
+        Membership membership = byLabel.get(Fields.label(request.frame(), limits));
+        if (membership != null) {
+            membership.drain();
+        }
+        request.ok();
+    }
+
+    void step(Request request, Step.Kind asked) {
         request.caller().require(Scopes.BUS_SUBSCRIBE, Scopes.SERVICE);
         Frame frame = request.frame();
-        frame.allowOnly(STEP_FIELDS);
+        frame.allowOnly(asked == Step.Kind.FAIL ? NACK_FIELDS : STEP_FIELDS);
+        Step.Kind kind = frame.has("started") && !frame.flag("started") ? Step.Kind.UNDO : asked;
         Membership membership = byLabel.get(Fields.label(frame, limits));
         String id = limits.name("id", frame.text("id"));
         long attempt = frame.integer("attempt", 0);
@@ -120,6 +132,7 @@ final class SocketJobs {
         private @Nullable Member member;
         private @Nullable BusPath lastBus;
         private String head = "";
+        private boolean isDraining;
 
         Membership(
                 String label, QueueFields fields, Replica replica, String busId, SocketOutlet outlet, Caller caller) {
@@ -145,8 +158,18 @@ final class SocketJobs {
                     throw Refusal.unavailable("The subscription has ended.");
                 }
                 member = replica.members().join(queue.requirePattern(fields.pattern()), fields.terms(), this);
+                if (isDraining) {
+                    member.stopTaking();
+                }
                 return member.joined();
             });
+        }
+
+        void drain() {
+            isDraining = true;
+            if (member != null) {
+                member.stopTaking();
+            }
         }
 
         @Override

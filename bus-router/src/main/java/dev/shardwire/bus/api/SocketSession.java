@@ -65,6 +65,7 @@ final class SocketSession implements SocketEndpoint {
             case "ack" -> subscriptions.jobs().step(request, Step.Kind.ACK);
             case "extend" -> subscriptions.jobs().step(request, Step.Kind.EXTEND);
             case "nack" -> subscriptions.jobs().step(request, Step.Kind.FAIL);
+            case "drain" -> subscriptions.jobs().drain(request);
             case "request" -> calls().request(request);
             case "reply" -> calls().reply(request);
             default -> {
@@ -176,7 +177,8 @@ final class SocketSession implements SocketEndpoint {
                         "reply",
                         "ack",
                         "extend",
-                        "nack");
+                        "nack",
+                        "drain");
         }
     }
 }

@@ -1,7 +1,9 @@
 package dev.shardwire.bus.commit;
 
+import static java.util.Comparator.comparingInt;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.groupingBy;
 
 import dev.shardwire.bus.log.LoggedMessage;
 import dev.shardwire.bus.log.State;
@@ -24,6 +26,11 @@ final class Queueing {
     static final int ENTRY_JOBS = 4096;
     /** What one script can store without holding Redis up for long. One message never makes more. */
     static final int MAX_JOBS = 65_536;
+    /** So many of the queues that have no room for a message get a notice each. The others share one. */
+    private static final int MAX_NAMED_QUEUES = 4;
+
+    /** @param id comes first, as in {@link Dropped} */
+    private record DroppedByMany(String id, String reason, String bus, int queues) {}
 
     private final State state;
     private final Conflicts conflicts;
@@ -66,7 +73,7 @@ final class Queueing {
     }
 
     /**
-     * Tells the sender's bus and the queue's, as far as they still exist.
+     * Counts the job, and tells the sender's bus and the queue's, or the nearest one above if the queue's is gone.
      *
      * @param senderBusId null for a job that is a notice itself. Announcing those could go on for ever
      */
@@ -75,14 +82,15 @@ final class Queueing {
         if (senderBusId == null) {
             return;
         }
-        List<BusPath> told = Stream.of(senderBusId, queue.busId())
-                .distinct()
-                .flatMap(id -> Stream.ofNullable(state.forest().withId(id)))
+        Bus ofQueue = state.forest().withId(queue.busId());
+        List<BusPath> told = Stream.concat(
+                        Stream.ofNullable(state.forest().withId(senderBusId)),
+                        Stream.ofNullable(ofQueue != null ? ofQueue : nearestTo(new BusPath(notice.bus()))))
                 .map(Bus::path)
+                .distinct()
                 .toList();
         if (!told.isEmpty()) {
-            var envelope = new Envelope(Topics.DROPPED, told.get(0), 0, new Audience.Buses(told));
-            write.batch().add(new LoggedMessage(envelope, Json.bytes(notice)));
+            log(notice, told.get(0), new Audience.Buses(told));
         }
     }
 
@@ -97,25 +105,79 @@ final class Queueing {
             return;
         }
         String senderBusId = senderBusIdOf(message);
+        List<WorkQueue> full = new ArrayList<>(0);
         boolean isStored = false;
         for (WorkQueue queue : matching) {
-            if (!queue.collects(message.envelope().topic())) {
-                continue;
-            }
             // Publishes were bounded when they were added, and the notices that they lead to are bounded here.
             boolean isAllowed = ++jobs <= MAX_JOBS || senderBusId != null;
             if (isAllowed
                     && tryAdd(new QueueWrite.Inflow(queue, message.attributes().subject()), index)) {
                 isStored = true;
             } else {
-                String id = requireNonNullElse(message.publishedAs(), MessageId.THIS_ENTRY + index);
-                String path = state.queues().busOf(queue).path().text();
-                announce(new Dropped(id, DropReason.QUEUE_FULL.code(), path, queue.name()), queue, senderBusId);
+                full.add(queue);
             }
         }
         if (isStored) {
             write.queues().bodies().add(new QueueWrite.Body(index, senderBusId));
         }
+        if (!full.isEmpty()) {
+            String id = requireNonNullElse(message.publishedAs(), MessageId.THIS_ENTRY + index);
+            announceFull(id, message.envelope(), full, senderBusId);
+        }
+    }
+
+    /** Owners with few full queues go first, so that one with many cannot keep another's from being named. */
+    private void announceFull(String id, Envelope message, List<WorkQueue> full, @Nullable String senderBusId) {
+        String reason = DropReason.QUEUE_FULL.code();
+        List<List<WorkQueue>> byOwner = full.stream().collect(groupingBy(WorkQueue::owner)).values().stream()
+                .sorted(comparingInt(List::size))
+                .toList();
+        int named = 0;
+        for (List<WorkQueue> owned : byOwner) {
+            boolean isNamed = named + owned.size() <= MAX_NAMED_QUEUES;
+            named += isNamed ? owned.size() : 0;
+            for (WorkQueue queue : owned) {
+                var job = new Dropped(
+                        id, reason, state.queues().busOf(queue).path().text(), queue.name());
+                if (isNamed) {
+                    announce(job, queue, senderBusId);
+                } else {
+                    dropped.add(job);
+                }
+            }
+        }
+        if (named < full.size() && senderBusId != null) {
+            var notice = new DroppedByMany(id, reason, message.sender().text(), full.size() - named);
+            log(notice, message.sender(), withSender(message.audience(), senderBusId));
+        }
+    }
+
+    /** A real message reaches its sender's bus, but a step of a simulated one need not. */
+    private Audience withSender(Audience audience, String senderBusId) {
+        Bus sender = state.forest().withId(senderBusId);
+        return sender != null && audience instanceof Audience.Buses step
+                ? new Audience.Buses(Stream.concat(Stream.of(sender.path()), step.paths().stream())
+                        .distinct()
+                        .toList())
+                : audience;
+    }
+
+    /** The deepest bus that exists along the path. */
+    private @Nullable Bus nearestTo(BusPath path) {
+        Bus nearest = null;
+        for (String name : path.names()) {
+            Bus next = state.forest()
+                    .at(nearest == null ? path.root() : nearest.path().child(name));
+            if (next == null) {
+                break;
+            }
+            nearest = next;
+        }
+        return nearest;
+    }
+
+    private void log(Object notice, BusPath sender, Audience audience) {
+        write.batch().add(new LoggedMessage(new Envelope(Topics.DROPPED, sender, 0, audience), Json.bytes(notice)));
     }
 
     private boolean tryAdd(QueueWrite.Inflow inflow, int index) {

@@ -1,6 +1,5 @@
 package dev.shardwire.bus.queue;
 
-import dev.shardwire.bus.routing.Topics;
 import dev.shardwire.wire.Refusal;
 
 /**
@@ -31,7 +30,7 @@ public record WorkQueue(String id, String busId, String name, String pattern, St
     }
 
     /** Workers that take every topic should not be handed the notices of their own failures. */
-    public boolean collects(String topic) {
-        return !topic.equals(Topics.DROPPED) || pattern.startsWith("bus.");
+    boolean collectsNotices() {
+        return pattern.startsWith("bus.");
     }
 }

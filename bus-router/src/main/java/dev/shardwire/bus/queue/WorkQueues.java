@@ -4,8 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import dev.shardwire.bus.routing.Envelope;
 import dev.shardwire.bus.routing.PatternIndex;
+import dev.shardwire.bus.routing.Topics;
 import dev.shardwire.bus.topology.Bus;
 import dev.shardwire.bus.topology.Forest;
+import dev.shardwire.wire.BusPath;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
@@ -18,11 +20,15 @@ import org.jspecify.annotations.Nullable;
 
 /** A partition's queues, as of one point in its log. */
 public final class WorkQueues {
-    /** @param key removes it from the patterns */
-    private record Indexed(WorkQueue queue, String key) {}
+    /** @param key removes it from the patterns, as noticeKey does from those of notices */
+    private record Indexed(
+            WorkQueue queue, String key, @Nullable String noticeKey) {}
 
     private final Forest forest;
     private final PatternIndex<WorkQueue> patterns = new PatternIndex<>();
+    /** Apart, so that a notice costs nothing for each queue that would not take it. */
+    private final PatternIndex<WorkQueue> noticePatterns = new PatternIndex<>();
+
     private final Map<String, Indexed> byId = new HashMap<>();
     private final Map<String, SortedMap<String, WorkQueue>> byBusId = new HashMap<>();
     private final Map<String, Integer> countByOwner = new HashMap<>();
@@ -46,9 +52,9 @@ public final class WorkQueues {
     }
 
     public void open(WorkQueue queue) {
-        byId.put(
-                queue.id(),
-                new Indexed(queue, patterns.add(queue.pattern(), busOf(queue).path(), queue)));
+        BusPath path = busOf(queue).path();
+        String noticeKey = queue.collectsNotices() ? noticePatterns.add(queue.pattern(), path, queue) : null;
+        byId.put(queue.id(), new Indexed(queue, patterns.add(queue.pattern(), path, queue), noticeKey));
         byBusId.computeIfAbsent(queue.busId(), first -> new TreeMap<>()).put(queue.name(), queue);
         countByOwner.merge(queue.owner(), 1, Integer::sum);
     }
@@ -60,7 +66,10 @@ public final class WorkQueues {
 
     /** Those that the message reaches, and whose patterns match. */
     public List<WorkQueue> matching(Envelope envelope) {
-        return isEmpty() ? List.of() : patterns.matching(envelope);
+        if (isEmpty()) {
+            return List.of();
+        }
+        return (envelope.topic().equals(Topics.DROPPED) ? noticePatterns : patterns).matching(envelope);
     }
 
     public @Nullable WorkQueue withId(String id) {
@@ -103,6 +112,9 @@ public final class WorkQueues {
         Indexed indexed = requireNonNull(byId.remove(id));
         WorkQueue queue = indexed.queue;
         patterns.remove(indexed.key);
+        if (indexed.noticeKey != null) {
+            noticePatterns.remove(indexed.noticeKey);
+        }
         byBusId.computeIfPresent(queue.busId(), (busId, named) -> {
             named.remove(queue.name());
             return named.isEmpty() ? null : named;

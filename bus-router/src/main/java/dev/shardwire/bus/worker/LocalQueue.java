@@ -71,6 +71,10 @@ final class LocalQueue {
         wake();
     }
 
+    long nowMillis() {
+        return all.nowMillis();
+    }
+
     void wake() {
         all.wake(this);
     }

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One subscription to a work queue, and the jobs that it holds. On the state loop. */
 public final class Member {
-    /** After letting a job run out it takes none for so long, or it could be handed the same one straight back. */
+    /** After passing a job up or letting it run out it takes none for so long, or it could get it straight back. */
     private static final long REST_MILLIS = 500;
 
     private static final long WAIT_FOR_ROOM_MILLIS = 100;
@@ -46,6 +46,7 @@ public final class Member {
     private int endingJobs;
     private long restsUntilMillis = Long.MIN_VALUE;
     private boolean awaitsDrain;
+    private boolean isStopping;
     private boolean hasLeft;
 
     Member(LocalQueue queue, long number, Terms terms, JobOutlet outlet, Pool pool) {
@@ -83,7 +84,15 @@ public final class Member {
         if (job == null || job.isEnding || (attempt != 0 && attempt != job.attempt)) {
             throw jobLost(id);
         }
+        if (kind == Step.Kind.UNDO) {
+            restsUntilMillis = queue.nowMillis() + REST_MILLIS;
+        }
         return begin(kind, job);
+    }
+
+    /** It gets no more jobs, not even those that Redis is dealing just now. It keeps those that it holds. */
+    public void stopTaking() {
+        isStopping = true;
     }
 
     /** Gives back all that it holds. Completes once Redis has been told, or could not be. */
@@ -92,6 +101,7 @@ public final class Member {
             return CompletableFuture.completedFuture(true);
         }
         hasLeft = true;
+        stopTaking();
         held.values().stream().filter(job -> !job.isEnding).forEach(job -> begin(Step.Kind.FAIL, job));
         held.clear();
         lease.release();
@@ -111,7 +121,7 @@ public final class Member {
         if (outlet.isFull()) {
             awaitDrain();
         }
-        if (awaitsDrain || nowMillis < restsUntilMillis) {
+        if (isStopping || awaitsDrain || nowMillis < restsUntilMillis) {
             return 0;
         }
         int holding = held.size() - endingJobs;
@@ -129,7 +139,7 @@ public final class Member {
     /** @param askedMillis when the call to Redis began */
     void receive(Turn.Dealt dealt, OutgoingMessage message, BusPath bus, long askedMillis, long nowMillis) {
         var job = new HeldJob(dealt, askedMillis + terms.ackMillis);
-        if (hasLeft || outlet.isFull() || job.deadlineMillis <= nowMillis) {
+        if (isStopping || outlet.isFull() || job.deadlineMillis <= nowMillis) {
             begin(Step.Kind.UNDO, job);
         } else if (outlet.offer(bus, message, job.attempt, job.deadlineMillis)) {
             hold(job);
@@ -174,7 +184,7 @@ public final class Member {
 
     private CompletableFuture<Long> begin(Step.Kind kind, HeldJob job) {
         job.unansweredSteps++;
-        if (kind == Step.Kind.ACK || kind == Step.Kind.FAIL) {
+        if (kind != Step.Kind.EXTEND && job.equals(held.get(job.id))) {
             job.isEnding = true;
             endingJobs++;
         }

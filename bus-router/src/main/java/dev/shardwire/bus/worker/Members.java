@@ -114,6 +114,10 @@ public final class Members {
         return states.get();
     }
 
+    long nowMillis() {
+        return means.clockMillis.getAsLong();
+    }
+
     void wake(LocalQueue queue) {
         woken.add(queue);
         callSoon();

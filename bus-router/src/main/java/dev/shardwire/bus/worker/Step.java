@@ -13,7 +13,7 @@ public record Step(Kind kind, Member member, HeldJob job, CompletableFuture<Long
         EXTEND,
         /** Gives it back as a failed attempt. */
         FAIL,
-        /** Gives back one that never reached its member. */
+        /** Gives back one that its member never started. */
         UNDO;
 
         public boolean givesBack() {

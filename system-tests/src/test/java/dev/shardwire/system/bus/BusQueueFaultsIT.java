@@ -72,6 +72,21 @@ class BusQueueFaultsIT {
     }
 
     @Test
+    void aJobWithNoBusLeftToTellIsLogged() {
+        http.post("/v1/buses", Map.of("path", "/c")).expect(201);
+        Jobs.open(http, "/c");
+        String id = Jobs.publish(http, "/c", 0, 1).get(0);
+
+        http.delete("/v1/buses/c").expect(204);
+
+        Await.until(
+                "the log to name it",
+                () -> (suite.bus(0).log() + suite.bus(1).log())
+                        .lines()
+                        .anyMatch(line -> line.contains(id) && line.contains("bus-gone")));
+    }
+
+    @Test
     void whatDoesNotFitIsAnnouncedUnderItsOwnId() {
         Jobs.open(http, "/a");
         Jobs.publish(http, "/a", 0, MAX_DEPTH - 1);

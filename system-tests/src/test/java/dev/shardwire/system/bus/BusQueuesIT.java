@@ -130,6 +130,35 @@ class BusQueuesIT {
     }
 
     @Test
+    void aDrainingMemberGetsNoMoreAndAJobThatNeverStartedKeepsItsAttempt() {
+        String bus = Ship.with(one, "").path("");
+        near.ok(member(bus, "prefetch", 2, "maxAttempts", 1));
+        Jobs.publish(one, bus, 0, 4);
+        List<JsonNode> jobs = near.await("message", 2);
+
+        near.ok(Map.of("type", "drain", "sub", "w"));
+        near.ok(step("ack", jobs.get(0)));
+        near.ok(plus(step("nack", jobs.get(1)), "started", false));
+        assertThat(figures(bus)).containsExactly(3, 0, 1);
+        near.ok(Map.of("type", "unsubscribe", "sub", "w"));
+
+        far.ok(member(bus));
+        assertThat(next(far, 3)).containsExactly("1#1", "2#1", "3#1");
+    }
+
+    @Test
+    void theJobsOfADeletedBusThatSentThemAreAnnouncedOnTheNearestBusAbove() {
+        Ship ship = Ship.with(one, "/B", "/B/C");
+        Jobs.open(one, ship.path("/B/C"));
+        String id = ship.publish("/B/C", "job.a", 1);
+        ship.subscribe(watcher, "", "bus.dropped");
+
+        one.delete(ship.url("/B") + "?recursive=true").expect(204);
+
+        assertThat(dropped(watcher, 1)).containsExactly("bus-gone " + id);
+    }
+
+    @Test
     void theLastFailedAttemptIsAnnouncedOnBothBusesAndFeedsNoLoop() {
         Ship ship = Ship.with(one, "/B", "/E");
         ship.subscribe(watcher, "/B", "bus.dropped");

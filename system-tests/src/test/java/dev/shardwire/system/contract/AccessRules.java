@@ -63,6 +63,7 @@ final class AccessRules {
             /v1/ws ack            | bus:subscribe service                       | -
             /v1/ws extend         | bus:subscribe service                       | -
             /v1/ws nack           | bus:subscribe service                       | -
+            /v1/ws drain          | bus:subscribe service                       | -
             /v1/ws publish        | bus:publish service                         | buses
             /v1/ws request        | bus:publish service                         | buses
             /v1/ws serve          | service [bus:subscribe] [bus:publish]       | buses

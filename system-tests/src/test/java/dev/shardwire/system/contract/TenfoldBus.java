@@ -36,6 +36,7 @@ abstract class TenfoldBus extends TenfoldTotals {
     void deleteBuses() {
         other.delete("/v1/buses/slow");
         other.delete("/v1/buses/fast");
+        SOON.until(() -> service.metric("shardwire_bus_queued_bytes") == 0);
     }
 
     @Test
@@ -97,17 +98,35 @@ abstract class TenfoldBus extends TenfoldTotals {
     }
 
     @Test
+    void jobsInTheAbandonedQueuesOfOneSubject() {
+        String join = "\"type\":\"subscribe\",\"sub\":\"%1$d\",\"bus\":\"/slow\",\"queue\":\"q%1$d\"";
+        try (TestSocket maker = socket("hoarder", "/v1/ws")) {
+            assertThat(offer(maker, MAX_QUEUES / 2, 10, join::formatted)).containsOnlyKeys("ok");
+        }
+        String fields = "\"data\":" + jsonText(CAP_BYTES / MAX_QUEUES / 5);
+
+        assertThat(publish(100, 1, i -> fields)).containsOnlyKeys("ok");
+
+        JsonNode queues = other.get("/v1/queues?bus=/slow").expect(200).json().path("queues");
+        assertThat(queues.valueStream()
+                        .mapToInt(queue -> queue.path("bytes").asInt())
+                        .sum())
+                .isBetween(CAP_BYTES / 3, CAP_BYTES / 2);
+    }
+
+    @Test
     void jobsForAMemberThatReadsNothing() {
         TestSocket deaf = socket("deaf", "/v1/ws");
         deaf.ok(Map.of("type", "subscribe", "sub", "w", "bus", "/slow", "queue", "q", "prefetch", 1000));
         deaf.stopReading();
+        double droppedBefore = service.metric("shardwire_dropped_total", "reason", "queue-full");
         String fields = "\"data\":" + jsonText(LARGE_BYTES);
 
         assertThat(publish(TENFOLD_LARGE, 1, i -> fields)).containsOnlyKeys("ok");
 
         JsonNode queue = other.get("/v1/queues?bus=/slow").expect(200).json().at("/queues/0");
         assertThat(queue.path("bytes").asInt()).isBetween(CAP_BYTES / 4, CAP_BYTES / 3);
-        assertThat(service.metric("shardwire_dropped_total", "reason", "queue-full"))
+        assertThat(service.metric("shardwire_dropped_total", "reason", "queue-full") - droppedBefore)
                 .isEqualTo(TENFOLD_LARGE - queue.path("depth").asInt());
         other.post("/v1/messages", Map.of("bus", "/slow", "topic", "t", "data", 1))
                 .expect(202);
