@@ -64,7 +64,7 @@ test('on a silent link a worker gives its job up before the router can give it t
 const losses = {
   'the router says so': ({ socket }) => socket.refuse(socket.take('extend')[0], 409, 'job-lost'),
   'the socket ends': ({ socket }) => socket.drop(),
-  'its partition is away': ({ socket }) => socket.push({ type: 'stale', sub: '1' }),
+  'the router ends it': ({ socket }) => socket.push({ type: 'error', sub: '1', status: 503, code: 'unavailable' }),
   'its queue is deleted': ({ socket }) => socket.push({ type: 'error', sub: '1', status: 410, code: 'queue-gone' }),
   'it unsubscribes': ({ worker }) => worker.unsubscribe(),
 };
@@ -154,8 +154,10 @@ test('a drain starts no more jobs, and leaves once the running ones are acknowle
   socket.push(job('a'));
   const drained = worker.drain();
   socket.push(job('b'));
+  grant(socket, 'drain');
+  const [nack] = grant(socket, 'nack');
   await network.pass(1_000);
-  assert.deepEqual(ids(socket.take('extend')), ['a', 'b']);
+  assert.deepEqual([nack.id, nack.started, ids(socket.take('extend'))], ['b', false, ['a']]);
 
   runs[0].resolve();
   await network.pass(0);
@@ -164,6 +166,63 @@ test('a drain starts no more jobs, and leaves once the running ones are acknowle
   await drained;
 
   assert.deepEqual([runs.length, socket.take('unsubscribe').length], [1, 1]);
+});
+
+test('a job that is on its way to an idle worker that drains uses no attempt', async (t) => {
+  const { network, socket, runs, worker } = await working(t);
+  const drained = worker.drain();
+  await network.pass(0);
+  socket.push(job('a'));
+  grant(socket, 'drain');
+  await network.pass(0);
+
+  assert.deepEqual(socket.take('unsubscribe'), []);
+  assert.equal(grant(socket, 'nack')[0].started, false);
+  await drained;
+  assert.deepEqual([runs, socket.take('unsubscribe').length], [[], 1]);
+});
+
+for (const [what, stale] of Object.entries({ Redis: { type: 'stale' }, 'a partition': { type: 'stale', sub: '1' } })) {
+  const hasLeft = (socket) => socket.closedWith !== undefined || socket.take('unsubscribe').length > 0;
+
+  test(`a short outage of ${what} costs no job`, async (t) => {
+    const { network, socket, runs, lost } = await working(t);
+    socket.push(job('a'), stale);
+    await network.pass(500);
+    runs[0].resolve();
+    await network.pass(0);
+
+    assert.deepEqual(ids(grant(socket, 'ack')), ['a']);
+    await network.pass(0);
+    assert.deepEqual([lost, hasLeft(socket)], [[], false]);
+  });
+
+  test(`in a long outage of ${what} a worker leaves when its job's time is over`, async (t) => {
+    const { network, socket, runs } = await working(t);
+    socket.push(job('a'), stale);
+
+    await network.pass(2_900);
+    assert.deepEqual([runs[0].signal.aborted, hasLeft(socket)], [false, false]);
+    await network.pass(100);
+    assert.deepEqual([runs[0].signal.aborted, hasLeft(socket)], [true, true]);
+  });
+}
+
+test("a job's publish waits out a short outage on the same socket", async (t) => {
+  const { network, bus, socket, runs } = await working(t);
+  socket.push(job('a', 30_000));
+  const published = bus.publish({ bus: '/mail', topic: 'sent', data: 1 });
+  await network.pass(0);
+  grant(socket, 'producer');
+  socket.refuse(socket.take('publish')[0], 503, 'unavailable');
+  await network.pass(500);
+  socket.refuse(socket.take('producer')[0], 503, 'unavailable');
+  await network.pass(500);
+
+  grant(socket, 'producer');
+  grant(socket, 'publish', { id: 'm1' });
+
+  assert.deepEqual([await published, runs[0].signal.aborted], ['m1', false]);
 });
 
 test('closing aborts the jobs, and leaves no timer', async (t) => {

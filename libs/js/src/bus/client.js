@@ -27,6 +27,7 @@ import { Worker } from './worker.js';
 /** @import { Job, JobHandler, WorkOptions } from './worker.js' */
 
 const PUBLISH_FIELDS = ['bus', 'topic', 'data', 'size', 'within', 'key', 'headers', 'retain', 'transient', 'replaces'];
+const EVERY_PARTITION = -1;
 
 /**
  * @typedef {object} Outgoing
@@ -253,14 +254,15 @@ export class BusClient {
     if (frame.sub !== undefined) {
       this.#subscriptions.onFrame(frame);
     } else if (frame.type === 'stale') {
-      this.#socket.reconnect();
+      this.#subscriptions.onStale();
     } else if (frame.type === 'error') {
       this.#events.warn('error', new ShardwireError(frame));
     }
   }
 
   /**
-   * A router that answers 503 and names no partition is cut off from Redis, and another may not be.
+   * A router that answers 503 and names no partition is cut off from Redis, and another may not be. A client that holds
+   * jobs stays, and waits as it does for a partition.
    *
    * @param {Frame | string} frame
    * @param {Answer} answer
@@ -268,7 +270,9 @@ export class BusClient {
   #request(frame, { ok, fail }) {
     this.#socket.request(frame, {
       ok,
-      fail: (error, partition) => {
+      fail: (error, named) => {
+        const mustStay = named === undefined && error.status === 503 && this.#subscriptions.holdJobs;
+        const partition = mustStay ? EVERY_PARTITION : named;
         fail(error, partition);
         if (partition !== undefined) {
           this.#outage.onRefusal();

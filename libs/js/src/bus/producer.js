@@ -113,10 +113,13 @@ export class Producer {
       { type: 'producer', id: this.#id },
       {
         ok: (ok) => this.#onClaimed(ok),
-        fail: (error) => {
+        fail: (error, partition) => {
           if (error.status !== 503) {
             this.#state = 'unclaimed';
             this.failAll(error);
+          } else if (partition !== undefined) {
+            this.#state = 'unclaimed';
+            this.#checkLater();
           }
         },
       },
@@ -257,8 +260,8 @@ export class Producer {
     this.#expire();
     if (this.#state === 'claimed' && this.#refusedIn.size > 0 && Date.now() >= this.#retryAtMs) {
       this.#state = 'unclaimed';
-      this.#claim();
     }
+    this.#claim();
     this.#checkLater();
   }
 

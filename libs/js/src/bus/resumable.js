@@ -59,6 +59,16 @@ export class Resumable {
     this.isRenewing = false;
   }
 
+  /** Whether leaving the router now would lose work that can still be done. */
+  get holdsJobs() {
+    return false;
+  }
+
+  /** @param {() => void} leave called once it holds no jobs, or never if the router serves it again before that */
+  whenFreeToLeave(leave) {
+    leave();
+  }
+
   /* eslint-disable no-unused-vars -- subclasses use these parameters */
 
   /** @param {Frame} frame */

@@ -73,13 +73,25 @@ export class Subscriptions {
       }
     } else if (!isOutage) {
       resumable.onFrame(frame);
-    } else if (!resumable.isRenewing) {
-      // Only by asking does the client learn how long the partition stays away.
-      resumable.isRenewing = true;
-      this.#socket.tell({ type: 'unsubscribe', sub: frame.sub });
-      resumable.onInterrupted(unavailable('Its partition is away.'));
-      this.#subscribe(frame.sub);
+    } else if (frame.type === 'stale') {
+      resumable.whenFreeToLeave(() => this.#renew(frame.sub));
+    } else {
+      this.#renew(frame.sub);
     }
+  }
+
+  /** The router has lost Redis, and another may not have. */
+  onStale() {
+    const holders = [...this.#byLabel.values()].filter((resumable) => resumable.holdsJobs);
+    let awaited = holders.length + 1;
+    const leave = () => --awaited === 0 && this.#socket.reconnect();
+    holders.forEach((holder) => holder.whenFreeToLeave(leave));
+    leave();
+  }
+
+  /** They would be lost with the socket. */
+  get holdJobs() {
+    return [...this.#byLabel.values()].some((resumable) => resumable.holdsJobs);
   }
 
   /** @param {ShardwireError} error */
@@ -129,6 +141,21 @@ export class Subscriptions {
         }
       },
     });
+  }
+
+  /**
+   * Only by asking does the client learn how long the partition stays away.
+   *
+   * @param {string} label
+   */
+  #renew(label) {
+    const resumable = this.#byLabel.get(label);
+    if (resumable && !resumable.isRenewing && this.#socket.isOpen) {
+      resumable.isRenewing = true;
+      this.#socket.tell({ type: 'unsubscribe', sub: label });
+      resumable.onInterrupted(unavailable('Its partition is away.'));
+      this.#subscribe(label);
+    }
   }
 
   /** @param {string} label */

@@ -4,7 +4,7 @@ import { MAX_TIMER_MS, Runner } from '../work/runner.js';
 import { messageOf } from './message.js';
 import { Resumable } from './resumable.js';
 
-/** @import { Frame } from '../socket/connection.js' */
+/** @import { Answer, Frame } from '../socket/connection.js' */
 /** @import { ReconnectingSocket } from '../socket/socket.js' */
 /** @import { Task } from '../work/runner.js' */
 /** @import { Message } from './message.js' */
@@ -46,10 +46,12 @@ export class Worker extends Resumable {
   #epoch;
   /** @type {Set<Held>} the jobs that the router takes to be ours, as far as we know */
   #held = new Set();
-  /** @type {Set<Promise<void>>} the acks and nacks that await their answers */
+  /** @type {Set<Promise<unknown>>} the acks and nacks that await their answers */
   #settling = new Set();
   /** @type {Promise<void> | undefined} */
   #drained;
+  /** @type {(() => void)[]} what an outage calls for, put off while it holds jobs */
+  #leavings = [];
 
   /**
    * @param {Place} place
@@ -67,6 +69,16 @@ export class Worker extends Resumable {
     this.#handler = handler;
     this.#reportLost = reportLost;
     this.#runner = new Runner(socket.clock, settings.prefetch ?? DEFAULT_PREFETCH, expired);
+  }
+
+  get holdsJobs() {
+    return [...this.#held].some((held) => this.#socket.clock.leftMs(held.deadlineMs) > 0);
+  }
+
+  /** @param {() => void} leave */
+  whenFreeToLeave(leave) {
+    this.#leavings.push(leave);
+    this.#leaveIfFree();
   }
 
   frame() {
@@ -95,8 +107,9 @@ export class Worker extends Resumable {
 
   /** @param {ShardwireError} why */
   onInterrupted(why) {
-    this.#held.forEach((held) => this.#release(held));
+    this.#held.forEach((held) => this.#forget(held));
     this.#runner.abortAll(jobLost(`The job has gone back to its queue. ${why.message}`));
+    this.#leaveIfFree();
   }
 
   /** @param {ShardwireError} why */
@@ -111,13 +124,26 @@ export class Worker extends Resumable {
       job: { ...messageOf(frame), attempt: frame.attempt },
       deadlineMs: frame.deadlineMs,
       run: (signal) => this.#run(held, signal),
-      skip: () => this.#settle(held, 'nack'),
+      skip: () => this.#passUp(held),
     };
     this.#held.add(held);
     this.#extendLater(held);
-    if (!this.#drained) {
+    if (this.#drained) {
+      this.#passUp(held);
+    } else {
       this.#runner.add(held);
     }
+  }
+
+  /** @param {Held} held one that never started, and so uses no attempt */
+  #passUp(held) {
+    this.#track(this.#settle(held, 'nack', { started: false }));
+  }
+
+  /** @param {Promise<unknown>} settled */
+  #track(settled) {
+    this.#settling.add(settled);
+    settled.then(() => this.#settling.delete(settled));
   }
 
   /**
@@ -126,6 +152,7 @@ export class Worker extends Resumable {
    */
   async #run(held, signal) {
     let hasThrown = false;
+    signal.addEventListener('abort', () => this.#leaveIfFree());
     try {
       await this.#handler(held.job, { signal });
     } catch (error) {
@@ -136,25 +163,26 @@ export class Worker extends Resumable {
     const { aborted } = signal;
     // Not awaited, since the router may send the next job before its answer.
     const settled = this.#settle(held, hasThrown || aborted ? 'nack' : 'ack').then((wasTaken) => {
-      this.#settling.delete(settled);
       if (aborted || (!hasThrown && !wasTaken)) {
         this.#reportLost({ subscription: this.subscription, job: held.job });
       }
     });
-    this.#settling.add(settled);
+    this.#track(settled);
   }
 
   /**
    * @param {Held} held
    * @param {'ack' | 'nack'} type
+   * @param {{started?: boolean}} fields
    * @returns {Promise<boolean>} whether the router is known to have taken it
    */
-  async #settle(held, type) {
+  async #settle(held, type, fields = {}) {
     clearTimeout(held.timer);
     held.timer = undefined;
+    const frame = { ...this.#about(held, type), ...fields };
     let answer;
     while (this.#held.has(held)) {
-      answer = await new Promise((end) => this.#socket.request(this.#about(held, type), { ok: end, fail: end }));
+      answer = await new Promise((end) => this.#request(frame, { ok: end, fail: end }));
       if (answer.status !== 503 || this.#socket.clock.leftMs(held.deadlineMs) <= 0) {
         break;
       }
@@ -173,7 +201,7 @@ export class Worker extends Resumable {
   /** @param {Held} held */
   #extend(held) {
     const isWanted = () => held.timer !== undefined;
-    this.#socket.request(this.#about(held, 'extend'), {
+    this.#request(this.#about(held, 'extend'), {
       ok: ({ deadlineMs }) => {
         held.deadlineMs = deadlineMs;
         if (isWanted()) {
@@ -186,9 +214,32 @@ export class Worker extends Resumable {
           this.#runner.abort(held, error);
         } else if (isWanted()) {
           this.#extendLater(held);
+          this.#leaveIfFree();
         }
       },
     });
+  }
+
+  /**
+   * An `ok` for a job shows that the router has Redis, so there is no more need to leave.
+   *
+   * @param {Frame} frame
+   * @param {Answer} answer
+   */
+  #request(frame, { ok, fail }) {
+    this.#socket.request(frame, {
+      ok: (answer) => {
+        this.#leavings = [];
+        ok(answer);
+      },
+      fail,
+    });
+  }
+
+  #leaveIfFree() {
+    if (this.#leavings.length > 0 && !this.holdsJobs) {
+      this.#leavings.splice(0).forEach((leave) => leave());
+    }
   }
 
   /**
@@ -201,13 +252,23 @@ export class Worker extends Resumable {
 
   /** @param {Held} held */
   #release(held) {
+    this.#forget(held);
+    this.#leaveIfFree();
+  }
+
+  /** @param {Held} held */
+  #forget(held) {
     clearTimeout(held.timer);
     held.timer = undefined;
     this.#held.delete(held);
   }
 
-  /** Leaving gives back every job, so it comes last. Jobs that come meanwhile are held, but not started. */
+  /** Leaving fails every job that it holds, so it comes last. Jobs may be on their way until `drain` is answered. */
   async #drain() {
+    const frame = { type: 'drain', sub: this.place.label };
+    const answered = new Promise((end) => this.#socket.request(frame, { ok: end, fail: end }));
+    this.#runner.skipWaiting(jobLost('Its worker is stopping.'));
+    await answered;
     await this.#runner.idle();
     await Promise.all(this.#settling);
     this.place.unsubscribe();

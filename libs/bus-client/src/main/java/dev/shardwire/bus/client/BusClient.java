@@ -65,7 +65,6 @@ public final class BusClient extends ServiceClient {
         socket = new ReconnectingSocket(callbacks, builder.routers(), new Inbound());
         PartitionOutage outage = new PartitionOutage(socket::reconnect, Math.random());
         PartitionOutage callsOutage = new PartitionOutage(socket::reconnect, Math.random());
-        publisher = new Publisher(socket, outage, backlog, builder.maxMessageBytes);
         transients = new TransientPublisher(callbacks, socket, unfinished, builder.maxMessageBytes);
         calls = new Calls(
                 callbacks,
@@ -75,6 +74,7 @@ public final class BusClient extends ServiceClient {
                 answer -> callsOutage.onAnswerToCall(answer, System.nanoTime()));
         Replies replies = new Replies(callbacks, socket, unfinished, builder.maxMessageBytes);
         subscriptions = new Subscriptions(socket, outage, callbacks.listeners(), replies);
+        publisher = new Publisher(socket, outage, subscriptions::holdJobs, backlog, builder.maxMessageBytes);
         context = new Receiver.Context(callbacks, socket, subscriptions, replies, unfinished);
         rest = new RestCalls(callbacks, socket, REST_TIMEOUT, waitOutRefusals);
         publishTimeoutNanos = builder.publishTimeout.toNanos();
@@ -282,8 +282,7 @@ public final class BusClient extends ServiceClient {
             if (label != null) {
                 subscriptions.onFrame(label, frame);
             } else if (frame.type().equals("stale")) {
-                // This router has lost Redis, and another may not have.
-                socket.reconnect();
+                subscriptions.onStale();
             }
         }
 

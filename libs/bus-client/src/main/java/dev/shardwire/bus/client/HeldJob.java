@@ -46,7 +46,8 @@ final class HeldJob implements Job, HandlerQueue.Task {
     private boolean finishing;
     private boolean released;
 
-    private record Ref(String sub, String id, int attempt) {}
+    private record Ref(
+            String sub, String id, int attempt, @Nullable Boolean started) {}
 
     HeldJob(Worker worker, Frame frame, AsyncJobHandler handler) {
         this.worker = worker;
@@ -55,7 +56,7 @@ final class HeldJob implements Job, HandlerQueue.Task {
         socket = worker.context.socket();
         clock = socket.clock();
         message = Message.of(frame);
-        ref = new Ref(worker.label(), message.id(), (int) frame.integer("attempt", 1));
+        ref = new Ref(worker.label(), message.id(), (int) frame.integer("attempt", 1), null);
         deadlineMs = frame.integer("deadlineMs", 0);
     }
 
@@ -101,10 +102,16 @@ final class HeldJob implements Job, HandlerQueue.Task {
         callbacks.onLoop(() -> finish(thrown == null ? "ack" : "nack"));
     }
 
-    /** The router takes it back when its time is over or its worker leaves. A nack would only bring it here again. */
+    /** One whose time is over is the router's again already. */
     @Override
     public void onSkipped() {
-        callbacks.onLoop(this::release);
+        callbacks.onLoop(() -> {
+            if (isLost()) {
+                release();
+            } else {
+                finish("nack");
+            }
+        });
     }
 
     /** Extends it after a third of its time, which leaves the rest for trying again. */
@@ -153,11 +160,13 @@ final class HeldJob implements Job, HandlerQueue.Task {
         }
         boolean isExtension = !finishing;
         runIn(Math.max(clock.millisUntil(deadlineMs), isExtension ? 0 : RETRY_MILLIS), () -> lose("its time is over"));
-        socket.request(Json.frame(type, ref)).whenComplete((ok, failure) -> {
+        Ref about = started || isExtension ? ref : new Ref(ref.sub, ref.id, ref.attempt, false);
+        socket.request(Json.frame(type, about)).whenComplete((ok, failure) -> {
             if (released || (isExtension && finishing)) {
                 return;
             }
             if (failure == null) {
+                worker.onServed();
                 onOk.accept(ok);
             } else if (failure instanceof Refusal why && mayPass(why) && !isLost()) {
                 runIn(Math.min(RETRY_MILLIS, clock.millisUntil(deadlineMs)), again);

@@ -3,6 +3,7 @@ package dev.shardwire.bus.client;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.shardwire.wire.json.Frame;
+import java.util.function.BooleanSupplier;
 
 /**
  * Decides when to leave a router that serves only some of its partitions. Nearly always the others are away for every
@@ -11,6 +12,8 @@ import dev.shardwire.wire.json.Frame;
  */
 final class PartitionOutage {
     static final int NO_PARTITION = -1;
+    /** Stands for the partition of a 503 that names none, while the client stays for the sake of its jobs. */
+    static final int EVERY_PARTITION = -2;
 
     /** Longer than a cluster's failover. */
     private static final long FIRST_PATIENCE_NANOS = SECONDS.toNanos(30);
@@ -30,8 +33,12 @@ final class PartitionOutage {
     }
 
     /** The partition that a 503 is confined to. A router with only one names none, nor does one that has lost them all. */
-    static int partitionOf(Frame error) {
-        return error.integer("status", 0) == 503 ? (int) error.integer("partition", NO_PARTITION) : NO_PARTITION;
+    static int partitionOf(Frame error, BooleanSupplier holdsJobs) {
+        if (error.integer("status", 0) != 503) {
+            return NO_PARTITION;
+        }
+        int named = (int) error.integer("partition", NO_PARTITION);
+        return named == NO_PARTITION && holdsJobs.getAsBoolean() ? EVERY_PARTITION : named;
     }
 
     /** A call's 503 may only mean that its responder has gone, so nothing but an unbroken run of them counts. */

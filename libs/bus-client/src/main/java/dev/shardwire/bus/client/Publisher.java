@@ -13,6 +13,7 @@ import java.util.Map;
 import java.util.Queue;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,6 +33,7 @@ final class Publisher {
 
     private final ReconnectingSocket socket;
     private final PartitionOutage outage;
+    private final BooleanSupplier holdsJobs;
     private final Backlog backlog;
     private final PublishFrames frames;
     private final byte[] claim =
@@ -52,12 +54,19 @@ final class Publisher {
     private boolean mayHavePartitions = true;
     private boolean claimed;
     private boolean renewingClaim;
+    private boolean renewalFailed;
     private boolean retryDue;
     private long retryAtNanos;
 
-    Publisher(ReconnectingSocket socket, PartitionOutage outage, Backlog backlog, int maxMessageBytes) {
+    Publisher(
+            ReconnectingSocket socket,
+            PartitionOutage outage,
+            BooleanSupplier holdsJobs,
+            Backlog backlog,
+            int maxMessageBytes) {
         this.socket = socket;
         this.outage = outage;
+        this.holdsJobs = holdsJobs;
         this.backlog = backlog;
         frames = new PublishFrames(maxMessageBytes);
     }
@@ -103,7 +112,7 @@ final class Publisher {
             // Answered ones would pile up behind one that waits for its partition.
             pending.removeIf(publish -> publish.isAnswered);
         }
-        if (retryDue && nowNanos - retryAtNanos >= 0 && maySend()) {
+        if (retryDue && nowNanos - retryAtNanos >= 0 && (renewalFailed || maySend())) {
             renewClaim();
         }
     }
@@ -165,6 +174,7 @@ final class Publisher {
      */
     private void renewClaim() {
         renewingClaim = true;
+        renewalFailed = false;
         socket.request(claim).whenComplete((ok, failure) -> {
             if (failure == null) {
                 // For a bus that it does not know, the router names any partition that is away, so it may be in one
@@ -175,6 +185,9 @@ final class Publisher {
             } else if (failure instanceof Refusal refusal && !refusal.isUnavailable()) {
                 claimed = false;
                 repeatExceptIn(List.of());
+            } else if (holdsJobs.getAsBoolean()) {
+                renewalFailed = true;
+                retryAtNanos = System.nanoTime() + RETRY_NANOS;
             } else {
                 socket.reconnect();
             }
@@ -188,6 +201,7 @@ final class Publisher {
     /** Call it only while no publish is under way. */
     private void repeatExceptIn(List<Integer> unavailable) {
         renewingClaim = false;
+        renewalFailed = false;
         retryDue = false;
         latestAnsweredAttempt = lastAttempt;
         unsent.clear();
@@ -248,7 +262,7 @@ final class Publisher {
 
         @Override
         public void error(Frame error) {
-            int partition = PartitionOutage.partitionOf(error);
+            int partition = PartitionOutage.partitionOf(error, holdsJobs);
             if (partition == NO_PARTITION) {
                 refused(error.toRefusal());
                 return;

@@ -12,7 +12,9 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 
 /**
@@ -91,6 +93,23 @@ final class Subscriptions {
         } else {
             receiver.onFrame(frame);
         }
+    }
+
+    /** The router has lost Redis, and another may not have. */
+    void onStale() {
+        WireSocket stale = socket.socket();
+        CompletableFuture.allOf(
+                        byLabel.values().stream().map(Receiver::whenFreeToLeave).toArray(CompletableFuture[]::new))
+                .thenRun(() -> {
+                    if (Objects.equals(stale, socket.socket())) {
+                        socket.reconnect();
+                    }
+                });
+    }
+
+    /** They would be lost with the socket. */
+    boolean holdJobs() {
+        return byLabel.values().stream().anyMatch(receiver -> receiver instanceof Worker worker && worker.holdsJobs());
     }
 
     void close() {
@@ -232,7 +251,7 @@ final class Subscriptions {
 
         @Override
         public void error(Frame error) {
-            int partition = PartitionOutage.partitionOf(error);
+            int partition = PartitionOutage.partitionOf(error, Subscriptions.this::holdJobs);
             if (partition == PartitionOutage.NO_PARTITION) {
                 refused(error.toRefusal());
             } else if (byLabel.containsKey(label)) {

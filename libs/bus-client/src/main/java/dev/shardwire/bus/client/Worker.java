@@ -25,6 +25,7 @@ public final class Worker extends Receiver {
     private final Map<String, HeldJob> held = new HashMap<>();
     private final Unfinished holding = new Unfinished();
     private @Nullable String epoch;
+    private @Nullable CompletableFuture<Void> freeToLeave;
 
     private record Subscribe(
             String sub,
@@ -50,7 +51,7 @@ public final class Worker extends Receiver {
     }
 
     /**
-     * No further job starts. The worker leaves the queue when the running ones are done, or else after this long, and then
+     * No further job starts, and those that wait go back without using an attempt. The worker leaves the queue when the running ones are done, or else after this long, and then
      * they are lost.
      *
      * @return completes when it has left
@@ -88,10 +89,30 @@ public final class Worker extends Receiver {
         super.onAccepted(ok);
     }
 
-    /** Leaving gives back all that it holds, so to leave at once would have the running jobs done twice. */
+    /**
+     * Leaving gives back all that it holds, so to leave at once would have the running jobs done twice. Their deadlines
+     * bound the wait. If the router serves it again meanwhile, there is no need to leave, and this never completes.
+     */
     @Override
     CompletableFuture<Void> whenFreeToLeave() {
-        return holding.whenNone();
+        CompletableFuture<Void> free = freeToLeave;
+        if (free == null || free.isDone()) {
+            free = holding.whenNone();
+            freeToLeave = free;
+        }
+        return free;
+    }
+
+    boolean holdsJobs() {
+        return !held.isEmpty();
+    }
+
+    /** The router has reached Redis for one of its jobs. */
+    void onServed() {
+        if (freeToLeave != null) {
+            freeToLeave.cancel(false);
+            freeToLeave = null;
+        }
     }
 
     @Override
@@ -136,9 +157,18 @@ public final class Worker extends Receiver {
     }
 
     private void leave(Duration patience, CompletableFuture<Void> left) {
+        if (isRemoved()) {
+            left.complete(null);
+            return;
+        }
+        // Jobs may be on their way until the answer, and to leave before it would cost them an attempt.
+        holding.begin();
+        context.socket()
+                .request(Json.frame("drain", Map.of("sub", label())))
+                .whenComplete((ok, failure) -> holding.end());
         jobs.skipUnwanted();
         context.unfinished().begin();
-        CompletableFuture<Void> due = whenFreeToLeave();
+        CompletableFuture<Void> due = holding.whenNone();
         Future<?> timer =
                 context.callbacks().loop().schedule(() -> due.complete(null), patience.toMillis(), MILLISECONDS);
         due.thenRun(() -> {

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.shardwire.wire.Refusal;
 import dev.shardwire.wire.json.Frame;
+import dev.shardwire.wire.json.RawJson;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -43,7 +44,7 @@ class WorkingTest extends WithScript implements JobHandler {
         hand("quick", 60_000);
         assertThat(settle("ack").toString()).contains("'id':'quick','attempt':2".replace('\'', '"'));
         hand("bad", 60_000);
-        assertThat(settle("nack").text("id")).isEqualTo("bad");
+        assertThat(settle("nack").toString()).contains("bad").doesNotContain("started");
     }
 
     @Test
@@ -135,8 +136,55 @@ class WorkingTest extends WithScript implements JobHandler {
         release.complete(null);
 
         assertThat(settle("ack").text("id")).isEqualTo("slow");
-        socket.expect("unsubscribe");
+        hand("quick", 60_000);
+        settle("ack");
+    }
+
+    @Test
+    void aRouterThatIsBrieflyWithoutRedisCostsNoRunningJobNorItsPublish() throws InterruptedException {
+        work();
+        hand("slow", 60_000);
+        until(() -> started.size() == 1);
+        socket.send("{'type':'stale'}");
+        CompletableFuture<String> result = client.publish("/a", "result", RawJson.NULL);
+        socket.refuse(socket.expect("producer"), 503, "unavailable");
+        socket.refuse(socket.expect("publish"), 503, "unavailable");
+        socket.refuse(socket.expect("producer"), 503, "unavailable");
+
+        settle("producer");
+        socket.ok(socket.expect("publish"), "'id':'m1'");
+        release.complete(null);
+
+        assertThat(get(result)).isEqualTo("m1");
+        assertThat(settle("ack").text("id")).isEqualTo("slow");
+        hand("quick", 60_000);
+        settle("ack");
+    }
+
+    @Test
+    void aRouterThatStaysWithoutRedisIsLeftWhenTheJobsTimeIsOver() throws InterruptedException {
+        work();
+        hand("slow", BRIEF_MILLIS);
+        socket.send("{'type':'stale'}");
+        socket.expect("extend");
+
+        connect();
+
         accept("e1");
+        assertThat(started.get(0).isLost()).isTrue();
+    }
+
+    @Test
+    void aJobThatIsOnItsWayToAClosingWorkerUsesNoAttempt() throws InterruptedException {
+        CompletableFuture<Void> left = work().closeWithin(Duration.ofSeconds(60));
+        Frame drain = socket.expect("drain");
+        hand("late", 60_000);
+        socket.ok(drain);
+
+        assertThat(settle("nack").toString()).contains("\"started\":false");
+        socket.expect("unsubscribe");
+        get(left);
+        assertThat(started).isEmpty();
     }
 
     @Test
@@ -146,7 +194,9 @@ class WorkingTest extends WithScript implements JobHandler {
         until(() -> started.size() == 1);
 
         CompletableFuture<Void> left = worker.closeWithin(Duration.ofSeconds(60));
+        settle("drain");
         hand("late", 60_000);
+        assertThat(settle("nack").text("id")).isEqualTo("late");
         release.complete(null);
 
         assertThat(settle("ack").text("id")).isEqualTo("slow");
@@ -163,6 +213,7 @@ class WorkingTest extends WithScript implements JobHandler {
 
         get(worker.closeWithin(Duration.ofMillis(10)));
 
+        socket.expect("drain");
         socket.expect("unsubscribe");
         assertThat(started.get(0).isLost()).isTrue();
     }
