@@ -12,6 +12,8 @@ cluster=false
 redis_settings=()
 names=()
 pids=()
+# How many of the first processes may end without stopping the rest.
+may_end=0
 
 listening() {
   (exec 3<>"/dev/tcp/127.0.0.1/$1") 2>/dev/null
@@ -102,6 +104,9 @@ stop_all() {
 fail_if_any_ended() {
   local i
   for i in "${!pids[@]}"; do
+    if ((i < may_end)); then
+      continue
+    fi
     if ! kill -0 "${pids[i]}" 2>/dev/null; then
       tail -n 20 ".dev/${names[i]}.log" >&2
       fail "${names[i]} has ended. Its log is .dev/${names[i]}.log."
@@ -159,6 +164,10 @@ if [ -n "${SHARDWIRE_AUTH_SECRET:-}" ]; then
 fi
 printf '\nTry ./dev demo in another terminal. Logs are in .dev/. Ctrl-C stops everything.\n'
 
+# A cluster outlives its nodes, and killing one is how to see that.
+if $cluster; then
+  may_end=$CLUSTER_NODES
+fi
 while sleep 1; do
   fail_if_any_ended
 done

@@ -84,7 +84,12 @@ final class CallReader {
     }
 
     /** What goes with the responder's own {@code error}. */
-    static Refusal responderError() {
-        return new Refusal(422, "responder-error", "The responder refused the call. 'error' says why.");
+    static Refusal responderError(Outcome outcome) {
+        String code =
+                Json.MAPPER.readValue(outcome.json(), ResponderError.class).code();
+        return new Refusal(
+                422,
+                "responder-error",
+                "The responder refused the call with " + Refusal.quote(String.valueOf(code)) + ".");
     }
 }

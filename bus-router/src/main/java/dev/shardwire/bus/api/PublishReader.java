@@ -15,6 +15,7 @@ final class PublishReader {
             List.of("bus", "topic", "data", "size", "within", "key", "headers", "retain", "transient", "replaces");
 
     private static final int MAX_RETAIN = 1000;
+    private static final RawJson TRUE = RawJson.parse("true");
 
     private final Limits limits;
     private @Nullable Typed lastTyped;
@@ -43,12 +44,15 @@ final class PublishReader {
                 size,
                 key == null ? null : limits.name("key", key),
                 Headers.read(frame),
-                frame.has("retain") ? retain(frame.integer("retain", 0), size) : 0);
+                frame.has("retain") ? retain(frame, size) : 0);
     }
 
-    private static int retain(long retain, double size) {
+    private static int retain(Frame frame, double size) {
+        // MQTT's retain is a flag.
+        long retain = TRUE.equals(frame.raw("retain")) ? -1 : frame.integer("retain", 0);
         if (retain < 0 || retain > MAX_RETAIN) {
-            throw Refusal.badRequest("'retain' is how many values to keep, from 1 to " + MAX_RETAIN + ".");
+            throw Refusal.badRequest(
+                    "'retain' is how many values to keep: 1 for the current one, and up to " + MAX_RETAIN + ".");
         }
         if (retain > 0 && size > 0) {
             throw Refusal.badRequest("A retained value is there at once, so 'retain' cannot go with a 'size'.");

@@ -95,6 +95,7 @@ record RequestController(StateLoop loop, Locator locator, Limits limits, Refusal
                             mediaType = MediaType.APPLICATION_PROBLEM_JSON_VALUE,
                             schema = @Schema(implementation = CallRefused.class)))
     @ApiResponse(responseCode = "429", description = "too-many; the call has not started")
+    @ApiResponse(responseCode = "503", description = "unavailable; the call may have started")
     @ApiResponse(responseCode = "504", description = "timeout; the call may have started")
     @PostMapping("/v1/requests")
     Mono<Void> request(
@@ -115,7 +116,7 @@ record RequestController(StateLoop loop, Locator locator, Limits limits, Refusal
         if (outcome.kind() == Outcome.Kind.REPLIED) {
             return Responses.writeJson(response, List.of(CallFrames.fieldsOf(outcome)));
         }
-        Problem problem = Problem.of(refusals.of(CallReader.responderError()));
+        Problem problem = Problem.of(refusals.of(CallReader.responderError(outcome)));
         byte[] json = Json.merge(Json.bytes(problem), Json.bytes(Map.of("error", new RawJson(outcome.json()))));
         response.setRawStatusCode(problem.status());
         response.getHeaders().setContentType(MediaType.APPLICATION_PROBLEM_JSON);

@@ -181,7 +181,7 @@ final class SocketCalls {
         public void answered(Outcome outcome) {
             pending.remove(this);
             if (outcome.kind() == Outcome.Kind.FAILED) {
-                request.fail(CallReader.responderError(), Map.of("error", new RawJson(outcome.json())));
+                request.fail(CallReader.responderError(outcome), Map.of("error", new RawJson(outcome.json())));
             } else if (!frames.sendReply(request, outcome)) {
                 refused(Refusal.unavailable(
                         "The call has run, but this socket has no room for its reply. Read faster."));

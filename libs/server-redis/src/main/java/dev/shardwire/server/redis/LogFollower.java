@@ -99,7 +99,7 @@ final class LogFollower implements ConnectionKeeper.Listener {
     /** Runs a script, and completes once the log is applied up to where the script left it. */
     CompletableFuture<Result> runAndApply(Script script, List<?> arguments) {
         if (!live) {
-            return CompletableFuture.failedFuture(store.isUp() ? notLive() : Outages.unavailable());
+            return CompletableFuture.failedFuture(store.isUp() ? notLive() : store.unavailable());
         }
         long sinceTick = ticks;
         var reached = new CompletableFuture<LogPosition>();

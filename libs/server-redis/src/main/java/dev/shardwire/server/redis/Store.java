@@ -97,7 +97,7 @@ public final class Store {
         return loop.submit(() -> {
             StoreConnection connection = keeper.usableConnection();
             if (connection == null) {
-                return CompletableFuture.failedFuture(Outages.unavailable());
+                return CompletableFuture.failedFuture(unavailable());
             }
             List<byte[]> values = heard.encode(arguments);
             Lease lease = pending.tryLease(new CallKind(this, script), bytesOf(values));
@@ -140,6 +140,13 @@ public final class Store {
                 loop, keeper.master(), place.tag().key(epoch().text() + ':'), listener, faults::channelsFailed);
     }
 
+    Refusal unavailable() {
+        return place.count() == 1
+                ? Outages.unavailable()
+                : Refusal.unavailable(
+                        "Partition " + place.partition() + " in Redis is not available. Try again shortly.");
+    }
+
     LastHeard heard() {
         return heard;
     }
@@ -171,10 +178,10 @@ public final class Store {
     private Refusal refusal(Script script, Throwable failure) {
         if (Outages.isOutage(failure)) {
             keeper.lost(failure);
-            return Outages.unavailable();
+            return unavailable();
         }
         return switch (Outages.errorCode(failure)) {
-            case "" -> Outages.unavailable();
+            case "" -> unavailable();
             case "OOM" -> {
                 keeper.memory().foundFull();
                 yield FULL;

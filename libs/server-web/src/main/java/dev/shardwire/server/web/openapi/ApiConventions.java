@@ -24,6 +24,7 @@ import org.springframework.web.method.HandlerMethod;
 
 /** Adds the problem response and the scopes to every operation, and in token mode the Authorize button. */
 public final class ApiConventions implements GlobalOpenApiCustomizer, GlobalOperationCustomizer {
+    private static final String PROBLEM = "application/problem+json";
     private static final String SCHEME = "token";
 
     private final boolean tokenMode;
@@ -64,11 +65,13 @@ public final class ApiConventions implements GlobalOpenApiCustomizer, GlobalOper
                 .getResponses()
                 .addApiResponse("default", new ApiResponse().description("A refusal that names its cause"));
         operation.getResponses().forEach((status, response) -> {
-            if (!status.startsWith("2")) {
+            // A refusal with fields of its own has described itself.
+            boolean isDescribed =
+                    response.getContent() != null && response.getContent().containsKey(PROBLEM);
+            if (!status.startsWith("2") && !isDescribed) {
                 response.setContent(new Content()
                         .addMediaType(
-                                "application/problem+json",
-                                new MediaType().schema(new Schema<>().$ref("#/components/schemas/Problem"))));
+                                PROBLEM, new MediaType().schema(new Schema<>().$ref("#/components/schemas/Problem"))));
             }
         });
         return operation;
