@@ -227,8 +227,11 @@ class BusRetainedIT {
                     .contains("headers");
         }
         for (Object wrong : List.of(true, 1001)) {
-assertThat(one.post("/v1/messages", plus(message, "retain", wrong)).expect(400).body()).contains("1 for the current one");
-}
+            assertThat(one.post("/v1/messages", plus(message, "retain", wrong))
+                            .expect(400)
+                            .body())
+                    .contains("1 for the current one");
+        }
         one.post("/v1/messages", plus(ship.simulated("", 1), "retain", 1)).expect(400);
     }
 
