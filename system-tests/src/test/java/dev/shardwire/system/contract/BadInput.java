@@ -165,11 +165,11 @@ abstract class BadInput {
         }
     }
 
-    /** A spoilt stamp can say that a post was held up for years, to which {@code link-lost} is the right answer. */
+    /** A spoilt stamp or deadline can say that a request was held up for years, and these codes are the right answers. */
     private static boolean isOwnFault(JsonNode answer) {
         return answer.path("type").asString("").equals("error")
                 && answer.path("status").asInt(500) >= 500
-                && !answer.path("code").asString("").equals("link-lost");
+                && !answer.path("code").asString("").matches("link-lost|timeout");
     }
 
     private TestSocket open(Channel channel, Message message) {
