@@ -87,8 +87,8 @@ public final class NamingClient extends ServiceClient {
     }
 
     /**
-     * As {@link #register}, but it does nothing while this client knows its entry to be superseded, so it leaves the id
-     * to its successor. Repeat it in {@link NamingListener#onReclaimed}.
+     * As {@link #register}, but it leaves an entry that this client has held to any successor, even one that it has yet to
+     * hear of. Repeat it in {@link NamingListener#onReclaimed}.
      *
      * @return whether the entry was written
      */

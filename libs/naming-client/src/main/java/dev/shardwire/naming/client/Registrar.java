@@ -23,6 +23,7 @@ import org.slf4j.LoggerFactory;
  */
 final class Registrar {
     private static final Logger log = LoggerFactory.getLogger(Registrar.class);
+    private static final String SUPERSEDED = "superseded";
 
     interface Connection {
         CompletableFuture<Frame> request(byte[] frame);
@@ -48,11 +49,19 @@ final class Registrar {
     }
 
     void register(Registration registration, CompletableFuture<Cursor> acknowledged) {
+        register(registration, acknowledged, /* displaces= */ true);
+    }
+
+    private void register(Registration registration, CompletableFuture<Cursor> acknowledged, boolean displaces) {
         InstanceId id = registration.instanceId();
         Claim earlier = claims.get(id);
         Claim claim = new Claim(registration, earlier != null && earlier.isNew() ? earlier.callers : new Callers<>());
         if (earlier != null) {
             claim.replaced = earlier.isNew() ? earlier.replaced : earlier;
+            if (!displaces && earlier.yields) {
+                claim.yields = true;
+                claim.claimed = earlier.claimed;
+            }
         }
         claims.put(id, claim);
         claim.callers.add(acknowledged);
@@ -69,11 +78,13 @@ final class Registrar {
         acknowledged.whenComplete((version, failure) -> {
             if (failure == null) {
                 written.complete(true);
+            } else if (failure instanceof Refusal refusal && refusal.code().equals(SUPERSEDED)) {
+                written.complete(false);
             } else {
                 written.completeExceptionally(failure);
             }
         });
-        register(registration, acknowledged);
+        register(registration, acknowledged, /* displaces= */ false);
     }
 
     void unregister(InstanceId id, CompletableFuture<Void> done) {
@@ -135,7 +146,7 @@ final class Registrar {
             return;
         }
         byte[] frame = Json.frame("register", claim.registration);
-        if (!claim.isNew()) {
+        if (claim.yields) {
             frame = Json.merge(frame, Json.bytes(new Reclaim(true, claim.claimed)));
         }
         window.request(frame, ok -> onHeld(claim, ok), refusal -> onRefused(claim, refusal));
@@ -148,6 +159,7 @@ final class Registrar {
         }
         claim.replaced = null;
         claim.answered = true;
+        claim.yields = true;
         if (claim.superseded && isWanted(claim)) {
             claim.superseded = false;
             listeners.tell(listener -> listener.onReclaimed(claim.registration.instanceId()));
@@ -181,7 +193,7 @@ final class Registrar {
             }
             return;
         }
-        if (!refusal.code().equals("superseded")) {
+        if (!refusal.code().equals(SUPERSEDED)) {
             if (!claim.superseded) {
                 log.warn("Cannot register {} again, and will keep trying: {}", id, refusal.getMessage());
             }
@@ -248,6 +260,9 @@ final class Registrar {
         /** The acknowledged claim that stands again if this one is refused. */
         @Nullable
         Claim replaced;
+
+        /** Whether it is sent as a reclaim, which leaves the entry to another owner. */
+        boolean yields;
 
         boolean answered;
         boolean superseded;
