@@ -33,7 +33,7 @@ end
 local claims, relied_on, marks, keys, new_keys = list(1), list(1), list(1), list(2), list(2)
 local places, producers = list(STREAM_FIELDS + 2), list(3)
 local buses, removed, starts, progress = list(3), list(1), list(3), list(3)
-local retained_values, retained_changes = list(6), list(2)
+local retained_values, retained_changes = list(6), list(3)
 
 -- A replica that lost a race gets the next turn. The winner learns its own entry first, so it would win for good.
 local turn = redis.call('GET', key('turn'))
@@ -153,7 +153,7 @@ if store_queues then
 end
 store_retained(retaining, id_prefix)
 for _, change in ipairs(retained_changes) do
-  change_retained(change[1], change[2])
+  change_retained(change[1], change[2], tonumber(change[3]))
 end
 
 for _, bus in ipairs(buses) do

@@ -83,21 +83,31 @@ local function store_retained(plan, id_prefix)
   count_retained(plan.growth)
 end
 
--- top: covers all the topic's values, and is widened as the router's Reach is; '' clears the topic
-local function change_retained(name, top)
-  if top ~= '' then
-    local known = redis.call('HGET', key('retained-topics'), name)
-    redis.call('HSET', key('retained-topics'), name, (known and known ~= top) and '-' or top)
-    return
-  end
-  local growth = {}
-  for _, listed in ipairs(redis.call('LRANGE', key('retained:' .. name), 0, -1)) do
+local function drop_all_but(name, count)
+  local list, growth = key('retained:' .. name), {}
+  local leaving = redis.call('LRANGE', list, 0, -count - 1)
+  for _, listed in ipairs(leaving) do
     local id, bytes, owner = parse_listed(listed)
     redis.call('DEL', key('retained-value:' .. id))
     growth[owner] = (growth[owner] or 0) - bytes
   end
   count_retained(growth)
-  redis.call('DEL', key('retained:' .. name))
-  redis.call('HDEL', key('retained-topics'), name)
-  redis.call('HDEL', key('retained-counts'), name)
+  redis.call('LTRIM', list, #leaving, -1)
+end
+
+-- top: covers all the topic's values, and is widened as the router's Reach is; '' clears the topic
+-- keep: how many values it keeps from now on, or 0 to leave that to its publishers
+local function change_retained(name, top, keep)
+  if top == '' then
+    drop_all_but(name, 0)
+    redis.call('HDEL', key('retained-topics'), name)
+    redis.call('HDEL', key('retained-counts'), name)
+    return
+  end
+  local known = redis.call('HGET', key('retained-topics'), name)
+  redis.call('HSET', key('retained-topics'), name, (known and known ~= top) and '-' or top)
+  if keep > 0 then
+    drop_all_but(name, keep)
+    redis.call('HSET', key('retained-counts'), name, keep)
+  end
 end

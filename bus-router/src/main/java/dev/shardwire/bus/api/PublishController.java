@@ -116,7 +116,7 @@ record PublishController(StateLoop loop, Locator locator, Limits limits) {
     @PostMapping("/v1/messages")
     Mono<Object> publish(@Needs({Scopes.BUS_PUBLISH, Scopes.SERVICE}) Caller caller, @RequestBody Frames body) {
         List<TransientPublish> unstored = new ArrayList<>();
-        List<Publish> publishes = read(body, unstored);
+        List<Publish> publishes = read(caller, body, unstored);
         Submission.Author author = Grants.author(caller);
         List<BusRef> named = new ArrayList<>(publishes.size());
         publishes.forEach(publish -> named.addAll(publish.address().refs()));
@@ -132,8 +132,8 @@ record PublishController(StateLoop loop, Locator locator, Limits limits) {
     }
 
     /** @param unstored gets them too if they are transient */
-    private List<Publish> read(Frames body, List<TransientPublish> unstored) {
-        PublishReader reader = new PublishReader(limits);
+    private List<Publish> read(Caller caller, Frames body, List<TransientPublish> unstored) {
+        PublishReader reader = new PublishReader(limits, () -> caller);
         List<Publish> publishes = new ArrayList<>();
         for (Frame frame : body.list()) {
             try {

@@ -2,11 +2,14 @@ package dev.shardwire.bus.api;
 
 import dev.shardwire.bus.commit.Publish;
 import dev.shardwire.bus.routing.Topics;
+import dev.shardwire.server.web.access.Caller;
+import dev.shardwire.server.web.access.Scopes;
 import dev.shardwire.wire.Limits;
 import dev.shardwire.wire.Refusal;
 import dev.shardwire.wire.json.Frame;
 import dev.shardwire.wire.json.RawJson;
 import java.util.List;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Reads one sender's publishes, checking an address again only when it differs from the last. */
@@ -14,10 +17,11 @@ final class PublishReader {
     static final List<String> FIELDS =
             List.of("bus", "topic", "data", "size", "within", "key", "headers", "retain", "transient", "replaces");
 
-    private static final int MAX_RETAIN = 1000;
+    static final int MAX_RETAIN = 1000;
     private static final RawJson TRUE = RawJson.parse("true");
 
     private final Limits limits;
+    private final Supplier<Caller> caller;
     private @Nullable Typed lastTyped;
     private Publish.@Nullable Address lastAddress;
 
@@ -26,7 +30,8 @@ final class PublishReader {
             @Nullable String within,
             @Nullable String topic) {}
 
-    PublishReader(Limits limits) {
+    PublishReader(Limits limits, Supplier<Caller> caller) {
+        this.caller = caller;
         this.limits = limits;
     }
 
@@ -65,9 +70,18 @@ final class PublishReader {
             lastAddress = new Publish.Address(
                     Fields.bus("bus", typed.bus, limits),
                     typed.within == null ? null : Fields.bus("within", typed.within, limits),
-                    Topics.topic(Fields.required("topic", typed.topic), limits));
+                    topic(typed.topic));
             lastTyped = typed;
         }
         return lastAddress;
+    }
+
+    private String topic(@Nullable String typed) {
+        String topic = Topics.topic(Fields.required("topic", typed), limits);
+        if (topic.equals(Topics.REQUEST) && !caller.get().has(Scopes.SERVICE)) {
+            throw Refusal.forbidden("Only a gateway may send on " + topic
+                    + ", since its responders trust the 'sender'. Choose another topic.");
+        }
+        return topic;
     }
 }

@@ -8,14 +8,12 @@ import dev.shardwire.server.redis.StateLoop;
 import dev.shardwire.server.web.access.Caller;
 import dev.shardwire.server.web.access.Needs;
 import dev.shardwire.server.web.access.Scopes;
+import dev.shardwire.server.web.call.CallRefused;
 import dev.shardwire.server.web.feed.Responses;
-import dev.shardwire.server.web.problem.Problem;
 import dev.shardwire.server.web.problem.Refusals;
 import dev.shardwire.wire.Limits;
 import dev.shardwire.wire.Refusal;
 import dev.shardwire.wire.json.Frame;
-import dev.shardwire.wire.json.Json;
-import dev.shardwire.wire.json.RawJson;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.media.Content;
 import io.swagger.v3.oas.annotations.media.ExampleObject;
@@ -62,14 +60,6 @@ record RequestController(StateLoop loop, Locator locator, Limits limits, Refusal
 
             @Nullable Map<String, String> headers) {}
 
-    /** Only describes the response: a problem, with the responder's own error in it. */
-    record CallRefused(
-            @Schema(example = "Unprocessable Content") String title,
-            @Schema(example = "422") int status,
-            @Schema(example = "responder-error") String code,
-            String detail,
-            CallReader.ResponderError error) {}
-
     @Operation(
             summary = "Call one responder, and wait for its reply",
             description =
@@ -103,7 +93,7 @@ record RequestController(StateLoop loop, Locator locator, Limits limits, Refusal
             @RequestBody Frame body,
             ServerWebExchange exchange) {
         var answer = new Answer();
-        PendingCall call = new CallReader(limits).posted(body, Grants.author(caller), answer);
+        PendingCall call = new CallReader(limits, () -> caller).posted(body, Grants.author(caller), answer);
         return loop.<Outcome>call(() -> {
                     new Targets(locator).start(call, Grants.owner(caller, call));
                     return answer.outcome;
@@ -113,14 +103,9 @@ record RequestController(StateLoop loop, Locator locator, Limits limits, Refusal
     }
 
     private Mono<Void> write(Outcome outcome, ServerHttpResponse response) {
-        if (outcome.kind() == Outcome.Kind.REPLIED) {
-            return Responses.writeJson(response, List.of(CallFrames.fieldsOf(outcome)));
-        }
-        Problem problem = Problem.of(refusals.of(CallReader.responderError(outcome)));
-        byte[] json = Json.merge(Json.bytes(problem), Json.bytes(Map.of("error", new RawJson(outcome.json()))));
-        response.setRawStatusCode(problem.status());
-        response.getHeaders().setContentType(MediaType.APPLICATION_PROBLEM_JSON);
-        return response.writeWith(Mono.just(response.bufferFactory().wrap(json)));
+        return outcome.kind() == Outcome.Kind.REPLIED
+                ? Responses.writeJson(response, List.of(CallFrames.fieldsOf(outcome)))
+                : CallReader.errorOf(outcome).answer(response, refusals);
     }
 
     private static final class Answer implements PendingCall.Listener {

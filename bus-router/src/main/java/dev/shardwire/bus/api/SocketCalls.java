@@ -24,7 +24,6 @@ import dev.shardwire.server.web.socket.ServiceClock;
 import dev.shardwire.wire.Limits;
 import dev.shardwire.wire.Refusal;
 import dev.shardwire.wire.json.Frame;
-import dev.shardwire.wire.json.RawJson;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -61,7 +60,7 @@ final class SocketCalls {
         this.locator = locator;
         this.limits = limits;
         this.frames = frames;
-        reader = new CallReader(limits);
+        reader = new CallReader(limits, client::caller);
         targets = new Targets(locator);
         owner = Grants.owner(client.caller(), this);
         held = new HeldCalls(replicas.relays(), owner);
@@ -181,7 +180,7 @@ final class SocketCalls {
         public void answered(Outcome outcome) {
             pending.remove(this);
             if (outcome.kind() == Outcome.Kind.FAILED) {
-                request.fail(CallReader.responderError(outcome), Map.of("error", new RawJson(outcome.json())));
+                CallReader.errorOf(outcome).answer(request);
             } else if (!frames.sendReply(request, outcome)) {
                 refused(Refusal.unavailable(
                         "The call has run, but this socket has no room for its reply. Read faster."));

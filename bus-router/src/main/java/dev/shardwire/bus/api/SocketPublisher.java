@@ -47,7 +47,7 @@ final class SocketPublisher {
         this.replicas = replicas;
         this.locator = locator;
         this.limits = limits;
-        reader = new PublishReader(limits);
+        reader = new PublishReader(limits, session::caller);
         router = new PublishRouter(locator);
         receipts = new Receipts(replicas.isPartitioned());
         firstPending = pending;

@@ -98,6 +98,10 @@ final class SocketSession implements SocketEndpoint {
         }
     }
 
+    Caller caller() {
+        return client.caller();
+    }
+
     /** By the socket's latest token. */
     Submission.Author author() {
         Caller renewed = client.caller();

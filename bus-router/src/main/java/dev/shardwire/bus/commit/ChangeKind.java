@@ -14,6 +14,8 @@ public enum ChangeKind {
     SIMULATED,
     /** A topic got its first retained value, or one that reaches further. */
     RETAINED,
+    /** A bus began to keep the messages of its group. Only those rely on it. */
+    HISTORY,
     /** A topic lost its retained values. */
     CLEARED,
     /** A queue was opened or closed. */

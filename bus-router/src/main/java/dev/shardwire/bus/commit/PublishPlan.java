@@ -10,6 +10,7 @@ import dev.shardwire.bus.retained.RetainedTopic;
 import dev.shardwire.bus.routing.Audience;
 import dev.shardwire.bus.routing.Envelope;
 import dev.shardwire.bus.routing.Route;
+import dev.shardwire.bus.routing.Topics;
 import dev.shardwire.bus.simulation.SimulatedPublish;
 import dev.shardwire.bus.simulation.SimulationPlan;
 import dev.shardwire.bus.topology.Bus;
@@ -45,8 +46,15 @@ final class PublishPlan {
     private long pathChars;
     private long jobs;
 
-    /** @param queues how many a real message would reach */
-    private record Target(Publish.Address address, Bus sender, Bus top, Envelope real, int queues) {
+    /**
+     * @param queues how many a real message would reach
+     * @param isHistory whether a real message is kept as part of a group's history
+     */
+    private record Target(Publish.Address address, Bus sender, Bus top, Envelope real, int queues, boolean isHistory) {
+        boolean keeps(Publish publish) {
+            return publish.retain() > 0 || (isHistory && publish.size() == 0);
+        }
+
         Reach reach() {
             return address.within() == null && Route.climbsToRoot(address.topic())
                     ? Reach.WHOLE_TREE
@@ -158,9 +166,11 @@ final class PublishPlan {
     private List<MessageId> addNew(Submission submission) {
         if (submission.publishes().size() == 1) {
             Publish only = submission.publishes().get(0);
-            if (only.isPlain()) {
+            Target target =
+                    only.isPlain() ? target(only.address(), submission.author().grant()) : null;
+            if (target != null && !target.isHistory) {
                 // Nearly all traffic: with nothing to refuse after its address, it needs no separate check.
-                Envelope envelope = target(only.address(), submission.author().grant()).real;
+                Envelope envelope = target.real;
                 int index = write.batch()
                         .add(new LoggedMessage(
                                 envelope, only.data(), null, submission.author().attributesOf(only)));
@@ -213,7 +223,7 @@ final class PublishPlan {
                 conflicts.requireRoomFor(one.key);
             }
             Publish publish = one.publish;
-            if (publish.retain() > 0 && !one.isRepeat) {
+            if (one.target.keeps(publish) && !one.isRepeat) {
                 conflicts.requireRoomToRetain(submission.ownerOr(one.target.sender.root()));
             }
             if (publish.size() > 0 && !one.isRepeat) {
@@ -241,7 +251,7 @@ final class PublishPlan {
         if (publish.size() > 0) {
             write.batch().starts().add(new Batch.SimulationStart(index, started.next()));
         }
-        if (publish.retain() > 0) {
+        if (one.target.keeps(publish)) {
             Bus sender = one.target.sender;
             new Retaining(state.retained(), write)
                     .keep(
@@ -283,8 +293,10 @@ final class PublishPlan {
                     ? Route.defaultTop(sender, address.topic())
                     : Route.top(sender, within, forest, grant);
             Envelope real = new Envelope(address.topic(), sender.path(), 0, new Audience.Subtree(top.path()));
+            boolean isHistory =
+                    address.topic().equals(Topics.GROUP) && new Retaining(state.retained(), write).hasHistory(sender);
             return new Target(
-                    address, sender, top, real, state.queues().matching(real).size());
+                    address, sender, top, real, state.queues().matching(real).size(), isHistory);
         } catch (Refusal refusal) {
             // The bus may be one that another replica has just created.
             write.reliesOn().add(ChangeKind.SHAPED);

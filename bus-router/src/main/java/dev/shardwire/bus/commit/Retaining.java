@@ -8,6 +8,7 @@ import dev.shardwire.bus.retained.RetainedTopics;
 import dev.shardwire.bus.routing.Attributes;
 import dev.shardwire.bus.routing.Audience;
 import dev.shardwire.bus.routing.Envelope;
+import dev.shardwire.bus.routing.Topics;
 import dev.shardwire.bus.topology.Bus;
 import dev.shardwire.wire.json.RawJson;
 import java.util.Map;
@@ -22,9 +23,20 @@ record Retaining(RetainedTopics topics, Write write) {
         write.retainedValues().add(new Write.RetainedValue(topic, reach, owner, index));
         Reach known = topics.on(topic.busId()).get(topic.topic());
         if (known == null || !known.equals(known.widenedTo(reach))) {
-            write.marks().add(ChangeKind.RETAINED);
-            write.batch().retained().add(new RetainedChange(topic, reach));
+            open(topic, reach);
         }
+    }
+
+    /** Has a bus keep so many of its group's messages, without their publishers asking for it. */
+    void keepHistory(Bus bus, int count) {
+        var topic = new RetainedTopic(bus.id(), Topics.GROUP);
+        write.retainedCounts().put(topic, count);
+        open(topic, new Reach(bus.id()));
+    }
+
+    boolean hasHistory(Bus bus) {
+        write.reliesOn().add(ChangeKind.HISTORY);
+        return topics.on(bus.id()).containsKey(Topics.GROUP);
     }
 
     /**
@@ -50,5 +62,13 @@ record Retaining(RetainedTopics topics, Write write) {
                                 envelope, RawJson.NULL.bytes(), null, Attributes.NONE.as(Attributes.Kind.CLEAR)));
             }
         }
+    }
+
+    private void open(RetainedTopic topic, Reach reach) {
+        write.marks().add(ChangeKind.RETAINED);
+        if (topic.topic().equals(Topics.GROUP)) {
+            write.marks().add(ChangeKind.HISTORY);
+        }
+        write.batch().retained().add(new RetainedChange(topic, reach));
     }
 }

@@ -45,6 +45,7 @@ final class TopologyJob implements Job {
         }
         var retaining = new Retaining(state.retained(), write);
         edit.cleared().forEach(cleared -> retaining.clear(cleared.bus(), cleared.topic()));
+        edit.histories().forEach(retaining::keepHistory);
         closeQueuesOfRemoved(state, write);
         edit.moves().forEach(move -> announce(move, write.batch()));
         return write;

@@ -5,6 +5,7 @@ import dev.shardwire.bus.retained.Reach;
 import dev.shardwire.bus.retained.RetainedTopic;
 import java.util.ArrayList;
 import java.util.EnumSet;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -20,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  * @param newKeys how many of them each owner stores
  * @param streams in the order of their publishes
  * @param rootClaims that must still stand
+ * @param retainedCounts how many values these topics keep from now on, even if that is fewer
  */
 public record Write(
         Batch batch,
@@ -31,6 +33,7 @@ public record Write(
         List<Claim> producers,
         List<String> rootClaims,
         List<RetainedValue> retainedValues,
+        Map<RetainedTopic, Integer> retainedCounts,
         QueueWrite queues) {
     /** The key of a refused publish: it is looked up, in case this is a repeat, but not stored. */
     public static final int UNUSED = 0;
@@ -58,6 +61,7 @@ public record Write(
                 new ArrayList<>(),
                 new ArrayList<>(),
                 new ArrayList<>(),
+                new HashMap<>(),
                 new QueueWrite());
     }
 

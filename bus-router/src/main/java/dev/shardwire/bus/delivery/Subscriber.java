@@ -7,6 +7,7 @@ import dev.shardwire.bus.log.Positions;
 import dev.shardwire.bus.log.State;
 import dev.shardwire.bus.topology.Bus;
 import dev.shardwire.bus.topology.Grant;
+import dev.shardwire.server.web.socket.TransientQueue;
 import dev.shardwire.wire.Refusal;
 import java.util.HashMap;
 import java.util.List;
@@ -24,7 +25,7 @@ public final class Subscriber {
     private final Grant grant;
     private final Map<String, Subscription> byLabel = new HashMap<>(2);
     private @Nullable Replay replay;
-    private @Nullable TransientQueue transients;
+    private @Nullable TransientQueue<Subscription, TransientMessage> transients;
     private boolean awaitsFlush;
     private boolean closed;
 

@@ -1,5 +1,6 @@
 package dev.shardwire.bus.delivery;
 
+import dev.shardwire.server.web.socket.TransientQueue;
 import dev.shardwire.wire.memory.Pool;
 import java.time.Duration;
 import java.util.List;
@@ -43,7 +44,65 @@ public final class TransientFanOut {
         }
     }
 
-    TransientQueue queueFor(Outlet outlet) {
-        return new TransientQueue(outlet, waiting, dispatcher::countDelivery, losses);
+    TransientQueue<Subscription, TransientMessage> queueFor(Outlet outlet) {
+        return new TransientQueue<>(new Reader(outlet), waiting);
+    }
+
+    private final class Reader implements TransientQueue.Reader<Subscription, TransientMessage> {
+        private final Outlet outlet;
+
+        Reader(Outlet outlet) {
+            this.outlet = outlet;
+        }
+
+        @Override
+        public Object owner() {
+            return outlet.memory().owner();
+        }
+
+        @Override
+        public long unwrittenBytes() {
+            return outlet.memory().heldBytes();
+        }
+
+        @Override
+        public long transientBytes() {
+            return outlet.transientBytes();
+        }
+
+        /** Nothing may come before its retained values. */
+        @Override
+        public boolean isMuted(Subscription subscription) {
+            return subscription.isMuted();
+        }
+
+        @Override
+        public boolean send(Subscription subscription, TransientMessage message, long skipped) {
+            boolean isTaken = subscription.sinkIn(outlet).offer(message, skipped);
+            if (isTaken) {
+                dispatcher.countDelivery();
+            }
+            return isTaken;
+        }
+
+        @Override
+        public void flush() {
+            outlet.flush();
+        }
+
+        @Override
+        public void whenDrained(Runnable resume) {
+            outlet.whenDrained(resume);
+        }
+
+        @Override
+        public void onReplaced() {
+            losses.accept(Loss.REPLACED);
+        }
+
+        @Override
+        public void onDropped() {
+            losses.accept(Loss.SLOW_READER);
+        }
     }
 }

@@ -4,10 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import dev.shardwire.bus.routing.Attributes;
 import dev.shardwire.bus.routing.Envelope;
+import dev.shardwire.server.web.socket.TransientQueue;
 import org.jspecify.annotations.Nullable;
 
 /** A message that is stored nowhere. All outlets get the same object, which keeps its latest encoding. */
-public final class TransientMessage {
+public final class TransientMessage implements TransientQueue.Message {
     /**
      * A newer message takes the place of one that still waits in the same slot.
      *
@@ -43,6 +44,7 @@ public final class TransientMessage {
         return attributes;
     }
 
+    @Override
     public @Nullable Slot slot() {
         return slot;
     }
@@ -60,8 +62,8 @@ public final class TransientMessage {
         return (T) requireNonNull(encoded);
     }
 
-    /** About what it takes on the wire, without the field names. */
-    int bytes() {
+    @Override
+    public int bytes() {
         return data.length
                 + attributes.chars()
                 + envelope.topic().length()

@@ -109,7 +109,7 @@ final class CommitScript {
                 batch.progress(),
                 progress -> List.of(progress.messageId(), Encoder.steps(progress.steps()), progress.landed() ? 1 : 0));
         add(arguments, write.retainedValues(), value -> fields(value, batch.message(value.index())));
-        add(arguments, batch.retained(), CommitScript::fields);
+        add(arguments, batch.retained(), change -> fields(change, write));
         if (!batch.queues().isEmpty() || write.queues().frees()) {
             addQueues(arguments, write, settings);
         }
@@ -227,9 +227,12 @@ final class CommitScript {
                 Encoder.message(message));
     }
 
-    private static List<?> fields(RetainedChange change) {
+    private static List<?> fields(RetainedChange change, Write write) {
         Reach reach = change.reach();
-        return List.of(change.topic().name(), reach == null ? "" : reach.topId());
+        return List.of(
+                change.topic().name(),
+                reach == null ? "" : reach.topId(),
+                write.retainedCounts().getOrDefault(change.topic(), 0));
     }
 
     private static <T> void add(List<Object> arguments, Collection<T> items, Function<T, List<?>> fields) {

@@ -6,6 +6,8 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import dev.shardwire.bus.commit.Publish;
 import dev.shardwire.bus.routing.Attributes;
 import dev.shardwire.bus.routing.Envelope;
+import dev.shardwire.server.web.call.Deadline;
+import dev.shardwire.server.web.call.Pauses;
 import dev.shardwire.server.web.socket.ServiceClock;
 import dev.shardwire.wire.Refusal;
 import java.util.HashSet;
@@ -110,12 +112,13 @@ final class Calls {
         if (isStopping) {
             call.refuse(Relay.stopping());
         } else if (call.deadlineMs <= nowMs) {
-            call.refuse(new Refusal(504, "timeout", "The call may have expired on its way here. It has not started."));
+            call.refuse(Deadline.missedOnTheWay());
         } else if (!call.tryLease(common.calls(), owner)) {
             call.refuse(Refusal.tooMany("This caller has used up its share of pending calls. Wait for some to end."));
         } else {
-            Future<?> timer =
-                    common.loop().eventLoop().schedule(() -> timeOut(call), call.deadlineMs - nowMs, MILLISECONDS);
+            Future<?> timer = common.loop()
+                    .eventLoop()
+                    .schedule(() -> call.refuse(Deadline.missed()), call.deadlineMs - nowMs, MILLISECONDS);
             pending.add(call);
             call.onEnd(() -> {
                 timer.cancel(false);
@@ -159,10 +162,6 @@ final class Calls {
         List.copyOf(pending)
                 .forEach(call ->
                         call.refuse(Refusal.unavailable("This replica is stopping. The call may have started.")));
-    }
-
-    private static void timeOut(PendingCall call) {
-        call.refuse(new Refusal(504, "timeout", "No reply came within 'timeoutMs'. The call may have started."));
     }
 
     private void route(PendingCall call, Target target) {

@@ -4,10 +4,12 @@ import dev.shardwire.bus.commit.Publish;
 import dev.shardwire.bus.routing.Audience;
 import dev.shardwire.bus.routing.Envelope;
 import dev.shardwire.bus.routing.Route;
+import dev.shardwire.bus.routing.Topics;
 import dev.shardwire.bus.topology.Bus;
 import dev.shardwire.bus.topology.BusRef;
 import dev.shardwire.bus.topology.Forest;
 import dev.shardwire.bus.topology.Grant;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,6 +40,10 @@ public record Target(Relay relay, Bus sender, String withinId, Envelope envelope
     }
 
     private static Envelope envelope(Bus sender, @Nullable Bus within, String topic) {
+        if (topic.equals(Topics.REQUEST)) {
+            // A player may call only this bus, so a server on one below it must not get the call.
+            return new Envelope(topic, sender.path(), 0, new Audience.Buses(List.of(sender.path())));
+        }
         Bus top = within != null ? within : Route.defaultTop(sender, topic);
         return new Envelope(topic, sender.path(), 0, new Audience.Subtree(top.path()));
     }

@@ -11,7 +11,10 @@ public final class Topics {
     public static final String DROPPED = "bus.dropped";
 
     /** What gateways hand to the members of a group. */
-    static final String GROUP = "p2p.group";
+    public static final String GROUP = "p2p.group";
+
+    /** What gateways call a bus with for a player, whom they vouch for. */
+    public static final String REQUEST = "p2p.request";
 
     private static final Set<String> RESERVED = Set.of(ATTACHED, DETACHED, DROPPED);
 

@@ -32,6 +32,7 @@ public final class TopologyEdit {
     private final Map<BusPath, BusState> created = new HashMap<>();
     private final List<String> claims = new ArrayList<>();
     private final List<Cleared> cleared = new ArrayList<>();
+    private final Map<Bus, Integer> histories = new HashMap<>();
     private long createdPathChars;
     private boolean displacesBuses;
 
@@ -155,6 +156,16 @@ public final class TopologyEdit {
     public Bus clear(Bus bus, String topic) {
         cleared.add(new Cleared(bus, topic));
         return bus;
+    }
+
+    /** @param count how many of its group's messages the bus keeps; at least 1 */
+    public Bus keepHistory(Bus bus, int count) {
+        histories.put(bus, count);
+        return bus;
+    }
+
+    public Map<Bus, Integer> histories() {
+        return histories;
     }
 
     public List<Cleared> cleared() {

@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  * @param data byte for byte as it was sent
  * @param subject the {@code sub} of the publisher's token, which the router vouches for
  * @param retain how many values its publisher asked to keep on its topic, or 0
+ * @param replaces the slot of a transient message
  * @param skipped how many earlier transient messages of its slot this listener did not get
  */
 public record Message(
@@ -35,12 +36,16 @@ public record Message(
         @Nullable String subject,
         Kind kind,
         int retain,
+        @Nullable String replaces,
         long skipped) {
-    /** Sorts the ids of one world, which read {@code epoch.entry.index}, as their messages were published. */
+    /**
+     * Sorts the ids of one world, which read {@code epoch.entry.index}, as their messages were published. A cursor sorts
+     * after the ids that it has passed.
+     */
     public static final Comparator<String> PUBLISH_ORDER = Comparator.<String, String>comparing(
                     id -> id.substring(0, id.indexOf('.')))
-            .thenComparingLong(id -> Long.parseLong(id, id.indexOf('.') + 1, id.lastIndexOf('.'), 10))
-            .thenComparingLong(id -> Long.parseLong(id, id.lastIndexOf('.') + 1, id.length(), 10));
+            .thenComparingLong(Message::entryOf)
+            .thenComparingLong(Message::indexOf);
 
     private static final RawJson ZERO = RawJson.of(0);
 
@@ -57,7 +62,7 @@ public record Message(
 
     /** An ordinary message without headers or subject. */
     public Message(String id, String cursor, String topic, String sender, String bus, double size, RawJson data) {
-        this(id, cursor, topic, sender, bus, size, data, Map.of(), null, Kind.LOGGED, 0, 0);
+        this(id, cursor, topic, sender, bus, size, data, Map.of(), null, Kind.LOGGED, 0, null, 0);
     }
 
     /** Reads single fields, which is several times faster than binding the frame. */
@@ -74,6 +79,7 @@ public record Message(
                 frame.text("subject"),
                 kindOf(frame),
                 (int) frame.integer("retain", 0),
+                frame.text("replaces"),
                 0);
     }
 
@@ -82,7 +88,20 @@ public record Message(
     }
 
     Message deliveredAt(String reached, long leftOut) {
-        return new Message(id, reached, topic, sender, bus, size, data, headers, subject, kind, retain, leftOut);
+        return new Message(
+                id, reached, topic, sender, bus, size, data, headers, subject, kind, retain, replaces, leftOut);
+    }
+
+    private static long entryOf(String id) {
+        int start = id.indexOf('.') + 1;
+        int end = id.indexOf('.', start);
+        return Long.parseLong(id, start, end < 0 ? id.length() : end, 10);
+    }
+
+    /** A cursor without one has passed its whole entry. */
+    private static long indexOf(String id) {
+        int start = id.indexOf('.', id.indexOf('.') + 1) + 1;
+        return start == 0 ? Long.MAX_VALUE : Long.parseLong(id, start, id.length(), 10);
     }
 
     /** The router leaves out a flag that is false. */

@@ -7,6 +7,7 @@ import dev.shardwire.wire.json.Frames;
 import dev.shardwire.wire.socket.RestCalls;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 
 /** Reads and clears the values that were published with {@link Publication#retain}. */
@@ -27,6 +28,11 @@ public final class RetainedValues {
     /** @param bus the one that they were published on */
     public CompletableFuture<Void> clear(String bus, String topic) {
         return rest.call(RETAINED.with("bus", bus).with("topic", topic).delete());
+    }
+
+    /** For gateways only: has a bus keep the last messages of its group, or none. */
+    public CompletableFuture<Void> keepGroupHistory(String bus, int count) {
+        return rest.call(new Endpoint("/v1/buses").item(bus).item("history").once("PUT", Map.of("history", count)));
     }
 
     private CompletableFuture<List<Message>> readOn(Endpoint matching, List<Message> values, long bytes) {

@@ -134,7 +134,7 @@ public final class Subscription extends Receiver {
     }
 
     private void onTransient(Frame frame, Message message) {
-        String replaces = frame.text("replaces");
+        String replaces = message.replaces();
         recipient.callTransient(
                 replaces == null ? null : new Slot(frame.text("publisher"), replaces),
                 frame.sizeBytes(),

@@ -17,6 +17,7 @@ import reactor.core.publisher.Mono;
  * @param subject the {@code sub} claim, in NFC
  * @param scopeSource where the token would have to say that it has a scope
  * @param narrowing the {@code services} and {@code buses} claims that the token has, in NFC
+ * @param throttle the claim of that name: bytes a second, or 0 for no limit
  */
 public record Caller(
         boolean isLocal,
@@ -24,8 +25,9 @@ public record Caller(
         Set<String> scopes,
         ScopeSource scopeSource,
         Map<String, List<String>> narrowing,
+        @Nullable Long throttle,
         @Nullable Instant expiresAt) {
-    public static final Caller LOCAL = new Caller(true, null, Set.of(), ScopeSource.PLAIN, Map.of(), null);
+    public static final Caller LOCAL = new Caller(true, null, Set.of(), ScopeSource.PLAIN, Map.of(), null, null);
 
     public record ScopeSource(List<String> claims, String prefix) {
         static final ScopeSource PLAIN = new ScopeSource(List.of("scope"), "");

@@ -18,17 +18,20 @@ public record ClaimSettings(
         @DefaultValue({"scope", "scp"}) List<String> scope,
         @DefaultValue("") String scopePrefix,
         @DefaultValue("services") String services,
-        @DefaultValue("buses") String buses) {
+        @DefaultValue("buses") String buses,
+        @DefaultValue("throttle") String throttle) {
     static final String PREFIX = "shardwire.auth.claims";
 
     public ClaimSettings {
         subject = subject.strip();
         services = services.strip();
         buses = buses.strip();
+        throttle = throttle.strip();
         requireName("subject", subject);
         requireName("scope", String.join("", scope));
         requireName("services", services);
         requireName("buses", buses);
+        requireName("throttle", throttle);
         requireOwnClaim("services", services, List.of("buses", buses, subject), scope);
         requireOwnClaim("buses", buses, List.of("services", subject), scope);
     }

@@ -11,6 +11,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.StringUtils;
@@ -20,6 +21,8 @@ import org.springframework.util.StringUtils;
  * free to ask for any {@code scope}. One signed with the secret may also use the plain names, as the services' own do.
  */
 final class Claims {
+    private static final Pattern BYTES_A_SECOND = Pattern.compile("[0-9]{1,12}");
+
     private final ClaimSettings names;
     private final boolean takesPlainNames;
     private final Instant expiresAt;
@@ -43,7 +46,7 @@ final class Claims {
         });
         Caller.ScopeSource source =
                 takesPlainNames ? Caller.ScopeSource.PLAIN : new Caller.ScopeSource(names.scope(), names.scopePrefix());
-        return new Caller(false, subject(), scopes(), source, Map.copyOf(narrowing), expiresAt);
+        return new Caller(false, subject(), scopes(), source, Map.copyOf(narrowing), throttle(), expiresAt);
     }
 
     private void flatten(String path, Map<?, ?> object) {
@@ -87,6 +90,20 @@ final class Claims {
             throw Refusal.unauthorized("The token's '" + claim + "' claim must be a string.");
         }
         return subject == null ? null : normal(subject.toString());
+    }
+
+    /** Some login services can only give claims as text. */
+    private @Nullable Long throttle() {
+        String claim = nameInUse("throttle", names.throttle());
+        Object value = values.get(claim);
+        if (value == null) {
+            return null;
+        }
+        if (!BYTES_A_SECOND.matcher(value.toString()).matches()) {
+            throw Refusal.unauthorized("The token's '" + claim
+                    + "' claim must be a whole number of bytes a second, of up to 12 digits, or 0 for no limit.");
+        }
+        return Long.valueOf(value.toString());
     }
 
     private Set<String> scopes() {

@@ -1,36 +1,76 @@
-package dev.shardwire.bus.delivery;
+package dev.shardwire.server.web.socket;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.shardwire.bus.delivery.TransientFanOut.Loss;
 import dev.shardwire.wire.memory.Lease;
 import dev.shardwire.wire.memory.Pool;
 import java.util.ArrayDeque;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Queue;
-import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One subscriber's transient messages. They go straight to its outlet while that has little to write. Otherwise they wait
+ * One reader's transient messages. They go straight to it while that has little to write. Otherwise they wait
  * here, where a newer one can replace them, and where they take no room from logged messages.
+ *
+ * @param <S> the reader's subscriptions, each of which has its own slots
  */
-final class TransientQueue {
-    /** What an outlet has taken can no longer be replaced, so it is given no more than this of such messages. */
+public final class TransientQueue<S, M extends TransientQueue.Message> {
+    public interface Message {
+        /** A newer message takes the place of one with an equal slot. */
+        @Nullable
+        Object slot();
+
+        /** About what it takes on the wire. */
+        int bytes();
+    }
+
+    public interface Reader<S, M> {
+        /** Whose share of the pool the waiting messages take. */
+        Object owner();
+
+        long unwrittenBytes();
+
+        /** It takes transient messages while it has less than this to write. */
+        long transientBytes();
+
+        /** Whether this subscription's messages must be dropped for now. */
+        default boolean isMuted(S subscription) {
+            return false;
+        }
+
+        /**
+         * False if there is no room for it.
+         *
+         * @param skipped how many earlier ones of its slot this subscription did not get
+         */
+        boolean send(S subscription, M message, long skipped);
+
+        /** Follows each run of messages that had waited. */
+        default void flush() {}
+
+        void whenDrained(Runnable resume);
+
+        void onReplaced();
+
+        void onDropped();
+    }
+
+    /** What a reader has taken can no longer be replaced, so it is given no more than this of such messages. */
     private static final int SLOT_WINDOW_BYTES = 64 * 1024;
 
     private static final int MAX_BYTES = 8 << 20;
     private static final int OVERHEAD_BYTES = 384;
     private static final int MAX_EMPTIED_SLOTS = 4096;
 
-    private record Key(Subscription subscription, TransientMessage.Slot slot) {}
+    private record Key(Object subscription, Object slot) {}
 
     /** @param skipped how many earlier ones of its slot were lost */
-    private record Waiting(long serial, Subscription subscription, TransientMessage message, long skipped) {
+    private record Waiting<S, M extends Message>(long serial, S subscription, M message, long skipped) {
         @Nullable
         Key key() {
             return keyOf(subscription, message);
@@ -41,12 +81,10 @@ final class TransientQueue {
         }
     }
 
-    private final Outlet outlet;
+    private final Reader<S, M> reader;
     private final Pool pool;
-    private final Runnable countDelivery;
-    private final Consumer<Loss> losses;
-    private final Queue<Waiting> plain = new ArrayDeque<>(0);
-    private final Map<Key, Waiting> inSlots = new LinkedHashMap<>();
+    private final Queue<Waiting<S, M>> plain = new ArrayDeque<>(0);
+    private final Map<Key, Waiting<S, M>> inSlots = new LinkedHashMap<>();
     /** The slots whose last message was dropped, and what their next one has to report. */
     private final Map<Key, Long> skippedOfEmptied = new LinkedHashMap<>();
 
@@ -55,29 +93,26 @@ final class TransientQueue {
     private long serial;
     private boolean awaitsDrain;
 
-    TransientQueue(Outlet outlet, Pool pool, Runnable countDelivery, Consumer<Loss> losses) {
-        this.outlet = outlet;
+    public TransientQueue(Reader<S, M> reader, Pool pool) {
+        this.reader = reader;
         this.pool = pool;
-        this.countDelivery = countDelivery;
-        this.losses = losses;
     }
 
-    void offer(Subscription subscription, TransientMessage message) {
+    public void offer(S subscription, M message) {
         long skipped = waitingBytes == 0 && skippedOfEmptied.isEmpty() ? 0 : vacate(keyOf(subscription, message));
-        if (subscription.isMuted()) {
-            // Nothing may come before its retained values.
-            drop(new Waiting(0, subscription, message, skipped));
-        } else if (waitingBytes == 0 && outletHasRoomFor(message)) {
+        if (reader.isMuted(subscription)) {
+            drop(new Waiting<>(0, subscription, message, skipped));
+        } else if (waitingBytes == 0 && readerHasRoomFor(message)) {
             send(subscription, message, skipped);
         } else {
-            hold(new Waiting(serial++, subscription, message, skipped));
+            hold(new Waiting<>(serial++, subscription, message, skipped));
         }
         resizeLease();
     }
 
     /** Forgets all of a subscription that has ended. */
-    void remove(Subscription subscription) {
-        Predicate<Waiting> isIts = waiting -> waiting.subscription.equals(subscription);
+    public void remove(S subscription) {
+        Predicate<Waiting<S, M>> isIts = waiting -> waiting.subscription.equals(subscription);
         plain.removeIf(isIts);
         inSlots.values().removeIf(isIts);
         skippedOfEmptied.keySet().removeIf(key -> key.subscription.equals(subscription));
@@ -87,7 +122,7 @@ final class TransientQueue {
         resizeLease();
     }
 
-    void clear() {
+    public void clear() {
         plain.clear();
         inSlots.clear();
         skippedOfEmptied.clear();
@@ -95,8 +130,8 @@ final class TransientQueue {
         resizeLease();
     }
 
-    private static @Nullable Key keyOf(Subscription subscription, TransientMessage message) {
-        TransientMessage.Slot slot = message.slot();
+    private static @Nullable Key keyOf(Object subscription, Message message) {
+        Object slot = message.slot();
         return slot == null ? null : new Key(subscription, slot);
     }
 
@@ -105,36 +140,34 @@ final class TransientQueue {
         if (key == null) {
             return 0;
         }
-        Waiting replaced = inSlots.get(key);
+        Waiting<S, M> replaced = inSlots.get(key);
         if (replaced == null) {
             return requireNonNullElse(skippedOfEmptied.remove(key), 0L);
         }
         take(replaced);
-        losses.accept(Loss.REPLACED);
+        reader.onReplaced();
         return replaced.skipped + 1;
     }
 
-    private boolean outletHasRoomFor(TransientMessage message) {
-        return outlet.memory().heldBytes() < (message.slot() == null ? outlet.transientBytes() : slotWindowBytes());
+    private boolean readerHasRoomFor(M message) {
+        return reader.unwrittenBytes() < (message.slot() == null ? reader.transientBytes() : slotWindowBytes());
     }
 
     private long slotWindowBytes() {
-        return Math.min(SLOT_WINDOW_BYTES, outlet.transientBytes());
+        return Math.min(SLOT_WINDOW_BYTES, reader.transientBytes());
     }
 
-    private void send(Subscription subscription, TransientMessage message, long skipped) {
-        if (subscription.sinkIn(outlet).offer(message, skipped)) {
-            countDelivery.run();
-        } else {
-            drop(new Waiting(0, subscription, message, skipped));
+    private void send(S subscription, M message, long skipped) {
+        if (!reader.send(subscription, message, skipped)) {
+            drop(new Waiting<>(0, subscription, message, skipped));
         }
     }
 
     /** Makes room by dropping the oldest. A slot holds the latest of something, so those go last. */
-    private void hold(Waiting next) {
+    private void hold(Waiting<S, M> next) {
         Key key = next.key();
         while (!hasRoomFor(next)) {
-            Waiting oldest = plain.isEmpty() && key != null ? firstInSlots() : plain.peek();
+            Waiting<S, M> oldest = plain.isEmpty() && key != null ? firstInSlots() : plain.peek();
             if (countsOutweighMessages()) {
                 forgetOldestCount();
             } else if (oldest != null) {
@@ -153,18 +186,17 @@ final class TransientQueue {
         awaitDrain();
     }
 
-    private boolean hasRoomFor(Waiting next) {
+    private boolean hasRoomFor(Waiting<S, M> next) {
         resizeLease();
-        return waitingBytes < MAX_BYTES && pool.hasRoom(outlet.memory().owner(), next.bytes());
+        return waitingBytes < MAX_BYTES && pool.hasRoom(reader.owner(), next.bytes());
     }
 
-    private void drop(Waiting lost) {
-        losses.accept(Loss.SLOW_READER);
+    private void drop(Waiting<S, M> lost) {
+        reader.onDropped();
         Key key = lost.key();
         if (key != null) {
             if (skippedOfEmptied.size() == MAX_EMPTIED_SLOTS
-                    || (countsOutweighMessages()
-                            && !pool.hasRoom(outlet.memory().owner(), OVERHEAD_BYTES))) {
+                    || (countsOutweighMessages() && !pool.hasRoom(reader.owner(), OVERHEAD_BYTES))) {
                 forgetOldestCount();
             }
             skippedOfEmptied.put(key, lost.skipped + 1);
@@ -187,8 +219,8 @@ final class TransientQueue {
     private void awaitDrain() {
         if (!awaitsDrain) {
             awaitsDrain = true;
-            outlet.flush();
-            outlet.whenDrained(this::drain);
+            reader.flush();
+            reader.whenDrained(this::drain);
         }
     }
 
@@ -196,9 +228,9 @@ final class TransientQueue {
     private void drain() {
         awaitsDrain = false;
         long allowedBytes = slotWindowBytes();
-        for (Waiting next = first(); next != null; next = first()) {
+        for (Waiting<S, M> next = first(); next != null; next = first()) {
             allowedBytes -= next.bytes();
-            if (allowedBytes < 0 && !outletHasRoomFor(next.message)) {
+            if (allowedBytes < 0 && !readerHasRoomFor(next.message)) {
                 awaitDrain();
                 break;
             }
@@ -206,21 +238,21 @@ final class TransientQueue {
             send(next.subscription, next.message, next.skipped);
         }
         resizeLease();
-        outlet.flush();
+        reader.flush();
     }
 
-    private @Nullable Waiting first() {
-        Waiting firstPlain = plain.peek();
-        Waiting inSlot = firstInSlots();
+    private @Nullable Waiting<S, M> first() {
+        Waiting<S, M> firstPlain = plain.peek();
+        Waiting<S, M> inSlot = firstInSlots();
         return firstPlain == null || (inSlot != null && inSlot.serial < firstPlain.serial) ? inSlot : firstPlain;
     }
 
-    private @Nullable Waiting firstInSlots() {
+    private @Nullable Waiting<S, M> firstInSlots() {
         return inSlots.isEmpty() ? null : inSlots.values().iterator().next();
     }
 
     /** @param waiting one in a slot, or the first of the others */
-    private Waiting take(Waiting waiting) {
+    private Waiting<S, M> take(Waiting<S, M> waiting) {
         waitingBytes -= waiting.bytes();
         Key key = waiting.key();
         return key == null ? plain.remove() : requireNonNull(inSlots.remove(key));
@@ -229,7 +261,7 @@ final class TransientQueue {
     private void resizeLease() {
         long bytes = waitingBytes + countBytes();
         if (lease == null) {
-            lease = bytes == 0 ? null : pool.lease(outlet.memory().owner(), bytes);
+            lease = bytes == 0 ? null : pool.lease(reader.owner(), bytes);
         } else if (bytes == 0) {
             lease.release();
             lease = null;

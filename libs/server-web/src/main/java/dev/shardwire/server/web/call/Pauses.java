@@ -1,10 +1,10 @@
-package dev.shardwire.bus.relay;
+package dev.shardwire.server.web.call;
 
-/** Notices that this router has stood still, since what it reads right afterwards may have been sent at any time since. */
-final class Pauses {
+/** Notices that this replica has stood still, since what it reads right afterwards may have been sent at any time since. */
+public final class Pauses {
     private static final long SHORTEST_MILLIS = 1_000;
 
-    /** How long the router is taken to need for what its sockets have buffered. */
+    /** How long the replica is taken to need for what its sockets have buffered. */
     private static final long CATCH_UP_MILLIS = 1_000;
 
     private long runningAtMs = Long.MAX_VALUE;
@@ -12,7 +12,7 @@ final class Pauses {
     private long caughtUpAtMs = Long.MIN_VALUE;
 
     /** Call it several times a second. */
-    void running(long nowMs) {
+    public void running(long nowMs) {
         if (nowMs - runningAtMs > SHORTEST_MILLIS) {
             if (runningAtMs >= caughtUpAtMs) {
                 pausedAtMs = runningAtMs;
@@ -23,7 +23,7 @@ final class Pauses {
     }
 
     /** For how long a pause may have held up a frame that is read now. */
-    long heldUpMillis(long nowMs) {
+    public long heldUpMillis(long nowMs) {
         running(nowMs);
         return nowMs < caughtUpAtMs ? nowMs - pausedAtMs : 0;
     }

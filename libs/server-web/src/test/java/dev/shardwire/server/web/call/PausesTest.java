@@ -1,4 +1,4 @@
-package dev.shardwire.bus.relay;
+package dev.shardwire.server.web.call;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
