@@ -1,6 +1,6 @@
 -- Goes before the scripts that need the default limits, which follow from the size of this Redis.
--- A script may use room_for_mail() and room_for_peers(). The rest of Redis is for the bus's log, the registry and the
--- keys, which may be in the same one.
+-- A script may use room_for_mail(), room_for_peers() and room_for_roles(). The rest of Redis is for the bus's log, the
+-- registry and the keys, which may be in the same one.
 local maxmemory
 
 local function part_of_redis(part, bytes_without_limit)
@@ -14,4 +14,8 @@ end
 
 local function room_for_peers()
   return part_of_redis(0.3, 1024 * 1024 * 1024)
+end
+
+local function room_for_roles()
+  return part_of_redis(0.1, 512 * 1024 * 1024)
 end

@@ -37,9 +37,11 @@ import org.springframework.context.annotation.Configuration;
                 The sockets are described in [AsyncAPI](../v3/asyncapi.json)."""),
         tags = {
             @Tag(name = "Hosting", description = "Peers with an inbox"),
-            @Tag(name = "Messages", description = "Sending as a hosted peer"),
+            @Tag(name = "Messages", description = "Sending and calling as a peer"),
             @Tag(name = "Inbox", description = "Reading removes nothing; acknowledging does"),
             @Tag(name = "Inspection", description = "Who is there, and a value at each layer"),
+            @Tag(name = "Groups", description = "Members and history, for servers"),
+            @Tag(name = "Bans", description = "Removing players"),
             @Tag(name = "Removal", description = "The end of a hosted peer")
         })
 class GatewayConfiguration {

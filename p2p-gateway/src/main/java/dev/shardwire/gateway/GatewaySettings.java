@@ -15,7 +15,11 @@ import org.springframework.util.unit.DataSize;
  * @param maxHostedPeers over all gateways; by default as many as fit in 30% of Redis's {@code maxmemory}, or in 1GB if
  *     it has none
  * @param maxPrefixes that one socket listens to
- * @param maxGroups that one socket has joined
+ * @param maxGroups that one socket has joined, and as many that a server has put one peer in
+ * @param maxGroupMembers that servers have put in one group
+ * @param maxWatched peers whose presence one socket watches
+ * @param presenceLinger for which a peer still looks online after its socket has ended
+ * @param maxBans over all gateways
  * @param maxIgnored peers on one ignore list
  * @param maxRemembered finished messages whose state this gateway keeps; past it the oldest is forgotten early
  * @param maxKeys that one sender uses in 5 minutes; past it a send with a new key gets {@code too-many}
@@ -33,6 +37,10 @@ public record GatewaySettings(
         @Nullable Integer maxHostedPeers,
         @DefaultValue("256") int maxPrefixes,
         @DefaultValue("64") int maxGroups,
+        @DefaultValue("10000") int maxGroupMembers,
+        @DefaultValue("1000") int maxWatched,
+        @DefaultValue("2s") Duration presenceLinger,
+        @DefaultValue("100000") int maxBans,
         @DefaultValue("1000") int maxIgnored,
         @DefaultValue("30000") int maxRemembered,
         @DefaultValue("100000") int maxKeys,
@@ -47,6 +55,12 @@ public record GatewaySettings(
         }
         requirePositive("max-prefixes", maxPrefixes);
         requirePositive("max-groups", maxGroups);
+        requirePositive("max-group-members", maxGroupMembers);
+        requirePositive("max-watched", maxWatched);
+        Assert.isTrue(
+                !presenceLinger.isNegative() && presenceLinger.toMinutes() < 60,
+                "presence-linger must be from 0s to under 1h");
+        requirePositive("max-bans", maxBans);
         requirePositive("max-ignored", maxIgnored);
         requirePositive("max-remembered", maxRemembered);
         requirePositive("max-keys", maxKeys);
@@ -80,12 +94,11 @@ public record GatewaySettings(
         }
 
         public Rate rate() {
-            long burst = burstBytes != null ? burstBytes : Math.max(bytesPerSecond, Rate.WOW.burstBytes());
-            return new Rate(bytesPerSecond, burst, 0);
+            return burstBytes == null ? Rate.of(bytesPerSecond) : new Rate(bytesPerSecond, burstBytes, 0);
         }
 
         public Rate groupRate() {
-            return new Rate(groupBytesPerSecond, Math.max(groupBytesPerSecond, Rate.WOW.burstBytes()), 0);
+            return Rate.of(groupBytesPerSecond);
         }
     }
 

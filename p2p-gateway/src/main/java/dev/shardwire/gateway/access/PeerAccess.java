@@ -1,6 +1,8 @@
 package dev.shardwire.gateway.access;
 
 import dev.shardwire.gateway.GatewaySettings;
+import dev.shardwire.gateway.delivery.Envelope;
+import dev.shardwire.gateway.delivery.Rights;
 import dev.shardwire.server.web.access.Caller;
 import dev.shardwire.server.web.access.Scopes;
 import dev.shardwire.wire.BusPath;
@@ -11,7 +13,7 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 
-/** Checks the names that a caller gives, and that its token covers them. Each method returns the normal form. */
+/** Checks the names that a caller gives, and what its token says of them. Names are returned in their normal form. */
 @Component
 public final class PeerAccess {
     /** Far more than any tree's depth allows. It keeps a huge path from being held in a queue. */
@@ -40,28 +42,41 @@ public final class PeerAccess {
         return !caller.isLocal() && caller.has(Scopes.PEER_ADMIN);
     }
 
-    /** A peer's id, or a bus that the caller may send to. */
-    public String target(Caller caller, @Nullable String text) {
-        return text != null && text.startsWith("/")
-                ? group(caller, "target", text).text()
-                : peer("target", text);
+    public Rights rightsOf(Caller caller) {
+        return new Rights(isAdmin(caller), caller.throttle(), null);
     }
 
-    public BusPath group(Caller caller, String field, @Nullable String text) {
+    /** A peer's id or a group's path. Whether the sender may reach a group depends on its roles, and is checked later. */
+    public String target(@Nullable String text) {
+        return text != null && Envelope.isGroup(text) ? group("target", text).text() : peer("target", text);
+    }
+
+    public BusPath group(String field, @Nullable String text) {
         if (text == null) {
             throw Refusal.missing(field);
         }
         if (text.length() > MAX_PATH_CHARS) {
             throw Refusal.badRequest("'" + field + "' is too long to be the path of a bus, such as /realm/guild.");
         }
-        BusPath bus = BusPath.parse(field, text, limits);
-        if (!covers(caller, bus)) {
-            String why = caller.narrowedTo("buses") == null
-                    ? "but the token has no 'buses' claim, and groups need one"
-                    : "which is outside the token's 'buses' claim";
-            throw Refusal.forbidden("'%s' is %s, %s.".formatted(field, Refusal.quote(bus.text()), why));
+        return BusPath.parse(field, text, limits);
+    }
+
+    /** A group that a server runs. As on the router, a token without the claim {@code buses} may name any. */
+    public BusPath managedGroup(Caller caller, String text) {
+        BusPath bus = group("bus", text);
+        if (caller.narrowedTo("buses") != null && !covers(caller, bus)) {
+            throw Refusal.forbidden(
+                    "'bus' is " + Refusal.quote(bus.text()) + ", which is outside the token's 'buses' claim.");
         }
         return bus;
+    }
+
+    public static Refusal outsideClaim(Caller caller, String field, BusPath bus) {
+        String why = caller.narrowedTo("buses") == null
+                ? "but the token has no 'buses' claim"
+                : "which is outside the token's 'buses' claim";
+        return Refusal.forbidden("'%s' is %s, %s, and no server has made this peer a member."
+                .formatted(field, Refusal.quote(bus.text()), why));
     }
 
     public boolean covers(Caller caller, BusPath bus) {

@@ -16,5 +16,20 @@ final class Examples {
     static final String INSPECT_PACKETS = """
             {"packets": ["AQECXjFeVF5OMV5TTk9URV5OMl5Td2VsbH5gbWV0XnReXg=="]}""";
 
+    static final String REQUEST = """
+            {"target": "Faramir-ArgentDawn", "prefix": "TRADE", "data": {"item": "sword"}, "timeoutMs": 2000}""";
+
+    static final String GROUP = "ship";
+    static final String HISTORY = """
+            {"history": 50}""";
+    static final String ROLE = """
+            {"role": "member"}""";
+
+    static final String CHEATER = "Gríma-ArgentDawn";
+    static final String KICK = """
+            {"reason": "Away for too long"}""";
+    static final String BAN = """
+            {"reason": "Cheating", "seconds": 86400}""";
+
     private Examples() {}
 }

@@ -32,7 +32,8 @@ import org.springframework.web.server.ServerWebExchange;
 import reactor.core.publisher.Mono;
 
 @RestController
-record InboxController(StateLoop loop, Limits limits, PeerAccess access, Inboxes inboxes, Pools pools, Feeds feeds) {
+record InboxController(
+        StateLoop loop, Limits limits, PeerAccess access, BanGuard bans, Inboxes inboxes, Pools pools, Feeds feeds) {
     /** Only describes the response, which {@link InboxFeed} puts together. */
     record InboxPage(
             @Schema(description = "Each `{id, sender, prefix, data, cursor}`")
@@ -65,13 +66,22 @@ record InboxController(StateLoop loop, Limits limits, PeerAccess access, Inboxes
             @RequestParam(defaultValue = "100") int limit,
             @Parameter(description = "Seconds to wait for a message, up to 60") @RequestParam(defaultValue = "0")
                     double wait) {
+        String peer = access.self(caller, "id", id);
         var query = new InboxFeed.Query(
-                access.self(caller, "id", id),
+                peer,
                 Handlers.filterOf(prefix, limits),
                 Paging.limit(limit),
                 Feeds.wantsEventStream(exchange.getRequest()));
-        InboxFeed feed = new InboxFeed(loop, inboxes, pools.unwritten(), query);
-        return feeds.serve(exchange, caller, after, wait, loop.eventLoop(), feed);
+        return bans.reading(
+                caller,
+                peer,
+                () -> feeds.serve(
+                        exchange,
+                        caller,
+                        after,
+                        wait,
+                        loop.eventLoop(),
+                        new InboxFeed(loop, inboxes, pools.unwritten(), query)));
     }
 
     @Operation(tags = "Inbox", summary = "Acknowledge messages, which removes them")
@@ -85,8 +95,8 @@ record InboxController(StateLoop loop, Limits limits, PeerAccess access, Inboxes
             @Parameter(description = "The `cursor` of a page or a message") @RequestParam String upTo,
             @Parameter(description = "Only messages with this prefix") @RequestParam(required = false) @Nullable
                     String prefix) {
-        InboxCursor cursor =
-                InboxCursor.forAcknowledging(upTo, access.self(caller, "id", id), Handlers.filterOf(prefix, limits));
-        return loop.call(() -> inboxes.acknowledge(cursor));
+        String peer = access.self(caller, "id", id);
+        InboxCursor cursor = InboxCursor.forAcknowledging(upTo, peer, Handlers.filterOf(prefix, limits));
+        return bans.managing(caller, peer, () -> inboxes.acknowledge(cursor));
     }
 }

@@ -27,9 +27,10 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RequestBody;
 import org.springframework.web.bind.annotation.RestController;
+import reactor.core.publisher.Mono;
 
 @RestController
-record InspectController(Limits limits, StructureLayer structures, GatewaySettings settings) {
+record InspectController(BanGuard bans, Limits limits, StructureLayer structures, GatewaySettings settings) {
     record Inspect(
             @Nullable String prefix,
             @Nullable RawJson data,
@@ -67,7 +68,13 @@ record InspectController(Limits limits, StructureLayer structures, GatewaySettin
                                             })))
     @ApiResponse(responseCode = "200", description = "Every layer's view; nothing is sent")
     @PostMapping("/v1/inspect")
-    Inspection inspect(@Needs({PEER, PEER_ADMIN}) Caller caller, @RequestBody Inspect body) {
+    Mono<Inspection> inspect(@Needs({PEER, PEER_ADMIN}) Caller caller, @RequestBody Inspect body) {
+        // Worked out here, to keep it off the state loop.
+        Inspection inspection = inspect(body);
+        return bans.reading(caller, caller.subject(), () -> Mono.just(inspection));
+    }
+
+    private Inspection inspect(Inspect body) {
         // A generated client sends the fields that its user left out as an empty list, or as null.
         if (body.packets == null || body.packets.isEmpty()) {
             String prefix = Structure.prefixOf(body.prefix, limits);

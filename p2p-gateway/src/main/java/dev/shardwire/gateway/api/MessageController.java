@@ -10,6 +10,7 @@ import dev.shardwire.gateway.access.SendReader;
 import dev.shardwire.gateway.communication.Priority;
 import dev.shardwire.gateway.delivery.MessageStatus;
 import dev.shardwire.gateway.delivery.SendRequest;
+import dev.shardwire.gateway.group.GroupAccess;
 import dev.shardwire.gateway.routing.Homes;
 import dev.shardwire.server.redis.StateLoop;
 import dev.shardwire.server.web.access.Caller;
@@ -22,6 +23,8 @@ import io.swagger.v3.oas.annotations.Parameter;
 import io.swagger.v3.oas.annotations.media.Content;
 import io.swagger.v3.oas.annotations.media.Schema;
 import io.swagger.v3.oas.annotations.responses.ApiResponse;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import org.springframework.http.ResponseEntity;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
@@ -32,7 +35,15 @@ import org.springframework.web.bind.annotation.RestController;
 import reactor.core.publisher.Mono;
 
 @RestController
-record MessageController(StateLoop loop, Limits limits, PeerAccess access, SendReader reader, Homes homes) {
+record MessageController(
+        StateLoop loop,
+        Limits limits,
+        PeerAccess access,
+        SendReader reader,
+        BanGuard bans,
+        GroupAccess groups,
+        Homes homes,
+        Unqueued unqueued) {
     /** Describes the body that {@link SendReader} reads. */
     @Schema(example = Examples.SEND)
     record Send(
@@ -53,7 +64,13 @@ record MessageController(StateLoop loop, Limits limits, PeerAccess access, SendR
             String via,
 
             @Schema(description = "A repeat by this sender within 5 minutes takes effect once")
-            String key) {}
+            String key,
+
+            @JsonProperty("transient") @Schema(description = "Stored nowhere, and only for a target that is connected")
+            Boolean isTransient,
+
+            @Schema(description = "A transient message's slot: it takes the place of one that still waits there")
+            String replaces) {}
 
     @Operation(
             tags = "Messages",
@@ -65,14 +82,20 @@ record MessageController(StateLoop loop, Limits limits, PeerAccess access, SendR
                                     @Content(
                                             mediaType = "application/json",
                                             schema = @Schema(implementation = Send.class))))
-    @ApiResponse(responseCode = "200", description = "It was delivered, or printed")
-    @ApiResponse(responseCode = "202", description = "It is still on its way after `wait`")
+    @ApiResponse(
+            responseCode = "200",
+            description = "It was delivered, or printed",
+            content = @Content(schema = @Schema(implementation = MessageStatus.class)))
+    @ApiResponse(
+            responseCode = "202",
+            description = "It is still on its way after `wait`; or it is transient, and the answer has no fields",
+            content = @Content(schema = @Schema(implementation = MessageStatus.class)))
     @ApiResponse(responseCode = "404", description = "`not-hosted` (the sender) or `peer-offline` (the target)")
     @ApiResponse(responseCode = "422", description = "`no-handler`")
     @ApiResponse(responseCode = "429", description = "`queue-full` or `inbox-full`")
     @ApiResponse(responseCode = "503", description = "`link-lost` or `unavailable`: repeat it with the same `key`")
     @PostMapping("/v1/peers/{id}/messages")
-    Mono<ResponseEntity<MessageStatus>> sendMessage(
+    Mono<ResponseEntity<Object>> sendMessage(
             @Needs({PEER, PEER_ADMIN}) Caller caller,
             @Parameter(example = Examples.PEER) @PathVariable String id,
             @Parameter(description = "Seconds to wait for the outcome, up to 60") @RequestParam(defaultValue = "5")
@@ -81,9 +104,12 @@ record MessageController(StateLoop loop, Limits limits, PeerAccess access, SendR
         String sender = access.self(caller, "id", id);
         long waitMillis = Feeds.waitOf(wait).toMillis();
         SendRequest request = reader.read(caller, sender, body);
-        return loop.call(() -> homes.post(request, waitMillis))
-                .map(status -> ResponseEntity.status(status.state() == MessageStatus.State.SENDING ? 202 : 200)
-                        .body(status));
+        return bans.sending(
+                caller,
+                sender,
+                standing -> groups.allow(
+                                caller, request.envelope(), GroupAccess.Use.SEND, standing.roles(), path -> null)
+                        .thenCompose(rights -> send(request.with(rights), waitMillis)));
     }
 
     @Operation(tags = "Messages", summary = "Show how far a posted message has come")
@@ -96,6 +122,16 @@ record MessageController(StateLoop loop, Limits limits, PeerAccess access, SendR
             @Parameter(description = "The `id` that the POST returned") @PathVariable String messageId) {
         String sender = access.self(caller, "id", id);
         String message = limits.name("messageId", messageId);
-        return loop.call(() -> homes.status(sender, message));
+        return bans.reading(caller, sender, () -> loop.call(() -> homes.status(sender, message)));
+    }
+
+    private CompletableFuture<ResponseEntity<Object>> send(SendRequest request, long waitMillis) {
+        if (request.isTransient()) {
+            return unqueued.sendTransient(request)
+                    .thenApply(sent -> ResponseEntity.accepted().body(Map.of()));
+        }
+        return homes.post(request, waitMillis)
+                .thenApply(status -> ResponseEntity.status(status.state() == MessageStatus.State.SENDING ? 202 : 200)
+                        .body(status));
     }
 }

@@ -40,7 +40,8 @@ import org.springframework.web.bind.annotation.RestController;
 import reactor.core.publisher.Mono;
 
 @RestController
-record PeerController(StateLoop loop, PeerAccess access, HostedPeers hosted, HostedList list, NamingClient naming) {
+record PeerController(
+        StateLoop loop, PeerAccess access, BanGuard bans, HostedPeers hosted, HostedList list, NamingClient naming) {
     @Schema(example = Examples.SETTINGS)
     record PeerSettings(
             @Schema(
@@ -70,10 +71,13 @@ record PeerController(StateLoop loop, PeerAccess access, HostedPeers hosted, Hos
         PeerSettings given = requireNonNullElse(settings, new PeerSettings(null, null));
         ThrottleMode throttle = given.throttle == null ? ThrottleMode.DEFAULT : ThrottleMode.parse(given.throttle);
         List<String> ignore = access.ignoreList("ignore", requireNonNullElse(given.ignore, List.of()));
-        return loop.call(() -> hosted.host(peer, throttle, ignore)
-                .thenCompose(created -> describe(peer, CompletableFuture.completedFuture(known(peer)))
-                        .thenApply(view ->
-                                ResponseEntity.status(created ? 201 : 200).body(view))));
+        return bans.managing(
+                caller,
+                peer,
+                () -> hosted.host(peer, throttle, ignore)
+                        .thenCompose(created -> describe(peer, CompletableFuture.completedFuture(known(peer)))
+                                .thenApply(view -> ResponseEntity.status(created ? 201 : 200)
+                                        .body(view))));
     }
 
     @Operation(tags = "Inspection", summary = "Show a hosted or connected peer")
@@ -83,7 +87,9 @@ record PeerController(StateLoop loop, PeerAccess access, HostedPeers hosted, Hos
     Mono<PeerView> readPeer(
             @Needs({PEER, PEER_ADMIN}) Caller caller, @Parameter(example = Examples.PEER) @PathVariable String id) {
         String peer = access.self(caller, "id", id);
-        return loop.call(
+        return bans.managing(
+                caller,
+                peer,
                 () -> describe(peer, naming.lookup(Services.P2P_PEER, peer).exceptionally(down -> known(peer))));
     }
 
@@ -106,7 +112,7 @@ record PeerController(StateLoop loop, PeerAccess access, HostedPeers hosted, Hos
     Mono<Void> removePeer(
             @Needs({PEER, PEER_ADMIN}) Caller caller, @Parameter(example = Examples.PEER) @PathVariable String id) {
         String peer = access.self(caller, "id", id);
-        return loop.call(() -> hosted.remove(peer));
+        return bans.managing(caller, peer, () -> hosted.remove(peer));
     }
 
     private CompletableFuture<PeerView> describe(String peer, CompletableFuture<Optional<Entry>> connection) {

@@ -11,6 +11,11 @@ public record Rate(long bytesPerSecond, long burstBytes, int overheadBytes) {
     /** ChatThrottleLib's figures. */
     public static final Rate WOW = new Rate(800, 4000, 40);
 
+    /** With one second's worth as its burst. */
+    public static Rate of(long bytesPerSecond) {
+        return new Rate(bytesPerSecond, Math.max(bytesPerSecond, WOW.burstBytes), 0);
+    }
+
     public boolean isUnlimited() {
         return bytesPerSecond == 0;
     }

@@ -84,6 +84,22 @@ public final class Throttle<T extends Throttle.Item> {
         return false;
     }
 
+    /**
+     * Charges for what cannot wait, unless the budget is spent. A queue keeps the allowance near nothing, so then this may
+     * borrow a burst, which the queue waits for.
+     */
+    public boolean payAtOnce(Transmission packets, long nowNanos) {
+        if (rate.isUnlimited()) {
+            return true;
+        }
+        refill(nowNanos);
+        boolean isAffordable = allowance > (queued == 0 ? 0.0 : (double) -rate.burstBytes());
+        if (isAffordable) {
+            allowance -= (double) rate.costOf(packets);
+        }
+        return isAffordable;
+    }
+
     /** Sends the packets that the budget allows by now, and returns the messages whose last packet was among them. */
     public List<T> drain(long nowNanos) {
         refill(nowNanos);

@@ -88,6 +88,11 @@ public final class Dispatcher {
         return transfer;
     }
 
+    /** Charges the sender's throttle for what is never queued. False if its budget is spent. */
+    public boolean payAtOnce(String sender, Contents contents, Rate rate) {
+        return senders.sending(sender, rate).payAtOnce(contents.cut());
+    }
+
     /** Lets the throttles pass what they have earned since the last tick. */
     public void tick() {
         queues.senders().forEach(sender -> handOver(queues.takePassed(sender), targets));
@@ -102,6 +107,14 @@ public final class Dispatcher {
             fail(
                     queues.take(sender, queued -> queued.cancelIf(Envelope::isGroup)),
                     Outcome.linkLost("The sender moved to another gateway before the message was through."));
+        }
+    }
+
+    /** Fails all that this peer has queued. */
+    public void cancel(String peer, Refusal why) {
+        Sender sender = senders.find(peer);
+        if (sender != null) {
+            fail(queues.take(sender, queued -> queued.cancelIf(target -> true)), new Outcome.Failed(why));
         }
     }
 

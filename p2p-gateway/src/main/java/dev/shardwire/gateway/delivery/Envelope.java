@@ -10,7 +10,6 @@ import org.jspecify.annotations.Nullable;
  * @param target a peer's id, or the path of a bus
  * @param key makes a repeat by the same sender take effect once
  * @param sequence does the same for a client that numbers its sends
- * @param fromAdmin whether a token with scope {@code peer:admin} sent it, which spares it a player's quotas
  */
 public record Envelope(
         String sender,
@@ -19,9 +18,9 @@ public record Envelope(
         Interface via,
         @Nullable String key,
         @Nullable Sequence sequence,
-        boolean fromAdmin) {
-    public Envelope sentAs(@Nullable Sequence newSequence, boolean byAdmin) {
-        return new Envelope(sender, target, priority, via, key, newSequence, byAdmin);
+        Rights rights) {
+    public Envelope sentAs(@Nullable Sequence newSequence, Rights newRights) {
+        return new Envelope(sender, target, priority, via, key, newSequence, newRights);
     }
 
     /** The key within its sender. No name holds a line break, so two senders' keys never meet. */

@@ -16,10 +16,10 @@ record GroupCost(int totalBytes) implements Transmission {
     /** Messages take turns in pieces, so that a small alert passes a large transfer here too. */
     private static final int PIECE_BYTES = 1024;
 
-    /** An administrator's message costs nothing, and only keeps its place in the queue. */
+    /** A message that is not paced costs nothing, and only keeps its place in the queue. */
     static GroupCost of(PeerMessage message) {
         Envelope envelope = message.envelope();
-        if (envelope.fromAdmin()) {
+        if (!envelope.rights().isPacedInGroups()) {
             return new GroupCost(0);
         }
         Structure structure = message.contents().structure();

@@ -19,35 +19,36 @@ public final class Intake {
     private final Map<String, Long> paidAtNanos = new HashMap<>();
 
     private final LongSupplier nanoClock;
-    private final double nanosPerByte;
-    private final long burstNanos;
+    private final Rate standard;
+    private final long maxQueuedBytes;
 
     /** Without a throttle there is no bound. With one, a sender may fill its burst and its queue at once. */
-    public Intake(Rate throttle, long maxQueuedBytes, LongSupplier nanoClock) {
+    public Intake(Rate standard, long maxQueuedBytes, LongSupplier nanoClock) {
+        this.standard = standard;
+        this.maxQueuedBytes = maxQueuedBytes;
         this.nanoClock = nanoClock;
-        double rate = Math.max(MIN_BYTES_PER_SECOND, (double) TIMES_THE_THROTTLE * throttle.bytesPerSecond());
-        nanosPerByte = throttle.isUnlimited() ? 0 : 1e9 / rate;
-        burstNanos = (long) ((throttle.burstBytes() + 2.0 * maxQueuedBytes) * nanosPerByte);
     }
 
     /** Counts one message, and returns how many nanoseconds its sender must wait before the next. */
-    public long take(String sender, int bytes) {
-        if (nanosPerByte == 0) {
+    public long take(String sender, Rights rights, long bytes) {
+        Rate throttle = rights.rateOr(standard);
+        if (throttle.isUnlimited()) {
             return 0;
         }
         long now = nanoClock.getAsLong();
-        long owed = owedNanos(sender, now) + (long) ((bytes + PeerMessage.OVERHEAD_BYTES) * nanosPerByte);
+        long owed = owedNanos(sender, now) + nanosFor(bytes + PeerMessage.OVERHEAD_BYTES, throttle);
         paidAtNanos.put(sender, now + owed);
-        return Math.max(0, owed - burstNanos);
+        return Math.max(0, owed - burstNanos(throttle));
     }
 
     /** For a POST, which cannot be slowed. Refuses with {@code queue-full} if its sender should still be waiting. */
-    public void takeOrRefuse(String sender, int bytes) {
-        if (owedNanos(sender, nanoClock.getAsLong()) > burstNanos) {
+    public void takeOrRefuse(String sender, Rights rights, int bytes) {
+        Rate throttle = rights.rateOr(standard);
+        if (!throttle.isUnlimited() && owedNanos(sender, nanoClock.getAsLong()) > burstNanos(throttle)) {
             throw Outcome.queueFull("This sender has posted far more than its throttle passes.")
                     .refusal();
         }
-        take(sender, bytes);
+        take(sender, rights, bytes);
     }
 
     public void forgetIdle() {
@@ -57,5 +58,13 @@ public final class Intake {
 
     private long owedNanos(String sender, long nowNanos) {
         return Math.max(0, paidAtNanos.getOrDefault(sender, nowNanos) - nowNanos);
+    }
+
+    private long burstNanos(Rate throttle) {
+        return nanosFor(throttle.burstBytes() + 2 * maxQueuedBytes, throttle);
+    }
+
+    private static long nanosFor(long bytes, Rate throttle) {
+        return (long) (bytes * 1e9 / Math.max(MIN_BYTES_PER_SECOND, TIMES_THE_THROTTLE * throttle.bytesPerSecond()));
     }
 }

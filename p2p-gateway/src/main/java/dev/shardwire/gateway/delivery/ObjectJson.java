@@ -14,9 +14,13 @@ public final class ObjectJson {
 
     private ObjectJson() {}
 
-    /** The {@code object} frame of a socket, in parts. */
-    public static List<byte[]> frame(String id, String sender, Structure structure, @Nullable String group) {
-        String more = group == null ? "" : ",\"group\":" + quote(group);
+    /**
+     * The {@code object} frame of a socket, in parts.
+     *
+     * @param id null if it is transient
+     * @param more further fields, with a comma before each
+     */
+    public static List<byte[]> frame(@Nullable String id, String sender, Structure structure, String more) {
         return List.of(
                 head("{\"type\":\"object\",", id, sender, structure, more),
                 structure.data().bytes(),
@@ -29,9 +33,11 @@ public final class ObjectJson {
                 head("{", id, sender, structure, ""), structure.data().bytes());
     }
 
-    private static byte[] head(String opening, String id, String sender, Structure structure, String moreFields) {
-        return (opening + "\"id\":" + quote(id) + ",\"sender\":" + quote(sender) + ",\"prefix\":"
-                        + quote(structure.prefix()) + moreFields + ",\"data\":")
+    private static byte[] head(
+            String opening, @Nullable String id, String sender, Structure structure, String moreFields) {
+        String identity = id == null ? "\"transient\":true" : "\"id\":" + quote(id);
+        return (opening + identity + ",\"sender\":" + quote(sender) + ",\"prefix\":" + quote(structure.prefix())
+                        + moreFields + ",\"data\":")
                 .getBytes(UTF_8);
     }
 }

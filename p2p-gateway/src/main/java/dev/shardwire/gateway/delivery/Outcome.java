@@ -5,6 +5,8 @@ import dev.shardwire.wire.Refusal;
 
 /** What a destination did with a message. */
 public sealed interface Outcome {
+    String PEER_OFFLINE = "peer-offline";
+    String QUEUE_FULL = "queue-full";
     String LINK_LOST = "link-lost";
     String OUT_OF_SEQUENCE = "out-of-sequence";
     String SOCKET_BEHIND = "The target's socket is behind.";
@@ -35,7 +37,7 @@ public sealed interface Outcome {
     }
 
     static Failed peerOffline(String target) {
-        return failed(404, "peer-offline", "The target " + Refusal.quote(target) + " is neither hosted nor connected.");
+        return failed(404, PEER_OFFLINE, "The target " + Refusal.quote(target) + " is neither hosted nor connected.");
     }
 
     static Failed targetUnknown(String target) {
@@ -52,7 +54,7 @@ public sealed interface Outcome {
     }
 
     static Failed queueFull(String what) {
-        return failed(429, "queue-full", what + " Send again once earlier messages have gone.");
+        return failed(429, QUEUE_FULL, what + " Send again once earlier messages have gone.");
     }
 
     static Failed linkLost(String what) {

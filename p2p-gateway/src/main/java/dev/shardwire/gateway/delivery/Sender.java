@@ -2,6 +2,7 @@ package dev.shardwire.gateway.delivery;
 
 import dev.shardwire.gateway.communication.Rate;
 import dev.shardwire.gateway.communication.Throttle;
+import dev.shardwire.gateway.communication.Transmission;
 import dev.shardwire.gateway.message.MessageIds;
 import java.time.Duration;
 import java.util.List;
@@ -65,6 +66,10 @@ final class Sender {
     /** Returns true if the message passed at once; otherwise it is queued for {@link #drain}. */
     boolean offer(Transfer transfer) {
         return throttle.offer(transfer, transfer.packets(), sentAtNanos) && offerToGroupPace(transfer, sentAtNanos);
+    }
+
+    boolean payAtOnce(Transmission packets) {
+        return throttle.payAtOnce(packets, sentAtNanos);
     }
 
     /** The messages that have passed by now. */

@@ -98,7 +98,7 @@ public final class Transfer implements Throttle.Item {
         if (sequence != null && earlier != null && earlier.state == State.DELIVERED) {
             // A slow throttle can take longer than Redis remembers that the earlier one arrived.
             message = message()
-                    .with(envelope.sentAs(new Sequence(sequence.session(), sequence.seq(), 0), envelope.fromAdmin()));
+                    .with(envelope.sentAs(new Sequence(sequence.session(), sequence.seq(), 0), envelope.rights()));
         }
         earlier = null;
         return message();

@@ -10,12 +10,14 @@ import dev.shardwire.gateway.delivery.Outcome;
 import dev.shardwire.gateway.delivery.PeerMessage;
 import dev.shardwire.gateway.delivery.Sequence;
 import dev.shardwire.gateway.structure.Structure;
-import dev.shardwire.wire.Refusal;
+import dev.shardwire.wire.Futures;
 import dev.shardwire.wire.json.Json;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 
 /** Delivers to groups. A message counts as delivered once it is in the router's log. */
@@ -25,16 +27,34 @@ public record GroupPublisher(BusClient router) implements Destination {
     @Override
     public void deliver(PeerMessage message, Consumer<Outcome> outcome) {
         Envelope envelope = message.envelope();
-        Structure structure = message.contents().structure();
-        var payload = new GroupMessage.Payload(
-                structure.prefix(), structure.data(), envelope.sender(), message.id(), envelope.priority());
         String key = envelope.scopedKey();
-        router.publish(Publication.of(envelope.target(), Groups.TOPIC, Json.raw(payload))
-                        .within(envelope.target())
+        router.publish(publicationOf(envelope, message.contents().structure(), message.id(), null)
                         .withKey(key == null ? null : digest(key))
                         .inStream(placeOf(message)))
                 .whenComplete((id, failure) -> outcome.accept(
                         failure == null ? new Outcome.Delivered(message.id()) : failureOf(message, failure)));
+    }
+
+    /** To the router this gateway is one publisher, so a slot's name there includes its sender. */
+    public CompletableFuture<?> publishTransient(Envelope envelope, Structure structure, @Nullable String replaces) {
+        Publication publication = publicationOf(envelope, structure, null, replaces);
+        return router.publish(
+                        replaces == null
+                                ? publication.asTransient()
+                                : publication.replacing(
+                                        digest(envelope.sender() + "\n" + envelope.target() + "\n" + replaces)))
+                .exceptionallyCompose(failure -> CompletableFuture.failedFuture(
+                        Futures.hasCode(failure, "not-found")
+                                ? Groups.noSuchBus("target", envelope.target())
+                                : failure));
+    }
+
+    private static Publication publicationOf(
+            Envelope envelope, Structure structure, @Nullable String id, @Nullable String replaces) {
+        String bus = envelope.rights().busOr(envelope.target());
+        var payload =
+                new Payload(structure.prefix(), structure.data(), envelope.sender(), id, envelope.priority(), replaces);
+        return Publication.of(bus, Groups.TOPIC, Json.raw(payload)).within(bus);
     }
 
     private static Publication.Stream placeOf(PeerMessage message) {
@@ -59,9 +79,7 @@ public record GroupPublisher(BusClient router) implements Destination {
             case "overtaken" -> Outcome.OVERTAKEN;
             // The router also says this of a publish whose refusal was lost, once later ones have passed.
             case Outcome.OUT_OF_SEQUENCE -> envelope.sequence() == null ? Outcome.OVERTAKEN : Outcome.outOfSequence();
-            case "not-found" ->
-                new Outcome.Failed(Refusal.notFound("'target' names no bus: " + Refusal.quote(envelope.target())
-                        + ". Create it on the bus router, with POST /v1/buses."));
+            case "not-found" -> new Outcome.Failed(Groups.noSuchBus("target", envelope.target()));
             default -> failed;
         };
     }

@@ -1,62 +1,153 @@
 package dev.shardwire.gateway.group;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.stream.Collectors.toUnmodifiableSet;
+
+import dev.shardwire.gateway.GatewaySettings;
+import dev.shardwire.gateway.Refresher;
+import dev.shardwire.gateway.delivery.Outgoing;
+import dev.shardwire.gateway.delivery.Pools;
+import dev.shardwire.gateway.redis.Role;
+import dev.shardwire.gateway.redis.Roles;
+import dev.shardwire.server.redis.StateLoop;
 import dev.shardwire.wire.BusPath;
+import dev.shardwire.wire.Futures;
 import dev.shardwire.wire.Refusal;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.springframework.stereotype.Component;
 
-/** The groups of one socket. */
+/** The groups of one socket: those that it has joined by its claim, and those that a server has put its peer in. */
 public final class Membership {
-    private final Groups groups;
-    private final Member member;
-    private final int maxGroups;
-    private final Map<BusPath, Groups.Group> joined = new HashMap<>();
-
-    /** Where the member was last told that a joined bus is. */
-    private final Map<BusPath, BusPath> movedTo = new HashMap<>();
-
-    /** A message to a bus above two of the joined ones comes through both. */
-    private final Copies copies = new Copies();
-
-    Membership(Groups groups, Member member, int maxGroups) {
-        this.groups = groups;
-        this.member = member;
-        this.maxGroups = maxGroups;
+    @Component
+    public record Factory(Groups groups, Roles stored, Pools pools, StateLoop loop, GatewaySettings settings) {
+        public Membership of(String peer, Member member) {
+            return new Membership(this, peer, member);
+        }
     }
 
-    /** Once it completes, the member gets every later message. Make no other call until then. */
-    public CompletableFuture<Void> join(BusPath path) {
-        if (joined.size() >= maxGroups && !joined.containsKey(path)) {
-            throw Refusal.tooMany(
-                    "A socket joins at most " + maxGroups + " groups (shardwire.gateway.max-groups). Leave one first.");
+    private final Factory shared;
+    private final String peer;
+    private final Member member;
+    private final Map<BusPath, Joined> joined = new HashMap<>();
+    private final Refresher entering;
+
+    // A message to a bus above two of the groups comes through both.
+    private final Copies copies = new Copies();
+    private final TransientCopies transientCopies = new TransientCopies();
+
+    /** By the buses' ids. It is not yet in a group whose router has not answered. */
+    private Map<String, Role> roles = Map.of();
+
+    private Runnable onAllEntered = () -> {};
+    private boolean isClosed;
+
+    private Membership(Factory shared, String peer, Member member) {
+        this.shared = shared;
+        this.peer = peer;
+        this.member = member;
+        entering = new Refresher(this::enterAll, shared.loop);
+    }
+
+    /**
+     * Completes with the bus's id, from when on the member gets every message. Make no other join until then.
+     *
+     * @param last how many messages of the group's history it gets first
+     * @param ifNotAllowed the refusal, should neither its claim nor a role let it in
+     */
+    public CompletableFuture<String> join(BusPath path, int last, Supplier<Refusal> ifNotAllowed) {
+        boolean isInClaim = member.mayJoin(path);
+        if (!isInClaim && roles.isEmpty()) {
+            throw ifNotAllowed.get();
         }
-        return groups.find(path).thenAccept(group -> {
-            if (!group.equals(joined.get(path))) {
-                removeFromGroup(path);
-                joined.put(path, group);
-                group.add(new Groups.Joined(this, path));
-                // The member may have been told that the bus which it had under this path has moved away.
-                locate(path, path);
-            }
-        });
+        return shared.groups
+                .find(path.text())
+                .exceptionallyCompose(failure -> CompletableFuture.failedFuture(
+                        !isInClaim && Futures.hasCode(failure, "not-found") ? ifNotAllowed.get() : failure))
+                .thenCompose(found -> {
+                    Group group = found.group();
+                    try {
+                        boolean hasRole = roles.containsKey(group.busId());
+                        if (isClosed || !(isInClaim || hasRole)) {
+                            throw ifNotAllowed.get();
+                        }
+                        return join(path, group, last, !hasRole).thenApply(done -> group.busId());
+                    } finally {
+                        group.closeIfEmpty();
+                    }
+                });
     }
 
     public void leave(BusPath path) {
-        movedTo.remove(path);
-        removeFromGroup(path);
-    }
-
-    private void removeFromGroup(BusPath path) {
-        Groups.Group group = joined.remove(path);
-        if (group != null) {
-            group.remove(new Groups.Joined(this, path));
+        Joined place = joined.get(path);
+        if (place != null && place.role != null) {
+            throw Refusal.forbidden("A server has put this peer in " + Refusal.quote(path.text())
+                    + ", and only a server can take it out.");
+        }
+        if (place != null) {
+            remove(place);
         }
     }
 
-    public void leaveAll() {
-        List.copyOf(joined.keySet()).forEach(this::leave);
+    /** Completes once the member is in the groups that it has a role in, and out of those where it has lost one. */
+    public CompletableFuture<Void> assign(Map<String, Role> next) {
+        Set<String> lost = new HashSet<>(roles.keySet());
+        lost.removeAll(next.keySet());
+        roles = next;
+        lost.forEach(this::expel);
+        return entering.refresh();
+    }
+
+    /** Runs once, when the member is next in all groups that it has a role in. */
+    public void whenAllEntered(Runnable action) {
+        onAllEntered = action;
+    }
+
+    /** Takes the member out of a group in which it has no role, even if it has joined by its claim. */
+    public void expel(String busId) {
+        if (!roles.containsKey(busId)) {
+            for (Joined place : in(busId)) {
+                remove(place);
+                member.onUnassigned(place.path);
+            }
+        }
+    }
+
+    public void close() {
+        isClosed = true;
+        entering.stop();
+        List.copyOf(joined.values()).forEach(this::remove);
+    }
+
+    public Map<String, Role> roles() {
+        return roles;
+    }
+
+    /** The id of the bus that the member was last told has this path; null if it is in no such group. */
+    public @Nullable String idOf(BusPath bus) {
+        return joined.values().stream()
+                .filter(place -> place.bus.equals(bus))
+                .map(place -> place.group.busId())
+                .findAny()
+                .orElse(null);
+    }
+
+    public boolean isIn(BusPath path) {
+        return joined.containsKey(path);
+    }
+
+    public Set<String> busIdsByClaim() {
+        return joined.values().stream()
+                .filter(place -> place.isByClaim)
+                .map(place -> place.group.busId())
+                .collect(toUnmodifiableSet());
     }
 
     Member member() {
@@ -64,25 +155,159 @@ public final class Membership {
     }
 
     /** Only with this can a client tell which of its groups a message is for, as it must once it has left one. */
-    void locate(BusPath path, BusPath bus) {
-        if (!bus.equals(movedTo.getOrDefault(path, path))) {
-            movedTo.put(path, bus);
-            member.onGroupMoved(path, bus);
+    void locate(Joined place, BusPath bus) {
+        // The subscription is the gateway's, so the router does not know that a member's claim ends here.
+        if (place.role == null && !member.mayJoin(bus)) {
+            remove(place);
+            member.onGroupEnded(place.path, Refusal.forbidden("The bus has moved outside the token's 'buses' claim."));
+        } else if (!bus.equals(place.bus)) {
+            place.bus = bus;
+            member.onGroupMoved(place.path, bus);
         }
     }
 
-    void offer(BusPath path, String routerId, GroupMessage message) {
+    void end(Joined place, Refusal why) {
+        remove(place);
+        member.onGroupEnded(place.path, why);
+        if (why.code().equals("bus-gone")) {
+            dropRole(place.group.busId());
+        } else {
+            entering.refresh();
+        }
+    }
+
+    void offer(Joined place, BusPath sentTo, String routerId, Outgoing message) {
+        if (!place.wants(routerId)) {
+            return;
+        }
         Copies.Verdict verdict = joined.size() > 1 ? copies.see(routerId) : Copies.Verdict.FIRST;
         if (verdict == Copies.Verdict.COPY) {
             return;
         }
         // A gap is the honest answer where delivering might deliver twice.
         boolean mayBeCopy = verdict == Copies.Verdict.UNKNOWN
-                && joined.keySet().stream()
-                        .anyMatch(
-                                other -> !other.equals(path) && message.group().isPrefixOf(other));
-        if (mayBeCopy || !member.onGroupMessage(message)) {
-            member.onGap(path);
+                && joined.values().stream().anyMatch(other -> !other.equals(place) && sentTo.isPrefixOf(other.bus));
+        if (mayBeCopy || !member.onGroupMessage(message, /* isHistory= */ false)) {
+            member.onGap(place.path);
         }
+    }
+
+    void offerTransient(Joined place, BusPath sentTo, Outgoing message, long skipped, long nowNanos) {
+        if (!place.awaitsHistory && (joined.size() == 1 || transientCopies.passes(sentTo, place.path, nowNanos))) {
+            member.onTransient(place.path, message, skipped);
+        }
+    }
+
+    private CompletableFuture<Void> join(BusPath path, Group group, int last, boolean isByClaim) {
+        Joined earlier = joined.get(path);
+        boolean isNew = earlier == null || !earlier.group.equals(group);
+        if (isByClaim && earlier == null) {
+            requireRoom();
+        }
+        Joined place = isNew ? add(path, group) : requireNonNull(earlier);
+        place.isByClaim |= isByClaim;
+        tellRole(place);
+        if (last == 0) {
+            return completedFuture(null);
+        }
+        place.awaitsHistory = isNew && isByClaim;
+        return new HistoryRead(shared.groups, place, last, shared.pools.unwritten(), peer)
+                .deliver()
+                .whenComplete((done, failure) -> {
+                    if (failure != null && place.awaitsHistory) {
+                        remove(place);
+                        // A server may have given it a role meanwhile.
+                        entering.refresh();
+                    }
+                });
+    }
+
+    private void requireRoom() {
+        int max = shared.settings.maxGroups();
+        if (joined.values().stream().filter(place -> place.isByClaim).count() >= max) {
+            throw Refusal.tooMany(
+                    "A socket joins at most " + max + " groups (shardwire.gateway.max-groups). Leave one first.");
+        }
+    }
+
+    private Joined add(BusPath path, Group group) {
+        Joined displaced = joined.get(path);
+        Joined place = new Joined(this, group, path);
+        if (displaced != null) {
+            remove(displaced);
+            // The member may have been told that the bus which it had under this path has moved away.
+            place.bus = displaced.bus;
+        }
+        joined.put(path, place);
+        group.add(place);
+        if (!place.bus.equals(path)) {
+            place.bus = path;
+            member.onGroupMoved(path, path);
+        }
+        if (displaced != null && displaced.role != null) {
+            entering.refresh();
+        }
+        return place;
+    }
+
+    private void remove(Joined place) {
+        if (joined.remove(place.path, place)) {
+            place.group.remove(place);
+            transientCopies.forget(place.path);
+            member.onOut(place.path);
+        }
+    }
+
+    private CompletableFuture<?> enterAll() {
+        return Futures.all(List.copyOf(roles.keySet()).stream().map(this::enter))
+                .thenRun(() -> {
+                    onAllEntered.run();
+                    onAllEntered = () -> {};
+                });
+    }
+
+    private CompletableFuture<Boolean> enter(String busId) {
+        if (!in(busId).isEmpty()) {
+            in(busId).forEach(this::tellRole);
+            return completedFuture(true);
+        }
+        return shared.groups
+                .find(busId)
+                .thenApply(found -> {
+                    if (!isClosed && roles.containsKey(busId) && in(busId).isEmpty()) {
+                        tellRole(add(found.path(), found.group()));
+                    }
+                    found.group().closeIfEmpty();
+                    return true;
+                })
+                .exceptionallyCompose(failure -> {
+                    if (!Futures.hasCode(failure, "not-found")) {
+                        return CompletableFuture.failedFuture(failure);
+                    }
+                    dropRole(busId);
+                    return completedFuture(false);
+                });
+    }
+
+    private void tellRole(Joined place) {
+        Role role = roles.get(place.group.busId());
+        if (role != null && role != place.role) {
+            place.role = role;
+            member.onAssigned(place.path, role);
+        }
+    }
+
+    /** For a bus that is gone. Its other members may never log in to find that out. */
+    private void dropRole(String busId) {
+        roles = new HashMap<>(roles);
+        if (roles.remove(busId) != null) {
+            shared.stored.disband(busId);
+        }
+    }
+
+    private List<Joined> in(String busId) {
+        return joined.values().stream()
+                .filter(place -> place.group.busId().equals(busId))
+                .toList();
     }
 }

@@ -85,14 +85,18 @@ public final class Link implements Destination {
         return requestStatus(sender, Json.frame("status", new LinkFrames.Status(sender, id)));
     }
 
-    /** Once it is written, the other gateway's bounds cover it. */
     private CompletableFuture<MessageStatus> requestStatus(String sender, byte[] frame) {
-        Lease lease = pool.tryLease(sender, frame.length + PeerMessage.OVERHEAD_BYTES);
+        return ask(sender, frame).thenApply(ok -> ok.read(MessageStatus.class));
+    }
+
+    /** It takes of the owner's share until it is written, from when on the other gateway's bounds cover it. */
+    CompletableFuture<Frame> ask(String owner, byte[] frame) {
+        Lease lease = pool.tryLease(owner, frame.length + PeerMessage.OVERHEAD_BYTES);
         if (lease == null) {
             return CompletableFuture.failedFuture(
                     Outcome.queueFull("The link to another gateway is behind.").refusal());
         }
-        return request(frame, lease::release).thenApply(ok -> ok.read(MessageStatus.class));
+        return request(frame, lease::release);
     }
 
     /** @param written called once the frame has left, or never will */

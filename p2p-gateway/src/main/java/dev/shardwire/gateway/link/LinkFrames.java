@@ -7,6 +7,7 @@ import dev.shardwire.gateway.delivery.Contents;
 import dev.shardwire.gateway.delivery.Envelope;
 import dev.shardwire.gateway.delivery.PeerMessage;
 import dev.shardwire.gateway.delivery.Post;
+import dev.shardwire.gateway.delivery.Rights;
 import dev.shardwire.gateway.delivery.Sequence;
 import dev.shardwire.gateway.delivery.Stamp;
 import dev.shardwire.gateway.delivery.ThrottleMode;
@@ -48,7 +49,6 @@ public final class LinkFrames {
      *
      * @param message the fields of the peer's own request
      * @param waitMs for the outcome; absent for as long as it takes
-     * @param admin whether a token with scope {@code peer:admin} sent it
      */
     record Posted(
             @Nullable String sender,
@@ -56,7 +56,7 @@ public final class LinkFrames {
             @Nullable Long waitMs,
             @Nullable Long latestStamp,
             @Nullable Sequence sequence,
-            boolean admin,
+            @Nullable Rights rights,
             @Nullable RawJson message) {}
 
     /** {@code status}: asks about a message that the other gateway accepted. */
@@ -95,7 +95,7 @@ public final class LinkFrames {
                         post.waitMillis(),
                         post.latestStamp(),
                         to.sequence(),
-                        to.fromAdmin(),
+                        to.rights(),
                         Json.raw(fields)));
     }
 

@@ -10,6 +10,7 @@ import dev.shardwire.gateway.delivery.Contents;
 import dev.shardwire.gateway.delivery.Envelope;
 import dev.shardwire.gateway.delivery.PeerMessage;
 import dev.shardwire.gateway.delivery.Post;
+import dev.shardwire.gateway.delivery.Rights;
 import dev.shardwire.gateway.delivery.SendRequest;
 import dev.shardwire.gateway.delivery.Sequence;
 import dev.shardwire.gateway.delivery.Stamp;
@@ -58,7 +59,7 @@ public record LinkReader(
         Frame fields = Frames.trusted(post.message().bytes()).single();
         SendRequest asked = sends.read(caller, access.peer("sender", post.sender()), fields);
         return new Post(
-                new SendRequest(asked.envelope().sentAs(checked(post.sequence()), post.admin()), asked.structure()),
+                new SendRequest(asked.envelope().sentAs(checked(post.sequence()), rightsOf(post)), asked.structure()),
                 requireNonNullElse(post.throttle(), ThrottleMode.DEFAULT),
                 requireNonNullElse(post.latestStamp(), clock.limit()),
                 post.waitMs());
@@ -72,7 +73,7 @@ public record LinkReader(
                 requireNonNullElse(delivery.via(), Interface.NETWORK),
                 delivery.key() == null ? null : limits.name("key", delivery.key()),
                 checked(delivery.sequence()),
-                /* fromAdmin= */ false);
+                Rights.PLAYER);
         long now = clock.nowMicros();
         Stamp stamp = requireNonNullElse(delivery.stamp(), new Stamp(now, now));
         return new PeerMessage(limits.name("id", delivery.id()), envelope, packetId, contents, stamp);
@@ -80,5 +81,13 @@ public record LinkReader(
 
     private @Nullable Sequence checked(@Nullable Sequence given) {
         return given == null ? null : new Sequence(limits.name("session", given.session()), given.seq(), given.after());
+    }
+
+    private static Rights rightsOf(LinkFrames.Posted post) {
+        Rights rights = requireNonNullElse(post.rights(), Rights.PLAYER);
+        if (rights.throttle() != null && rights.throttle() < 0) {
+            throw Refusal.badRequest("'rights.throttle' must not be negative.");
+        }
+        return rights;
     }
 }

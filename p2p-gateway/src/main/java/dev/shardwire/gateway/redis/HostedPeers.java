@@ -101,7 +101,7 @@ public final class HostedPeers {
     }
 
     private CompletableFuture<Boolean> removeOneCopy(String peer) {
-        List<Object> arguments = List.of(peer, Json.bytes(new Notice(peer, null, null)));
+        List<Object> arguments = List.of(peer, Json.bytes(Notice.ofRemoval(peer)));
         return view.whereHosted(
                         peer,
                         partition -> partition.log().write(REMOVE, arguments).thenApply(HostedPeers::replyOf))

@@ -48,6 +48,8 @@ public final class HostingView {
     private final KnownPeers known = new KnownPeers(REMEMBERED_PEERS);
     private final InboxChanges inboxChanges = new InboxChanges();
     private final List<Consumer<String>> listeners = new CopyOnWriteArrayList<>();
+    private final List<Consumer<Notice>> noticeListeners = new CopyOnWriteArrayList<>();
+    private final List<Consumer<Partition>> loadListeners = new CopyOnWriteArrayList<>();
 
     HostingView(Partitions partitions, StateLoop loop) {
         this.partitions = partitions;
@@ -126,6 +128,15 @@ public final class HostingView {
     /** The listener hears of each peer that may have been hosted, changed or removed, remembered or not. */
     public void onChange(Consumer<String> listener) {
         listeners.add(listener);
+    }
+
+    void onNotice(Consumer<Notice> listener) {
+        noticeListeners.add(listener);
+    }
+
+    /** The listener hears of each partition whose notices this gateway may have missed. */
+    void onLoad(Consumer<Partition> listener) {
+        loadListeners.add(listener);
     }
 
     /**
@@ -217,6 +228,7 @@ public final class HostingView {
         public CompletableFuture<LogPosition> load() {
             known.place(new Placement(partitions.counts()));
             return partition.store().run(FOLLOW, List.of()).thenCompose(result -> {
+                loadListeners.forEach(listener -> listener.accept(partition));
                 known.forgetUnheld(partition.number()).forEach(HostingView.this::announce);
                 return CompletableFuture.allOf(known.held(partition.number()).stream()
                                 .map(peer -> ask(peer).thenRun(() -> announce(peer)))
@@ -228,6 +240,7 @@ public final class HostingView {
         @Override
         public void entry(LogEntry entry) {
             Notice notice = Json.MAPPER.readValue(entry.payload(), Notice.class);
+            noticeListeners.forEach(listener -> listener.accept(notice));
             if (notice.mailFor() != null) {
                 notice.mailFor().forEach(inboxChanges::announce);
             }

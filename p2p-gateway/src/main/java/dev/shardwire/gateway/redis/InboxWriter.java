@@ -88,11 +88,11 @@ public final class InboxWriter {
                 .map(pending -> pending.message.envelope().target())
                 .distinct()
                 .toList();
-        arguments.addAll(List.of(Json.bytes(new Notice(null, null, targets)), caps));
+        arguments.addAll(List.of(Json.bytes(Notice.ofMail(targets)), caps));
         for (Pending pending : batch) {
             Envelope envelope = pending.message.envelope();
             arguments.addAll(Repeats.fieldsOf(pending.message));
-            arguments.addAll(List.of(envelope.target(), envelope.fromAdmin(), pending.prefix, pending.body));
+            arguments.addAll(List.of(envelope.target(), envelope.rights().admin(), pending.prefix, pending.body));
         }
         return arguments;
     }

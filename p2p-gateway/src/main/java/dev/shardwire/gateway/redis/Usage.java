@@ -23,11 +23,14 @@ import org.springframework.util.unit.DataSize;
  */
 @Component
 final class Usage {
+    static final String BANS = "bans";
+
     private static final Script COUNT = Script.reading("gateway/redis/count.lua");
 
     private static final String REDIS = "redis";
     private static final String MAIL = "mail";
     private static final String PEERS = "peers";
+    private static final String ROLE_MEMORY = "role memory";
 
     /** More peers than are hosted or removed between two heartbeats. */
     private static final int NEAR_THE_CAP = 10_000;
@@ -41,6 +44,11 @@ final class Usage {
         Gauge.builder("shardwire.gateway.hosted.peers", () -> total(PEERS)).register(meters);
         Gauge.builder("shardwire.gateway.hosted", () -> total("peer memory"))
                 .description("Redis's memory that the hosted peers take, without their mail")
+                .baseUnit("bytes")
+                .register(meters);
+        Gauge.builder("shardwire.gateway.bans", () -> total(BANS)).register(meters);
+        Gauge.builder("shardwire.gateway.members", () -> total(ROLE_MEMORY))
+                .description("Redis's memory that the groups' members take")
                 .baseUnit("bytes")
                 .register(meters);
         Gauge.builder("shardwire.gateway.mail", () -> total(MAIL))
@@ -61,6 +69,10 @@ final class Usage {
         }
 
         return used;
+    }
+
+    long roleMemoryBeside(Partition partition) {
+        return usedBeside(partition, ROLE_MEMORY);
     }
 
     long peerMemoryBeside(Partition partition) {

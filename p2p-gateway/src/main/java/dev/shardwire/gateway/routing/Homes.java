@@ -91,7 +91,10 @@ public final class Homes {
                     if (throttle == null) {
                         throw HostedPeers.notHosted(sender);
                     }
-                    intake.takeOrRefuse(sender, request.structure().data().bytes().length);
+                    intake.takeOrRefuse(
+                            sender,
+                            request.envelope().rights(),
+                            request.structure().data().bytes().length);
                     Post post = new Post(request, throttle, clock.limit(), waitMillis);
                     return homeOf(sender).map(home -> sendThrough(home, post)).orElseGet(() -> sendHere(post));
                 });

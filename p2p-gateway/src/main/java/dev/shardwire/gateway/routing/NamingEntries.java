@@ -61,11 +61,13 @@ public final class NamingEntries {
     }
 
     /** Takes the peer over from wherever it was. Call it after {@link #listening}. */
-    public CompletableFuture<?> claim(String peer, String socket, Login login) {
-        Map<String, String> metadata = new HashMap<>(login.toMetadata());
-        metadata.putAll(Map.of(GATEWAY, id, SOCKET, socket));
-        return naming.register(
-                Registration.of(Services.P2P_PEER, peer, url.join().toString()).withMetadata(metadata));
+    public CompletableFuture<?> claim(String peer, Login login, Map<String, String> metadata) {
+        return naming.register(entryOf(peer, login, metadata));
+    }
+
+    /** Changes a claimed entry, unless the peer has moved on. */
+    public CompletableFuture<?> update(String peer, Login login, Map<String, String> metadata) {
+        return naming.registerUnlessSuperseded(entryOf(peer, login, metadata));
     }
 
     public void release(String peer) {
@@ -104,5 +106,12 @@ public final class NamingEntries {
         } catch (IllegalArgumentException notAUrl) {
             return Optional.empty();
         }
+    }
+
+    private Registration entryOf(String peer, Login login, Map<String, String> ofSocket) {
+        Map<String, String> metadata = new HashMap<>(ofSocket);
+        metadata.putAll(login.toMetadata());
+        metadata.put(GATEWAY, id);
+        return Registration.of(Services.P2P_PEER, peer, url.join().toString()).withMetadata(metadata);
     }
 }

@@ -3,18 +3,21 @@ package dev.shardwire.gateway.routing;
 import dev.shardwire.gateway.delivery.Dispatcher;
 import dev.shardwire.gateway.delivery.Senders;
 import dev.shardwire.gateway.delivery.StampClock;
+import dev.shardwire.gateway.redis.Ban;
 import dev.shardwire.gateway.redis.HostingView;
+import dev.shardwire.gateway.redis.Standings;
 import dev.shardwire.naming.client.Change;
 import dev.shardwire.naming.client.NamingClient;
 import dev.shardwire.naming.client.NamingListener;
 import dev.shardwire.naming.protocol.Entry;
 import dev.shardwire.naming.protocol.Services;
 import dev.shardwire.server.redis.StateLoop;
+import dev.shardwire.wire.Refusal;
 import java.time.Duration;
 import java.util.List;
 import org.springframework.stereotype.Component;
 
-/** Tells the dispatcher when a target may have gone, and when a sender may have gone on at another gateway. */
+/** Tells the dispatcher when a target may have gone, and when a sender is banned or may have gone on at another gateway. */
 @Component
 final class PeerWatch implements NamingListener {
     private static final Duration CHECK_EVERY = Duration.ofMillis(250);
@@ -33,6 +36,7 @@ final class PeerWatch implements NamingListener {
             Dispatcher dispatcher,
             Senders senders,
             HostingView hosting,
+            Standings standings,
             Homes homes) {
         this.entries = entries;
         this.dispatcher = dispatcher;
@@ -40,6 +44,8 @@ final class PeerWatch implements NamingListener {
         this.hosting = hosting;
         this.homes = homes;
         naming.addListener(this);
+        standings.onBan(peer -> dispatcher.cancel(
+                peer, new Refusal(403, Ban.CODE, "The sender was banned before the message was through.")));
         hosting.onChange(peer -> {
             dispatcher.checkTarget(peer);
             if (senders.contains(peer) && hasHomeElsewhere(peer)) {

@@ -13,9 +13,11 @@ import dev.shardwire.gateway.delivery.Queues;
 import dev.shardwire.gateway.delivery.SendRequest;
 import dev.shardwire.gateway.delivery.ThrottleMode;
 import dev.shardwire.gateway.delivery.Transfer;
+import dev.shardwire.gateway.structure.Structure;
 import dev.shardwire.gateway.structure.StructureLayer;
 import dev.shardwire.server.redis.StateLoop;
 import dev.shardwire.wire.Refusal;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import org.springframework.stereotype.Component;
@@ -58,7 +60,7 @@ public final class Sending {
 
     public Transfer send(Envelope envelope, Contents contents, ThrottleMode throttle, long latestStamp) {
         requireRunning();
-        Rate rate = throttle == ThrottleMode.WOW ? Rate.WOW : defaultRate;
+        Rate rate = throttle.applyTo(envelope.rights().rateOr(defaultRate));
         Transfer transfer = dispatcher.send(envelope, contents, rate, latestStamp);
         if (envelope.via() == Interface.PRINT) {
             transfer.outcome().thenAccept(status -> printLog.print(envelope.sender(), status));
@@ -66,6 +68,17 @@ public final class Sending {
         meters.accepted(transfer);
         keepTicking();
         return transfer;
+    }
+
+    /** Checks a transient message or a call, and charges for it. Empty if its sender's budget is spent. */
+    public Optional<Structure> payAtOnce(SendRequest request, ThrottleMode throttle) {
+        requireRunning();
+        Envelope envelope = request.envelope();
+        Contents contents = Contents.of(request.structure(), structures);
+        Rate rate = throttle.applyTo(envelope.rights().rateOr(defaultRate));
+        return dispatcher.payAtOnce(envelope.sender(), contents, rate)
+                ? Optional.of(contents.structure())
+                : Optional.empty();
     }
 
     /** Has another gateway send, and counts that as unfinished work of this one. */

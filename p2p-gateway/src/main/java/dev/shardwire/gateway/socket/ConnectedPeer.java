@@ -5,8 +5,12 @@ import dev.shardwire.gateway.routing.Login;
 import dev.shardwire.server.web.socket.ClientSocket;
 import dev.shardwire.wire.socket.WireSocket;
 
-/** A socket, and what its handshake said. */
-record ConnectedPeer(String id, ThrottleMode throttle, Login login, ClientSocket client) {
+/**
+ * A socket, and what its handshake said.
+ *
+ * @param isIgnoring whether it will send an ignore list, before which it must not be seen online
+ */
+record ConnectedPeer(String id, ThrottleMode throttle, Login login, boolean isIgnoring, ClientSocket client) {
     WireSocket socket() {
         return client.socket();
     }

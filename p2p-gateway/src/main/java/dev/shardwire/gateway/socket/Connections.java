@@ -3,8 +3,10 @@ package dev.shardwire.gateway.socket;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.shardwire.gateway.delivery.Dispatcher;
+import dev.shardwire.gateway.presence.PresenceFeed;
 import dev.shardwire.gateway.redis.HostingView;
 import dev.shardwire.gateway.routing.NamingEntries;
+import dev.shardwire.gateway.routing.PeerSockets;
 import dev.shardwire.gateway.routing.Routes;
 import dev.shardwire.naming.client.NamingClient;
 import dev.shardwire.naming.client.NamingListener;
@@ -18,6 +20,7 @@ import io.micrometer.core.instrument.MeterRegistry;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
@@ -33,6 +36,8 @@ final class Connections implements NamingListener {
     private final StateLoop loop;
     private final NamingEntries entries;
     private final Routes routes;
+    private final PeerSockets sockets;
+    private final PresenceFeed presence;
     private final Dispatcher dispatcher;
     private final HostingView hosting;
 
@@ -41,12 +46,16 @@ final class Connections implements NamingListener {
             NamingClient naming,
             NamingEntries entries,
             Routes routes,
+            PeerSockets sockets,
+            PresenceFeed presence,
             Dispatcher dispatcher,
             HostingView hosting,
             MeterRegistry meters) {
         this.loop = loop;
         this.entries = entries;
         this.routes = routes;
+        this.sockets = sockets;
+        this.presence = presence;
         this.dispatcher = dispatcher;
         this.hosting = hosting;
         naming.addListener(this);
@@ -63,6 +72,7 @@ final class Connections implements NamingListener {
         client.hold(); // so that nothing is answered before "ready"
         CompletableFuture<?> reachable = entries.listening()
                 .thenCompose(listening -> entries.isKeptFrom(peer, session.peer.login()))
+                .thenCombine(session.readStanding(), (kept, read) -> kept)
                 .thenCompose(kept -> claim(session, kept));
         Refusal late = Refusal.unavailable("The naming service has not answered, so nobody could find this peer.");
         Future<?> deadline =
@@ -82,6 +92,7 @@ final class Connections implements NamingListener {
                 supersede(sessions.put(peer, session));
                 session.begin(hosting.isHosted(peer));
                 routes.addSocket(peer, session.receiver);
+                sockets.add(peer, session);
             } else {
                 restoreEntry(peer);
             }
@@ -94,7 +105,7 @@ final class Connections implements NamingListener {
         if (id.service().equals(Services.P2P_PEER)) {
             supersede(arriving.remove(id.id()));
             supersede(sessions.remove(id.id()));
-            routes.removeSocket(id.id());
+            removeSocket(id.id());
             restoreEntry(id.id());
         }
     }
@@ -110,7 +121,9 @@ final class Connections implements NamingListener {
             return CompletableFuture.completedFuture(null);
         }
         supersede(arriving.put(peer, session));
-        return entries.claim(peer, session.kind, session.peer.login())
+        Optional.ofNullable(sessions.get(peer)).ifPresent(earlier -> earlier.entry.cede());
+        return session.entry
+                .claim()
                 .thenCompose(claimed -> hosting.lookUp(peer))
                 .thenCompose(found -> session.prepare(found.isHosted()));
     }
@@ -118,7 +131,7 @@ final class Connections implements NamingListener {
     private void closed(PeerSession session) {
         String peer = session.peer.id();
         if (sessions.remove(peer, session)) {
-            routes.removeSocket(peer);
+            removeSocket(peer);
             if (!arriving.containsKey(peer)) {
                 restoreEntry(peer);
             }
@@ -126,11 +139,17 @@ final class Connections implements NamingListener {
         hosting.release(peer);
     }
 
+    private void removeSocket(String peer) {
+        routes.removeSocket(peer);
+        sockets.remove(peer);
+        presence.disconnectedHere(peer);
+    }
+
     /** Makes the peer's entry describe the session that is left, or removes it. */
     private void restoreEntry(String peer) {
         PeerSession left = sessions.get(peer);
         if (left != null) {
-            entries.claim(peer, left.kind, left.peer.login());
+            left.entry.claim();
         } else {
             entries.release(peer);
             dispatcher.checkTarget(peer);

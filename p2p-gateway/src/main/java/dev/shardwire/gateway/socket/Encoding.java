@@ -2,8 +2,8 @@ package dev.shardwire.gateway.socket;
 
 import dev.shardwire.gateway.delivery.ObjectJson;
 import dev.shardwire.gateway.delivery.Outcome;
+import dev.shardwire.gateway.delivery.Outgoing;
 import dev.shardwire.gateway.delivery.PeerMessage;
-import dev.shardwire.gateway.group.GroupMessage;
 import dev.shardwire.gateway.structure.Handlers;
 import dev.shardwire.gateway.structure.Structure;
 import dev.shardwire.gateway.structure.StructureLayer;
@@ -15,8 +15,10 @@ interface Encoding {
     /** Throws a Refusal if the peer cannot take it. */
     List<byte[]> encode(PeerMessage message);
 
-    /** The same list for every member that gets the message, or an empty one if the peer does not want it. */
-    List<byte[]> encode(GroupMessage message);
+    boolean wants(String prefix);
+
+    /** @param ownFields see {@link Outgoing#objectFrame}. Without any, all sockets get the same list */
+    List<byte[]> encode(Outgoing message, String ownFields);
 
     /** False if the socket has closed. */
     boolean write(List<byte[]> encoded, WireSocket socket);
@@ -30,14 +32,17 @@ interface Encoding {
                 throw Outcome.noHandler(message.envelope().target(), structure.prefix())
                         .refusal();
             }
-            return ObjectJson.frame(message.id(), message.envelope().sender(), structure, null);
+            return ObjectJson.frame(message.id(), message.envelope().sender(), structure, "");
         }
 
         @Override
-        public List<byte[]> encode(GroupMessage message) {
-            boolean isWanted =
-                    inbox.isStarted() || handlers.handle(message.structure().prefix());
-            return isWanted ? message.objectFrame() : List.of();
+        public boolean wants(String prefix) {
+            return inbox.isStarted() || handlers.handle(prefix);
+        }
+
+        @Override
+        public List<byte[]> encode(Outgoing message, String ownFields) {
+            return message.objectFrame(ownFields);
         }
 
         @Override
@@ -55,7 +60,12 @@ interface Encoding {
         }
 
         @Override
-        public List<byte[]> encode(GroupMessage message) {
+        public boolean wants(String prefix) {
+            return true;
+        }
+
+        @Override
+        public List<byte[]> encode(Outgoing message, String ownFields) {
             return message.packetFrames(structures);
         }
 

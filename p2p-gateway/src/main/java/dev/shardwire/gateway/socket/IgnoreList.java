@@ -1,5 +1,6 @@
 package dev.shardwire.gateway.socket;
 
+import dev.shardwire.gateway.Refresher;
 import dev.shardwire.gateway.redis.HostedPeers;
 import java.util.List;
 import java.util.Optional;
@@ -8,38 +9,52 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 
-/** The senders that one socket ignores. For a hosted peer it is a copy, used for groups, of the list in Redis. */
+/** The senders that one socket ignores. For a hosted peer it is a copy of the list in Redis, which guards only its inbox. */
 final class IgnoreList {
-    private final Supplier<CompletableFuture<Optional<HostedPeers.Details>>> describe;
-    private final Consumer<Runnable> retryLater;
-    private Set<String> senders = Set.of();
-    private boolean retryIsDue;
+    private final Refresher loading;
+    private final Consumer<Boolean> onChange;
 
-    IgnoreList(Supplier<CompletableFuture<Optional<HostedPeers.Details>>> describe, Consumer<Runnable> retryLater) {
-        this.describe = describe;
-        this.retryLater = retryLater;
+    private Set<String> senders = Set.of();
+    private boolean isAwaited;
+
+    /** @param onChange hears whether it may now hold anybody */
+    IgnoreList(
+            Supplier<CompletableFuture<Optional<HostedPeers.Details>>> describe,
+            Consumer<Runnable> retryLater,
+            Consumer<Boolean> onChange) {
+        this.onChange = onChange;
+        loading = new Refresher(
+                () -> describe.get()
+                        .thenAccept(
+                                found -> found.map(HostedPeers.Details::ignore).ifPresent(this::replace)),
+                retryLater);
     }
 
     boolean contains(String sender) {
         return senders.contains(sender);
     }
 
+    /** Whether a list is known to be on its way, so that this one says nothing yet. */
+    boolean isAwaited() {
+        return isAwaited;
+    }
+
+    void await() {
+        isAwaited = true;
+        onChange.accept(true);
+    }
+
     void replace(List<String> peers) {
-        senders = Set.copyOf(peers);
+        Set<String> next = Set.copyOf(peers);
+        if (isAwaited || !next.equals(senders)) {
+            senders = next;
+            isAwaited = false;
+            onChange.accept(!next.isEmpty());
+        }
     }
 
     /** Reads a hosted peer's list, and keeps trying until that works. */
     void reload() {
-        describe.get().whenComplete((found, failure) -> {
-            if (failure == null) {
-                found.map(HostedPeers.Details::ignore).ifPresent(this::replace);
-            } else if (!retryIsDue) {
-                retryIsDue = true;
-                retryLater.accept(() -> {
-                    retryIsDue = false;
-                    reload();
-                });
-            }
-        });
+        loading.refresh();
     }
 }

@@ -5,17 +5,18 @@ import dev.shardwire.gateway.delivery.PeerMessage;
 import dev.shardwire.gateway.delivery.Post;
 import dev.shardwire.gateway.link.LinkFrames;
 import dev.shardwire.gateway.link.LinkReader;
+import dev.shardwire.gateway.link.PeerSocket;
 import dev.shardwire.gateway.routing.Homes;
 import dev.shardwire.gateway.routing.Routes;
 import dev.shardwire.server.redis.StateLoop;
 import dev.shardwire.server.web.access.Caller;
 import dev.shardwire.server.web.access.Needs;
 import dev.shardwire.server.web.access.Scopes;
+import dev.shardwire.server.web.socket.ClientSocket;
 import dev.shardwire.server.web.socket.Request;
 import dev.shardwire.server.web.socket.SocketEndpoint;
 import dev.shardwire.server.web.socket.Sockets;
 import dev.shardwire.wire.Limits;
-import dev.shardwire.wire.Refusal;
 import dev.shardwire.wire.socket.CloseReason;
 import io.swagger.v3.oas.annotations.Hidden;
 import java.util.Map;
@@ -27,8 +28,14 @@ import reactor.core.publisher.Mono;
 /** Answers other gateways. Nothing here waits for a peer, so one slow peer never pauses a link. */
 @Hidden
 @RestController
-record LinkController(Sockets sockets, StateLoop loop, Limits limits, LinkReader reader, Routes routes, Homes homes)
-        implements SocketEndpoint {
+record LinkController(
+        Sockets sockets,
+        StateLoop loop,
+        Limits limits,
+        LinkReader reader,
+        Routes routes,
+        Homes homes,
+        LinkedPeers peers) {
     /** Room for names and the envelope, also under the smallest message limit. */
     private static final int ENVELOPE_BYTES = 4096;
 
@@ -36,11 +43,10 @@ record LinkController(Sockets sockets, StateLoop loop, Limits limits, LinkReader
     Mono<Void> link(@Needs(Scopes.SERVICE) Caller caller, ServerWebExchange exchange) {
         Limits wider = new Limits(
                 2 * limits.maxMessageBytes() + ENVELOPE_BYTES, limits.maxNesting() + 1, limits.maxNameBytes());
-        return sockets.accept(exchange, caller, loop, wider, client -> this);
+        return sockets.accept(exchange, caller, loop, wider, client -> new Endpoint(this, client));
     }
 
-    @Override
-    public void onRequest(Request request) {
+    private void onRequest(Request request, ClientSocket link) {
         switch (request.type()) {
             case "object" -> deliver(request, reader.object(request.frame()));
             case "packets" -> deliver(request, reader.packets(request.frame()));
@@ -49,14 +55,16 @@ record LinkController(Sockets sockets, StateLoop loop, Limits limits, LinkReader
                 LinkFrames.Status asked = request.frame().as(LinkFrames.Status.class);
                 request.ok(homes.statusHere(limits.name("sender", asked.sender()), limits.name("id", asked.id())));
             }
-            default -> throw request.unknownType("object", "packets", "post", "status");
+            case "request" -> peers.call(request, link);
+            case "transient" -> peers.passTransient(request);
+            case "kick" -> peers.kick(request);
+            case "refresh" -> peers.refresh(request);
+            case "ignores" -> peers.ignores(request);
+            default ->
+                throw request.unknownType(
+                        "object", "packets", "post", "status", "request", "transient", "kick", "refresh", "ignores");
         }
         request.accepted();
-    }
-
-    @Override
-    public void onClose(CloseReason reason) {
-        // A link carries only whole messages, so nothing is left half done.
     }
 
     private void deliver(Request request, PeerMessage message) {
@@ -66,7 +74,7 @@ record LinkController(Sockets sockets, StateLoop loop, Limits limits, LinkReader
             } else if (outcome instanceof Outcome.Failed failed) {
                 request.fail(failed.refusal());
             } else {
-                request.fail(new Refusal(404, LinkFrames.NOT_HERE, "The target is not connected to this gateway."));
+                request.fail(PeerSocket.notHere());
             }
         });
     }
@@ -79,5 +87,17 @@ record LinkController(Sockets sockets, StateLoop loop, Limits limits, LinkReader
                 request.fail(failure);
             }
         });
+    }
+
+    private record Endpoint(LinkController controller, ClientSocket link) implements SocketEndpoint {
+        @Override
+        public void onRequest(Request request) {
+            controller.onRequest(request, link);
+        }
+
+        @Override
+        public void onClose(CloseReason reason) {
+            // A link carries only whole messages, so nothing is left half done.
+        }
     }
 }

@@ -1,14 +1,19 @@
 package dev.shardwire.gateway.socket;
 
 import dev.shardwire.gateway.access.SendReader;
+import dev.shardwire.gateway.delivery.SendRequest;
 import dev.shardwire.gateway.delivery.Sequence;
+import dev.shardwire.gateway.group.GroupAccess;
 import dev.shardwire.gateway.redis.InboxCursor;
 import dev.shardwire.gateway.structure.Handlers;
+import dev.shardwire.gateway.structure.Structure;
 import dev.shardwire.server.web.socket.Request;
 import dev.shardwire.wire.Limits;
+import dev.shardwire.wire.json.RawJson;
 import dev.shardwire.wire.socket.CloseReason;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 
@@ -18,32 +23,26 @@ final class ObjectSession extends PeerSession {
 
     @Component
     record Factory(
-            SocketSender.Factory senders,
-            SocketReceiver.Factory receivers,
-            InboxStream.Factory inboxes,
-            SendReader reader,
-            Limits limits) {
-        ObjectSession of(ConnectedPeer peer, Handlers handlers, InboxCursor after) {
-            return new ObjectSession(this, peer, handlers, inboxes.of(peer, after));
+            Parts parts, InboxStream.Factory inboxes, SocketCalls.Factory calls, SendReader reader, Limits limits) {
+        ObjectSession of(ConnectedPeer peer, Listening listening, InboxCursor after) {
+            return new ObjectSession(this, peer, listening, inboxes.of(peer, after));
         }
     }
 
     private final InboxStream inbox;
-    private final Handlers handlers;
+    private final Listening listening;
+    private final SocketCalls calls;
     private final SendReader reader;
     private final Limits limits;
 
     /** What the numbers of its sends count within; null if the client named no session. */
     private final @Nullable String session;
 
-    private ObjectSession(Factory factory, ConnectedPeer peer, Handlers handlers, InboxStream inbox) {
-        super(
-                "object",
-                peer,
-                factory.senders.of(peer),
-                factory.receivers.of(peer, new Encoding.AsObject(handlers, inbox)));
+    private ObjectSession(Factory factory, ConnectedPeer peer, Listening listening, InboxStream inbox) {
+        super(factory.parts, "object", peer, new Encoding.AsObject(listening.objects(), inbox));
         this.inbox = inbox;
-        this.handlers = handlers;
+        this.listening = listening;
+        calls = new SocketCalls(factory.calls, this, listening.requests());
         reader = factory.reader;
         limits = factory.limits;
         String named = peer.login().session();
@@ -62,34 +61,30 @@ final class ObjectSession extends PeerSession {
     }
 
     @Override
-    public void onRequest(Request request) {
+    void onOwnRequest(Request request) {
         switch (request.type()) {
-            case "send" -> {
-                sender.takeIn(request.frame().sizeBytes());
-                sender.sendObject(
-                        request, reader.readFromSocket(request.caller(), peer.id(), session, request.frame()));
-            }
-            case "listen" -> {
-                handlers.listen(prefixOf(request));
-                request.ok();
-            }
-            case "unlisten" -> {
-                handlers.unlisten(prefixOf(request));
-                request.ok();
-            }
+            case "send" -> takeIn(request, this::send);
+            case "request" -> takeIn(request, calls::request);
+            case "reply" -> takeIn(request, calls::reply);
+            case "listen", "unlisten" -> listening.change(request, limits);
             case "ack" -> acknowledge(request);
-            case "join" -> receiver.join(request);
-            case "leave" -> receiver.leave(request);
-            case "ignore" -> receiver.ignore(request);
-            default -> throw request.unknownType("send", "listen", "unlisten", "ack", "join", "leave", "ignore");
+            default ->
+                throw request.unknownType(
+                        "send", "request", "reply", "listen", "unlisten", "ack", "join", "leave", "ignore", "watch");
         }
+    }
+
+    @Override
+    public CompletableFuture<RawJson> call(String caller, Structure structure, long deadlineMs) {
+        requireOpen();
+        return calls.hand(caller, structure, deadlineMs);
     }
 
     @Override
     void onHostingChanged(boolean hosted) {
         if (hosted) {
             inbox.start();
-            receiver.reloadIgnored();
+            receiver.ignored.reload();
         } else if (inbox.isStarted()) {
             peer.socket().close(PEER_REMOVED);
         }
@@ -98,6 +93,7 @@ final class ObjectSession extends PeerSession {
     @Override
     public void onClose(CloseReason reason) {
         inbox.stop();
+        calls.close();
         super.onClose(reason);
     }
 
@@ -107,8 +103,21 @@ final class ObjectSession extends PeerSession {
         request.answerWhenDone(inbox.acknowledge(request.frame().text("upTo"), prefix));
     }
 
-    private String prefixOf(Request request) {
-        request.frame().allowOnly(List.of("prefix"));
-        return limits.name("prefix", request.frame().text("prefix"));
+    private void takeIn(Request request, Consumer<Request> handler) {
+        sender.takeIn(request.frame().sizeBytes());
+        handler.accept(request);
+    }
+
+    private void send(Request frame) {
+        SendRequest request = reader.readFromSocket(frame.caller(), peer.id(), session, frame.frame());
+        if (request.envelope().isForGroup()) {
+            groups.whenAllowed(
+                    request.envelope(),
+                    GroupAccess.Use.SEND,
+                    rights -> sender.sendObject(frame, request.with(rights)),
+                    frame::fail);
+        } else {
+            sender.sendObject(frame, request);
+        }
     }
 }

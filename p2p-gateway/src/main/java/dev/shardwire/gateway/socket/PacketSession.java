@@ -4,6 +4,9 @@ import dev.shardwire.gateway.access.SendReader;
 import dev.shardwire.gateway.communication.PacketFrame;
 import dev.shardwire.gateway.delivery.Contents;
 import dev.shardwire.gateway.delivery.Envelope;
+import dev.shardwire.gateway.delivery.Outcome;
+import dev.shardwire.gateway.delivery.Rights;
+import dev.shardwire.gateway.group.GroupAccess;
 import dev.shardwire.gateway.packet.Bags;
 import dev.shardwire.gateway.packet.Packet;
 import dev.shardwire.gateway.packet.Packets;
@@ -13,6 +16,7 @@ import dev.shardwire.server.web.socket.Request;
 import dev.shardwire.wire.Refusal;
 import dev.shardwire.wire.json.Json;
 import dev.shardwire.wire.socket.CloseReason;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 
@@ -22,13 +26,7 @@ final class PacketSession extends PeerSession {
     static final CloseReason TOO_MANY_BAGS = new CloseReason(4006, "too-many-bags");
 
     @Component
-    record Factory(
-            SocketSender.Factory senders,
-            SocketReceiver.Factory receivers,
-            OpenBags openBags,
-            SendReader reader,
-            StructureLayer structures,
-            Drops drops) {
+    record Factory(Parts parts, OpenBags openBags, SendReader reader, StructureLayer structures, Drops drops) {
         PacketSession of(ConnectedPeer peer) {
             return new PacketSession(this, peer);
         }
@@ -45,11 +43,7 @@ final class PacketSession extends PeerSession {
     private final Bags bags;
 
     private PacketSession(Factory factory, ConnectedPeer peer) {
-        super(
-                "packet",
-                peer,
-                factory.senders.of(peer),
-                factory.receivers.of(peer, new Encoding.AsPackets(factory.structures)));
+        super(factory.parts, "packet", peer, new Encoding.AsPackets(factory.structures));
         openBags = factory.openBags;
         reader = factory.reader;
         structures = factory.structures;
@@ -58,17 +52,15 @@ final class PacketSession extends PeerSession {
     }
 
     @Override
-    public void onRequest(Request request) {
-        switch (request.type()) {
-            case "join" -> receiver.join(request);
-            case "leave" -> receiver.leave(request);
-            case "ignore" -> receiver.ignore(request);
-            default -> throw request.unknownType("join", "leave", "ignore");
-        }
+    void onOwnRequest(Request request) {
+        throw request.unknownType("join", "leave", "ignore", "watch");
     }
 
     @Override
     public void onBinary(byte[] bytes) {
+        if (isRemoved()) {
+            return;
+        }
         if (bags.isOverrun()) {
             peer.socket().close(TOO_MANY_BAGS);
             return;
@@ -78,7 +70,7 @@ final class PacketSession extends PeerSession {
             Packets whole = bags.add(frame.peer(), Packet.parse(frame.packet()), System.nanoTime());
             if (whole != null) {
                 sender.takeIn(whole.joined().length);
-                sender.stamp(stamp -> send(frame, whole, stamp));
+                send(frame, whole);
             }
         } catch (Refusal unreadable) {
             // It may have been a piece of any open message, which would now arrive shorter.
@@ -103,24 +95,36 @@ final class PacketSession extends PeerSession {
         super.onClose(reason);
     }
 
-    private void send(PacketFrame last, Packets packets, long stamp) {
-        String named = last.peer();
-        int packetId = packets.id();
-
+    private void send(PacketFrame last, Packets packets) {
+        var bag = new Bags.Address(last.peer(), packets.id());
         try {
             Envelope envelope = reader.readFromPackets(peer.client().caller(), peer.id(), last);
+            Consumer<Rights> allowed =
+                    rights -> sender.stamp(stamp -> send(bag, envelope.sentAs(null, rights), packets, stamp));
+            groups.whenAllowed(
+                    envelope,
+                    GroupAccess.Use.SEND,
+                    allowed,
+                    why -> discarded(bag, Outcome.failed(why).refusal()));
+        } catch (Refusal refusal) {
+            discarded(bag, refusal);
+        }
+    }
+
+    private void send(Bags.Address bag, Envelope envelope, Packets packets, long stamp) {
+        try {
             Contents contents = new Contents.AsPackets(packets, structures);
             // Refuses a message that lacks its first packets or its last, as it then has no header or no end.
             contents.structure();
             sender.sendPackets(envelope, contents, stamp).outcome().whenComplete((status, failure) -> {
                 if (failure == null) {
-                    peer.socket().send(Json.frame("delivered", new About(named, packetId, status.id())));
+                    peer.socket().send(Json.frame("delivered", new About(bag.target(), bag.id(), status.id())));
                 } else {
-                    peer.client().sendError(failure, new About(named, packetId, null));
+                    peer.client().sendError(failure, new About(bag.target(), bag.id(), null));
                 }
             });
         } catch (Refusal refusal) {
-            discarded(new Bags.Address(named, packetId), refusal);
+            discarded(bag, refusal);
         }
     }
 

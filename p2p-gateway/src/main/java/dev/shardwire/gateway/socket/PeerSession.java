@@ -1,39 +1,103 @@
 package dev.shardwire.gateway.socket;
 
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import dev.shardwire.gateway.call.Calls;
+import dev.shardwire.gateway.delivery.Outcome;
+import dev.shardwire.gateway.delivery.Outgoing;
+import dev.shardwire.gateway.link.PeerSocket;
+import dev.shardwire.gateway.redis.Ban;
+import dev.shardwire.gateway.redis.Standing;
+import dev.shardwire.gateway.redis.Standings;
+import dev.shardwire.gateway.structure.Structure;
+import dev.shardwire.server.web.socket.Request;
 import dev.shardwire.server.web.socket.SocketEndpoint;
+import dev.shardwire.wire.Refusal;
 import dev.shardwire.wire.json.Json;
+import dev.shardwire.wire.json.RawJson;
 import dev.shardwire.wire.socket.CloseReason;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.time.Instant;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
+import org.springframework.stereotype.Component;
 
 /** What object and packet sockets share. It runs on the state loop. */
-abstract class PeerSession implements SocketEndpoint {
-    private record Ready(
-            String peer, boolean hosted, @Nullable String cursor) {}
+abstract class PeerSession implements SocketEndpoint, PeerSocket {
+    private static final CloseReason KICKED = new CloseReason(4007, "kicked");
+    private static final CloseReason BANNED = new CloseReason(4008, Ban.CODE);
 
-    /** {@code object} or {@code packet}. */
-    final String kind;
+    /** What a change of a socket's groups or ignore list costs towards its intake, since every gateway hears of it. */
+    private static final int CHANGE_BYTES = 16 * 1024;
+
+    @Component
+    record Parts(
+            SocketEntry.Factory entries,
+            SocketSender.Factory senders,
+            SocketReceiver.Factory receivers,
+            SocketGroups.Factory groups,
+            SocketPresence.Factory presence,
+            Standings standings,
+            MeterRegistry meters) {}
+
+    /** @param joining whether {@code joined} frames follow, and then {@code joined-end} */
+    private record Ready(
+            String peer,
+            boolean hosted,
+            @Nullable String cursor,
+            @Nullable Boolean joining) {}
+
+    private record Removal(String reason, @Nullable Instant until) {}
 
     final ConnectedPeer peer;
+    final SocketEntry entry;
     final SocketSender sender;
     final SocketReceiver receiver;
-    private Runnable onClosed = () -> {};
+    final SocketGroups groups;
+    final SocketPresence presence;
 
-    PeerSession(String kind, ConnectedPeer peer, SocketSender sender, SocketReceiver receiver) {
-        this.kind = kind;
+    private final Standings.Following following;
+    private final MeterRegistry meters;
+
+    private Standing standing = Standing.NONE;
+    private CompletableFuture<?> inGroups = completedFuture(null);
+    private Runnable onClosed = () -> {};
+    private boolean isReady;
+    private boolean isRemoved;
+
+    /** @param kind {@code object} or {@code packet} */
+    PeerSession(Parts parts, String kind, ConnectedPeer peer, Encoding encoding) {
         this.peer = peer;
-        this.sender = sender;
-        this.receiver = receiver;
+        entry = parts.entries.of(peer, kind);
+        sender = parts.senders.of(peer);
+        receiver = parts.receivers.of(peer, encoding, entry);
+        groups = new SocketGroups(parts.groups, this);
+        presence = new SocketPresence(parts.presence, this);
+        following = parts.standings.follow(peer.id(), this::onStanding);
+        meters = parts.meters;
+    }
+
+    /** Comes before the peer's entry, which must not show one that is banned, or hiding from somebody. */
+    final CompletableFuture<?> readStanding() {
+        return following.refresh().thenRun(() -> {
+            if (peer.isIgnoring() || standing.ignoresAny()) {
+                receiver.ignored.await();
+            }
+        });
     }
 
     /** Completes when nothing more is needed for {@link #begin}. */
     CompletableFuture<?> prepare(boolean hosted) {
-        return CompletableFuture.completedFuture(null);
+        return completedFuture(null);
     }
 
     /** Also called right after {@code ready}. */
     abstract void onHostingChanged(boolean hosted);
+
+    /** Handles a request that only this kind of socket takes. */
+    abstract void onOwnRequest(Request request);
 
     /** Where its inbox will stream from, if it knows. */
     @Nullable
@@ -42,11 +106,20 @@ abstract class PeerSession implements SocketEndpoint {
     }
 
     final void begin(boolean hosted) {
-        peer.socket().send(Json.frame("ready", new Ready(peer.id(), hosted, hosted ? inboxCursor() : null)));
+        isReady = true;
+        entry.show();
+        boolean isJoining = !standing.roles().isEmpty();
+        peer.socket()
+                .send(Json.frame(
+                        "ready", new Ready(peer.id(), hosted, hosted ? inboxCursor() : null, isJoining ? true : null)));
         onHostingChanged(hosted);
         if (!hosted && inboxCursor() != null) {
             // The inbox that this peer meant to resume is gone.
             peer.socket().send(Json.frame("gap", Map.of()));
+        }
+        if (isJoining) {
+            groups.membership.whenAllEntered(() -> peer.socket().send(Json.frame("joined-end", Map.of())));
+            groups.membership.assign(standing.roles());
         }
     }
 
@@ -60,9 +133,109 @@ abstract class PeerSession implements SocketEndpoint {
         onClosed = callback;
     }
 
+    /** What a peer had sent ahead is not carried out once it has been kicked or banned. */
+    final boolean isRemoved() {
+        return isRemoved;
+    }
+
+    @Override
+    public final void onRequest(Request request) {
+        if (isRemoved) {
+            request.accepted();
+            return;
+        }
+        switch (request.type()) {
+            case "join" -> change(request, groups::join);
+            case "leave" -> change(request, groups::leave);
+            case "ignore" -> change(request, receiver::ignore);
+            case "watch" -> presence.watch(request);
+            default -> onOwnRequest(request);
+        }
+    }
+
     @Override
     public void onClose(CloseReason reason) {
-        receiver.leaveAll();
+        following.stop();
+        groups.membership.close();
+        presence.close();
+        receiver.close();
         onClosed.run();
+    }
+
+    @Override
+    public CompletableFuture<RawJson> call(String caller, Structure structure, long deadlineMs) {
+        throw Calls.noResponder(peer.id(), structure.prefix());
+    }
+
+    @Override
+    public final CompletableFuture<?> passTransient(Outgoing message) {
+        requireOpen();
+        if (!receiver.wants(message)) {
+            throw Outcome.noHandler(peer.id(), message.structure().prefix()).refusal();
+        }
+        receiver.deliverTransient(this, message, 0);
+        return completedFuture(null);
+    }
+
+    @Override
+    public final CompletableFuture<?> kick(String reason) {
+        requireOpen();
+        remove(
+                KICKED,
+                new Refusal(403, KICKED.reason(), "This peer was kicked" + (reason.isEmpty() ? "." : ": " + reason)),
+                new Removal(reason, null));
+        return completedFuture(null);
+    }
+
+    @Override
+    public final CompletableFuture<?> refresh(@Nullable String leftBusId) {
+        requireOpen();
+        return following.refresh().thenCompose(read -> {
+            if (leftBusId != null) {
+                groups.membership.expel(leftBusId);
+            }
+            return inGroups;
+        });
+    }
+
+    @Override
+    public final CompletableFuture<Boolean> ignores(String other) {
+        requireOpen();
+        if (receiver.ignored.isAwaited()) {
+            throw Refusal.unavailable("The peer's ignore list has yet to come.");
+        }
+        return completedFuture(receiver.ignored.contains(other));
+    }
+
+    final void requireOpen() {
+        if (!peer.socket().isOpen()) {
+            throw PeerSocket.notHere();
+        }
+    }
+
+    private void change(Request request, Consumer<Request> handler) {
+        sender.takeIn(CHANGE_BYTES);
+        handler.accept(request);
+    }
+
+    private void onStanding(Standing next) {
+        standing = next;
+        Ban ban = next.ban();
+        if (ban != null) {
+            remove(BANNED, ban.refusal(), new Removal(ban.reason(), ban.until()));
+        } else if (isReady) {
+            inGroups = groups.membership.assign(next.roles());
+        }
+    }
+
+    /** A browser sees no more of a close frame than its code, so the reason goes ahead of it. */
+    private void remove(CloseReason reason, Refusal why, Removal removal) {
+        if (peer.socket().isOpen()) {
+            meters.counter("shardwire.gateway.removals", "reason", reason.reason())
+                    .increment();
+            peer.client().sendError(why, removal);
+            peer.socket().close(reason);
+        }
+        isRemoved = true;
     }
 }

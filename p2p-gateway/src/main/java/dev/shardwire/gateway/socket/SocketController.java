@@ -7,7 +7,6 @@ import dev.shardwire.gateway.redis.Hosting;
 import dev.shardwire.gateway.redis.HostingView;
 import dev.shardwire.gateway.redis.InboxCursor;
 import dev.shardwire.gateway.routing.Login;
-import dev.shardwire.gateway.structure.Handlers;
 import dev.shardwire.server.redis.StateLoop;
 import dev.shardwire.server.web.access.Caller;
 import dev.shardwire.server.web.access.Needs;
@@ -18,6 +17,7 @@ import dev.shardwire.wire.Refusal;
 import io.swagger.v3.oas.annotations.Hidden;
 import java.util.List;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.RequestParam;
@@ -47,24 +47,26 @@ record SocketController(
             @RequestParam(required = false) @Nullable String session,
             @RequestParam(defaultValue = "0") long attempt,
             @RequestParam(defaultValue = "false") boolean resume,
+            @RequestParam(defaultValue = "false") boolean ignoring,
             @RequestParam(defaultValue = "default") String throttle,
             @RequestParam(defaultValue = "") List<String> listen,
+            @RequestParam(defaultValue = "") List<String> objects,
+            @RequestParam(defaultValue = "") List<String> requests,
             @RequestParam(required = false) @Nullable String after) {
         String id = self(caller, peer);
         InboxCursor cursor = InboxCursor.forReading(after, id, null);
         ThrottleMode mode = ThrottleMode.parse(throttle);
         Login login = Login.of(session, attempt, resume, limits);
-        Handlers handlers = new Handlers(settings.maxPrefixes());
-        // Spring splits at commas only when the parameter is given once.
-        listen.stream()
-                .flatMap(list -> Pattern.compile(",").splitAsStream(list))
-                .forEach(prefix -> handlers.listen(limits.name("listen", prefix)));
+        Listening listening = new Listening(settings.maxPrefixes());
+        prefixes("listen", listen).forEach(prefix -> listening.listen(prefix, null));
+        prefixes("objects", objects).forEach(prefix -> listening.listen(prefix, Listening.Only.OBJECTS));
+        prefixes("requests", requests).forEach(prefix -> listening.listen(prefix, Listening.Only.REQUESTS));
         return sockets.accept(
                 exchange,
                 caller,
                 loop,
                 client -> connections.open(
-                        objectSessions.of(new ConnectedPeer(id, mode, login, client), handlers, cursor)));
+                        objectSessions.of(new ConnectedPeer(id, mode, login, ignoring, client), listening, cursor)));
     }
 
     @GetMapping("/v1/packets")
@@ -75,6 +77,7 @@ record SocketController(
             @RequestParam(required = false) @Nullable String session,
             @RequestParam(defaultValue = "0") long attempt,
             @RequestParam(defaultValue = "false") boolean resume,
+            @RequestParam(defaultValue = "false") boolean ignoring,
             @RequestParam(defaultValue = "default") String throttle) {
         String id = self(caller, peer);
         ThrottleMode mode = ThrottleMode.parse(throttle);
@@ -84,7 +87,15 @@ record SocketController(
                         exchange,
                         caller,
                         loop,
-                        client -> connections.open(packetSessions.of(new ConnectedPeer(id, mode, login, client))))));
+                        client -> connections.open(
+                                packetSessions.of(new ConnectedPeer(id, mode, login, ignoring, client))))));
+    }
+
+    /** Spring splits at commas only when the parameter is given once. */
+    private Stream<String> prefixes(String parameter, List<String> lists) {
+        return lists.stream()
+                .flatMap(Pattern.compile(",")::splitAsStream)
+                .map(prefix -> limits.name(parameter, prefix));
     }
 
     /** A token names its own peer. */

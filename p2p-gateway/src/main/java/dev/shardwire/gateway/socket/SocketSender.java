@@ -2,6 +2,7 @@ package dev.shardwire.gateway.socket;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import dev.shardwire.gateway.access.PeerAccess;
 import dev.shardwire.gateway.delivery.Contents;
 import dev.shardwire.gateway.delivery.Envelope;
 import dev.shardwire.gateway.delivery.Intake;
@@ -16,6 +17,7 @@ import dev.shardwire.gateway.routing.HomeLanes;
 import dev.shardwire.gateway.routing.Homes;
 import dev.shardwire.gateway.routing.Sending;
 import dev.shardwire.gateway.routing.SocketStamps;
+import dev.shardwire.gateway.routing.Transients;
 import dev.shardwire.server.redis.StateLoop;
 import dev.shardwire.server.web.socket.Request;
 import java.net.URI;
@@ -37,14 +39,25 @@ record SocketSender(
         HomeLanes lanes,
         StateLoop loop,
         Intake intake,
+        PeerAccess access,
         HostingView hosting,
         Homes homes,
-        Sending sending) {
+        Sending sending,
+        Transients transients) {
     @Component
-    record Factory(StateLoop loop, StampClock clock, Intake intake, HostingView hosting, Homes homes, Sending sending) {
+    record Factory(
+            StateLoop loop,
+            StampClock clock,
+            Intake intake,
+            PeerAccess access,
+            HostingView hosting,
+            Homes homes,
+            Sending sending,
+            Transients transients) {
         SocketSender of(ConnectedPeer peer) {
             HomeLanes lanes = new HomeLanes(() -> homes.homeOf(peer.id()));
-            return new SocketSender(peer, new SocketStamps(clock), lanes, loop, intake, hosting, homes, sending);
+            return new SocketSender(
+                    peer, new SocketStamps(clock), lanes, loop, intake, access, hosting, homes, sending, transients);
         }
     }
 
@@ -52,8 +65,8 @@ record SocketSender(
     private static final long MIN_PAUSE_NANOS = 10_000_000;
 
     /** Counts a message, and keeps the socket's next requests back if it is far over its throttle. */
-    void takeIn(int bytes) {
-        long pauseNanos = intake.take(peer.id(), bytes);
+    void takeIn(long bytes) {
+        long pauseNanos = intake.take(peer.id(), access.rightsOf(peer.client().caller()), bytes);
         if (pauseNanos > 0) {
             peer.client().hold();
             loop.eventLoop().schedule(peer.client()::release, Math.max(pauseNanos, MIN_PAUSE_NANOS), NANOSECONDS);
@@ -62,7 +75,15 @@ record SocketSender(
 
     /** Answers the frame with the message's outcome. */
     void sendObject(Request frame, SendRequest request) {
-        stamp(stamp -> lanes.add(request.envelope().stream(), home -> sendAndAnswer(frame, request, home, stamp)));
+        if (request.isTransient()) {
+            sendTransient(frame, request);
+        } else {
+            stamp(stamp -> lanes.add(request.envelope().stream(), home -> sendAndAnswer(frame, request, home, stamp)));
+        }
+    }
+
+    ThrottleMode throttle() {
+        return hosting.throttleOf(peer.id()) == ThrottleMode.WOW ? ThrottleMode.WOW : peer.throttle();
     }
 
     /** A packet peer is never hosted, so its messages leave from here. Throws a Refusal if this one is not accepted. */
@@ -77,6 +98,14 @@ record SocketSender(
             stampAfterCheck(send);
         } else {
             send.accept(stamps.next());
+        }
+    }
+
+    private void sendTransient(Request frame, SendRequest request) {
+        frame.answerWhenDone(transients.send(request, throttle()));
+        // Waiting for the router slows this socket's reading. Waiting for one peer's gateway must not.
+        if (!request.envelope().isForGroup()) {
+            frame.accepted();
         }
     }
 
@@ -111,7 +140,7 @@ record SocketSender(
     }
 
     private CompletableFuture<MessageStatus> send(Request frame, SendRequest request, Optional<URI> home, long stamp) {
-        ThrottleMode throttle = hosting.throttleOf(peer.id()) == ThrottleMode.WOW ? ThrottleMode.WOW : peer.throttle();
+        ThrottleMode throttle = throttle();
         if (home.isPresent()) {
             frame.accepted();
             return homes.sendThrough(home.get(), new Post(request, throttle, stamp, null));

@@ -1,8 +1,8 @@
 package dev.shardwire.gateway.socket;
 
 import dev.shardwire.gateway.delivery.Outcome;
+import dev.shardwire.gateway.delivery.Outgoing;
 import dev.shardwire.gateway.delivery.PeerMessage;
-import dev.shardwire.gateway.group.GroupMessage;
 import dev.shardwire.wire.memory.Lease;
 import dev.shardwire.wire.memory.Pool;
 import dev.shardwire.wire.socket.WireSocket;
@@ -12,6 +12,10 @@ import java.util.function.Consumer;
 
 /** Writes messages to one peer's socket, and leases what they take until they have left. */
 record SocketWriter(WireSocket socket, String peer, Encoding encoding, Pool pool, Executor loop) {
+    interface Room {
+        boolean writeIfRoom(long bytes, Runnable write);
+    }
+
     private static final Outcome.Failed BEHIND = Outcome.queueFull(Outcome.SOCKET_BEHIND);
 
     /** The message is under a lease already, and stays in memory in case it comes back. */
@@ -34,11 +38,8 @@ record SocketWriter(WireSocket socket, String peer, Encoding encoding, Pool pool
     }
 
     /** All members share its bytes, and one lease for them. Refuses with {@code queue-full}. */
-    void write(GroupMessage message) {
-        List<byte[]> encoded = encoding.encode(message);
-        if (encoded.isEmpty()) {
-            return;
-        }
+    void write(Outgoing message, String ownFields) {
+        List<byte[]> encoded = encoding.encode(message, ownFields);
         long bytes = encoded.stream().mapToLong(part -> part.length).sum();
         Lease lease = pool.tryLeaseShared(peer, encoded, bytes);
         if (lease == null) {
@@ -49,6 +50,20 @@ record SocketWriter(WireSocket socket, String peer, Encoding encoding, Pool pool
         } else {
             lease.release();
         }
+    }
+
+    /** Runs what writes a frame of about this size, and returns false instead if there is no room for it. */
+    boolean writeIfRoom(long bytes, Runnable write) {
+        return writeIfRoom(pool, peer, socket, bytes, write);
+    }
+
+    static boolean writeIfRoom(Pool pool, String owner, WireSocket socket, long bytes, Runnable write) {
+        Lease lease = pool.tryLease(owner, bytes);
+        if (lease != null) {
+            write.run();
+            socket.whenWritten(written -> lease.release());
+        }
+        return lease != null;
     }
 
     private void writeAndConfirm(String id, List<byte[]> encoded, Consumer<Outcome> outcome) {

@@ -23,11 +23,15 @@ public final class Handlers {
     }
 
     public void listen(String prefix) {
+        requireRoomFor(prefix);
+        prefixes.add(prefix);
+    }
+
+    public void requireRoomFor(String prefix) {
         if (prefixes.size() >= maxPrefixes && !prefixes.contains(prefix)) {
             throw Refusal.tooMany("A socket listens to at most " + maxPrefixes
                     + " prefixes (shardwire.gateway.max-prefixes). Listen to '*'.");
         }
-        prefixes.add(prefix);
     }
 
     public void unlisten(String prefix) {

@@ -47,7 +47,8 @@ abstract class DispatcherScenario {
     }
 
     static Envelope envelope(String sender, String target, String key, boolean fromAdmin) {
-        return new Envelope(sender, target, Priority.BULK, Interface.NETWORK, key, null, fromAdmin);
+        return new Envelope(
+                sender, target, Priority.BULK, Interface.NETWORK, key, null, new Rights(fromAdmin, null, null));
     }
 
     /** Two other gateways, one target, and a view of it that lags. */

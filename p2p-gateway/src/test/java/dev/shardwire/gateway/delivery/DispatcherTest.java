@@ -77,15 +77,15 @@ class DispatcherTest extends DispatcherScenario {
         world.moveTo(world.first);
         world.learn();
         Envelope envelope = envelope("alice", "bob", null, false);
-        send(envelope.sentAs(new Sequence("s", 1, 0), false), 10, Rate.WOW);
-        send(envelope.sentAs(new Sequence("s", 2, 1), false), 20_000, Rate.WOW);
+        send(envelope.sentAs(new Sequence("s", 1, 0), Rights.PLAYER), 10, Rate.WOW);
+        send(envelope.sentAs(new Sequence("s", 2, 1), Rights.PLAYER), 20_000, Rate.WOW);
         world.settle();
         assertThat(world.sequences).containsExactly(new Sequence("s", 1, 0), new Sequence("s", 2, 0));
     }
 
     @Test
     void printedPacketsAreAnsweredButNotRemembered() {
-        Envelope envelope = new Envelope("alice", "alice", Priority.BULK, Interface.PRINT, null, null, false);
+        Envelope envelope = new Envelope("alice", "alice", Priority.BULK, Interface.PRINT, null, null, Rights.PLAYER);
         Transfer printed = send(envelope, 500, UNLIMITED);
         RecentTransfers recent = new RecentTransfers(Duration.ofMinutes(1), 10, () -> 0);
         recent.put("it", printed);

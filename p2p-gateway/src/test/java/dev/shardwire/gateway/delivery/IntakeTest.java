@@ -17,20 +17,20 @@ class IntakeTest {
     void pastItsBurstASenderIsSlowedToFourTimesItsThrottleAndNobodyElseIs() {
         Intake intake = new Intake(new Rate(MIB, MIB, 0), 8 * MIB, () -> now);
         for (int i = 0; i < 17; i++) {
-            assertThat(intake.take("alice", MESSAGE)).isZero();
+            assertThat(intake.take("alice", Rights.PLAYER, MESSAGE)).isZero();
         }
-        assertThat(intake.take("alice", MESSAGE)).isEqualTo(SECOND / 4);
-        assertThatThrownBy(() -> intake.takeOrRefuse("alice", 1)).hasMessageStartingWith("queue-full");
+        assertThat(intake.take("alice", Rights.PLAYER, MESSAGE)).isEqualTo(SECOND / 4);
+        assertThatThrownBy(() -> intake.takeOrRefuse("alice", Rights.PLAYER, 1)).hasMessageStartingWith("queue-full");
         now = SECOND / 4;
         intake.forgetIdle();
-        intake.takeOrRefuse("alice", MESSAGE);
-        assertThat(intake.take("alice", MESSAGE)).isEqualTo(SECOND / 2);
-        assertThat(intake.take("bob", MESSAGE)).isZero();
+        intake.takeOrRefuse("alice", Rights.PLAYER, MESSAGE);
+        assertThat(intake.take("alice", Rights.PLAYER, MESSAGE)).isEqualTo(SECOND / 2);
+        assertThat(intake.take("bob", Rights.PLAYER, MESSAGE)).isZero();
     }
 
     @Test
     void withoutAThrottleNobodyIsSlowed() {
         Intake intake = new Intake(new Rate(0, 0, 0), MIB, () -> now);
-        assertThat(intake.take("alice", 1000 * MIB)).isZero();
+        assertThat(intake.take("alice", Rights.PLAYER, 1000 * MIB)).isZero();
     }
 }

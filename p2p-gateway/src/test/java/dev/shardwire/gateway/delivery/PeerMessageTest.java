@@ -28,7 +28,7 @@ class PeerMessageTest {
     }
 
     private static int weightWithItsFrame(Contents contents) {
-        Envelope envelope = new Envelope("ann", "bo", Priority.BULK, Interface.NETWORK, null, null, false);
+        Envelope envelope = new Envelope("ann", "bo", Priority.BULK, Interface.NETWORK, null, null, Rights.PLAYER);
         var message = new PeerMessage("g-1", envelope, MessageIds.FIRST, contents, new Stamp(1, 1));
         return message.weightBytes()
                 + message.bytesAddedBy(ObjectJson.frame(message.id(), "ann", contents.structure(), null));

@@ -7,6 +7,7 @@ import dev.shardwire.gateway.communication.Priority;
 import dev.shardwire.gateway.delivery.Contents;
 import dev.shardwire.gateway.delivery.Envelope;
 import dev.shardwire.gateway.delivery.PeerMessage;
+import dev.shardwire.gateway.delivery.Rights;
 import dev.shardwire.gateway.delivery.Stamp;
 import dev.shardwire.gateway.message.MessageIds;
 import dev.shardwire.gateway.packet.Packets;
@@ -45,7 +46,7 @@ class LinkFramesTest {
     }
 
     private static Frame frameOf(Contents contents) {
-        Envelope envelope = new Envelope("ann", "bo", Priority.BULK, Interface.NETWORK, null, null, false);
+        Envelope envelope = new Envelope("ann", "bo", Priority.BULK, Interface.NETWORK, null, null, Rights.PLAYER);
         var message = new PeerMessage("g-1", envelope, MessageIds.FIRST, contents, new Stamp(1, 1));
         return Frames.trusted(LinkFrames.of(message)).single();
     }

@@ -10,6 +10,7 @@ import dev.shardwire.gateway.delivery.Contents;
 import dev.shardwire.gateway.delivery.Envelope;
 import dev.shardwire.gateway.delivery.Outcome;
 import dev.shardwire.gateway.delivery.PeerMessage;
+import dev.shardwire.gateway.delivery.Rights;
 import dev.shardwire.gateway.delivery.Stamp;
 import dev.shardwire.gateway.delivery.ThrottleMode;
 import dev.shardwire.gateway.structure.Structure;
@@ -178,7 +179,7 @@ final class Replica implements AutoCloseable {
         long now = bean(Partitions.class).first().store().nowMicros();
         return new PeerMessage(
                 "message-" + ++messages,
-                new Envelope(sender, target, Priority.BULK, Interface.NETWORK, key, null, false),
+                new Envelope(sender, target, Priority.BULK, Interface.NETWORK, key, null, Rights.PLAYER),
                 1,
                 Contents.of(new Structure("NOTE", RawJson.of(text)), new StructureLayer(Limits.DEFAULT)),
                 new Stamp(now, now));

@@ -7,6 +7,7 @@ import dev.shardwire.gateway.communication.Interface;
 import dev.shardwire.gateway.communication.Priority;
 import dev.shardwire.gateway.delivery.Envelope;
 import dev.shardwire.gateway.delivery.Outcome;
+import dev.shardwire.gateway.delivery.Rights;
 import dev.shardwire.gateway.delivery.Sequence;
 import dev.shardwire.wire.Refusal;
 import dev.shardwire.wire.json.RawJson;
@@ -165,7 +166,7 @@ final class Player {
     }
 
     private Envelope envelope(String key, Sequence sequence) {
-        return new Envelope(id, target, Priority.BULK, Interface.NETWORK, key, sequence, false);
+        return new Envelope(id, target, Priority.BULK, Interface.NETWORK, key, sequence, Rights.PLAYER);
     }
 
     /** Every fifth is large enough to wait in the throttle. */

@@ -15,7 +15,7 @@ class IgnoreListTest {
     private final List<Runnable> retries = new ArrayList<>();
 
     private boolean redisIsUp;
-    private final IgnoreList list = new IgnoreList(this::describe, retries::add);
+    private final IgnoreList list = new IgnoreList(this::describe, retries::add, holdsAny -> {});
 
     @Test
     void theListIsReadAgainUntilRedisAnswers() {

@@ -79,10 +79,24 @@ final class AccessRules {
             GET /v1/peers/{id}/messages/{messageId} | peer peer:admin | sub
             GET /v1/peers/{id}/inbox                | peer peer:admin | sub
             DELETE /v1/peers/{id}/inbox             | peer peer:admin | sub
+            POST /v1/peers/{id}/requests            | peer peer:admin | sub
+            POST /v1/peers/{id}/requests            | peer peer:admin | group | {"target":"/ship","prefix":"P","data":1}
+            POST /v1/peers/{id}/kick                | peer:admin      | -
+            PUT /v1/bans/{id}                       | peer:admin      | -
+            GET /v1/bans/{id}                       | peer:admin      | -
+            DELETE /v1/bans/{id}                    | peer:admin      | -
+            GET /v1/bans                            | peer:admin      | -
+            PUT /v1/groups/{bus}                    | peer:admin      | buses
+            GET /v1/groups/{bus}/members            | peer:admin      | buses
+            PUT /v1/groups/{bus}/members/{peer}     | peer:admin      | buses
+            DELETE /v1/groups/{bus}/members/{peer}  | peer:admin      | buses
             POST /v1/inspect                        | peer peer:admin | -
             /v1/ws             | peer peer:admin | sub
             /v1/ws send        | peer peer:admin | -
             /v1/ws send        | peer peer:admin | group | {"target":"/ship","prefix":"P","data":1}
+            /v1/ws request     | peer peer:admin | group | {"target":"/ship","prefix":"P","data":1}
+            /v1/ws reply       | peer peer:admin | -
+            /v1/ws watch       | peer peer:admin | -
             /v1/ws listen      | peer peer:admin | -
             /v1/ws unlisten    | peer peer:admin | -
             /v1/ws ack         | peer peer:admin | -
@@ -92,6 +106,7 @@ final class AccessRules {
             /v1/packets        | peer peer:admin | sub
             /v1/packets binary | peer peer:admin | group
             /v1/packets ignore | peer peer:admin | -
+            /v1/packets watch  | peer peer:admin | -
             /v1/packets join   | peer peer:admin | group | {"bus":"/ship"}
             /v1/packets leave  | peer peer:admin | -     | {"bus":"/ship"}
             /v1/link           | service         | -
@@ -99,6 +114,11 @@ final class AccessRules {
             /v1/link packets   | service         | -
             /v1/link post      | service         | -
             /v1/link status    | service         | -
+            /v1/link request   | service         | -
+            /v1/link transient | service         | -
+            /v1/link kick      | service         | -
+            /v1/link refresh   | service         | -
+            /v1/link ignores   | service         | -
             """);
 
     /** @param body null for the documented example */

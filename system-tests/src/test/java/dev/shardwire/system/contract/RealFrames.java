@@ -69,6 +69,7 @@ abstract class RealFrames {
         answerCalls();
         crossGateways();
         workOnAJob();
+        playAGame();
         moveAGroup();
         loseRedis();
 
@@ -233,6 +234,38 @@ abstract class RealFrames {
                 peer.await("moved");
             }
             stage.reset(Jar.BUS);
+        }
+    }
+
+    private void playAGame() {
+        stage.reset(Jar.BUS);
+        Http admin = stage.http(Jar.GATEWAY);
+        Http far = stage.suite.gateway(1).http().token(stage.tokenForEverything());
+        for (String path : List.of("/v1/ws", "/v1/packets")) {
+            admin.put("/v1/groups/ship/members/guest", "{}").expect(200);
+            try (TestSocket guest = stage.connect(stage.channel(Jar.GATEWAY, path), far, path + "?peer=guest")) {
+                guest.await("joined-end");
+                guest.ok(Map.of("type", "join", "bus", "/ship", "presence", true));
+                guest.ok(Map.of("type", "watch", "peers", List.of(HOSTED)));
+                admin.delete("/v1/groups/ship/members/guest").expect(204);
+                guest.await("left");
+                admin.post("/v1/peers/guest/kick", "{}").expect(204);
+                guest.awaitClose();
+            }
+        }
+
+        Channel objects = stage.channel(Jar.GATEWAY, "/v1/ws");
+        try (TestSocket near = stage.open(objects, stage.tokenForEverything(), "ping");
+                TestSocket guest = stage.connect(objects, far, "/v1/ws?peer=guest&requests=P&objects=P")) {
+            guest.ok(Map.of("type", "ignore", "peers", List.of(Stage.CHEATER)));
+            near.ok(Map.of("type", "watch", "peers", List.of("guest")));
+            near.ok(Map.of(
+                    "type", "send", "target", "guest", "prefix", "P", "data", 1, "transient", true, "replaces", "me"));
+            near.send(Map.of("type", "request", "ref", 1, "target", "guest", "prefix", "P", "data", 1));
+            guest.ok(Map.of("type", "reply", "id", guest.await("request").path("id"), "error", Map.of("code", "no")));
+            near.awaitRef(1);
+            admin.put("/v1/bans/guest", Map.of("seconds", 1)).expect(200);
+            guest.awaitClose();
         }
     }
 

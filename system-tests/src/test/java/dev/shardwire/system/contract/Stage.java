@@ -31,6 +31,9 @@ final class Stage implements AutoCloseable {
     /** The peer that the tests' sockets are, since a hosted one cannot have a packet socket. */
     static final String CONNECTED = "Faramir-ArgentDawn";
 
+    /** The peer that the examples ban. */
+    static final String CHEATER = "Gríma-ArgentDawn";
+
     /** The caps that count tens of thousands of things are lowered to this, or to ten times it. */
     static final int CAP = 100;
 
@@ -151,6 +154,7 @@ final class Stage implements AutoCloseable {
                         .expect(202);
             }
             case GATEWAY -> {
+                http.delete("/v1/bans/" + CHEATER);
                 http.delete("/v1/peers/" + HOSTED);
                 http.put("/v1/peers/" + HOSTED, "{}").expect(201);
             }
