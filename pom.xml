@@ -20,6 +20,7 @@
     <module>libs/testkit</module>
     <module>libs/naming-client</module>
     <module>libs/bus-client</module>
+    <module>libs/peer-client</module>
     <module>libs/server-web</module>
     <module>libs/server-redis</module>
     <module>libs/spring-cloud-starter</module>
@@ -70,6 +71,11 @@
       <dependency>
         <groupId>dev.shardwire</groupId>
         <artifactId>bus-client</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.shardwire</groupId>
+        <artifactId>peer-client</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

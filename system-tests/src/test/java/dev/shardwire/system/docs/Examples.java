@@ -39,6 +39,7 @@ final class Examples implements AutoCloseable {
             import dev.shardwire.bus.client.*;
             import dev.shardwire.naming.client.*;
             import dev.shardwire.naming.protocol.*;
+            import dev.shardwire.peer.client.*;
             import dev.shardwire.wire.ResponderError;
             import dev.shardwire.wire.call.Reply;
             import dev.shardwire.wire.json.RawJson;

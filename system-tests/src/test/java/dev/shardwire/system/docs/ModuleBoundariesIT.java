@@ -21,6 +21,7 @@ class ModuleBoundariesIT {
     private static final String WIRE = "libs/wire";
     private static final String NAMING_CLIENT = "libs/naming-client";
     private static final String BUS_CLIENT = "libs/bus-client";
+    private static final String PEER_CLIENT = "libs/peer-client";
     private static final String WEB = "libs/server-web";
     private static final String REDIS = "libs/server-redis";
 
@@ -28,6 +29,7 @@ class ModuleBoundariesIT {
             Map.entry(WIRE, List.of()),
             Map.entry(NAMING_CLIENT, List.of(WIRE)),
             Map.entry(BUS_CLIENT, List.of(WIRE, NAMING_CLIENT)),
+            Map.entry(PEER_CLIENT, List.of(WIRE)),
             Map.entry(WEB, List.of(WIRE)),
             Map.entry(REDIS, List.of(WIRE)),
             Map.entry("libs/spring-cloud-starter", List.of(WIRE, NAMING_CLIENT)),
@@ -62,7 +64,7 @@ class ModuleBoundariesIT {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {WIRE, NAMING_CLIENT, BUS_CLIENT})
+    @ValueSource(strings = {WIRE, NAMING_CLIENT, BUS_CLIENT, PEER_CLIENT})
     void theClientsNeedNeitherSpringNorRedis(String module) {
         noClasses()
                 .should()

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.shardwire.wire.Refusal;
 import dev.shardwire.wire.json.Frames;
+import dev.shardwire.wire.socket.Endpoint;
 import dev.shardwire.wire.socket.RestCalls;
 import java.util.ArrayList;
 import java.util.List;

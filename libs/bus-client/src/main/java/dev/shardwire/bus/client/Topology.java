@@ -2,6 +2,7 @@ package dev.shardwire.bus.client;
 
 import dev.shardwire.wire.Refusal;
 import dev.shardwire.wire.json.RawJson;
+import dev.shardwire.wire.socket.Endpoint;
 import dev.shardwire.wire.socket.RestCalls;
 import java.util.List;
 import java.util.Map;

@@ -1,5 +1,6 @@
 package dev.shardwire.bus.client;
 
+import dev.shardwire.wire.socket.Endpoint;
 import dev.shardwire.wire.socket.RestCalls;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;

@@ -98,7 +98,7 @@ public final class ReconnectingSocket {
         this.loop = callbacks.loop();
         this.target = target;
         this.listener = listener;
-        tokens = new Tokens(loop, () -> callbacks.<@Nullable String>ask(target.token));
+        tokens = tokensOf(callbacks, target);
         dialing = new Dialing(loop, target, tokens, new Opener());
     }
 
@@ -175,6 +175,10 @@ public final class ReconnectingSocket {
         }
         current.socket.close(CloseReason.NORMAL);
         return current.socket.closed();
+    }
+
+    static Tokens tokensOf(Callbacks callbacks, Target target) {
+        return new Tokens(callbacks.loop(), () -> callbacks.<@Nullable String>ask(target.token));
     }
 
     Target target() {

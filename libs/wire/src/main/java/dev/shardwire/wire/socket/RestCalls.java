@@ -22,6 +22,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import reactor.core.Disposable;
@@ -40,7 +41,9 @@ public final class RestCalls {
     private static final byte[] EMPTY_OBJECT = "{}".getBytes(UTF_8);
 
     private final Callbacks callbacks;
-    private final ReconnectingSocket socket;
+    private final ReconnectingSocket.Target target;
+    private final Tokens tokens;
+    private final Supplier<@Nullable URI> connectedTo;
     private final Duration timeout;
     private final boolean waitOutRefusals;
     private final ByteQuota quota = new ByteQuota(MAX_BYTES);
@@ -63,8 +66,25 @@ public final class RestCalls {
     private record Response(int status, byte[] body) {}
 
     public RestCalls(Callbacks callbacks, ReconnectingSocket socket, Duration timeout, boolean waitOutRefusals) {
+        this(callbacks, socket.target(), socket.tokens(), socket::url, timeout, waitOutRefusals);
+    }
+
+    /** For a client that has no socket. */
+    public RestCalls(Callbacks callbacks, ReconnectingSocket.Target target, Duration timeout, boolean waitOutRefusals) {
+        this(callbacks, target, ReconnectingSocket.tokensOf(callbacks, target), () -> null, timeout, waitOutRefusals);
+    }
+
+    private RestCalls(
+            Callbacks callbacks,
+            ReconnectingSocket.Target target,
+            Tokens tokens,
+            Supplier<@Nullable URI> connectedTo,
+            Duration timeout,
+            boolean waitOutRefusals) {
         this.callbacks = callbacks;
-        this.socket = socket;
+        this.target = target;
+        this.tokens = tokens;
+        this.connectedTo = connectedTo;
         this.timeout = timeout;
         this.waitOutRefusals = waitOutRefusals;
     }
@@ -152,19 +172,19 @@ public final class RestCalls {
 
         void attempt() {
             if (!answer.isDone()) {
-                socket.tokens().get().thenCompose(this::exchange).whenCompleteAsync(this::onOutcome, callbacks.loop());
+                tokens.get().thenCompose(this::exchange).whenCompleteAsync(this::onOutcome, callbacks.loop());
             }
         }
 
         /** The socket's replica is known to work, so it comes first. */
         private URI nextReplica() {
-            URI connected = socket.url();
+            URI connected = connectedTo.get();
             if (attempts++ == 0 && connected != null) {
                 return connected;
             }
-            List<URI> urls = socket.target().urls().get();
+            List<URI> urls = target.urls().get();
             if (urls.isEmpty()) {
-                throw Refusal.unavailable("No replica of " + socket.target().service() + " is known.");
+                throw Refusal.unavailable("No replica of " + target.service() + " is known.");
             }
             return urls.get(attempts % urls.size());
         }

@@ -1,38 +1,37 @@
-package dev.shardwire.bus.client;
+package dev.shardwire.wire.socket;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.shardwire.wire.json.Json;
-import dev.shardwire.wire.socket.RestCalls;
 import java.net.URLEncoder;
 import org.jspecify.annotations.Nullable;
 
-/** A URL of the router's REST API, and the requests that can be made of it. */
-record Endpoint(String path) {
-    Endpoint item(String name) {
+/** A URL of a service's REST API, and the requests that can be made of it. */
+public record Endpoint(String path) {
+    public Endpoint item(String name) {
         return new Endpoint(path + "/" + escape(name));
     }
 
     /** Adds a query parameter, unless it is null. */
-    Endpoint with(String name, @Nullable Object value) {
+    public Endpoint with(String name, @Nullable Object value) {
         String separator = path.contains("?") ? "&" : "?";
         return value == null ? this : new Endpoint(path + separator + name + "=" + escape(value.toString()));
     }
 
-    RestCalls.Request get() {
+    public RestCalls.Request get() {
         return new RestCalls.Request("GET", path, null, /* isRepeatable= */ true);
     }
 
     /** A repeat could delete what was made in between. */
-    RestCalls.Request delete() {
+    public RestCalls.Request delete() {
         return new RestCalls.Request("DELETE", path, null, /* isRepeatable= */ false);
     }
 
-    RestCalls.Request once(String method, Object body) {
+    public RestCalls.Request once(String method, Object body) {
         return new RestCalls.Request(method, path, Json.bytes(body), /* isRepeatable= */ false);
     }
 
-    RestCalls.Request repeatable(String method, Object body) {
+    public RestCalls.Request repeatable(String method, Object body) {
         return new RestCalls.Request(method, path, Json.bytes(body), /* isRepeatable= */ true);
     }
 
