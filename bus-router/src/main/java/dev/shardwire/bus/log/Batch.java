@@ -68,6 +68,6 @@ public record Batch(
     }
 
     public boolean isEmpty() {
-        return changes.isEmpty() && progress.isEmpty() && messages.isEmpty() && queues.isEmpty();
+        return changes.isEmpty() && retained.isEmpty() && progress.isEmpty() && messages.isEmpty() && queues.isEmpty();
     }
 }
