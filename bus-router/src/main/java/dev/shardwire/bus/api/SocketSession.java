@@ -103,9 +103,10 @@ final class SocketSession implements SocketEndpoint {
     }
 
     /** By the socket's latest token. */
+    @SuppressWarnings("ReferenceEquality") // Each renewal makes a new one, and this is asked for every publish.
     Submission.Author author() {
         Caller renewed = client.caller();
-        if (!renewed.equals(caller)) {
+        if (renewed != caller) {
             caller = renewed;
             author = Grants.author(renewed);
         }

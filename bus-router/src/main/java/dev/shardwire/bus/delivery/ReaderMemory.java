@@ -62,7 +62,8 @@ public final class ReaderMemory {
     }
 
     public long heldBytes() {
-        return bytesOfRun + bytesOfEarlierRuns.get();
+        // It is asked for every delivery, and does no harm by hearing of a write a moment late.
+        return bytesOfRun + bytesOfEarlierRuns.getOpaque();
     }
 
     /**

@@ -48,6 +48,8 @@ public final class PatternIndex<T> {
     /** The listeners that get a message, each once. Later changes leave the returned list as it is. */
     public List<T> matching(Envelope envelope) {
         if (envelope.equals(lastEnvelope)) {
+            // The next ones are likely to be this very object, which is quicker to compare.
+            lastEnvelope = envelope;
             return lastFound;
         }
         List<T> found = remembered.get(envelope);
