@@ -34,6 +34,7 @@ import org.springframework.context.annotation.Configuration;
         info = @Info(title = "Shardwire p2p-gateway", version = "1", description = """
                 Peers send each other values under a prefix, in throttled packets. Try the calls from top to bottom: \
                 they host a peer, send it a value, and read and acknowledge its inbox. \
+                        Calls and kicks need a connected peer, and groups a bus. \
                 The sockets are described in [AsyncAPI](../v3/asyncapi.json)."""),
         tags = {
             @Tag(name = "Hosting", description = "Peers with an inbox"),

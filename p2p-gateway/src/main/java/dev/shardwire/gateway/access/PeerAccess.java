@@ -43,7 +43,9 @@ public final class PeerAccess {
     }
 
     public Rights rightsOf(Caller caller) {
-        return new Rights(isAdmin(caller), caller.throttle(), null);
+        return !isAdmin(caller) && caller.throttle() == null
+                ? Rights.PLAYER
+                : new Rights(isAdmin(caller), caller.throttle(), null);
     }
 
     /** A peer's id or a group's path. Whether the sender may reach a group depends on its roles, and is checked later. */

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import dev.shardwire.gateway.Vectors;
+import dev.shardwire.gateway.packet.Cut;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -15,6 +16,24 @@ import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
 
 class ThrottleTest {
+    @Test
+    void whatCannotWaitKeepsToTheRateAndMayBorrowFromAQueue() {
+        record Bulk(String target, Priority priority) implements Throttle.Item {}
+        Transmission update = new Cut(97, 245);
+        for (boolean hasQueue : List.of(false, true)) {
+            Throttle<Bulk> throttle = new Throttle<>(Rate.of(10_000), 0, (item, packets) -> {});
+            if (hasQueue) {
+                throttle.offer(new Bulk("bo", Priority.BULK), new Cut(1 << 20, 245), 0);
+            }
+            long passedBytes = 0;
+            for (long millis = 0; millis < 10_000; millis++) {
+                throttle.drain(millis * 1_000_000);
+                passedBytes += throttle.payAtOnce(update, millis * 1_000_000) ? update.totalBytes() : 0;
+            }
+            assertThat(passedBytes).isBetween(109_000L, 111_000L);
+        }
+    }
+
     private static final JsonNode ORIGINAL = Vectors.EXACT.readTree(Vectors.text("throttle.json"));
     private static final int PACKET_BYTES = ORIGINAL.at("/setup/packetBytes").asInt();
 

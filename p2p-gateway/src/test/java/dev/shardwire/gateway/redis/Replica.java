@@ -60,6 +60,7 @@ final class Replica implements AutoCloseable {
         context.register(Layout.class, StoreAutoConfiguration.class, DataRedisAutoConfiguration.class, Drops.class);
         context.register(HostingView.class, HostedPeers.class, HostedList.class, Usage.class);
         context.register(Repeats.class, RedisClaims.class, Inboxes.class, InboxWriter.class);
+        context.register(Standings.class, Bans.class, Roles.class);
         context.refresh();
         OwnRedis.await()
                 .until(() -> bean(Partitions.class).all().stream()

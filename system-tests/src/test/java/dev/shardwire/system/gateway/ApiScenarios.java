@@ -14,11 +14,13 @@ import dev.shardwire.testkit.Reply;
 import dev.shardwire.testkit.Service;
 import dev.shardwire.testkit.Suite;
 import dev.shardwire.testkit.TestJson;
+import dev.shardwire.testkit.TestSocket;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -32,6 +34,13 @@ abstract class ApiScenarios extends TwoGateways {
     @Test
     void swaggerUisExamplesWorkFromTopToBottom() {
         JsonNode api = first.http().get("/v3/api-docs").expect(200).json();
+        // What the descriptions say must exist: the bus, a peer to call and one to kick.
+        suite.bus(0).http().post("/v1/buses", Map.of("path", "/ship"));
+        peers.object(first.http(), "Gríma-ArgentDawn", "");
+        TestSocket responder =
+                peers.object(second.http(), "Faramir-ArgentDawn", "&listen=*").socket();
+        CompletableFuture.runAsync(() -> responder.send(
+                Map.of("type", "reply", "id", responder.await("request").get("id"), "data", true)));
         // The two values that a reader copies from an earlier answer.
         Map<String, String> copied = new HashMap<>();
         List<String> tried = new ArrayList<>();
@@ -44,7 +53,7 @@ abstract class ApiScenarios extends TwoGateways {
                         }
                     }));
         }
-        assertThat(tried).hasSize(9);
+        assertThat(tried).hasSize(19);
     }
 
     private void tryOut(JsonNode api, String method, String path, JsonNode operation, Map<String, String> copied) {

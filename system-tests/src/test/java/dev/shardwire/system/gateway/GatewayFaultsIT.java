@@ -1,5 +1,6 @@
 package dev.shardwire.system.gateway;
 
+import static dev.shardwire.system.gateway.Peers.frame;
 import static dev.shardwire.system.gateway.Peers.message;
 import static dev.shardwire.system.gateway.Peers.outcome;
 import static dev.shardwire.system.gateway.Peers.sendFrame;
@@ -108,6 +109,47 @@ class GatewayFaultsIT {
     }
 
     @Test
+    void aKilledGatewaysPlayersLeaveOnceAndBansAndRolesOutliveIt() {
+        await().until(() ->
+                suite.bus(0).http().post("/v1/buses", Map.of("path", "/keep")).status() < 300);
+        await().until(() ->
+                second.http().put("/v1/groups/keep/members/guard", Map.of()).status() == 200);
+        second.http().put("/v1/bans/thief", Map.of("reason", "Theft")).expect(200);
+        ObjectPeer viewer = peers.object(first);
+        viewer.socket().ok(frame("join", "bus", "/keep", "presence", true));
+        ObjectPeer guest = peers.object(second);
+        guest.socket().ok(frame("join", "bus", "/keep"));
+        peers.object(second.http(), "guard", "");
+        assertThat(viewer.socket().await("presence", 2))
+                .allMatch(change -> change.get("online").asBoolean());
+        viewer.socket()
+                .send(frame(
+                        "request", "ref", "call", "target", guest.id(), "prefix", "P", "data", 1, "timeoutMs", 60_000));
+        guest.socket().await("request");
+
+        second.kill();
+        link.cut();
+        link.heal();
+        second.start();
+
+        assertThat(outcome(viewer.socket().awaitRef("call"))).isEqualTo("unavailable");
+        assertThat(viewer.socket().await("presence", 2))
+                .allMatch(change -> !change.get("online").asBoolean())
+                .map(change -> change.get("peer").asString())
+                .containsExactlyInAnyOrder("guard", guest.id());
+        assertThat(second.http().socket("/v1/ws?peer=thief").awaitClose().reason())
+                .isEqualTo("banned");
+        assertThat(peers.object(second.http(), "guard", "")
+                        .socket()
+                        .await("joined")
+                        .get("group")
+                        .asString())
+                .isEqualTo("/keep");
+        assertThat(viewer.socket().await("presence").get("online").asBoolean()).isTrue();
+        awaitWhole();
+    }
+
+    @Test
     void aFullRedisRefusesWhatWouldGrowItAndLetsInboxesBeEmptied() {
         Hosted peer = peers.hosted(first);
         ObjectPeer sender = peers.object(first);
@@ -119,6 +161,7 @@ class GatewayFaultsIT {
                     .isEqualTo("unavailable");
             assertThat(sender.send(sender.id(), "needs no Redis")).isEqualTo("delivered");
             assertThat(peer.receive().get("data").asString()).isEqualTo("before");
+            first.http().put("/v1/bans/spammer", Map.of()).expect(200);
         } finally {
             suite.redis().makeRoom();
         }

@@ -37,6 +37,34 @@ class GatewayIT {
     }
 
     @Nested
+    class Calls extends CallScenarios {
+        Calls(Suite suite) {
+            super(suite);
+        }
+    }
+
+    @Nested
+    class Transients extends TransientScenarios {
+        Transients(Suite suite) {
+            super(suite);
+        }
+    }
+
+    @Nested
+    class Presence extends PresenceScenarios {
+        Presence(Suite suite) {
+            super(suite);
+        }
+    }
+
+    @Nested
+    class History extends HistoryScenarios {
+        History(Suite suite) {
+            super(suite);
+        }
+    }
+
+    @Nested
     class Repeats extends RepeatScenarios {
         Repeats(Suite suite) {
             super(suite);

@@ -54,6 +54,14 @@ final class Peers implements AfterEachCallback {
         return frame;
     }
 
+    static Map<String, Object> frame(String type, Object... fields) {
+        Map<String, Object> frame = new HashMap<>(Map.of("type", type));
+        for (int i = 0; i < fields.length; i += 2) {
+            frame.put((String) fields[i], fields[i + 1]);
+        }
+        return frame;
+    }
+
     static String outcome(JsonNode answer) {
         return answer.path("type").asString().equals("error")
                 ? answer.get("code").asString()

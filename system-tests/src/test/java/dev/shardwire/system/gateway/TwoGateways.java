@@ -2,9 +2,12 @@ package dev.shardwire.system.gateway;
 
 import static dev.shardwire.system.gateway.Peers.message;
 
+import dev.shardwire.testkit.Http;
 import dev.shardwire.testkit.Service;
 import dev.shardwire.testkit.Suite;
 import java.util.List;
+import java.util.Map;
+import java.util.UUID;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import tools.jackson.databind.JsonNode;
 
@@ -21,6 +24,20 @@ abstract class TwoGateways {
         this.suite = suite;
         first = suite.gateway(0);
         second = suite.gateway(1);
+    }
+
+    String newBus(String parent) {
+        String path = parent + "/" + UUID.randomUUID();
+        suite.bus(0).http().post("/v1/buses", Map.of("path", path)).expect(201);
+        return path;
+    }
+
+    static String groupUrl(String path) {
+        return "/v1/groups/" + Http.escape(path);
+    }
+
+    static String memberUrl(String path, String peer) {
+        return groupUrl(path) + "/members/" + Http.escape(peer);
     }
 
     double total(String metric, String... labels) {

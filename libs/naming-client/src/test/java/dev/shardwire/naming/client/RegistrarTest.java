@@ -111,23 +111,26 @@ class RegistrarTest {
     }
 
     @Test
-    void aChangeThatCrossedTheNewsOfAnotherOwnerHasWonTheEntryBack() {
+    void aChangeThatCrossesATakeoverLeavesTheEntryToTheSuccessor() {
         Service service = new Service();
         service.register("z", "host:1");
         service.settle();
 
-        service.change("host:2");
+        CompletableFuture<Boolean> change = service.change("host:2");
+        service.hasSuccessor = true;
+        service.entries.clear();
         service.registrar.onSuperseded(new InstanceId("zone", "z"));
         service.settle();
-        CompletableFuture<Boolean> change = service.change("host:3");
-        service.settle();
 
-        assertThat(change).isCompletedWithValue(true);
+        assertThat(change).isCompletedWithValue(false);
+        assertThat(service.change("host:3")).isCompletedWithValue(false);
+        assertThat(service.entries).isEmpty();
     }
 
     /** One session's share of a naming service, which answers when the test says so. */
     private static final class Service implements Registrar.Connection {
         final Map<String, String> entries = new HashMap<>();
+        boolean hasSuccessor;
 
         private final Registrar registrar =
                 new Registrar(this, new Listeners(new Callbacks(Dialer.sharedLoop(), true).listeners()));
@@ -181,6 +184,8 @@ class RegistrarTest {
             }
             if (request.frame().toString().contains(TAKEN)) {
                 request.answer().completeExceptionally(Refusal.badRequest("Not that address."));
+            } else if (hasSuccessor && request.frame().flag("reclaim")) {
+                request.answer().completeExceptionally(new Refusal(409, "superseded", "It has another owner."));
             } else {
                 carryOut(request.frame());
                 request.answer()
