@@ -40,10 +40,10 @@ import org.springframework.context.annotation.Configuration;
             @Tag(name = "Hosting", description = "Peers with an inbox"),
             @Tag(name = "Messages", description = "Sending and calling as a peer"),
             @Tag(name = "Inbox", description = "Reading removes nothing; acknowledging does"),
-            @Tag(name = "Inspection", description = "Who is there, and a value at each layer"),
             @Tag(name = "Groups", description = "Members and history, for servers"),
             @Tag(name = "Bans", description = "Removing players"),
-            @Tag(name = "Removal", description = "The end of a hosted peer")
+            @Tag(name = "Inspection", description = "Who is there, and a value at each layer"),
+            @Tag(name = "Removal", description = "The end of a hosted peer, or of a ban")
         })
 class GatewayConfiguration {
     private static final Duration FORGET_IDLE_EVERY = Duration.ofSeconds(10);

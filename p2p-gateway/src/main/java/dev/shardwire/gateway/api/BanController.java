@@ -66,7 +66,7 @@ record BanController(StateLoop loop, PeerAccess access, PeerSockets sockets, Ban
     @PostMapping("/v1/peers/{id}/kick")
     Mono<Void> kickPeer(
             @Needs(PEER_ADMIN) Caller caller,
-            @Parameter(example = Examples.CHEATER) @PathVariable String id,
+            @Parameter(example = Examples.CONNECTED) @PathVariable String id,
             @RequestBody(required = false) @Nullable Kick kick) {
         String peer = access.peer("id", id);
         String reason = reasonOf(kick == null ? null : kick.reason);
@@ -96,7 +96,7 @@ record BanController(StateLoop loop, PeerAccess access, PeerSockets sockets, Ban
                 .thenCompose(stored -> sockets.refresh(peer, null).thenApply(closed -> stored)));
     }
 
-    @Operation(tags = "Bans", summary = "Show a peer's ban")
+    @Operation(tags = "Inspection", summary = "Show a peer's ban")
     @ApiResponse(responseCode = "200", description = "The ban")
     @ApiResponse(responseCode = "404", description = "It is not banned")
     @GetMapping("/v1/bans/{id}")
@@ -108,7 +108,7 @@ record BanController(StateLoop loop, PeerAccess access, PeerSockets sockets, Ban
                 .thenApply(standing -> Optional.ofNullable(standing.ban()).orElseThrow(() -> notBanned(peer))));
     }
 
-    @Operation(tags = "Bans", summary = "List the bans, by id")
+    @Operation(tags = "Inspection", summary = "List the bans, by id")
     @ApiResponse(responseCode = "200", description = "One page")
     @GetMapping("/v1/bans")
     Mono<BanList> listBans(
@@ -122,7 +122,7 @@ record BanController(StateLoop loop, PeerAccess access, PeerSockets sockets, Ban
                         : new BanList(page, null));
     }
 
-    @Operation(tags = "Bans", summary = "Lift a ban")
+    @Operation(tags = "Removal", summary = "Lift a ban")
     @ApiResponse(responseCode = "204", description = "The peer may connect again")
     @ApiResponse(responseCode = "404", description = "It is not banned")
     @ResponseStatus(HttpStatus.NO_CONTENT)

@@ -4,6 +4,8 @@ package dev.shardwire.gateway.api;
 final class Examples {
     static final String PEER = "Éowyn-ArgentDawn";
 
+    static final String CONNECTED = "Faramir-ArgentDawn";
+
     static final String SETTINGS = """
             {"throttle": "default", "ignore": ["Gríma-ArgentDawn"]}""";
 

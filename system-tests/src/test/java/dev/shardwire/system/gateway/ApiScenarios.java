@@ -34,9 +34,9 @@ abstract class ApiScenarios extends TwoGateways {
     @Test
     void swaggerUisExamplesWorkFromTopToBottom() {
         JsonNode api = first.http().get("/v3/api-docs").expect(200).json();
-        // What the descriptions say must exist: the bus, a peer to call and one to kick.
+        // What the descriptions say must exist: the bus, and a peer to call and to kick.
         suite.bus(0).http().post("/v1/buses", Map.of("path", "/ship"));
-        peers.object(first.http(), "Gríma-ArgentDawn", "");
+
         TestSocket responder =
                 peers.object(second.http(), "Faramir-ArgentDawn", "&listen=*").socket();
         CompletableFuture.runAsync(() -> responder.send(
