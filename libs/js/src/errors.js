@@ -4,7 +4,7 @@ export class ShardwireError extends Error {
   uncertain = false;
 
   /** @param {Record<string, any>} problem an error frame or a problem body: its `code`, `detail` and `status` */
-  constructor({ code, detail, status, error }) {
+  constructor({ code, detail, status, error, reason, until }) {
     super(detail);
     this.name = 'ShardwireError';
     /** @type {string} a stable name for the cause, such as `peer-offline` */
@@ -14,6 +14,10 @@ export class ShardwireError extends Error {
     if (code === 'responder-error' && error) {
       /** @type {ResponderError | undefined} with `responder-error`, what the responder said */
       this.responder = new ResponderError(error.code, error.detail);
+    }
+    if (reason !== undefined) {
+      /** @type {{reason: string, until?: string} | undefined} with `kicked` or `banned`, what the server gave */
+      this.removal = { reason, ...(until && { until }) };
     }
   }
 }

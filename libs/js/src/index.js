@@ -1,6 +1,7 @@
 export { BusClient } from './bus/client.js';
 export { ResponderError, ShardwireError } from './errors.js';
 export { NamingClient } from './naming/client.js';
+export { GatewayAdmin } from './peer/admin.js';
 export { Peer } from './peer/peer.js';
 export { parse } from './values/parse.js';
 export { stringify } from './values/stringify.js';
@@ -21,3 +22,6 @@ export { stringify } from './values/stringify.js';
 /** @typedef {import('./bus/stored.js').Queue} Queue */
 /** @typedef {import('./peer/handlers.js').Handler} Handler */
 /** @typedef {import('./peer/handlers.js').Incoming} Incoming */
+/** @typedef {import('./peer/calls.js').CallHandler} CallHandler */
+/** @typedef {import('./peer/presence.js').Member} Member */
+/** @typedef {import('./peer/admin.js').Ban} Ban */

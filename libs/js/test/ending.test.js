@@ -118,8 +118,8 @@ test('a bad prefix that is added during an outage is refused alone, and the peer
   socket.refuse(bad, 400, 'bad-request');
   socket.drop();
 
-  assert.deepEqual([socket.url.searchParams.getAll('listen'), errors.length], [[], 1]);
-  assert.deepEqual((await admit(network)).url.searchParams.getAll('listen'), ['GOOD']);
+  assert.deepEqual([socket.url.searchParams.getAll('objects'), errors.length], [[], 1]);
+  assert.deepEqual((await admit(network)).url.searchParams.getAll('objects'), ['GOOD']);
 });
 
 test('a wrong token is named also while another replica is down', async (t) => {

@@ -1,5 +1,5 @@
 import FakeTimers from '@sinonjs/fake-timers';
-import { BusClient } from '../src/index.js';
+import { BusClient, Peer } from '../src/index.js';
 
 /** A clock that the test moves, and sockets whose other end the test plays. Nothing leaves the process. */
 export function fakeNetwork(t) {
@@ -114,9 +114,9 @@ export function grant(socket, type, fields) {
 }
 
 /** Lets a peer's next dial in, and makes it ready. */
-export async function admit(network) {
+export async function admit(network, ready) {
   const socket = await network.accept();
-  socket.push({ type: 'ready', peer: 'Éowyn', hosted: true });
+  socket.push({ type: 'ready', peer: 'Éowyn', hosted: true, ...ready });
   return socket;
 }
 
@@ -138,4 +138,11 @@ export function heldHandler() {
   const handler = (value, context) =>
     new Promise((resolve, reject) => runs.push({ value, ...context, resolve, reject }));
   return { runs, handler };
+}
+
+/** A peer that is ready, on a socket that never counts as silent. */
+export async function connectPeer(t) {
+  const network = fakeNetwork(t);
+  const peer = new Peer({ ...network.peerOptions, silenceMs: 1e7 });
+  return { network, peer, socket: await admit(network) };
 }

@@ -34,7 +34,7 @@ test('a new socket goes on after the last message, and repeats a lost acknowledg
   await network.pass(1_000);
 
   assert.equal(second.url.searchParams.get('after'), 'c2');
-  assert.deepEqual(second.url.searchParams.getAll('listen'), ['NOTE']);
+  assert.deepEqual(second.url.searchParams.getAll('objects'), ['NOTE']);
   assert.deepEqual(acknowledged(second), ['NOTE c1']);
 });
 

@@ -1,16 +1,33 @@
 import { ShardwireError, cancelled } from '../errors.js';
-import { normalName } from '../ids.js';
+import { History } from './history.js';
+import { groupName, reaches } from './paths.js';
 
 /** @import { Events } from '../events.js' */
 /** @import { Frame } from '../socket/connection.js' */
+/** @import { Incoming } from './handlers.js' */
 /** @import { PeerEvents } from './peer.js' */
+/** @import { Presence, Role } from './presence.js' */
 /** @import { StandingRequests } from './standing.js' */
 
-/** The groups that a peer is in, on this socket and every later one. */
+/**
+ * @typedef {object} JoinOptions
+ * @property {number} [last] how many messages of the group's history to get first
+ * @property {boolean} [presence] whether to follow the group's members
+ */
+
+/** The groups that a peer has joined or been put in, on this socket and every later one. */
 export class Groups {
   #socket;
   #standing;
+  #presence;
   #events;
+  #history = new History();
+  /** @type {Map<string, Role>} in the groups that a server has put it in */
+  #roles = new Map();
+  /** @type {Set<string>} those of them that the gateway has not named since the last socket closed */
+  #unconfirmed = new Set();
+  /** @type {Set<string>} the groups whose gap from between two sockets has been reported */
+  #resumed = new Set();
   /** @type {Set<{group: string, isLeft: boolean}>} the calls to `join` that have yet to end */
   #joining = new Set();
   /** @type {Set<{group: string}>} those that the gateway may not know to be left, so their messages still come */
@@ -23,20 +40,27 @@ export class Groups {
   /**
    * @param {Pick<import('../socket/socket.js').ReconnectingSocket, 'request' | 'retries'>} socket
    * @param {StandingRequests} standing
+   * @param {Presence} presence
    * @param {Events<PeerEvents>} events
    */
-  constructor(socket, standing, events) {
+  constructor(socket, standing, presence, events) {
     this.#socket = socket;
     this.#standing = standing;
+    this.#presence = presence;
     this.#events = events;
   }
 
-  /** @param {string} bus */
-  async join(bus) {
+  /**
+   * @param {string} bus
+   * @param {JoinOptions} options
+   */
+  async join(bus, options) {
     const call = { group: groupName(bus), isLeft: false };
     this.#joining.add(call);
     try {
-      await this.#socket.retries.run(call, () => (call.isLeft ? Promise.reject(leftEarly()) : this.#hold(call.group)));
+      await this.#socket.retries.run(call, () =>
+        call.isLeft ? Promise.reject(leftEarly()) : this.#hold(call.group, options),
+      );
     } finally {
       this.#joining.delete(call);
     }
@@ -47,14 +71,18 @@ export class Groups {
     const path = groupName(bus);
     const joined = this.#joined();
     const movedHere = joined.includes(path) ? [] : joined.filter((group) => this.#movedTo.get(group) === path);
-    [path, ...movedHere].forEach((group) => this.#leave(group));
+    const groups = [path, ...movedHere];
+    if (groups.some((group) => this.#roles.has(group))) {
+      const detail = `A server has put this peer in ${path}, and only a server can take it out.`;
+      throw new ShardwireError({ code: 'forbidden', detail, status: 403 });
+    }
+    groups.forEach((group) => this.#leave(group));
   }
 
   /** @param {string} group */
   #leave(group) {
     this.#joining.forEach((call) => (call.isLeft ||= call.group === group));
-    this.#movedTo.delete(group);
-    if (this.#standing.remove(group, leftEarly())) {
+    if (this.#forget(group, leftEarly())) {
       if (this.#leaving.size === 0) {
         this.#discarded.clear();
       }
@@ -71,35 +99,121 @@ export class Groups {
    * @param {string} bus to which it was sent
    */
   accepts(bus) {
-    if (this.#leaving.size === 0 || this.#joined().some((group) => reaches(bus, this.#movedTo.get(group) ?? group))) {
+    if (this.#leaving.size === 0 || this.isReachedBy(bus)) {
       return true;
     }
     this.#discarded.add(bus);
     return false;
   }
 
+  /** @param {string} bus to which a message was sent */
+  isReachedBy(bus) {
+    return this.#joined().some((group) => reaches(bus, this.#pathOf(group)));
+  }
+
+  /**
+   * Notes a message, and says whether it is one that came both live and as history, or in two histories.
+   *
+   * @param {Incoming} message
+   */
+  isRepeat(message) {
+    const group = this.#joined().find((joined) => this.#pathOf(joined) === message.group);
+    return group !== undefined && this.#history.isRepeat(group, message);
+  }
+
   /** @param {Frame} frame news of the group that it names */
   onFrame(frame) {
     const { type, group } = frame;
-    if (!this.#joined().includes(group)) {
+    if (type === 'joined') {
+      this.#onRole(group, frame.role);
+    } else if (!this.#joined().includes(group)) {
       return;
-    }
-    if (type === 'gap') {
+    } else if (type === 'gap') {
       this.#events.warn('gap', { group });
     } else if (type === 'moved') {
       this.#onMoved(group, frame.bus);
+    } else if (type === 'left') {
+      this.#onLeft(group);
+    } else if (type === 'members') {
+      this.#presence.onMembers(group, frame.members);
+    } else if (type === 'presence') {
+      this.#presence.onMember(group, frame);
     } else if (type === 'error') {
-      const error = new ShardwireError(frame);
-      this.#movedTo.delete(group);
-      this.#standing.remove(group, error);
-      this.#events.warn('ended', { group, error });
+      this.#onEnded(group, new ShardwireError(frame));
     }
+  }
+
+  /** The gateway has named every group that the peer has a role in, so it has lost the others while it was away. */
+  onRolesEnd() {
+    this.#unconfirmed.forEach((group) => this.#onLeft(group));
   }
 
   /** The next socket joins each group by its path again. */
   onClose() {
     this.#movedTo.clear();
     this.#discarded.clear();
+    this.#resumed.clear();
+    this.#unconfirmed = new Set(this.#roles.keys());
+  }
+
+  /**
+   * @param {string} group
+   * @param {Role} role
+   */
+  #onRole(group, role) {
+    const isChange = this.#roles.get(group) !== role;
+    this.#roles.set(group, role);
+    if (this.#unconfirmed.delete(group)) {
+      this.#standing.resume(group);
+      this.#onResumed(group);
+    }
+    if (isChange) {
+      this.#events.emit('joined', { group, role });
+    }
+  }
+
+  /** @param {string} group */
+  #onLeft(group) {
+    if ([...this.#joining].some((call) => call.group === group)) {
+      // That join may be on its way, and would undo what the server did.
+      this.#leave(group);
+    } else {
+      this.#forget(group, leftEarly());
+    }
+    this.#events.emit('left', { group });
+  }
+
+  /**
+   * @param {string} group
+   * @param {ShardwireError} error
+   */
+  #onEnded(group, error) {
+    this.#forget(group, error);
+    this.#events.warn('ended', { group, error });
+  }
+
+  /**
+   * Nothing keeps a group's messages for a member that is away.
+   *
+   * @param {string} group
+   */
+  #onResumed(group) {
+    if (!this.#resumed.has(group)) {
+      this.#resumed.add(group);
+      this.#events.warn('gap', { group });
+    }
+  }
+
+  /**
+   * @param {string} group
+   * @param {ShardwireError} why for a join that still waits
+   * @returns {boolean} whether it had asked to join
+   */
+  #forget(group, why) {
+    [this.#roles, this.#unconfirmed, this.#resumed, this.#movedTo].forEach((known) => known.delete(group));
+    this.#history.forget(group);
+    this.#presence.forget(group);
+    return this.#standing.remove(group, why);
   }
 
   /**
@@ -118,43 +232,34 @@ export class Groups {
     }
   }
 
-  /** @param {string} group */
-  #hold(group) {
+  /**
+   * @param {string} group
+   * @param {JoinOptions} options
+   */
+  #hold(group, { last, presence }) {
     return this.#standing.add(
       group,
-      { type: 'join', bus: group },
+      { type: 'join', bus: group, last, presence },
       {
-        // Nothing keeps a group's messages for a member that is away.
-        restored: () => this.#events.warn('gap', { group }),
-        lost: (error) => this.#events.warn('ended', { group, error }),
+        // A server may have taken it out meanwhile, and its claim would let it back in.
+        mustWait: () => this.#unconfirmed.has(group),
+        held: () => presence || this.#presence.forget(group),
+        restored: () => this.#onResumed(group),
+        lost: (error) => this.#onEnded(group, error),
       },
     );
   }
 
-  #joined() {
-    return this.#standing.keys().filter((key) => key.startsWith('/'));
+  /** @param {string} group */
+  #pathOf(group) {
+    return this.#movedTo.get(group) ?? group;
   }
-}
 
-/**
- * Whether a message to a bus reaches the members at a path.
- *
- * @param {string} bus
- * @param {string} path
- */
-function reaches(bus, path) {
-  return path === bus || path.startsWith(`${bus}/`);
+  #joined() {
+    return [...this.#standing.keys().filter((key) => key.startsWith('/')), ...this.#roles.keys()];
+  }
 }
 
 function leftEarly() {
   return cancelled('The group was left before it was joined.');
-}
-
-/**
- * A path as the gateway writes it: a slash at its start, and none at its end.
- *
- * @param {string} bus
- */
-export function groupName(bus) {
-  return `/${normalName('bus', bus).replace(/^\/|\/$/g, '')}`;
 }

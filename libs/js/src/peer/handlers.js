@@ -2,12 +2,16 @@ import { guarded } from '../events.js';
 
 /**
  * @typedef {object} Incoming
- * @property {string} id
+ * @property {string} id a transient message has none
  * @property {string} sender
  * @property {string} prefix
  * @property {any} data
  * @property {string} [group] the bus that it was sent to
  * @property {string} [cursor] its place in the inbox
+ * @property {true} [history] it was sent before the `join` that asked for it
+ * @property {true} [transient]
+ * @property {string} [replaces] its slot
+ * @property {number} [skipped] how many earlier ones of that slot this peer did not get
  */
 
 /** @typedef {(data: any, sender: string, message: Incoming) => unknown} Handler */

@@ -2,47 +2,47 @@ import { EVERY_PREFIX } from './handlers.js';
 
 /** @import { ShardwireError } from '../errors.js' */
 /** @import { Query } from '../socket/endpoint.js' */
-/** @import { Handler, Handlers } from './handlers.js' */
 
-/** Keeps the gateway told of the prefixes that have a handler. */
+/** @typedef {{prefixes: () => string[], removeAll: (prefix: string) => void}} Prefixes */
+
+/** Keeps the gateway told of the prefixes that have a handler, either for messages or for calls. */
 export class Listening {
   #socket;
+  #only;
   #handlers;
   #onRefused;
   #usable = false;
 
   /**
    * @param {Pick<import('../socket/socket.js').ReconnectingSocket, 'tell'>} socket
-   * @param {Handlers} handlers
+   * @param {'objects' | 'requests'} only
+   * @param {Prefixes} handlers
    * @param {(error: ShardwireError) => void} onRefused
    */
-  constructor(socket, handlers, onRefused) {
+  constructor(socket, only, handlers, onRefused) {
     this.#socket = socket;
+    this.#only = only;
     this.#handlers = handlers;
     this.#onRefused = onRefused;
   }
 
-  /**
-   * @param {string} prefix
-   * @param {Handler} handler
-   */
-  add(prefix, handler) {
-    if (this.#handlers.add(prefix, handler)) {
-      this.#listen(prefix);
+  /** @param {string} prefix that has got its first handler */
+  listen(prefix) {
+    if (this.#usable) {
+      this.#socket.tell({ type: 'listen', prefix, only: this.#only }, (error) => {
+        // Kept, it would spoil the next handshake.
+        this.#handlers.removeAll(prefix);
+        this.#onRefused(error);
+      });
     }
   }
 
-  /**
-   * @param {string} prefix
-   * @param {Handler} handler
-   */
-  remove(prefix, handler) {
-    if (this.#handlers.remove(prefix, handler)) {
-      this.#socket.tell({ type: 'unlisten', prefix });
-      // The gateway takes this one to mean every prefix.
-      if (prefix === EVERY_PREFIX) {
-        this.#listenToAll();
-      }
+  /** @param {string} prefix that has lost its last handler */
+  unlisten(prefix) {
+    this.#socket.tell({ type: 'unlisten', prefix, only: this.#only });
+    // The gateway takes this one to mean every prefix.
+    if (prefix === EVERY_PREFIX) {
+      this.#listenToAll();
     }
   }
 
@@ -61,7 +61,7 @@ export class Listening {
     return this.#handlers
       .prefixes()
       .filter((prefix) => !prefix.includes(','))
-      .map((prefix) => ['listen', prefix]);
+      .map((prefix) => [this.#only, prefix]);
   }
 
   onUsable() {
@@ -74,17 +74,6 @@ export class Listening {
   }
 
   #listenToAll() {
-    this.#handlers.prefixes().forEach((prefix) => this.#listen(prefix));
-  }
-
-  /** @param {string} prefix */
-  #listen(prefix) {
-    if (this.#usable) {
-      this.#socket.tell({ type: 'listen', prefix }, (error) => {
-        // Kept, it would spoil the next handshake.
-        this.#handlers.removeAll(prefix);
-        this.#onRefused(error);
-      });
-    }
+    this.#handlers.prefixes().forEach((prefix) => this.listen(prefix));
   }
 }

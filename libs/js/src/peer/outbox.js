@@ -1,7 +1,8 @@
 import { closed } from '../errors.js';
 import { Backlog, queueFull } from '../socket/backlog.js';
-import { groupName } from './groups.js';
+import { OutgoingTransients } from '../transient/outgoing.js';
 import { Lane } from './lane.js';
+import { groupName } from './paths.js';
 
 /** @import { ShardwireError } from '../errors.js' */
 /** @import { BacklogOptions } from '../socket/backlog.js' */
@@ -14,15 +15,29 @@ const RETRY_PAUSE_MS = 250;
  * @property {string} prefix
  * @property {unknown} data any JSON value
  * @property {'ALERT' | 'NORMAL' | 'BULK'} [priority]
+ */
+
+/**
+ * @typedef {object} Queued
  * @property {'network' | 'relay' | 'print'} [interface]
  * @property {boolean} [repeat] false sends it once at most, which needs no Redis between unhosted peers
  * @property {string} [key] for repeating it yourself; the client's own repeats need none
+ * @property {false} [transient]
  */
+
+/**
+ * @typedef {object} Transient
+ * @property {true} transient it enters no inbox or history, and arrives at most once
+ * @property {string} [replaces] a slot, in which it takes the place of an older message that still waits
+ */
+
+export const TRANSIENT_FIELDS = ['target', 'prefix', 'data', 'priority', 'transient', 'replaces'];
 
 /** Holds each send until it is answered, and repeats it under the same number while its outcome is unknown. */
 export class Outbox {
   #socket;
   #backlog;
+  #transients;
   #lastSeq = 0;
   /** @type {Map<string, Lane>} a message that must be repeated holds up only its own lane */
   #lanes = new Map();
@@ -33,14 +48,22 @@ export class Outbox {
 
   /**
    * @param {import('../socket/socket.js').ReconnectingSocket} socket
+   * @param {import('./session.js').ReadySocket} readySocket
    * @param {BacklogOptions} options
    */
-  constructor(socket, options) {
+  constructor(socket, readySocket, options) {
     this.#socket = socket;
     this.#backlog = new Backlog(socket, options);
+    this.#transients = new OutgoingTransients(readySocket, this.#backlog, socket.request.bind(socket));
   }
 
-  /** @param {Outgoing} message */
+  /** @param {Outgoing & Transient} message */
+  sendTransient(message) {
+    const slot = message.replaces ? `${message.target}\n${message.replaces}` : undefined;
+    return this.#transients.send({ ...message, type: 'send' }, slot).catch(falseIfDropped);
+  }
+
+  /** @param {Outgoing & Queued} message */
   async send({ repeat = true, ...message }) {
     const name = laneName(message);
     try {
@@ -64,10 +87,14 @@ export class Outbox {
 
   onUsable() {
     this.#usable = true;
+    this.#transients.onOpen();
     this.#retry();
   }
 
   onUnusable() {
+    if (this.#usable) {
+      this.#transients.dropAll();
+    }
     this.#usable = false;
     this.#lanes.forEach((lane) => lane.onUnusable());
   }
@@ -80,6 +107,7 @@ export class Outbox {
   close() {
     this.#closed = true;
     this.#backlog.close();
+    this.#transients.dropAll();
     this.failAll(closed());
     clearTimeout(this.#timer);
   }
@@ -113,9 +141,21 @@ export class Outbox {
 }
 
 /**
+ * That a transient message found no room or no reader is not its sender's mistake, and must not end a game loop.
+ *
+ * @param {ShardwireError} error
+ */
+export function falseIfDropped(error) {
+  if (error.status === 503 || error.status === 429 || ['peer-offline', 'no-handler'].includes(error.code)) {
+    return false;
+  }
+  throw error;
+}
+
+/**
  * The gateway keeps the order within a priority, an interface and a target, however each is spelled.
  *
- * @param {Outgoing} message
+ * @param {Outgoing & Queued} message
  */
 function laneName({ priority, target, interface: via }) {
   const way = String(via ?? 'network').toLowerCase();

@@ -7,6 +7,7 @@ const RETRY_MS = 500;
 
 /**
  * @typedef {object} Watcher
+ * @property {() => boolean} [mustWait] while it says so the request is not sent; call `resume` afterwards
  * @property {() => void} [held] the gateway has granted it
  * @property {() => void} [restored] it holds again, after a time in which it did not
  * @property {(error: ShardwireError) => void} [lost] it held once, and has now been refused
@@ -66,6 +67,14 @@ export class StandingRequests {
     return this.#requests.delete(key);
   }
 
+  /** @param {string} key of a request that had to wait */
+  resume(key) {
+    const request = this.#requests.get(key);
+    if (request) {
+      this.#send(key, request);
+    }
+  }
+
   keys() {
     return [...this.#requests.keys()];
   }
@@ -101,7 +110,7 @@ export class StandingRequests {
    */
   #send(key, request) {
     clearTimeout(request.retry);
-    if (!this.#usable) {
+    if (!this.#usable || request.watcher.mustWait?.()) {
       return;
     }
     const isWanted = () => this.#requests.get(key) === request;

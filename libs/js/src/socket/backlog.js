@@ -10,7 +10,7 @@ const MAX_QUEUED_BYTES = 16 * 1024 * 1024;
 const HEAD_BYTES = 80;
 
 /** A service remembers a key or a producer for five minutes. A later repeat could take effect twice. */
-const MAX_REPEAT_AGE_MS = 240_000;
+export const MAX_REPEAT_AGE_MS = 240_000;
 
 /**
  * @typedef {object} BacklogOptions

@@ -66,14 +66,33 @@ export async function whyRefused(replica, query, token, signal) {
 }
 
 /**
- * Makes a REST call. Without an answer from the service itself it fails as `unavailable`.
+ * Makes a REST call. Without an answer from the service itself in that time, it fails as `unavailable`.
  *
+ * @param {number} ms
+ * @param {string} url
+ * @param {import('./token.js').TokenCache} tokens
+ * @param {{method: string, body?: string, signal?: AbortSignal}} request
+ */
+export async function callWithin(ms, url, tokens, { method, body, signal }) {
+  const controller = new AbortController();
+  const abort = () => controller.abort();
+  const timer = setTimeout(abort, ms);
+  signal?.addEventListener('abort', abort);
+  try {
+    return await call(url, await tokens.get(), { method, body, signal: controller.signal });
+  } finally {
+    clearTimeout(timer);
+    signal?.removeEventListener('abort', abort);
+  }
+}
+
+/**
  * @param {string} url
  * @param {string | undefined} token
  * @param {{method: string, body?: string, signal: AbortSignal}} request
  * @returns {Promise<string>} the answer's body
  */
-export async function call(url, token, request) {
+async function call(url, token, request) {
   const headers = { ...bearer(token), ...(request.body && { 'Content-Type': 'application/json' }) };
   let problem;
   try {

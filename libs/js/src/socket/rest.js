@@ -23,7 +23,7 @@ export class Rest {
   #closed = false;
 
   /**
-   * @param {ReconnectingSocket} socket
+   * @param {Pick<ReconnectingSocket, 'call' | 'hasReplica' | 'retries' | 'outage'>} socket
    * @param {number} retryMs how long a call waits out an outage
    */
   constructor(socket, retryMs = 60_000) {

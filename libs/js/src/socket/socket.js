@@ -2,7 +2,7 @@ import { ShardwireError, closed, unavailable } from '../errors.js';
 import { stringifyFrame } from '../values/stringify.js';
 import { ServiceClock } from './clock.js';
 import { Close, Connection } from './connection.js';
-import { call, socketUrl, whyRefused } from './endpoint.js';
+import { callWithin, socketUrl, whyRefused } from './endpoint.js';
 import { Renewal } from './renewal.js';
 import { MAX_BACKOFF_MS, Replicas } from './replicas.js';
 import { Retries } from './retries.js';
@@ -132,18 +132,8 @@ export class ReconnectingSocket {
    * @param {string} [body]
    * @param {AbortSignal} [signal]
    */
-  async call(method, path, body, signal) {
-    const url = this.#replica + path;
-    const controller = new AbortController();
-    const abort = () => controller.abort();
-    const timer = setTimeout(abort, this.#silenceMs);
-    signal?.addEventListener('abort', abort);
-    try {
-      return await call(url, await this.#tokens.get(), { method, body, signal: controller.signal });
-    } finally {
-      clearTimeout(timer);
-      signal?.removeEventListener('abort', abort);
-    }
+  call(method, path, body, signal) {
+    return callWithin(this.#silenceMs, this.#replica + path, this.#tokens, { method, body, signal });
   }
 
   async refreshToken() {

@@ -33,7 +33,7 @@ export class OutgoingTransients {
   #timer;
 
   /**
-   * @param {ReconnectingSocket} socket
+   * @param {Pick<ReconnectingSocket, 'isOpen' | 'retries'>} socket
    * @param {Backlog} backlog says what is too large
    * @param {(frame: string, answer: Answer) => void} request
    */

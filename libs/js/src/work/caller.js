@@ -34,7 +34,7 @@ export class Caller {
   #isAskingClock = false;
 
   /**
-   * @param {ReconnectingSocket} socket
+   * @param {Pick<ReconnectingSocket, 'isOpen' | 'clock' | 'retries' | 'outage'>} socket
    * @param {Backlog} backlog
    * @param {(frame: string, answer: Answer) => void} request
    */

@@ -1,5 +1,5 @@
 // Only type-checked. An expected error that does not occur is an error too.
-import { BusClient, NamingClient, Peer } from 'shardwire';
+import { BusClient, GatewayAdmin, NamingClient, Peer } from 'shardwire';
 
 const url = 'http://localhost:8081';
 const [naming, bus, peer] = [new NamingClient({ url }), new BusClient({ url }), new Peer({ url, id: 'Éowyn' })];
@@ -15,6 +15,11 @@ await Promise.all([server.drain(), worker.drain()]);
 (await bus.request({ bus: '/shop', topic: 'buy', data: 1 })).headers?.trace.trim();
 (await bus.publish({ bus: '/ship', topic: 'log', data: 1, retain: 1 })).trim();
 (await bus.topology.create('/ship')).path.trim();
+peer.serve('TRADE', (_data, sender, { prefix, signal }) => signal.aborted || sender + prefix.trim());
+peer.on('members', ({ members }) => members[0].id.trim());
+peer.on('removed', ({ reason, until }) => reason.trim() + until?.trim());
+(await peer.sendObject({ target: 'Faramir', prefix: 'NOTE', data: 1 })).id.trim();
+(await new GatewayAdmin({ url }).getBan('Gríma'))?.reason.trim();
 await Promise.all([naming, bus, peer].map((client) => client.refreshToken()));
 
 // @ts-expect-error there is no such event
@@ -27,3 +32,5 @@ bus.publish({ bus: '/ship', topic: 'move', data: 1, replaces: 'ann' });
 (await bus.publish({ bus: '/ship', topic: 'move', data: 1, transient: true })).trim();
 // @ts-expect-error there is no such priority
 peer.sendObject({ target: 'Faramir', prefix: 'NOTE', data: 1, priority: 'URGENT' });
+// @ts-expect-error there is no such role
+new GatewayAdmin({ url }).addMember('/party', 'Faramir', { role: 'leader' });

@@ -89,6 +89,11 @@ class PackedModuleIT {
     }
 
     @Test
+    void itPlaysAGameWithAServerInCharge() {
+        Node.test(project.resolve("game.test.js"), suite);
+    }
+
+    @Test
     void aScriptSurvivesARestartOfAllThreeServices() {
         survive("restart.js", () -> suite.each(Service::kill).start().awaitRegistered());
     }

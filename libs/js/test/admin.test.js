@@ -1,0 +1,69 @@
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { GatewayAdmin } from '../src/index.js';
+import { fakeNetwork, outcome } from './network.js';
+
+/** @param answers one for each request in turn; without one, the gateway is down */
+function administer(t, answers, options) {
+  const network = fakeNetwork(t);
+  const requests = [];
+  fetch.mock.mockImplementation(async (url, request) => {
+    const answer = answers[requests.push({ url: new URL(url), ...request }) - 1];
+    return { ok: !answer.code, json: () => answer, text: () => JSON.stringify(answer) };
+  });
+  return {
+    network,
+    requests,
+    admin: new GatewayAdmin({ url: ['http://localhost:1', 'http://localhost:2'], ...options }),
+  };
+}
+
+test('a send whose outcome is unknown goes to the next gateway under the same key', async (t) => {
+  const { network, requests, admin } = administer(t, [undefined, { state: 'delivered' }]);
+
+  const sent = admin.send('Herald', { target: 'Ann', prefix: 'MAIL', data: 1 });
+  await network.pass(1_000);
+
+  assert.equal((await sent).state, 'delivered');
+  assert.notEqual(requests[0].url.port, requests[1].url.port);
+  assert.equal(requests[0].body, requests[1].body);
+  assert.ok(JSON.parse(requests[0].body).key);
+});
+
+test('a kick finds a gateway that answers, and is then sent once', async (t) => {
+  const { network, requests, admin } = administer(t, [undefined, {}]);
+
+  const kick = outcome(admin.kick('Ann'));
+  await network.pass(5_000);
+
+  assert.deepEqual([(await kick).uncertain, requests.map(({ method }) => method)], [true, ['GET', 'GET', 'POST']]);
+});
+
+test('a forbidden call is made once more with a new token', async (t) => {
+  let tokens = 0;
+  const { network, requests, admin } = administer(t, [{ status: 403, code: 'forbidden' }, {}], {
+    token: () => `t${++tokens}`,
+  });
+
+  const added = admin.addMember('realm/a b', 'A/n?');
+  await network.pass(1_000);
+  await added;
+
+  assert.deepEqual(
+    requests.map(({ headers }) => headers.Authorization),
+    ['Bearer t1', 'Bearer t2'],
+  );
+  assert.equal(requests[1].url.pathname, '/v1/groups/%2Frealm%2Fa%20b/members/A%2Fn%3F');
+});
+
+test('a call ends after retryMs, or when the client is closed', async (t) => {
+  const { network, admin } = administer(t, [], { retryMs: 1_000 });
+  const first = outcome(admin.ban('Ann'));
+  await network.pass(2_000);
+  const second = outcome(admin.bans());
+
+  admin.close();
+  await network.pass(1_000);
+
+  assert.deepEqual([(await first).code, (await second).code], ['unavailable', 'closed']);
+});

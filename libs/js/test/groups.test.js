@@ -1,0 +1,153 @@
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { Peer } from '../src/index.js';
+import { admit, connectPeer, fakeNetwork, grant, heard, outcome } from './network.js';
+
+const joined = (group, role = 'member') => ({ type: 'joined', group, role });
+const chat = (id, history) => ({ type: 'object', id, sender: 'Ann', prefix: 'CHAT', group: '/a', data: id, history });
+const member = (id, online = true) => ({ id, role: 'member', online });
+
+function story(peer) {
+  const told = [];
+  ['joined', 'left', 'gap', 'ended'].forEach((name) => peer.on(name, ({ group }) => told.push(`${name} ${group}`)));
+  return told;
+}
+
+test('a reconnect tells which groups were kept, lost and gained, and joins no lost one', async (t) => {
+  const { network, peer, socket } = await connectPeer(t);
+  socket.push(...['/kept', '/joined', '/lost'].map((group) => joined(group)));
+  ['/joined', '/lost'].forEach((group) => peer.join(group, { presence: true }));
+  grant(socket, 'join');
+  const told = story(peer);
+  socket.drop();
+
+  const second = await admit(network, { joining: true });
+  assert.deepEqual(second.take('join'), []);
+  second.push(joined('/kept', 'listener'), joined('/joined'), joined('/new'), { type: 'joined-end' });
+
+  assert.deepEqual(
+    grant(second, 'join').map(({ bus, presence }) => [bus, presence]),
+    [['/joined', true]],
+  );
+  assert.deepEqual(told.splice(0), ['gap /kept', 'joined /kept', 'gap /joined', 'joined /new', 'left /lost']);
+  second.drop();
+  assert.deepEqual((await admit(network)).take('join'), []);
+  assert.deepEqual(told, ['left /kept', 'left /joined', 'left /new']);
+});
+
+test('left ends a group that was joined by claim, and undoes a join that is under way', async (t) => {
+  const { network, peer, socket } = await connectPeer(t);
+  peer.join('/a');
+  grant(socket, 'join');
+  await network.pass(0);
+  socket.push(joined('/b'));
+  const late = outcome(peer.join('/b'));
+
+  socket.push({ type: 'left', group: '/a' }, { type: 'left', group: '/b' });
+
+  assert.deepEqual([(await late).code, socket.take('leave').map(({ bus }) => bus)], ['cancelled', ['/b']]);
+  socket.drop();
+  assert.deepEqual((await admit(network)).take('join'), []);
+});
+
+test("a server's group cannot be left, and is heard while another is being left", async (t) => {
+  const { peer, socket } = await connectPeer(t);
+  const seen = [];
+  peer.handle('CHAT', (data) => seen.push(data));
+  peer.join('/b');
+  grant(socket, 'join');
+  socket.push(joined('/a'));
+
+  assert.throws(() => peer.leave('/a'), { code: 'forbidden' });
+  peer.leave('/b');
+  socket.push(chat('1'));
+
+  assert.deepEqual(seen, ['1']);
+});
+
+test('a message is handled once, whether it comes live, as history or both, until the group is left', async (t) => {
+  const { network, peer, socket } = await connectPeer(t);
+  const seen = [];
+  peer.handle('CHAT', (data, _, { history }) => seen.push(history ? `old ${data}` : data));
+  peer.join('/a', { last: 5 });
+  socket.push(chat('1', true), chat('1'), chat('2'));
+  grant(socket, 'join');
+  socket.drop();
+
+  const second = await admit(network);
+  second.push(chat('1', true), chat('2', true), chat('3', true));
+  assert.equal(grant(second, 'join')[0].last, 5);
+  assert.deepEqual(seen.splice(0), ['old 1', '2', 'old 3']);
+  peer.leave('/a');
+  peer.join('/a', { last: 1 });
+  grant(second, 'leave');
+  second.push(chat('3', true));
+
+  assert.deepEqual(seen, ['old 3']);
+});
+
+test('the member list follows each change, and a new socket reports only what differs', async (t) => {
+  const { network, peer, socket } = await connectPeer(t);
+  const [lists, changes] = [heard(peer, 'members'), heard(peer, 'presence')];
+  heard(peer, 'gap');
+  const group = '/a';
+  peer.join(group, { presence: true });
+  socket.push({ type: 'members', group, members: [member('Bob'), member('Cy')] });
+  grant(socket, 'join');
+  socket.push({ type: 'presence', group, peer: 'Ann', online: true, role: 'member' });
+  assert.deepEqual(peer.members('a/'), [member('Ann'), member('Bob'), member('Cy')]);
+
+  for (let last = socket, round = 0; round < 2; round++) {
+    last.drop();
+    last = await admit(network);
+    last.push({ type: 'members', group, members: [member('Ann'), member('Bob', false)] });
+    grant(last, 'join');
+  }
+
+  assert.deepEqual(changes, [
+    { group, peer: 'Ann', online: true, role: 'member' },
+    { group, peer: 'Bob', online: false, role: 'member' },
+    { group, peer: 'Cy', online: false },
+  ]);
+  assert.deepEqual(
+    lists.map(({ members }) => members.length),
+    [2, 3, 2],
+  );
+  peer.leave(group);
+  assert.deepEqual(peer.members(group), []);
+});
+
+test('a watch is repeated on a new socket, which reports only real changes', async (t) => {
+  const { network, peer, socket } = await connectPeer(t);
+  const changes = heard(peer, 'presence');
+  const answer = (to, states) => {
+    to.push(...Object.entries(states).map(([id, online]) => ({ type: 'presence', peer: id, online })));
+    assert.deepEqual(grant(to, 'watch')[0].peers, Object.keys(states));
+    return changes.splice(0).map((change) => `${change.peer} ${change.online}`);
+  };
+  peer.watch(['Ann', 'Bob']);
+  assert.deepEqual(answer(socket, { Ann: true, Bob: false }), ['Ann true', 'Bob false']);
+  socket.drop();
+
+  const second = await admit(network);
+  assert.deepEqual(answer(second, { Ann: true, Bob: true }), ['Bob true']);
+  peer.watch([]);
+  answer(second, {});
+  peer.watch(['Ann']);
+  assert.deepEqual(answer(second, { Ann: true }), ['Ann true']);
+});
+
+test('a peer announces its ignore list, and does not stay hidden if the list is refused', async (t) => {
+  const network = fakeNetwork(t);
+  const refused = outcome(new Peer(network.peerOptions).ignore(['/nonsense']));
+  const first = await admit(network);
+
+  first.refuse(first.take('ignore')[0], 400, 'bad-request');
+  await refused;
+  await admit(network);
+
+  assert.deepEqual(
+    network.sockets.map(({ url }) => url.searchParams.get('ignoring')),
+    ['true', null],
+  );
+});
