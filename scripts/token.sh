@@ -14,6 +14,7 @@ Usage: SHARDWIRE_AUTH_SECRET=... ./dev token [option...]
                      $USER_SCOPES service
   --service NAME     narrows the token to this service; repeat it for more
   --bus PATH         narrows the token to this subtree, and lets a peer use its groups; repeat it for more
+  --throttle BYTES   a peer's bytes a second, or 0 for no limit (default: the gateway's)
   --audience NAME    the aud claim (default: those in SPRING_SECURITY_OAUTH2_RESOURCESERVER_JWT_AUDIENCES)
   --lifetime TIME    such as 90s, 15m, 12h or 30d (default: 1h)
 USAGE
@@ -39,6 +40,11 @@ set_scopes() {
   claim set scope "${scopes[*]}"
 }
 
+set_throttle() {
+  [[ $1 =~ ^(0|[1-9][0-9]{0,11})$ ]] || fail "--throttle is \"$1\", but must be a whole number of bytes a second."
+  claims=$(jq -c --argjson bytes "$1" '.throttle = $bytes' <<<"$claims")
+}
+
 # claim set|add NAME VALUE
 claim() {
   claims=$(jq -c --arg how "$1" --arg name "$2" --arg value "$3" \
@@ -59,7 +65,7 @@ while [ $# -gt 0 ]; do
     --*=*) set -- "${1%%=*}" "${1#*=}" "${@:2}" ;;
   esac
   case $1 in
-    --subject | --scope | --scopes | --service | --bus | --audience | --lifetime) [ -n "${2:-}" ] || fail "$1 needs a value." ;;
+    --subject | --scope | --scopes | --service | --bus | --throttle | --audience | --lifetime) [ -n "${2:-}" ] || fail "$1 needs a value." ;;
     *) fail "token has no option \"$1\". See ./dev token --help." ;;
   esac
   case $1 in
@@ -67,6 +73,7 @@ while [ $# -gt 0 ]; do
     --scope | --scopes) set_scopes "$2" ;;
     --service) claim add services "$2" ;;
     --bus) claim add buses "$2" ;;
+    --throttle) set_throttle "$2" ;;
     --audience) audiences=$2 ;;
     --lifetime) lifetime=$(seconds "$2") ;;
   esac
