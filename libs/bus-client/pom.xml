@@ -22,6 +22,11 @@
       <artifactId>naming-client</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.shardwire</groupId>
+      <artifactId>testkit</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>ch.qos.logback</groupId>
       <artifactId>logback-classic</artifactId>
       <scope>test</scope>

@@ -14,6 +14,12 @@
 
   <dependencies>
     <dependency>
+      <groupId>dev.shardwire</groupId>
+      <artifactId>wire</artifactId>
+      <!-- Only for ScriptedService, whose users are clients and so have it. -->
+      <optional>true</optional>
+    </dependency>
+    <dependency>
       <groupId>tools.jackson.core</groupId>
       <artifactId>jackson-databind</artifactId>
     </dependency>

@@ -10,9 +10,11 @@ import dev.shardwire.wire.ResponderError;
 import dev.shardwire.wire.call.Calls;
 import dev.shardwire.wire.call.Replies;
 import dev.shardwire.wire.call.Reply;
+import dev.shardwire.wire.call.Transients;
 import dev.shardwire.wire.call.Unfinished;
 import dev.shardwire.wire.json.Frame;
 import dev.shardwire.wire.json.RawJson;
+import dev.shardwire.wire.socket.Backlog;
 import dev.shardwire.wire.socket.CloseReason;
 import dev.shardwire.wire.socket.ReconnectingSocket;
 import dev.shardwire.wire.socket.RestCalls;
@@ -47,7 +49,8 @@ public final class BusClient extends ServiceClient {
     private final ReconnectingSocket socket;
     private final Backlog backlog = new Backlog();
     private final Publisher publisher;
-    private final TransientPublisher transients;
+    private final Transients<String> transients;
+    private final PublishFrames transientFrames;
     private final Subscriptions subscriptions;
     private final Unfinished unfinished = new Unfinished();
     private final Calls calls;
@@ -65,12 +68,14 @@ public final class BusClient extends ServiceClient {
         socket = new ReconnectingSocket(callbacks, builder.routers(), new Inbound());
         PartitionOutage outage = new PartitionOutage(socket::reconnect, Math.random());
         PartitionOutage callsOutage = new PartitionOutage(socket::reconnect, Math.random());
-        transients = new TransientPublisher(callbacks, socket, unfinished, builder.maxMessageBytes);
+        transients = new Transients<>(callbacks, socket, unfinished, "publish", "");
+        transientFrames = new PublishFrames(builder.maxMessageBytes);
         calls = new Calls(
                 callbacks,
                 socket,
                 unfinished,
                 builder.maxMessageBytes,
+                () -> true,
                 answer -> callsOutage.onAnswerToCall(answer, System.nanoTime()));
         Replies replies = new Replies(callbacks, socket, unfinished, builder.maxMessageBytes);
         subscriptions = new Subscriptions(socket, outage, callbacks.listeners(), replies);
@@ -116,10 +121,10 @@ public final class BusClient extends ServiceClient {
         if (overflow != null) {
             return CompletableFuture.failedFuture(overflow);
         }
+        int weight = publication.weight();
         if (publication.isTransient()) {
-            return transients.publish(publication);
+            return transients.send(weight, () -> transientFrames.tail(publication));
         }
-        int weight = Backlog.weight(publication);
         if (!backlog.reserve(weight)) {
             return CompletableFuture.failedFuture(
                     new Refusal(429, "queue-full", "Too many publishes are unanswered. Wait for some of them first."));

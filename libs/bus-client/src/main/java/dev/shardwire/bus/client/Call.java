@@ -1,5 +1,6 @@
 package dev.shardwire.bus.client;
 
+import dev.shardwire.wire.call.Calls;
 import dev.shardwire.wire.json.Headers;
 import dev.shardwire.wire.json.Json;
 import dev.shardwire.wire.json.RawJson;
@@ -21,9 +22,6 @@ public record Call(
         @Nullable String within,
         Map<String, String> headers,
         Duration timeout) {
-    private static final Duration DEFAULT_TIMEOUT = Duration.ofSeconds(5);
-    private static final Duration LONGEST_TIMEOUT = Duration.ofSeconds(60);
-
     private record Fields(
             String bus,
             String topic,
@@ -32,14 +30,12 @@ public record Call(
             RawJson data) {}
 
     public Call {
-        if (timeout.compareTo(LONGEST_TIMEOUT) > 0 || timeout.toMillis() < 1) {
-            throw new IllegalArgumentException("A call's timeout is from 1 ms to 60 s, not " + timeout + ".");
-        }
+        Calls.checkTimeout(timeout);
         headers = Headers.copyOf(headers);
     }
 
     public static Call of(String bus, String topic, RawJson data) {
-        return new Call(bus, topic, data, null, Map.of(), DEFAULT_TIMEOUT);
+        return new Call(bus, topic, data, null, Map.of(), Calls.DEFAULT_TIMEOUT);
     }
 
     public Call within(String highestBus) {

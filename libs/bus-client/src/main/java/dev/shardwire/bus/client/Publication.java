@@ -2,6 +2,7 @@ package dev.shardwire.bus.client;
 
 import dev.shardwire.wire.json.Headers;
 import dev.shardwire.wire.json.RawJson;
+import dev.shardwire.wire.socket.ByteQuota;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -84,5 +85,14 @@ public record Publication(
     /** It is transient, and replaces this client's last one in the slot wherever that still waits for a slow reader. */
     public Publication replacing(String slot) {
         return new Publication(bus, topic, data, size, within, key, stream, headers, retain, true, slot);
+    }
+
+    /** About how much memory it holds on to until it is answered. */
+    int weight() {
+        int weight = data.bytes().length + ByteQuota.OVERHEAD_BYTES;
+        for (Map.Entry<String, String> header : headers.entrySet()) {
+            weight += header.getKey().length() + header.getValue().length();
+        }
+        return weight;
     }
 }

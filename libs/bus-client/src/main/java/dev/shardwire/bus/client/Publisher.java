@@ -6,6 +6,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import dev.shardwire.wire.Refusal;
 import dev.shardwire.wire.json.Frame;
 import dev.shardwire.wire.json.Json;
+import dev.shardwire.wire.socket.Backlog;
 import dev.shardwire.wire.socket.ReconnectingSocket;
 import java.util.ArrayDeque;
 import java.util.List;
@@ -73,7 +74,7 @@ final class Publisher {
 
     /** Takes over the room that the caller has reserved in the backlog. */
     void publish(Publication publication, long deadlineNanos, CompletableFuture<String> id) {
-        Pending publish = new Pending(Backlog.weight(publication), deadlineNanos, id);
+        Pending publish = new Pending(publication.weight(), deadlineNanos, id);
         try {
             publish.tail = frames.tail(publication);
         } catch (RuntimeException malformed) {

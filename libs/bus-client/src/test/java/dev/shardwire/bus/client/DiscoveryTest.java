@@ -6,8 +6,9 @@ import static dev.shardwire.bus.client.WithRouter.refusalOf;
 import static dev.shardwire.bus.client.WithRouter.until;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.shardwire.bus.client.ScriptedService.Socket;
 import dev.shardwire.naming.client.NamingClient;
+import dev.shardwire.testkit.ScriptedService;
+import dev.shardwire.testkit.ScriptedService.Socket;
 import java.net.URI;
 import java.time.Duration;
 import java.util.Optional;

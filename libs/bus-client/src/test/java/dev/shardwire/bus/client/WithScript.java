@@ -1,6 +1,7 @@
 package dev.shardwire.bus.client;
 
-import dev.shardwire.bus.client.ScriptedService.Socket;
+import dev.shardwire.testkit.ScriptedService;
+import dev.shardwire.testkit.ScriptedService.Socket;
 import java.time.Duration;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;

@@ -21,6 +21,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -29,9 +30,12 @@ import org.jspecify.annotations.Nullable;
  * once, and ends even if the service never answers. On the client's event loop, except for {@link #start}.
  */
 public final class Calls {
+    public static final Duration DEFAULT_TIMEOUT = Duration.ofSeconds(5);
+
     /** The most that a frame's {@code type}, {@code ref}, {@code timeoutMs} and {@code deadlineMs} take. */
     static final int HEAD_BYTES = 100;
 
+    private static final Duration LONGEST_TIMEOUT = Duration.ofSeconds(60);
     private static final long MAX_BYTES = 16 << 20;
 
     /** The service's own verdict says more, so it gets this long to arrive. */
@@ -41,24 +45,36 @@ public final class Calls {
     private final ReconnectingSocket socket;
     private final Unfinished unfinished;
     private final int maxMessageBytes;
+    private final BooleanSupplier isReady;
     private final Consumer<Frame> onAnswer;
     private final ByteQuota quota = new ByteQuota(MAX_BYTES);
     private final Set<Pending> unsent = new LinkedHashSet<>();
     private boolean awaitsClock;
     private boolean closed;
 
-    /** @param onAnswer sees each of the service's answers, so that the client can leave a replica that keeps failing */
+    /**
+     * @param isReady whether an open socket may be used yet. Call {@link #onOpen} once it may
+     * @param onAnswer sees each of the service's answers, so that the client can leave a replica that keeps failing
+     */
     public Calls(
             Callbacks callbacks,
             ReconnectingSocket socket,
             Unfinished unfinished,
             int maxMessageBytes,
+            BooleanSupplier isReady,
             Consumer<Frame> onAnswer) {
+        this.isReady = isReady;
         this.onAnswer = onAnswer;
         this.callbacks = callbacks;
         this.socket = socket;
         this.unfinished = unfinished;
         this.maxMessageBytes = maxMessageBytes;
+    }
+
+    public static void checkTimeout(Duration timeout) {
+        if (timeout.compareTo(LONGEST_TIMEOUT) > 0 || timeout.toMillis() < 1) {
+            throw new IllegalArgumentException("A call's timeout is from 1 ms to 60 s, not " + timeout + ".");
+        }
     }
 
     /** @param fields a JSON object with the fields of the {@code request}, but for its timeout */
@@ -96,7 +112,7 @@ public final class Calls {
 
     private boolean isConnected() {
         WireSocket open = socket.socket();
-        return open != null && open.isOpen();
+        return open != null && open.isOpen() && isReady.getAsBoolean();
     }
 
     private void sendOnceKnown(ServiceClock clock) {

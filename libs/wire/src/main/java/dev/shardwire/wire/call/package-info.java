@@ -1,4 +1,4 @@
-/** Both ends of a call, for every client whose service has {@code request} and {@code reply}. */
+/** What a client sends at most once: calls, their replies, and transient messages. */
 @NullMarked
 package dev.shardwire.wire.call;
 

@@ -16,6 +16,8 @@ public record CloseReason(int code, String reason) {
     public static final CloseReason SLOW_CONSUMER = new CloseReason(4001, "slow-consumer");
     public static final CloseReason TOKEN_EXPIRED = new CloseReason(4002, "token-expired");
     public static final CloseReason SUPERSEDED = new CloseReason(4003, "superseded");
+    public static final CloseReason KICKED = new CloseReason(4007, "kicked");
+    public static final CloseReason BANNED = new CloseReason(4008, "banned");
 
     public boolean isClean() {
         return code == NORMAL.code;

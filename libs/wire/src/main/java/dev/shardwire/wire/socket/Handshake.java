@@ -1,6 +1,7 @@
 package dev.shardwire.wire.socket;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.shardwire.wire.Refusal;
 import dev.shardwire.wire.json.Frame;
@@ -95,18 +96,23 @@ final class Handshake extends SimpleChannelInboundHandler<FullHttpResponse> {
         String answer = "it answered " + response.status() + " "
                 + body.lines().findFirst().orElse("");
         int status = response.status().code();
-        if (status != 401 && status != 403) {
-            return new IOException(answer);
-        }
-        Refusal plain = status == 401 ? Refusal.unauthorized(answer) : Refusal.forbidden(answer);
+        Refusal own = problemIn(body, status, answer);
+        return switch (status) {
+            case 400 -> requireNonNullElse(own, new IOException(answer));
+            case 401 -> requireNonNullElse(own, Refusal.unauthorized(answer));
+            case 403 -> requireNonNullElse(own, Refusal.forbidden(answer));
+            default -> new IOException(answer);
+        };
+    }
+
+    /** Null if the body is not one of a service's. */
+    private static @Nullable Refusal problemIn(String body, int status, String answer) {
         try {
             Frame problem = Frames.trusted(body.getBytes(UTF_8)).single();
-            return new Refusal(
-                    status,
-                    problem.get("code", String.class, plain.code()),
-                    problem.get("detail", String.class, answer));
+            String code = problem.text("code");
+            return code == null ? null : new Refusal(status, code, problem.get("detail", String.class, answer));
         } catch (Refusal notAProblem) {
-            return plain;
+            return null;
         }
     }
 

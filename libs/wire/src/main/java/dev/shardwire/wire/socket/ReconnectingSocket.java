@@ -49,10 +49,20 @@ public final class ReconnectingSocket {
             Duration silence) {}
 
     public interface Listener {
+        /** The path of the next attempt, for a protocol whose handshake carries state. */
+        default String pathFrom(String targetsPath) {
+            return targetsPath;
+        }
+
         void onOpen();
 
         /** Any frame but the answer to a {@link #request}. */
         void onFrame(Frame frame);
+
+        /** An {@code error} that names no request. False if the protocol has none such, so that a text was dropped. */
+        default boolean onError(Frame error) {
+            return false;
+        }
 
         /** An open socket closed. Its unanswered requests fail as {@code unavailable} right after this. */
         void onClose(CloseReason reason);
@@ -209,7 +219,7 @@ public final class ReconnectingSocket {
         @Override
         public CompletableFuture<Void> open(URI url, @Nullable String token) {
             SocketSettings settings = SocketSettings.forClient(target.silence);
-            return Dialer.open(loop, url, target.path, token, settings.maxFrameBytes())
+            return Dialer.open(loop, url, listener.pathFrom(target.path), token, settings.maxFrameBytes())
                     .thenAccept(connection -> new OpenSocket(connection, settings, url).begin(token));
         }
 
@@ -262,7 +272,9 @@ public final class ReconnectingSocket {
                     continue;
                 }
                 if (ref == 0 && frame.type().equals("error") && !frame.has("sub")) {
-                    onErrorOfNoRequest(frame.toRefusal());
+                    if (!listener.onError(frame)) {
+                        onErrorOfNoRequest(frame.toRefusal());
+                    }
                 } else {
                     listener.onFrame(frame);
                 }

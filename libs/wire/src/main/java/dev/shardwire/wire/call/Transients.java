@@ -1,65 +1,70 @@
-package dev.shardwire.bus.client;
+package dev.shardwire.wire.call;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.shardwire.wire.Refusal;
-import dev.shardwire.wire.call.Unfinished;
 import dev.shardwire.wire.callback.Callbacks;
 import dev.shardwire.wire.json.Frame;
 import dev.shardwire.wire.socket.ByteQuota;
 import dev.shardwire.wire.socket.ReconnectingSocket;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 
 /**
  * Sends each transient message at once or not at all. They have a bound of their own, so that a flood of them leaves room
- * for the publishes that must arrive.
+ * for the messages that must arrive.
  */
-final class TransientPublisher {
+public final class Transients<T> {
     private static final long MAX_BYTES = 16 << 20;
-    private static final byte[] HEAD = "\"type\":\"publish\",".getBytes(ISO_8859_1);
 
     private final Callbacks callbacks;
     private final ReconnectingSocket socket;
     private final ByteQuota quota = new ByteQuota(MAX_BYTES);
+    private final byte[] head;
+    private final T result;
 
     // Touched only on the client's loop.
     private final Unfinished unfinished;
-    private final PublishFrames frames;
     private boolean closed;
 
-    TransientPublisher(Callbacks callbacks, ReconnectingSocket socket, Unfinished unfinished, int maxMessageBytes) {
+    /**
+     * @param type of the frames
+     * @param result what the future of each gets, as their answers are bare
+     */
+    public Transients(Callbacks callbacks, ReconnectingSocket socket, Unfinished unfinished, String type, T result) {
         this.callbacks = callbacks;
         this.socket = socket;
         this.unfinished = unfinished;
-        frames = new PublishFrames(maxMessageBytes);
+        this.result = result;
+        head = ("\"type\":\"" + type + "\",").getBytes(ISO_8859_1);
     }
 
-    CompletableFuture<String> publish(Publication publication) {
-        int weight = Backlog.weight(publication);
+    /** @param tail gives the frame's other fields and its closing brace, on the loop. What it throws fails the message */
+    public CompletableFuture<T> send(int weight, Supplier<byte[]> tail) {
         if (!quota.reserve(weight)) {
             return CompletableFuture.failedFuture(new Refusal(
                     429, "queue-full", "Too many transient messages are unanswered. This one was not sent."));
         }
-        return callbacks.call(id -> new Pending(weight, id).send(publication));
+        return callbacks.call(answer -> new Pending(weight, answer).send(tail));
     }
 
-    void close() {
+    public void close() {
         closed = true;
     }
 
     private final class Pending implements ReconnectingSocket.Answer {
         private final int weight;
-        private final CompletableFuture<String> id;
+        private final CompletableFuture<T> answer;
 
-        Pending(int weight, CompletableFuture<String> id) {
+        Pending(int weight, CompletableFuture<T> answer) {
             this.weight = weight;
-            this.id = id;
+            this.answer = answer;
         }
 
         @Override
         public void ok(Frame ok) {
             release();
-            id.complete("");
+            answer.complete(result);
         }
 
         @Override
@@ -67,14 +72,14 @@ final class TransientPublisher {
             fail(why);
         }
 
-        void send(Publication publication) {
+        void send(Supplier<byte[]> tail) {
             unfinished.begin();
             if (closed) {
-                fail(new IllegalStateException("The bus client is closed."));
+                fail(new IllegalStateException("The client is closed."));
                 return;
             }
             try {
-                socket.request(this, HEAD, frames.tail(publication));
+                socket.request(this, head, tail.get());
             } catch (RuntimeException malformed) {
                 fail(malformed);
             }
@@ -82,7 +87,7 @@ final class TransientPublisher {
 
         private void fail(RuntimeException why) {
             release();
-            id.completeExceptionally(why);
+            answer.completeExceptionally(why);
         }
 
         private void release() {

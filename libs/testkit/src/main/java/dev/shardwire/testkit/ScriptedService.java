@@ -1,22 +1,27 @@
-package dev.shardwire.bus.client;
+package dev.shardwire.testkit;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
-import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.shardwire.wire.json.Frame;
 import dev.shardwire.wire.json.Frames;
 import io.netty.channel.Channel;
+import io.netty.handler.codec.http.QueryStringDecoder;
+import io.netty.handler.codec.http.websocketx.CloseWebSocketFrame;
 import io.netty.handler.codec.http.websocketx.TextWebSocketFrame;
 import java.net.URI;
+import java.util.List;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.atomic.AtomicReference;
 import reactor.netty.DisposableServer;
 import reactor.netty.http.server.HttpServer;
 import reactor.netty.http.server.WebsocketServerSpec;
 
 /** A service that says only what the test tells it to, so that a test fixes the order of every frame and fault. */
-final class ScriptedService implements AutoCloseable {
+public final class ScriptedService implements AutoCloseable {
     private static final int MAX_TEXT_BYTES = 4 << 20;
 
     private final BlockingQueue<Socket> opened = new LinkedBlockingQueue<>();
@@ -24,8 +29,9 @@ final class ScriptedService implements AutoCloseable {
             .host("127.0.0.1")
             .handle((request, response) -> response.sendWebsocket(
                     (in, out) -> {
-                        Socket socket = new Socket();
-                        in.withConnection(connection -> socket.channel = connection.channel());
+                        AtomicReference<Channel> channel = new AtomicReference<>();
+                        in.withConnection(connection -> channel.set(connection.channel()));
+                        Socket socket = new Socket(requireNonNull(channel.get()), request.uri());
                         opened.add(socket);
                         return in.aggregateFrames(MAX_TEXT_BYTES)
                                 .receive()
@@ -38,14 +44,21 @@ final class ScriptedService implements AutoCloseable {
                             .build()))
             .bindNow();
 
-    URI url() {
+    public URI url() {
         return URI.create("http://127.0.0.1:" + server.port());
     }
 
-    Socket accept() throws InterruptedException {
+    public Socket accept() throws InterruptedException {
         Socket socket = opened.poll(20, SECONDS);
-        assertThat(socket).as("a connection").isNotNull();
+        if (socket == null) {
+            throw new AssertionError("No connection came.");
+        }
         return socket;
+    }
+
+    /** Whether no connection comes in the time that a client takes to dial again, with room to spare. */
+    public boolean staysAlone() throws InterruptedException {
+        return opened.poll(300, MILLISECONDS) == null;
     }
 
     @Override
@@ -54,47 +67,64 @@ final class ScriptedService implements AutoCloseable {
     }
 
     /** Frames are written with single quotes, which are sent as double ones. */
-    static final class Socket {
+    public static final class Socket {
         private final BlockingQueue<Frame> received = new LinkedBlockingQueue<>();
         private final long openedAtNanos = System.nanoTime();
-        private Channel channel;
+        private final Channel channel;
+        private final String uri;
+
+        private Socket(Channel channel, String uri) {
+            this.channel = channel;
+            this.uri = uri;
+        }
+
+        /** The values of a parameter of the handshake. */
+        public List<String> query(String name) {
+            return new QueryStringDecoder(uri).parameters().getOrDefault(name, List.of());
+        }
 
         /** The client's next frame, which must be of this type. */
-        Frame expect(String type) throws InterruptedException {
+        public Frame expect(String type) throws InterruptedException {
             Frame frame = received.poll(20, SECONDS);
-            assertThat(frame).as(type).isNotNull().extracting(Frame::type).isEqualTo(type);
+            if (frame == null || !frame.type().equals(type)) {
+                throw new AssertionError("Expected a frame of the type " + type + ", and got " + frame);
+            }
             return frame;
         }
 
-        void ok(Frame request, String... fields) {
+        public void ok(Frame request, String... fields) {
             String more = fields.length == 0 ? "" : "," + String.join(",", fields);
             send("{'type':'ok','ref':%d%s}".formatted(request.integer("ref", 0), more));
         }
 
-        void refuse(Frame request, int status, String code) {
+        public void refuse(Frame request, int status, String code) {
             send("{'type':'error','ref':%d,'status':%d,'code':'%s','detail':'No.'}"
                     .formatted(request.integer("ref", 0), status, code));
         }
 
-        void refuseIn(int partition, Frame request) {
+        public void refuseIn(int partition, Frame request) {
             send("{'type':'error','ref':%d,'status':503,'code':'unavailable','detail':'No.','partition':%d}"
                     .formatted(request.integer("ref", 0), partition));
         }
 
-        void send(String frame) {
+        public void send(String frame) {
             channel.writeAndFlush(new TextWebSocketFrame(frame.replace('\'', '"')));
         }
 
         /** The service's clock, which is far from any of the client's. */
-        long nowMs() {
+        public long nowMs() {
             return 7_000_000 + NANOSECONDS.toMillis(System.nanoTime() - openedAtNanos);
         }
 
-        void drop() {
+        public void drop() {
             channel.close();
         }
 
-        boolean isOpen() {
+        public void close(int code) {
+            channel.writeAndFlush(new CloseWebSocketFrame(code, ""));
+        }
+
+        public boolean isOpen() {
             return channel.isOpen();
         }
 
