@@ -17,7 +17,7 @@ import reactor.netty.http.server.WebsocketServerSpec;
 import reactor.netty.http.websocket.WebsocketInbound;
 import reactor.netty.http.websocket.WebsocketOutbound;
 
-/** Stands in front of a service's sockets, and keeps the text frames that our own clients exchange with it. */
+/** Stands in front of a service, and keeps the text frames that our own clients exchange with it. */
 final class Tap implements AutoCloseable {
     private static final int MAX_FRAME_BYTES = 8 << 20;
     private static final int MAX_KEPT_CHARS = 64 << 10;
@@ -57,9 +57,18 @@ final class Tap implements AutoCloseable {
     private Mono<Void> relay(HttpServerRequest request, HttpServerResponse response) {
         String path = request.fullPath();
         String authorization = request.requestHeaders().get(HttpHeaderNames.AUTHORIZATION, "");
-        return HttpClient.newConnection()
-                .headers(headers -> headers.set(HttpHeaderNames.AUTHORIZATION, authorization))
-                .websocket(WebsocketClientSpec.builder()
+        HttpClient client = HttpClient.newConnection()
+                .headers(headers -> headers.set(HttpHeaderNames.AUTHORIZATION, authorization));
+        if (!request.requestHeaders().contains(HttpHeaderNames.UPGRADE)) {
+            return client.request(request.method())
+                    .uri(service.url() + request.uri())
+                    .send(request.receive().retain())
+                    .response((answer, body) -> response.status(answer.status())
+                            .headers(answer.responseHeaders())
+                            .send(body.retain()))
+                    .then();
+        }
+        return client.websocket(WebsocketClientSpec.builder()
                         .maxFramePayloadLength(MAX_FRAME_BYTES)
                         .build())
                 .uri(service.url().replace("http", "ws") + request.uri())
