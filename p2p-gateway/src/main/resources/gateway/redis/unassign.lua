@@ -1,5 +1,3 @@
 -- ARGV: peer, the bus's id, the log's notice
--- Reply: nil
-if remove_role(ARGV[1], ARGV[2]) then
-  append(ARGV[3])
-end
+-- Reply: the notice's number, or nil if the peer had no role there
+return remove_role(ARGV[1], ARGV[2]) and append(ARGV[3])

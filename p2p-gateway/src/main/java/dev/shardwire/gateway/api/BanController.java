@@ -71,7 +71,11 @@ record BanController(StateLoop loop, PeerAccess access, PeerSockets sockets, Ban
         String peer = access.peer("id", id);
         String reason = reasonOf(kick == null ? null : kick.reason);
         return loop.call(() -> sockets.ask(
-                peer, peer, reason.length(), socket -> socket.kick(reason).thenRun(() -> {})));
+                        peer,
+                        peer,
+                        reason.length(),
+                        socket -> socket.kick(reason).thenRun(() -> {}))
+                .thenCompose(closed -> bans.announceKick(peer)));
     }
 
     @Operation(

@@ -20,6 +20,7 @@ import io.swagger.v3.oas.annotations.Parameter;
 import io.swagger.v3.oas.annotations.media.Schema;
 import io.swagger.v3.oas.annotations.responses.ApiResponse;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpStatus;
 import org.springframework.web.bind.annotation.DeleteMapping;
@@ -118,7 +119,18 @@ record GroupController(
             @Parameter(example = Examples.PEER) @PathVariable String peer) {
         BusPath path = access.managedGroup(caller, bus);
         String id = access.peer("peer", peer);
-        return loop.call(() -> groups.idOf("bus", path)
-                .thenCompose(busId -> roles.unassign(busId, id).thenCompose(removed -> sockets.refresh(id, busId))));
+        return loop.call(() -> groups.idOf("bus", path).thenCompose(busId -> remove(busId, id)));
+    }
+
+    private CompletableFuture<Void> remove(String busId, String peer) {
+        return roles.unassign(busId, peer)
+                .thenCompose(hadRole -> sockets.refresh(peer, busId).thenAccept(isOut -> {
+                    // Nothing is stored of a peer that has joined by its claim, so its gateway can learn of this in no
+                    // other way.
+                    if (!hadRole && !isOut) {
+                        throw Refusal.unavailable(
+                                "The peer's gateway cannot be reached, so it may still be in the group. Try again.");
+                    }
+                }));
     }
 }

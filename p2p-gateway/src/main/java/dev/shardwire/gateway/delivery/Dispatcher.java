@@ -8,6 +8,7 @@ import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Predicate;
 
 /**
  * Takes each message from its acceptance to exactly one outcome: it is stamped, passes its sender's throttle or waits in
@@ -100,21 +101,19 @@ public final class Dispatcher {
 
     /** Call when an unhosted peer has connected to another gateway. */
     public void onSenderMoved(String peer) {
-        Sender sender = senders.find(peer);
-        if (sender != null) {
-            sender.doubt();
-            // A player who left a backlog on each gateway in turn would fill the router's log at many times its pace.
-            fail(
-                    queues.take(sender, queued -> queued.cancelIf(Envelope::isGroup)),
-                    Outcome.linkLost("The sender moved to another gateway before the message was through."));
-        }
+        senders.doubt(peer);
+        // A player who left a backlog on each gateway in turn would fill the router's log at many times its pace.
+        cancel(
+                peer,
+                Envelope::isGroup,
+                Outcome.linkLost("The sender moved to another gateway before the message was through."));
     }
 
-    /** Fails all that this peer has queued. */
-    public void cancel(String peer, Refusal why) {
+    /** Fails what this peer has queued for these targets. */
+    public void cancel(String peer, Predicate<String> targets, Outcome.Failed why) {
         Sender sender = senders.find(peer);
         if (sender != null) {
-            fail(queues.take(sender, queued -> queued.cancelIf(target -> true)), new Outcome.Failed(why));
+            fail(queues.take(sender, queued -> queued.cancelIf(targets)), why);
         }
     }
 

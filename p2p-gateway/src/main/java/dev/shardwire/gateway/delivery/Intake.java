@@ -43,12 +43,16 @@ public final class Intake {
 
     /** For a POST, which cannot be slowed. Refuses with {@code queue-full} if its sender should still be waiting. */
     public void takeOrRefuse(String sender, Rights rights, int bytes) {
-        Rate throttle = rights.rateOr(standard);
-        if (!throttle.isUnlimited() && owedNanos(sender, nanoClock.getAsLong()) > burstNanos(throttle)) {
+        if (isOverdrawn(sender, rights)) {
             throw Outcome.queueFull("This sender has posted far more than its throttle passes.")
                     .refusal();
         }
         take(sender, rights, bytes);
+    }
+
+    public boolean isOverdrawn(String sender, Rights rights) {
+        Rate throttle = rights.rateOr(standard);
+        return !throttle.isUnlimited() && owedNanos(sender, nanoClock.getAsLong()) > burstNanos(throttle);
     }
 
     public void forgetIdle() {

@@ -40,6 +40,10 @@ public sealed interface Outcome {
         return failed(404, PEER_OFFLINE, "The target " + Refusal.quote(target) + " is neither hosted nor connected.");
     }
 
+    static Refusal notConnected(String peer) {
+        return new Refusal(404, PEER_OFFLINE, "The peer " + Refusal.quote(peer) + " is not connected.");
+    }
+
     static Failed targetUnknown(String target) {
         return new Failed(Refusal.unavailable("Cannot find out where " + Refusal.quote(target)
                 + " is while the naming service or Redis is away. Try again."));

@@ -125,6 +125,9 @@ final class HistoryRead implements BusListener {
     }
 
     private void handOver(String cursor) {
+        if (!joined.membership.has(joined)) {
+            return;
+        }
         Member member = joined.membership.member();
         if (isIncomplete) {
             member.onGap(joined.path);

@@ -14,6 +14,7 @@ import dev.shardwire.server.redis.StateLoop;
 import dev.shardwire.wire.BusPath;
 import dev.shardwire.wire.Futures;
 import dev.shardwire.wire.Refusal;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -134,8 +135,8 @@ public final class Membership {
     public @Nullable String idOf(BusPath bus) {
         return joined.values().stream()
                 .filter(place -> place.bus.equals(bus))
+                .max(Comparator.comparing(place -> place.role == Role.LISTENER))
                 .map(place -> place.group.busId())
-                .findAny()
                 .orElse(null);
     }
 
@@ -148,6 +149,10 @@ public final class Membership {
                 .filter(place -> place.isByClaim)
                 .map(place -> place.group.busId())
                 .collect(toUnmodifiableSet());
+    }
+
+    boolean has(Joined place) {
+        return place.equals(joined.get(place.path));
     }
 
     Member member() {

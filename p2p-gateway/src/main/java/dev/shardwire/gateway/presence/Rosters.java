@@ -82,6 +82,10 @@ public final class Rosters {
         });
     }
 
+    public Pool pool() {
+        return pool;
+    }
+
     public boolean isOnline(String peer) {
         return presence.of(peer) != null;
     }

@@ -7,7 +7,6 @@ import dev.shardwire.server.redis.Result;
 import dev.shardwire.server.redis.Script;
 import dev.shardwire.wire.Futures;
 import dev.shardwire.wire.Refusal;
-import dev.shardwire.wire.json.Json;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -23,6 +22,7 @@ public record Bans(HostingView view, Partitions partitions, GatewaySettings sett
     /** Whoever has filled Redis must not be safe from a ban for that reason. */
     private static final Script BAN = Script.freeing(SHARED, "gateway/redis/ban.lua");
 
+    private static final Script ANNOUNCE = Script.freeing("gateway/redis/announce.lua");
     private static final Script LIFT = Script.freeing(SHARED, "gateway/redis/lift-ban.lua");
     private static final Script LIST = Script.freeing(SHARED, "gateway/redis/list-bans.lua");
 
@@ -32,7 +32,7 @@ public record Bans(HostingView view, Partitions partitions, GatewaySettings sett
         Partition home = candidates.get(0);
         long room = settings.maxBans() - home.usedElsewhere(Usage.BANS);
         return home.log()
-                .write(BAN, List.of(peer, reason, millis, room, Json.bytes(Notice.ofBan(peer))))
+                .write(BAN, List.of(peer, reason, millis, room, Notice.of(new Ruling(peer, Ruling.Kind.BANNED, null))))
                 .thenCompose(stored -> {
                     if (stored.reply().isNil()) {
                         throw Refusal.tooMany(settings.maxBans()
@@ -40,6 +40,15 @@ public record Bans(HostingView view, Partitions partitions, GatewaySettings sett
                     }
                     return lift(peer, candidates.stream().skip(1)).thenApply(earlier -> Ban.read(peer, stored.reply()));
                 });
+    }
+
+    /** Tells every gateway, since any may have messages of the peer queued. A kick holds without that, so it never fails. */
+    public CompletableFuture<Void> announceKick(String peer) {
+        return view.candidates(peer)
+                .get(0)
+                .log()
+                .write(ANNOUNCE, List.of(Notice.of(new Ruling(peer, Ruling.Kind.KICKED, null))))
+                .<Void>handle((logged, failure) -> null);
     }
 
     /** Completes with false if there was none. */

@@ -48,7 +48,7 @@ public final class HostingView {
     private final KnownPeers known = new KnownPeers(REMEMBERED_PEERS);
     private final InboxChanges inboxChanges = new InboxChanges();
     private final List<Consumer<String>> listeners = new CopyOnWriteArrayList<>();
-    private final List<Consumer<Notice>> noticeListeners = new CopyOnWriteArrayList<>();
+    private final List<Consumer<Ruling>> rulingListeners = new CopyOnWriteArrayList<>();
     private final List<Consumer<Partition>> loadListeners = new CopyOnWriteArrayList<>();
 
     HostingView(Partitions partitions, StateLoop loop) {
@@ -130,8 +130,9 @@ public final class HostingView {
         listeners.add(listener);
     }
 
-    void onNotice(Consumer<Notice> listener) {
-        noticeListeners.add(listener);
+    /** The listener hears of those made through any gateway. */
+    public void onRuling(Consumer<Ruling> listener) {
+        rulingListeners.add(listener);
     }
 
     /** The listener hears of each partition whose notices this gateway may have missed. */
@@ -240,7 +241,10 @@ public final class HostingView {
         @Override
         public void entry(LogEntry entry) {
             Notice notice = Json.MAPPER.readValue(entry.payload(), Notice.class);
-            noticeListeners.forEach(listener -> listener.accept(notice));
+            Ruling ruling = notice.ruling();
+            if (ruling != null) {
+                rulingListeners.forEach(listener -> listener.accept(ruling));
+            }
             if (notice.mailFor() != null) {
                 notice.mailFor().forEach(inboxChanges::announce);
             }

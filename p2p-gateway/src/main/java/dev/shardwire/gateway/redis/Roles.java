@@ -9,7 +9,6 @@ import dev.shardwire.server.redis.Result;
 import dev.shardwire.server.redis.Script;
 import dev.shardwire.wire.Futures;
 import dev.shardwire.wire.Refusal;
-import dev.shardwire.wire.json.Json;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -19,6 +18,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 
 /**
@@ -61,13 +61,16 @@ public final class Roles {
                                         settings.maxGroups(),
                                         settings.maxGroupMembers() - elsewhere,
                                         usage.roleMemoryBeside(home),
-                                        notice(busId, peer))))
+                                        notice(busId, peer, role))))
                 .thenAccept(result -> requireRoom(result.reply().text()))
                 .thenCompose(stored -> unassign(busId, peer, candidates.stream().skip(1)));
     }
 
-    public CompletableFuture<?> unassign(String busId, String peer) {
-        return unassign(busId, peer, view.candidates(peer).stream());
+    /** Completes with false if the peer had no role there. */
+    public CompletableFuture<Boolean> unassign(String busId, String peer) {
+        return unassign(busId, peer, view.candidates(peer).stream())
+                .thenApply(results ->
+                        results.stream().anyMatch(result -> !result.reply().isNil()));
     }
 
     /** By the members' ids. */
@@ -91,7 +94,7 @@ public final class Roles {
 
     /** @param any hears that the roles in any group may have changed */
     public void onChange(Consumer<String> inGroup, Runnable any) {
-        view.onNotice(notice -> Optional.ofNullable(notice.group()).ifPresent(inGroup));
+        view.onRuling(ruling -> Optional.ofNullable(ruling.group()).ifPresent(inGroup));
         view.onLoad(partition -> any.run());
     }
 
@@ -104,7 +107,7 @@ public final class Roles {
 
     private static CompletableFuture<List<Result>> unassign(String busId, String peer, Stream<Partition> from) {
         return Futures.all(from.map(partition ->
-                partition.log().write(UNASSIGN, List.of(peer, busId, notice(busId, peer)))));
+                partition.log().write(UNASSIGN, List.of(peer, busId, notice(busId, peer, null)))));
     }
 
     /** A partition that is away counts as having none, so that it holds up no other's peers. */
@@ -118,8 +121,9 @@ public final class Roles {
                 .thenApply(counts -> counts.stream().mapToLong(Long::longValue).sum());
     }
 
-    private static byte[] notice(String busId, String peer) {
-        return Json.bytes(Notice.ofRole(peer, busId));
+    private static byte[] notice(String busId, String peer, @Nullable Role role) {
+        return Notice.of(
+                new Ruling(peer, role == Role.MEMBER ? Ruling.Kind.MADE_MEMBER : Ruling.Kind.RESTRICTED, busId));
     }
 
     private void requireRoom(String result) {

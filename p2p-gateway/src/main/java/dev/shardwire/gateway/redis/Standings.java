@@ -13,7 +13,6 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
@@ -39,12 +38,7 @@ public final class Standings {
                 .map(partition -> new Batcher<Question>(
                         loop, BATCH_PEERS, Integer.MAX_VALUE, question -> 0, batch -> askAll(partition, batch)))
                 .toList();
-        view.onNotice(notice -> {
-            String peer = notice.banned() != null ? notice.banned() : notice.member();
-            if (peer != null) {
-                refresh(peer);
-            }
-        });
+        view.onRuling(ruling -> refresh(ruling.peer()));
         view.onLoad(partition -> List.copyOf(followed.keySet()).stream()
                 .filter(peer -> view.candidates(peer).contains(partition))
                 .forEach(this::refresh));
@@ -65,11 +59,6 @@ public final class Standings {
         var following = new Following(peer, listener);
         followed.computeIfAbsent(peer, first -> new HashSet<>(2)).add(following);
         return following;
-    }
-
-    /** The listener hears of each peer that has just been banned, through any gateway. */
-    public void onBan(Consumer<String> listener) {
-        view.onNotice(notice -> Optional.ofNullable(notice.banned()).ifPresent(listener));
     }
 
     private void refresh(String peer) {

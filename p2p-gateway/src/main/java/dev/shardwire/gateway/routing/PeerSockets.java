@@ -16,7 +16,6 @@ import dev.shardwire.naming.client.NamingClient;
 import dev.shardwire.naming.protocol.Entry;
 import dev.shardwire.naming.protocol.Services;
 import dev.shardwire.wire.Futures;
-import dev.shardwire.wire.Refusal;
 import dev.shardwire.wire.memory.Lease;
 import dev.shardwire.wire.memory.Pool;
 import java.util.ArrayList;
@@ -99,16 +98,16 @@ public final class PeerSockets {
     }
 
     /**
-     * Waits until a change of the peer's standing holds for its socket. It never fails and does not wait long, since the
-     * log brings the change there too.
+     * Waits until a change of the peer's standing holds for its socket. It completes with false if that is not known
+     * after a short wait, and never fails, since the log brings a stored change there too.
      */
-    public CompletableFuture<Void> refresh(String peer, @Nullable String leftBusId) {
-        CompletableFuture<Void> over = new CompletableFuture<>();
-        Future<?> patience = naming.loop().schedule(() -> over.complete(null), REFRESH_PATIENCE_MILLIS, MILLISECONDS);
+    public CompletableFuture<Boolean> refresh(String peer, @Nullable String leftBusId) {
+        CompletableFuture<Boolean> over = new CompletableFuture<>();
+        Future<?> patience = naming.loop().schedule(() -> over.complete(false), REFRESH_PATIENCE_MILLIS, MILLISECONDS);
         ask(peer, peer, 0, socket -> socket.refresh(leftBusId).thenRun(() -> {}))
                 .whenComplete((done, failure) -> {
                     patience.cancel(false);
-                    over.complete(null);
+                    over.complete(failure == null || Futures.hasCode(failure, Outcome.PEER_OFFLINE));
                 });
         return over;
     }
@@ -142,9 +141,7 @@ public final class PeerSockets {
     }
 
     private static <T> CompletableFuture<T> orOffline(String peer, CompletableFuture<T> outcome) {
-        return outcome.exceptionallyCompose(failure -> Futures.hasCode(failure, LinkFrames.NOT_HERE)
-                ? failedFuture(new Refusal(
-                        404, Outcome.PEER_OFFLINE, "The peer " + Refusal.quote(peer) + " is not connected."))
-                : outcome);
+        return outcome.exceptionallyCompose(failure ->
+                Futures.hasCode(failure, LinkFrames.NOT_HERE) ? failedFuture(Outcome.notConnected(peer)) : outcome);
     }
 }

@@ -1,11 +1,12 @@
 package dev.shardwire.gateway.routing;
 
 import dev.shardwire.gateway.delivery.Dispatcher;
+import dev.shardwire.gateway.delivery.Envelope;
+import dev.shardwire.gateway.delivery.Outcome;
 import dev.shardwire.gateway.delivery.Senders;
 import dev.shardwire.gateway.delivery.StampClock;
-import dev.shardwire.gateway.redis.Ban;
 import dev.shardwire.gateway.redis.HostingView;
-import dev.shardwire.gateway.redis.Standings;
+import dev.shardwire.gateway.redis.Ruling;
 import dev.shardwire.naming.client.Change;
 import dev.shardwire.naming.client.NamingClient;
 import dev.shardwire.naming.client.NamingListener;
@@ -15,9 +16,10 @@ import dev.shardwire.server.redis.StateLoop;
 import dev.shardwire.wire.Refusal;
 import java.time.Duration;
 import java.util.List;
+import java.util.Locale;
 import org.springframework.stereotype.Component;
 
-/** Tells the dispatcher when a target may have gone, and when a sender is banned or may have gone on at another gateway. */
+/** Tells the dispatcher when a target may have gone, and when a sender has lost a right or may have gone on at another gateway. */
 @Component
 final class PeerWatch implements NamingListener {
     private static final Duration CHECK_EVERY = Duration.ofMillis(250);
@@ -36,7 +38,6 @@ final class PeerWatch implements NamingListener {
             Dispatcher dispatcher,
             Senders senders,
             HostingView hosting,
-            Standings standings,
             Homes homes) {
         this.entries = entries;
         this.dispatcher = dispatcher;
@@ -44,8 +45,7 @@ final class PeerWatch implements NamingListener {
         this.hosting = hosting;
         this.homes = homes;
         naming.addListener(this);
-        standings.onBan(peer -> dispatcher.cancel(
-                peer, new Refusal(403, Ban.CODE, "The sender was banned before the message was through.")));
+        hosting.onRuling(this::onRuling);
         hosting.onChange(peer -> {
             dispatcher.checkTarget(peer);
             if (senders.contains(peer) && hasHomeElsewhere(peer)) {
@@ -70,6 +70,27 @@ final class PeerWatch implements NamingListener {
             } else if (entry.service().equals(Services.P2P_PEER)) {
                 onPeerChanged(change.kind(), entry);
             }
+        }
+    }
+
+    /** Rights are checked when a message is accepted, and a queue can take a minute to drain. */
+    private void onRuling(Ruling ruling) {
+        switch (ruling.kind()) {
+            case KICKED, BANNED -> {
+                String code = ruling.kind().name().toLowerCase(Locale.ROOT);
+                dispatcher.cancel(
+                        ruling.peer(),
+                        target -> true,
+                        new Outcome.Failed(
+                                new Refusal(403, code, "The sender was " + code + " before the message was through.")));
+            }
+            // A queue knows its groups by path only. Sent again, those to its other groups pass.
+            case RESTRICTED ->
+                dispatcher.cancel(
+                        ruling.peer(),
+                        Envelope::isGroup,
+                        Outcome.linkLost("The sender's roles changed before the message was through."));
+            case MADE_MEMBER -> {}
         }
     }
 

@@ -34,7 +34,11 @@ final class IgnoreList {
         return senders.contains(sender);
     }
 
-    /** Whether a list is known to be on its way, so that this one says nothing yet. */
+    /** Whether the peer must look offline to this one, as it must to all while its list is on the way. */
+    boolean hidesFrom(String other) {
+        return isAwaited || contains(other);
+    }
+
     boolean isAwaited() {
         return isAwaited;
     }
@@ -54,7 +58,7 @@ final class IgnoreList {
     }
 
     /** Reads a hosted peer's list, and keeps trying until that works. */
-    void reload() {
-        loading.refresh();
+    CompletableFuture<Void> reload() {
+        return loading.refresh();
     }
 }

@@ -51,7 +51,12 @@ final class ObjectSession extends PeerSession {
 
     @Override
     CompletableFuture<?> prepare(boolean hosted) {
-        return hosted ? inbox.anchor() : super.prepare(false);
+        if (!hosted) {
+            return super.prepare(false);
+        }
+        return receiver.ignored.isAwaited()
+                ? CompletableFuture.allOf(inbox.anchor(), receiver.ignored.reload())
+                : inbox.anchor();
     }
 
     @Override

@@ -29,8 +29,9 @@ abstract class PeerSession implements SocketEndpoint, PeerSocket {
     private static final CloseReason KICKED = new CloseReason(4007, "kicked");
     private static final CloseReason BANNED = new CloseReason(4008, Ban.CODE);
 
-    /** What a change of a socket's groups or ignore list costs towards its intake, since every gateway hears of it. */
-    private static final int CHANGE_BYTES = 16 * 1024;
+    // What these cost towards the intake. Every gateway hears of them, and all who watch the peer ask about a new list.
+    private static final int GROUP_CHANGE_BYTES = 16 * 1024;
+    private static final int IGNORE_BYTES = 512 * 1024;
 
     @Component
     record Parts(
@@ -145,10 +146,13 @@ abstract class PeerSession implements SocketEndpoint, PeerSocket {
             return;
         }
         switch (request.type()) {
-            case "join" -> change(request, groups::join);
-            case "leave" -> change(request, groups::leave);
-            case "ignore" -> change(request, receiver::ignore);
-            case "watch" -> presence.watch(request);
+            case "join" -> whileOpen(request, groups::join, GROUP_CHANGE_BYTES);
+            case "leave" -> whileOpen(request, groups::leave, GROUP_CHANGE_BYTES);
+            case "watch" -> whileOpen(request, presence::watch, 0);
+            case "ignore" -> {
+                sender.takeIn(peer.socket().isOpen() ? IGNORE_BYTES : 0);
+                receiver.ignore(request);
+            }
             default -> onOwnRequest(request);
         }
     }
@@ -170,6 +174,9 @@ abstract class PeerSession implements SocketEndpoint, PeerSocket {
     @Override
     public final CompletableFuture<?> passTransient(Outgoing message) {
         requireOpen();
+        if (receiver.ignored.hidesFrom(message.sender())) {
+            throw Outcome.notConnected(peer.id());
+        }
         if (!receiver.wants(message)) {
             throw Outcome.noHandler(peer.id(), message.structure().prefix()).refusal();
         }
@@ -179,6 +186,7 @@ abstract class PeerSession implements SocketEndpoint, PeerSocket {
 
     @Override
     public final CompletableFuture<?> kick(String reason) {
+        isRemoved = true;
         requireOpen();
         remove(
                 KICKED,
@@ -201,10 +209,7 @@ abstract class PeerSession implements SocketEndpoint, PeerSocket {
     @Override
     public final CompletableFuture<Boolean> ignores(String other) {
         requireOpen();
-        if (receiver.ignored.isAwaited()) {
-            throw Refusal.unavailable("The peer's ignore list has yet to come.");
-        }
-        return completedFuture(receiver.ignored.contains(other));
+        return completedFuture(receiver.ignored.hidesFrom(other));
     }
 
     final void requireOpen() {
@@ -213,9 +218,17 @@ abstract class PeerSession implements SocketEndpoint, PeerSocket {
         }
     }
 
-    private void change(Request request, Consumer<Request> handler) {
-        sender.takeIn(CHANGE_BYTES);
-        handler.accept(request);
+    /** A backlog of these would keep a closed socket's peer online. */
+    private void whileOpen(Request request, Consumer<Request> handler, int cost) {
+        if (peer.socket().isOpen()) {
+            try {
+                handler.accept(request);
+            } finally {
+                sender.takeIn(cost);
+            }
+        } else {
+            request.accepted();
+        }
     }
 
     private void onStanding(Standing next) {

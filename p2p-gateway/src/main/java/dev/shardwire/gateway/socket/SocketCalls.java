@@ -123,7 +123,7 @@ final class SocketCalls {
 
     /** To a sender that it ignores, the peer looks offline. */
     CompletableFuture<RawJson> hand(String sender, Structure structure, long deadlineMs) {
-        if (!handlers.handle(structure.prefix()) || session.receiver.ignored.contains(sender)) {
+        if (!handlers.handle(structure.prefix()) || session.receiver.ignored.hidesFrom(sender)) {
             throw Calls.noResponder(session.peer.id(), structure.prefix());
         }
         long leftMs = deadlineMs - ServiceClock.nowMs();

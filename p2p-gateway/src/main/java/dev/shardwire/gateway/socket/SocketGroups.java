@@ -30,7 +30,7 @@ final class SocketGroups implements Member {
     /** As many as the router retains of a topic. */
     static final int MAX_HISTORY = 1_000;
 
-    private record Join(@Nullable String bus, boolean presence, int last) {}
+    private record Join(@Nullable String bus, @Nullable Boolean presence, int last) {}
 
     private record Leave(@Nullable String bus) {}
 
@@ -55,14 +55,20 @@ final class SocketGroups implements Member {
         if (join.last < 0 || join.last > MAX_HISTORY) {
             throw Refusal.badRequest("'last' is how many earlier messages to get, from 0 to " + MAX_HISTORY + ".");
         }
+        // A history is paid for afterwards, by slowing the socket, which a new one would escape.
+        if (join.last > 0 && session.sender.isOverdrawn()) {
+            throw Refusal.tooMany("This peer has lately asked for too much history. Join again shortly.");
+        }
         boolean wasIn = membership.isIn(path);
         CompletableFuture<String> joined =
                 membership.join(path, join.last, () -> PeerAccess.outsideClaim(request.caller(), "bus", path));
         request.holdLaterRequests();
         request.answerWhenDone(joined.thenCompose(busId -> {
                     session.entry.setGroups(membership.busIdsByClaim());
-                    session.presence.stopViewing(path);
-                    return !join.presence || !membership.isIn(path)
+                    if (join.presence != null) {
+                        session.presence.stopViewing(path);
+                    }
+                    return !Boolean.TRUE.equals(join.presence) || !membership.isIn(path)
                             ? completedFuture(null)
                             : session.presence.view(path, busId).whenComplete((started, failure) -> {
                                 if (failure != null

@@ -93,10 +93,14 @@ final class SocketPresence {
         stopWatching.run();
     }
 
-    /** A socket that missed a change would be wrong for good. Closed, its client starts afresh. */
+    /**
+     * A socket that missed a change would be wrong for good, so it is closed, and its client starts afresh. The pool is one
+     * that others' messages cannot fill.
+     */
     private void send(byte[] frame) {
         WireSocket socket = session.peer.socket();
-        if (!session.receiver.writer.writeIfRoom(frame.length, () -> socket.send(frame))) {
+        if (!SocketWriter.writeIfRoom(
+                shared.rosters.pool(), session.peer.id(), socket, frame.length, () -> socket.send(frame))) {
             socket.close(CloseReason.SLOW_CONSUMER);
         }
     }

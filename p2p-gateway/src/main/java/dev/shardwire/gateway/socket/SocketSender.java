@@ -82,6 +82,10 @@ record SocketSender(
         }
     }
 
+    boolean isOverdrawn() {
+        return intake.isOverdrawn(peer.id(), access.rightsOf(peer.client().caller()));
+    }
+
     ThrottleMode throttle() {
         return hosting.throttleOf(peer.id()) == ThrottleMode.WOW ? ThrottleMode.WOW : peer.throttle();
     }

@@ -21,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -94,6 +95,29 @@ class GatewayServersIT {
         admin.get("/v1/bans/cheater").expect(404);
         assertThat(connect(1, "cheater", Map.of()).send("victim", "sorry")).isEqualTo("delivered");
         assertThat(victim.receive().get("data").asString()).isEqualTo("sorry");
+    }
+
+    @Test
+    void whatAPeerHadQueuedEndsWhenItIsMutedOrKicked() {
+        String member = memberUrl(create("/tavern"), "bore");
+        admin.put(member, Map.of()).expect(200);
+        Http own = as(0, "bore", Map.of());
+        own.put("/v1/peers/bore", Map.of("throttle", "wow")).expect(201);
+        connect(1, "bore", Map.of());
+        List<String> speeches = Stream.of("/tavern", "bore")
+                .map(target -> own.post("/v1/peers/bore/messages?wait=0", message(target, "x".repeat(100_000))))
+                .map(reply -> "/v1/peers/bore/messages/"
+                        + reply.expect(202).json().get("id").asString())
+                .toList();
+
+        admin.put(member, Map.of("role", "listener")).expect(200);
+        await().until(() ->
+                own.get(speeches.get(0)).json().path("code").asString("").equals("link-lost"));
+        assertThat(own.get(speeches.get(1)).json().get("state").asString()).isEqualTo("sending");
+        admin.post("/v1/peers/bore/kick", Map.of()).expect(204);
+        await().until(() ->
+                own.get(speeches.get(1)).json().path("code").asString("").equals("kicked"));
+        admin.delete("/v1/peers/bore").expect(204);
     }
 
     @Test

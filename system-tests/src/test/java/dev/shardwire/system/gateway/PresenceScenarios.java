@@ -3,6 +3,7 @@ package dev.shardwire.system.gateway;
 import static dev.shardwire.system.gateway.Peers.frame;
 import static dev.shardwire.system.gateway.Peers.newId;
 import static dev.shardwire.system.gateway.Peers.outcome;
+import static dev.shardwire.system.gateway.Peers.sendFrame;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -99,6 +100,8 @@ abstract class PresenceScenarios extends TwoGateways {
         pest.socket().ok(frame("join", "bus", group, "presence", true));
         assertThat(texts(pest.socket().await("members").get("members"), "id")).containsExactly(pest.id());
         assertThat(pest.socket().drain()).isEmpty();
+        assertThat(outcome(pest.socket().request(sendFrame(unhosted, 1, "transient", true))))
+                .isEqualTo("peer-offline");
 
         late.ok(frame("ignore", "peers", List.of(friend.id())));
         assertThat(next(pest)).isEqualTo(unhosted + " true");

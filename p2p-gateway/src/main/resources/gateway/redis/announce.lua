@@ -1,0 +1,3 @@
+-- ARGV: a notice for the log
+-- Reply: nil
+append(ARGV[1])
