@@ -27,6 +27,8 @@
     <module>naming-service</module>
     <module>bus-router</module>
     <module>p2p-gateway</module>
+    <module>examples/arena/lobby</module>
+    <module>examples/arena/zone</module>
     <module>benchmarks</module>
     <module>system-tests</module>
   </modules>

@@ -1,0 +1,4 @@
+@NullMarked
+package arena.lobby;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,4 @@
+@NullMarked
+package arena.zone;
+
+import org.jspecify.annotations.NullMarked;
