@@ -151,3 +151,16 @@ test('a peer announces its ignore list, and does not stay hidden if the list is 
     ['true', null],
   );
 });
+
+test("a transient message that crosses its sender's removal is dropped, and a later one is a mistake", async (t) => {
+  const { peer, socket } = await connectPeer(t);
+  const send = () => peer.sendObject({ target: '/a', prefix: 'POS', data: 1, transient: true });
+  socket.push(joined('/a'));
+  const crossing = send();
+  socket.push({ type: 'left', group: '/a' });
+  const later = outcome(send());
+
+  socket.take('send').forEach((sent) => socket.refuse(sent, 403, 'forbidden'));
+
+  assert.deepEqual([await crossing, (await later).code], [false, 'forbidden']);
+});

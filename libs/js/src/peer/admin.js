@@ -31,14 +31,14 @@ export class GatewayAdmin {
    *
    * @param {string} peer
    * @param {{reason?: string}} options
-   * @returns {Promise<void>}
+   * @returns {Promise<boolean>} false if it was not connected
    */
   async kick(peer, options = {}) {
     checkOptions(options, ['reason']);
     const path = `/v1/peers/${segment(peer)}/kick`;
     // A repeat could hit the player's next login, so the one attempt must not go to a gateway that is down.
     await this.#rest.call('GET', '/actuator/health/liveness');
-    await this.#rest.call('POST', path, { body: options });
+    return this.#rest.call('POST', path, { body: options }).then(() => true, instead('peer-offline', false));
   }
 
   /**
@@ -56,7 +56,7 @@ export class GatewayAdmin {
    * @returns {Promise<Ban | undefined>}
    */
   async getBan(peer) {
-    return this.#rest.call('GET', `/v1/bans/${segment(peer)}`).catch(nothingIfNotFound);
+    return this.#rest.call('GET', `/v1/bans/${segment(peer)}`).catch(instead('not-found', undefined));
   }
 
   /**
@@ -69,11 +69,12 @@ export class GatewayAdmin {
   }
 
   /**
-   * @param {string} peer which need not be banned
-   * @returns {Promise<void>}
+   * @param {string} peer
+   * @returns {Promise<boolean>} false if it was not banned, or an attempt whose answer was lost had lifted the ban
    */
   async unban(peer) {
-    await this.#rest.call('DELETE', `/v1/bans/${segment(peer)}`, { isRepeatable: true }).catch(nothingIfNotFound);
+    const lifted = this.#rest.call('DELETE', `/v1/bans/${segment(peer)}`, { isRepeatable: true });
+    return lifted.then(() => true, instead('not-found', false));
   }
 
   /**
@@ -184,10 +185,17 @@ function pathOf(group) {
   return `/v1/groups/${encodeURIComponent(groupName(group))}`;
 }
 
-/** @param {ShardwireError} error */
-function nothingIfNotFound(error) {
-  if (error.code !== 'not-found') {
-    throw error;
-  }
-  return undefined;
+/**
+ * @template T
+ * @param {string} code of a refusal that is an ordinary answer
+ * @param {T} value
+ * @returns {(error: ShardwireError) => T}
+ */
+function instead(code, value) {
+  return (error) => {
+    if (error.code !== code) {
+      throw error;
+    }
+    return value;
+  };
 }

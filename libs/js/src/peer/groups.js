@@ -106,6 +106,11 @@ export class Groups {
     return false;
   }
 
+  /** @param {string} group */
+  roleIn(group) {
+    return this.#roles.get(group);
+  }
+
   /** @param {string} bus to which a message was sent */
   isReachedBy(bus) {
     return this.#joined().some((group) => reaches(bus, this.#pathOf(group)));

@@ -57,10 +57,15 @@ export class Outbox {
     this.#transients = new OutgoingTransients(readySocket, this.#backlog, socket.request.bind(socket));
   }
 
-  /** @param {Outgoing & Transient} message */
-  sendTransient(message) {
+  /**
+   * @param {Outgoing & Transient} message
+   * @param {boolean} isMember of the target, as far as it knows. A server may be taking it out just now
+   */
+  sendTransient(message, isMember) {
     const slot = message.replaces ? `${message.target}\n${message.replaces}` : undefined;
-    return this.#transients.send({ ...message, type: 'send' }, slot).catch(falseIfDropped);
+    return this.#transients
+      .send({ ...message, type: 'send' }, slot)
+      .catch((error) => (isMember && error.code === 'forbidden' ? false : falseIfDropped(error)));
   }
 
   /** @param {Outgoing & Queued} message */

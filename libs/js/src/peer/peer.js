@@ -130,7 +130,8 @@ export class Peer {
   async sendObject(message) {
     if (message?.transient) {
       checkOptions(message, TRANSIENT_FIELDS);
-      return this.#session.outbox.sendTransient(message);
+      const { outbox, groups } = this.#session;
+      return outbox.sendTransient(message, groups.roleIn(message.target ?? '') === 'member');
     }
     checkOptions(message, ['target', 'prefix', 'data', 'priority', 'interface', 'repeat', 'key', 'transient']);
     const { id, packets, bytes, printed } = await this.#session.outbox.send(message);

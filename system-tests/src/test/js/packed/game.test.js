@@ -78,8 +78,8 @@ describe('a game on the real gateway', { concurrency: true, timeout: 90_000 }, (
     assert.deepEqual(removed, [{ code: 'banned', reason: 'Flying', until: ban.until }]);
     assert.deepEqual([await admin.getBan('cheater'), (await admin.bans()).bans], [ban, [ban]]);
     await assert.rejects(player(t, 'cheater').ready, { code: 'banned' });
-    await assert.rejects(admin.kick('cheater'), { code: 'peer-offline' });
-    await admin.unban('cheater');
+    assert.equal(await admin.kick('cheater'), false);
+    assert.deepEqual([await admin.unban('cheater'), await admin.unban('cheater')], [true, false]);
     assert.equal(await admin.getBan('cheater'), undefined);
     await player(t, 'cheater').ready;
   });
