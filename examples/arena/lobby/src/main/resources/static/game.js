@@ -39,9 +39,7 @@ async function play(name, url) {
     if (sender === zone) {
       view.showField(figures, name);
       // Answering each state also tells the zone that the player is still here.
-      peer.sendObject({ target: zone, prefix: 'GOTO', data: goal, transient: true, replaces: 'goal' }).catch(() => {
-        // It was moved to another zone just now, and answers that one's next state.
-      });
+      peer.sendObject({ target: zone, prefix: 'GOTO', data: goal, transient: true, replaces: 'goal' });
     }
   });
 
