@@ -10,6 +10,7 @@ import dev.shardwire.server.web.access.Caller;
 import dev.shardwire.server.web.call.Deadline;
 import dev.shardwire.server.web.call.ReplyError;
 import dev.shardwire.wire.Limits;
+import dev.shardwire.wire.Refusal;
 import dev.shardwire.wire.json.Frame;
 import dev.shardwire.wire.json.Json;
 import java.util.List;
@@ -54,7 +55,7 @@ final class CallReader {
                 : new Outcome(Outcome.Kind.FAILED, Json.bytes(error), "");
     }
 
-    static ReplyError errorOf(Outcome failed) {
-        return Json.MAPPER.readValue(failed.json(), ReplyError.class);
+    static Refusal refusalOf(Outcome failed) {
+        return Json.MAPPER.readValue(failed.json(), ReplyError.class).refusal();
     }
 }

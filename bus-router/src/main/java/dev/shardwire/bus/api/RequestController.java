@@ -10,7 +10,6 @@ import dev.shardwire.server.web.access.Needs;
 import dev.shardwire.server.web.access.Scopes;
 import dev.shardwire.server.web.call.CallRefused;
 import dev.shardwire.server.web.feed.Responses;
-import dev.shardwire.server.web.problem.Refusals;
 import dev.shardwire.wire.Limits;
 import dev.shardwire.wire.Refusal;
 import dev.shardwire.wire.json.Frame;
@@ -32,7 +31,7 @@ import org.springframework.web.server.ServerWebExchange;
 import reactor.core.publisher.Mono;
 
 @RestController
-record RequestController(StateLoop loop, Locator locator, Limits limits, Refusals refusals) {
+record RequestController(StateLoop loop, Locator locator, Limits limits) {
     /** Only describes the body: {@link CallReader} reads it. */
     record NewRequest(
             @Schema(description = "A path or an id", requiredMode = Schema.RequiredMode.REQUIRED)
@@ -102,10 +101,10 @@ record RequestController(StateLoop loop, Locator locator, Limits limits, Refusal
                 .flatMap(outcome -> write(outcome, exchange.getResponse()));
     }
 
-    private Mono<Void> write(Outcome outcome, ServerHttpResponse response) {
+    private static Mono<Void> write(Outcome outcome, ServerHttpResponse response) {
         return outcome.kind() == Outcome.Kind.REPLIED
                 ? Responses.writeJson(response, List.of(CallFrames.fieldsOf(outcome)))
-                : CallReader.errorOf(outcome).answer(response, refusals);
+                : Mono.error(CallReader.refusalOf(outcome));
     }
 
     private static final class Answer implements PendingCall.Listener {

@@ -180,7 +180,7 @@ final class SocketCalls {
         public void answered(Outcome outcome) {
             pending.remove(this);
             if (outcome.kind() == Outcome.Kind.FAILED) {
-                CallReader.errorOf(outcome).answer(request);
+                request.fail(CallReader.refusalOf(outcome));
             } else if (!frames.sendReply(request, outcome)) {
                 refused(Refusal.unavailable(
                         "The call has run, but this socket has no room for its reply. Read faster."));

@@ -1,5 +1,7 @@
 package dev.shardwire.wire;
 
+import java.util.Map;
+
 /**
  * A request that was not carried out, as its sender is told: an RFC 9457 problem over REST, an {@code error} frame on a
  * socket. It is an expected outcome, so it carries no stack trace.
@@ -10,6 +12,7 @@ public sealed class Refusal extends RuntimeException permits ResponderError {
     private final int status;
     private final String code;
     private final String detail;
+    private final transient Object fields;
 
     /**
      * @param status the HTTP status
@@ -17,10 +20,16 @@ public sealed class Refusal extends RuntimeException permits ResponderError {
      * @param detail the field at fault and the fix, for people
      */
     public Refusal(int status, String code, String detail) {
+        this(status, code, detail, Map.of());
+    }
+
+    /** @param fields a record or map whose fields join the problem or the frame */
+    public Refusal(int status, String code, String detail, Object fields) {
         super(code + ": " + detail, null, false, false);
         this.status = status;
         this.code = code;
         this.detail = detail;
+        this.fields = fields;
     }
 
     public static Refusal badRequest(String detail) {
@@ -91,6 +100,10 @@ public sealed class Refusal extends RuntimeException permits ResponderError {
 
     public String detail() {
         return detail;
+    }
+
+    public Object fields() {
+        return fields;
     }
 
     public boolean isUnavailable() {

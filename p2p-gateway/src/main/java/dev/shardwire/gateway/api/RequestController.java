@@ -12,10 +12,7 @@ import dev.shardwire.server.web.access.Caller;
 import dev.shardwire.server.web.access.Needs;
 import dev.shardwire.server.web.call.CallRefused;
 import dev.shardwire.server.web.call.Deadline;
-import dev.shardwire.server.web.call.ReplyError;
 import dev.shardwire.server.web.feed.Responses;
-import dev.shardwire.server.web.problem.Refusals;
-import dev.shardwire.wire.ResponderError;
 import dev.shardwire.wire.json.Frame;
 import dev.shardwire.wire.json.Json;
 import io.swagger.v3.oas.annotations.Operation;
@@ -25,7 +22,6 @@ import io.swagger.v3.oas.annotations.media.Schema;
 import io.swagger.v3.oas.annotations.responses.ApiResponse;
 import java.util.Map;
 import org.springframework.http.MediaType;
-import org.springframework.http.server.reactive.ServerHttpResponse;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RequestBody;
@@ -34,8 +30,7 @@ import org.springframework.web.server.ServerWebExchange;
 import reactor.core.publisher.Mono;
 
 @RestController
-record RequestController(
-        PeerAccess access, SendReader reader, BanGuard bans, GroupAccess groups, Unqueued unqueued, Refusals refusals) {
+record RequestController(PeerAccess access, SendReader reader, BanGuard bans, GroupAccess groups, Unqueued unqueued) {
     /** Describes the body that {@link SendReader} reads. */
     @Schema(example = Examples.REQUEST)
     record NewRequest(
@@ -92,15 +87,13 @@ record RequestController(
         String sender = access.self(caller, "id", id);
         SendRequest call = reader.readCall(caller, sender, body, /* isOnSocket= */ false);
         Deadline deadline = Deadline.read(body);
-        ServerHttpResponse response = exchange.getResponse();
+
         return bans.sending(
                         caller,
                         sender,
                         standing -> groups.allow(
                                         caller, call.envelope(), GroupAccess.Use.CALL, standing.roles(), path -> null)
                                 .thenCompose(rights -> unqueued.call(call.with(rights), deadline)))
-                .flatMap(data -> Responses.writeJson(response, Json.bytes(Map.of("data", data))))
-                .onErrorResume(
-                        ResponderError.class, error -> ReplyError.of(error).answer(response, refusals));
+                .flatMap(data -> Responses.writeJson(exchange.getResponse(), Json.bytes(Map.of("data", data))));
     }
 }

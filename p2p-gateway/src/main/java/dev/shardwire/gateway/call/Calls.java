@@ -16,10 +16,12 @@ import dev.shardwire.gateway.structure.Structure;
 import dev.shardwire.server.redis.StateLoop;
 import dev.shardwire.server.web.call.Deadline;
 import dev.shardwire.server.web.call.Pauses;
+import dev.shardwire.server.web.call.ReplyError;
 import dev.shardwire.server.web.replica.Draining;
 import dev.shardwire.server.web.socket.ServiceClock;
 import dev.shardwire.wire.Futures;
 import dev.shardwire.wire.Refusal;
+import dev.shardwire.wire.ResponderError;
 import dev.shardwire.wire.call.Reply;
 import dev.shardwire.wire.json.Json;
 import dev.shardwire.wire.json.RawJson;
@@ -89,7 +91,7 @@ public final class Calls {
                         .formatted(Refusal.quote(target), Refusal.quote(prefix)));
     }
 
-    /** Completes with the reply's data, or fails with a {@link ResponderError} or another refusal. */
+    /** Completes with the reply's data, or fails with a refusal. */
     public CompletableFuture<RawJson> start(SendRequest request, Deadline deadline, ThrottleMode throttle) {
         long nowMs = ServiceClock.nowMs();
         long deadlineMs = deadline.atMs() - (deadline.isCallers() ? 0 : pauses.heldUpMillis(nowMs));
@@ -140,6 +142,9 @@ public final class Calls {
     private static Throwable inCallersWords(Throwable failure, Envelope envelope, String prefix) {
         if (!(Futures.causeOf(failure) instanceof Refusal refusal)) {
             return Refusal.unavailable("The call was cut off, and may have started.");
+        }
+        if (refusal instanceof ResponderError error) {
+            return ReplyError.of(error).refusal();
         }
         return switch (refusal.code()) {
             case Outcome.PEER_OFFLINE -> noResponder(envelope.target(), prefix);

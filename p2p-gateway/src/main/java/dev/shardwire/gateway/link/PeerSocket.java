@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 /** A connected peer, on this gateway or another. If it is no longer there, a future fails as {@link #notHere}. */
 public interface PeerSocket {
     /**
-     * Completes with the reply's data, or fails with a {@link ResponderError} or another refusal.
+     * Completes with the reply's data, or fails with a refusal.
      *
      * @param deadlineMs on this gateway's service clock
      */

@@ -4,6 +4,7 @@ import dev.shardwire.server.redis.Reply;
 import dev.shardwire.wire.Refusal;
 import io.swagger.v3.oas.annotations.media.Schema;
 import java.time.Instant;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 public record Ban(
@@ -12,7 +13,6 @@ public record Ban(
 
         @Schema(description = "When it ends; absent if it is for good") @Nullable
         Instant until) {
-    public static final String CODE = "banned";
 
     /** @param stored its reason, and when it ends or 0 */
     static Ban read(String peer, Reply stored) {
@@ -23,8 +23,9 @@ public record Ban(
     public Refusal refusal() {
         return new Refusal(
                 403,
-                CODE,
+                "banned",
                 "The peer " + Refusal.quote(id) + " is banned" + (until == null ? "" : " until " + until)
-                        + (reason.isEmpty() ? "." : ": " + reason));
+                        + (reason.isEmpty() ? "." : ": " + reason),
+                until == null ? Map.of("reason", reason) : Map.of("reason", reason, "until", until));
     }
 }

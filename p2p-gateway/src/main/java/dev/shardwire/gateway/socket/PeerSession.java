@@ -17,7 +17,6 @@ import dev.shardwire.wire.json.Json;
 import dev.shardwire.wire.json.RawJson;
 import dev.shardwire.wire.socket.CloseReason;
 import io.micrometer.core.instrument.MeterRegistry;
-import java.time.Instant;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
@@ -26,8 +25,6 @@ import org.springframework.stereotype.Component;
 
 /** What object and packet sockets share. It runs on the state loop. */
 abstract class PeerSession implements SocketEndpoint, PeerSocket {
-    private static final CloseReason KICKED = new CloseReason(4007, "kicked");
-    private static final CloseReason BANNED = new CloseReason(4008, Ban.CODE);
 
     // What these cost towards the intake. Every gateway hears of them, and all who watch the peer ask about a new list.
     private static final int GROUP_CHANGE_BYTES = 16 * 1024;
@@ -49,8 +46,6 @@ abstract class PeerSession implements SocketEndpoint, PeerSocket {
             boolean hosted,
             @Nullable String cursor,
             @Nullable Boolean joining) {}
-
-    private record Removal(String reason, @Nullable Instant until) {}
 
     final ConnectedPeer peer;
     final SocketEntry entry;
@@ -188,10 +183,8 @@ abstract class PeerSession implements SocketEndpoint, PeerSocket {
     public final CompletableFuture<?> kick(String reason) {
         isRemoved = true;
         requireOpen();
-        remove(
-                KICKED,
-                new Refusal(403, KICKED.reason(), "This peer was kicked" + (reason.isEmpty() ? "." : ": " + reason)),
-                new Removal(reason, null));
+        String detail = "This peer was kicked" + (reason.isEmpty() ? "." : ": " + reason);
+        remove(CloseReason.KICKED, new Refusal(403, CloseReason.KICKED.reason(), detail, Map.of("reason", reason)));
         return completedFuture(null);
     }
 
@@ -235,18 +228,18 @@ abstract class PeerSession implements SocketEndpoint, PeerSocket {
         standing = next;
         Ban ban = next.ban();
         if (ban != null) {
-            remove(BANNED, ban.refusal(), new Removal(ban.reason(), ban.until()));
+            remove(CloseReason.BANNED, ban.refusal());
         } else if (isReady) {
             inGroups = groups.membership.assign(next.roles());
         }
     }
 
     /** A browser sees no more of a close frame than its code, so the reason goes ahead of it. */
-    private void remove(CloseReason reason, Refusal why, Removal removal) {
+    private void remove(CloseReason reason, Refusal why) {
         if (peer.socket().isOpen()) {
             meters.counter("shardwire.gateway.removals", "reason", reason.reason())
                     .increment();
-            peer.client().sendError(why, removal);
+            peer.client().sendError(why, Map.of());
             peer.socket().close(reason);
         }
         isRemoved = true;

@@ -14,10 +14,8 @@ import dev.shardwire.server.web.call.Deadline;
 import dev.shardwire.server.web.call.ReplyError;
 import dev.shardwire.server.web.socket.Request;
 import dev.shardwire.server.web.socket.ServiceClock;
-import dev.shardwire.wire.Futures;
 import dev.shardwire.wire.Limits;
 import dev.shardwire.wire.Refusal;
-import dev.shardwire.wire.ResponderError;
 import dev.shardwire.wire.json.Frame;
 import dev.shardwire.wire.json.Json;
 import dev.shardwire.wire.json.RawJson;
@@ -78,8 +76,7 @@ final class SocketCalls {
                     request.fail(
                             Refusal.unavailable("The call has run, but there is no room for its reply. Read faster."));
                 }
-            } else if (Futures.causeOf(failure) instanceof ResponderError error) {
-                ReplyError.of(error).answer(request);
+
             } else {
                 request.fail(failure);
             }
@@ -116,7 +113,7 @@ final class SocketCalls {
         if (error == null) {
             call.complete(requireNonNull(frame.raw("data")));
         } else {
-            call.completeExceptionally(error.toThrow());
+            call.completeExceptionally(error.refusal());
         }
         request.ok();
     }

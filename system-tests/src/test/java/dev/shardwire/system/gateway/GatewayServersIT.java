@@ -83,7 +83,8 @@ class GatewayServersIT {
                             http.post("/v1/peers/cheater/messages", message("victim", 1)),
                             http.post("/v1/peers/cheater/requests", message("victim", 1)),
                             http.post("/v1/inspect", Map.of("prefix", "P", "data", 1))))
-                    .allSatisfy(reply -> assertThat(reply.expect(403).code()).isEqualTo("banned"));
+                    .allSatisfy(reply -> assertThat(reply.expect(403).code()).isEqualTo("banned"))
+                    .allMatch(reply -> reply.json().get("reason").asString().equals("Aimbot"));
         }
         assertThat(admin.get("/v1/bans").json().get("bans"))
                 .contains(admin.get("/v1/bans/cheater").expect(200).json());

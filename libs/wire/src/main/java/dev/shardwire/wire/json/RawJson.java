@@ -76,7 +76,7 @@ public final class RawJson {
     }
 
     public <T> T as(Class<T> type) {
-        return Values.MAPPER.readValue(bytes, type);
+        return Values.MAPPER.readerFor(type).withAttribute(RawJson.class, bytes).readValue(bytes);
     }
 
     @Override

@@ -16,6 +16,14 @@ import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class ValuesTest {
+    @Test
+    void aRecordCanKeepPartOfAValueAsItWasSent() {
+        record FromPlayer(String sender, RawJson data) {}
+        assertThat(RawJson.parse("{\"sender\":\"Ann\",\"data\":{\"price\":1.10}}")
+                        .as(FromPlayer.class))
+                .isEqualTo(new FromPlayer("Ann", RawJson.parse("{\"price\":1.10}")));
+    }
+
     private static final byte[] BYTES = {1, -1};
 
     record Player(double hp) {}

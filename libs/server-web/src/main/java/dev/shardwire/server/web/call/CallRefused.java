@@ -2,7 +2,7 @@ package dev.shardwire.server.web.call;
 
 import io.swagger.v3.oas.annotations.media.Schema;
 
-/** A problem, with the responder's own error in it. */
+/** Only describes a response: a problem, with the responder's own error in it. */
 public record CallRefused(
         @Schema(example = "Unprocessable Content") String title,
         @Schema(example = "422") int status,

@@ -3,21 +3,14 @@ package dev.shardwire.server.web.call;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.shardwire.server.web.problem.Problem;
-import dev.shardwire.server.web.problem.Refusals;
-import dev.shardwire.server.web.socket.Request;
 import dev.shardwire.wire.Limits;
 import dev.shardwire.wire.Refusal;
 import dev.shardwire.wire.ResponderError;
 import dev.shardwire.wire.json.Frame;
-import dev.shardwire.wire.json.Json;
 import io.swagger.v3.oas.annotations.media.Schema;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import org.springframework.http.MediaType;
-import org.springframework.http.server.reactive.ServerHttpResponse;
-import reactor.core.publisher.Mono;
 
 /** A responder's own error. */
 @Schema(name = "ResponderError")
@@ -53,26 +46,12 @@ public record ReplyError(
         return new ReplyError(limits.name("error.code", error.code), detail);
     }
 
-    public ResponderError toThrow() {
-        return new ResponderError(String.valueOf(code), String.valueOf(detail));
-    }
-
-    public void answer(Request call) {
-        call.fail(refusal(), Map.of("error", this));
-    }
-
-    public Mono<Void> answer(ServerHttpResponse response, Refusals refusals) {
-        Problem problem = Problem.of(refusals.of(refusal()));
-        var body = new CallRefused(problem.title(), problem.status(), problem.code(), problem.detail(), this);
-        response.setRawStatusCode(problem.status());
-        response.getHeaders().setContentType(MediaType.APPLICATION_PROBLEM_JSON);
-        return response.writeWith(Mono.just(response.bufferFactory().wrap(Json.bytes(body))));
-    }
-
-    private Refusal refusal() {
+    /** What its caller is told. */
+    public Refusal refusal() {
         return new Refusal(
                 422,
                 ResponderError.CODE,
-                "The responder refused the call with " + Refusal.quote(String.valueOf(code)) + ".");
+                "The responder refused the call with " + Refusal.quote(String.valueOf(code)) + ".",
+                Map.of("error", this));
     }
 }

@@ -43,7 +43,7 @@ public record ProblemFilter(Refusals refusals) implements WebFilter {
         } else if (failure instanceof MethodNotAllowedException wrong) {
             headers.setAllow(wrong.getSupportedMethods());
         }
-        byte[] problem = Json.bytes(Problem.of(refusal));
+        byte[] problem = Json.merge(Json.bytes(Problem.of(refusal)), Json.bytes(refusal.fields()));
         headers.setContentLength(problem.length);
         return response.writeWith(Mono.just(response.bufferFactory().wrap(problem)));
     }

@@ -100,7 +100,9 @@ public final class ClientSocket {
 
     byte[] errorFrame(@Nullable RawJson ref, Throwable failure) {
         Refusal refusal = sockets.refusals().of(failure);
-        return Json.bytes(new ErrorFrame("error", ref, refusal.code(), refusal.detail(), refusal.status()));
+        return Json.merge(
+                Json.bytes(new ErrorFrame("error", ref, refusal.code(), refusal.detail(), refusal.status())),
+                Json.bytes(refusal.fields()));
     }
 
     /** @param endTurn runs once the endpoint takes requests, which it may {@link #hold} back while it logs the client in */
