@@ -87,7 +87,9 @@ class RosterTest {
                 case 2 -> presence.disconnected(peer);
                 case 3 -> {
                     listed.compute(
-                            peer, (unused, role) -> random.nextBoolean() ? null : random.nextBoolean() ? Role.MEMBER : Role.LISTENER);
+                            peer,
+                            (unused, role) ->
+                                    random.nextBoolean() ? null : random.nextBoolean() ? Role.MEMBER : Role.LISTENER);
                     roster.list(Map.copyOf(listed));
                 }
                 case 4 -> {
