@@ -13,7 +13,7 @@
 
   <properties>
     <fabric8.version>8.0.0</fabric8.version>
-    <system-tests.forks>2</system-tests.forks>
+    <system-tests.forks>3</system-tests.forks>
     <skipSlowITs>${skipITs}</skipSlowITs>
   </properties>
 
