@@ -5,7 +5,6 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.stream.Collectors.toUnmodifiableSet;
 
 import dev.shardwire.gateway.GatewaySettings;
-import dev.shardwire.gateway.Refresher;
 import dev.shardwire.gateway.delivery.Outgoing;
 import dev.shardwire.gateway.delivery.Pools;
 import dev.shardwire.gateway.redis.Role;
@@ -16,7 +15,6 @@ import dev.shardwire.wire.Futures;
 import dev.shardwire.wire.Refusal;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -38,23 +36,23 @@ public final class Membership {
     private final String peer;
     private final Member member;
     private final Map<BusPath, Joined> joined = new HashMap<>();
-    private final Refresher entering;
+    private final Assignments assignments;
 
     // A message to a bus above two of the groups comes through both.
     private final Copies copies = new Copies();
     private final TransientCopies transientCopies = new TransientCopies();
 
-    /** By the buses' ids. It is not yet in a group whose router has not answered. */
-    private Map<String, Role> roles = Map.of();
-
-    private Runnable onAllEntered = () -> {};
     private boolean isClosed;
 
     private Membership(Factory shared, String peer, Member member) {
         this.shared = shared;
         this.peer = peer;
         this.member = member;
-        entering = new Refresher(this::enterAll, shared.loop);
+        assignments = new Assignments(this, shared.groups, shared.stored, shared.loop);
+    }
+
+    public Assignments assignments() {
+        return assignments;
     }
 
     /**
@@ -65,7 +63,7 @@ public final class Membership {
      */
     public CompletableFuture<String> join(BusPath path, int last, Supplier<Refusal> ifNotAllowed) {
         boolean isInClaim = member.mayJoin(path);
-        if (!isInClaim && roles.isEmpty()) {
+        if (!isInClaim && assignments.roles().isEmpty()) {
             throw ifNotAllowed.get();
         }
         return shared.groups
@@ -75,7 +73,7 @@ public final class Membership {
                 .thenCompose(found -> {
                     Group group = found.group();
                     try {
-                        boolean hasRole = roles.containsKey(group.busId());
+                        boolean hasRole = assignments.roles().containsKey(group.busId());
                         if (isClosed || !(isInClaim || hasRole)) {
                             throw ifNotAllowed.get();
                         }
@@ -97,38 +95,10 @@ public final class Membership {
         }
     }
 
-    /** Completes once the member is in the groups that it has a role in, and out of those where it has lost one. */
-    public CompletableFuture<Void> assign(Map<String, Role> next) {
-        Set<String> lost = new HashSet<>(roles.keySet());
-        lost.removeAll(next.keySet());
-        roles = next;
-        lost.forEach(this::expel);
-        return entering.refresh();
-    }
-
-    /** Runs once, when the member is next in all groups that it has a role in. */
-    public void whenAllEntered(Runnable action) {
-        onAllEntered = action;
-    }
-
-    /** Takes the member out of a group in which it has no role, even if it has joined by its claim. */
-    public void expel(String busId) {
-        if (!roles.containsKey(busId)) {
-            for (Joined place : in(busId)) {
-                remove(place);
-                member.onUnassigned(place.path);
-            }
-        }
-    }
-
     public void close() {
         isClosed = true;
-        entering.stop();
+        assignments.close();
         List.copyOf(joined.values()).forEach(this::remove);
-    }
-
-    public Map<String, Role> roles() {
-        return roles;
     }
 
     /** The id of the bus that the member was last told has this path; null if it is in no such group. */
@@ -175,9 +145,9 @@ public final class Membership {
         remove(place);
         member.onGroupEnded(place.path, why);
         if (why.code().equals("bus-gone")) {
-            dropRole(place.group.busId());
+            assignments.onBusGone(place.group.busId());
         } else {
-            entering.refresh();
+            assignments.enterAgain();
         }
     }
 
@@ -211,7 +181,7 @@ public final class Membership {
         }
         Joined place = isNew ? add(path, group) : requireNonNull(earlier);
         place.isByClaim |= isByClaim;
-        tellRole(place);
+        assignments.tellRole(place);
         if (last == 0) {
             return completedFuture(null);
         }
@@ -222,7 +192,7 @@ public final class Membership {
                     if (failure != null && place.awaitsHistory) {
                         remove(place);
                         // A server may have given it a role meanwhile.
-                        entering.refresh();
+                        assignments.enterAgain();
                     }
                 });
     }
@@ -235,7 +205,21 @@ public final class Membership {
         }
     }
 
-    private Joined add(BusPath path, Group group) {
+    /** A role's group needs its path as its name. One that was joined under it has moved since, and must not end in silence. */
+    void vacate(BusPath path) {
+        Joined earlier = joined.get(path);
+        if (earlier != null && earlier.role == null) {
+            remove(earlier);
+            member.onGroupEnded(
+                    path,
+                    new Refusal(
+                            410,
+                            "bus-gone",
+                            "Another bus has this path now. Join the earlier one under its new path."));
+        }
+    }
+
+    Joined add(BusPath path, Group group) {
         Joined displaced = joined.get(path);
         Joined place = new Joined(this, group, path);
         if (displaced != null) {
@@ -250,12 +234,12 @@ public final class Membership {
             member.onGroupMoved(path, path);
         }
         if (displaced != null && displaced.role != null) {
-            entering.refresh();
+            assignments.enterAgain();
         }
         return place;
     }
 
-    private void remove(Joined place) {
+    void remove(Joined place) {
         if (joined.remove(place.path, place)) {
             place.group.remove(place);
             transientCopies.forget(place.path);
@@ -263,54 +247,7 @@ public final class Membership {
         }
     }
 
-    private CompletableFuture<?> enterAll() {
-        return Futures.all(List.copyOf(roles.keySet()).stream().map(this::enter))
-                .thenRun(() -> {
-                    onAllEntered.run();
-                    onAllEntered = () -> {};
-                });
-    }
-
-    private CompletableFuture<Boolean> enter(String busId) {
-        if (!in(busId).isEmpty()) {
-            in(busId).forEach(this::tellRole);
-            return completedFuture(true);
-        }
-        return shared.groups
-                .find(busId)
-                .thenApply(found -> {
-                    if (!isClosed && roles.containsKey(busId) && in(busId).isEmpty()) {
-                        tellRole(add(found.path(), found.group()));
-                    }
-                    found.group().closeIfEmpty();
-                    return true;
-                })
-                .exceptionallyCompose(failure -> {
-                    if (!Futures.hasCode(failure, "not-found")) {
-                        return CompletableFuture.failedFuture(failure);
-                    }
-                    dropRole(busId);
-                    return completedFuture(false);
-                });
-    }
-
-    private void tellRole(Joined place) {
-        Role role = roles.get(place.group.busId());
-        if (role != null && role != place.role) {
-            place.role = role;
-            member.onAssigned(place.path, role);
-        }
-    }
-
-    /** For a bus that is gone. Its other members may never log in to find that out. */
-    private void dropRole(String busId) {
-        roles = new HashMap<>(roles);
-        if (roles.remove(busId) != null) {
-            shared.stored.disband(busId);
-        }
-    }
-
-    private List<Joined> in(String busId) {
+    List<Joined> in(String busId) {
         return joined.values().stream()
                 .filter(place -> place.group.busId().equals(busId))
                 .toList();

@@ -114,8 +114,10 @@ abstract class PeerSession implements SocketEndpoint, PeerSocket {
             peer.socket().send(Json.frame("gap", Map.of()));
         }
         if (isJoining) {
-            groups.membership.whenAllEntered(() -> peer.socket().send(Json.frame("joined-end", Map.of())));
-            groups.membership.assign(standing.roles());
+            groups.membership
+                    .assignments()
+                    .whenAllEntered(() -> peer.socket().send(Json.frame("joined-end", Map.of())));
+            groups.membership.assignments().replace(standing.roles());
         }
     }
 
@@ -193,7 +195,7 @@ abstract class PeerSession implements SocketEndpoint, PeerSocket {
         requireOpen();
         return following.refresh().thenCompose(read -> {
             if (leftBusId != null) {
-                groups.membership.expel(leftBusId);
+                groups.membership.assignments().expel(leftBusId);
             }
             return inGroups;
         });
@@ -230,7 +232,7 @@ abstract class PeerSession implements SocketEndpoint, PeerSocket {
         if (ban != null) {
             remove(CloseReason.BANNED, ban.refusal());
         } else if (isReady) {
-            inGroups = groups.membership.assign(next.roles());
+            inGroups = groups.membership.assignments().replace(next.roles());
         }
     }
 

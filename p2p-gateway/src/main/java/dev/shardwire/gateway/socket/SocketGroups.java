@@ -73,7 +73,7 @@ final class SocketGroups implements Member {
                             : session.presence.view(path, busId).whenComplete((started, failure) -> {
                                 if (failure != null
                                         && !wasIn
-                                        && !membership.roles().containsKey(busId)) {
+                                        && !membership.assignments().roles().containsKey(busId)) {
                                     membership.leave(path);
                                 }
                             });
@@ -89,8 +89,8 @@ final class SocketGroups implements Member {
     /** Goes on with the sender's rights, or refuses. The socket's later requests wait for that, and so keep their order. */
     void whenAllowed(Envelope envelope, GroupAccess.Use use, Consumer<Rights> allowed, Consumer<Throwable> refused) {
         ClientSocket client = peer.client();
-        CompletableFuture<Rights> rights =
-                shared.groupAccess.allow(client.caller(), envelope, use, membership.roles(), membership::idOf);
+        CompletableFuture<Rights> rights = shared.groupAccess.allow(
+                client.caller(), envelope, use, membership.assignments().roles(), membership::idOf);
         boolean waits = !rights.isDone();
         if (waits) {
             client.hold();
