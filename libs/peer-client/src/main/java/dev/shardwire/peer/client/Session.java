@@ -238,7 +238,8 @@ final class Session implements ReconnectingSocket.Listener {
     }
 
     private void onUnhosted(Refusal why) {
-        if (why.isUnavailable() || settings.waitOutRefusals) {
+        // A ban is told with its reason by the next socket.
+        if (why.isUnavailable() || settings.waitOutRefusals || why.code().equals(CloseReason.BANNED.reason())) {
             outbox.onOutage(why);
         } else {
             onRefused(why);
