@@ -10,6 +10,7 @@ import dev.shardwire.bench.footprint.IdleSockets;
 import dev.shardwire.bench.footprint.PlayerCost;
 import dev.shardwire.bench.footprint.StartTime;
 import dev.shardwire.bench.gateway.CrowdBenchmarks;
+import dev.shardwire.bench.gateway.GameBenchmarks;
 import dev.shardwire.bench.gateway.GatewayBenchmarks;
 import dev.shardwire.bench.gateway.LoginStorm;
 import dev.shardwire.bench.measure.Benchmark;
@@ -66,6 +67,7 @@ public final class Bench {
                         new NamingBenchmarks(options).all(),
                         new GatewayBenchmarks(options).all(),
                         new LoginStorm(options).all(),
+                        new GameBenchmarks(options).all(),
                         new IdleSockets(options).all(),
                         new PlayerCost(options).all(),
                         new ClusterBenchmarks(options).all(),
