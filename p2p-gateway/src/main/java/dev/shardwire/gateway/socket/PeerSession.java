@@ -16,10 +16,12 @@ import dev.shardwire.wire.Refusal;
 import dev.shardwire.wire.json.Json;
 import dev.shardwire.wire.json.RawJson;
 import dev.shardwire.wire.socket.CloseReason;
+import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 
@@ -38,7 +40,12 @@ abstract class PeerSession implements SocketEndpoint, PeerSocket {
             SocketGroups.Factory groups,
             SocketPresence.Factory presence,
             Standings standings,
-            MeterRegistry meters) {}
+            MeterRegistry meters) {
+        Parts {
+            // Prometheus sees no increase in a series that is born at 1.
+            Stream.of(CloseReason.KICKED, CloseReason.BANNED).forEach(reason -> removals(meters, reason));
+        }
+    }
 
     /** @param joining whether {@code joined} frames follow, and then {@code joined-end} */
     private record Ready(
@@ -239,11 +246,14 @@ abstract class PeerSession implements SocketEndpoint, PeerSocket {
     /** A browser sees no more of a close frame than its code, so the reason goes ahead of it. */
     private void remove(CloseReason reason, Refusal why) {
         if (peer.socket().isOpen()) {
-            meters.counter("shardwire.gateway.removals", "reason", reason.reason())
-                    .increment();
+            removals(meters, reason).increment();
             peer.client().sendError(why, Map.of());
             peer.socket().close(reason);
         }
         isRemoved = true;
+    }
+
+    private static Counter removals(MeterRegistry meters, CloseReason reason) {
+        return meters.counter("shardwire.gateway.removals", "reason", reason.reason());
     }
 }
