@@ -67,3 +67,16 @@ test('a call ends after retryMs, or when the client is closed', async (t) => {
 
   assert.deepEqual([(await first).code, (await second).code], ['unavailable', 'closed']);
 });
+
+test("hosting keeps a hosted peer's settings unless it is given some", async (t) => {
+  const { requests, admin } = administer(t, [{ hosted: true }, { status: 404, code: 'not-found' }, {}, {}]);
+
+  await admin.host('Ann');
+  await admin.host('Bob');
+  await admin.host('Ann', { ignore: [] });
+
+  assert.deepEqual(
+    requests.map(({ method, url }) => `${method} ${url.pathname}`),
+    ['GET /v1/peers/Ann', 'GET /v1/peers/Bob', 'PUT /v1/peers/Bob', 'PUT /v1/peers/Ann'],
+  );
+});

@@ -45,7 +45,7 @@ test('left ends a group that was joined by claim, and undoes a join that is unde
 
   socket.push({ type: 'left', group: '/a' }, { type: 'left', group: '/b' });
 
-  assert.deepEqual([(await late).code, socket.take('leave').map(({ bus }) => bus)], ['cancelled', ['/b']]);
+  assert.deepEqual([(await late).code, socket.take('leave').map(({ bus }) => bus)], ['cancelled', ['/a', '/b']]);
   socket.drop();
   assert.deepEqual((await admit(network)).take('join'), []);
 });
@@ -163,4 +163,80 @@ test("a transient message that crosses its sender's removal is dropped, and a la
   socket.take('send').forEach((sent) => socket.refuse(sent, 403, 'forbidden'));
 
   assert.deepEqual([await crossing, (await later).code], [false, 'forbidden']);
+});
+
+test('a repeated join that crosses a left is taken back', async (t) => {
+  const { network, peer, socket } = await connectPeer(t);
+  peer.join('/a');
+  grant(socket, 'join');
+  socket.drop();
+  const second = await admit(network);
+
+  second.push({ type: 'left', group: '/a' });
+
+  assert.deepEqual(
+    second.sent.map(({ type }) => type),
+    ['join', 'leave'],
+  );
+});
+
+test('a repeated join that is over the budget is tried again, but not for ever', async (t) => {
+  const { network, peer, socket } = await connectPeer(t);
+  ['/a', '/b'].forEach((group) => peer.join(group, { last: 50 }));
+  grant(socket, 'join');
+  const told = story(peer);
+  socket.drop();
+  const second = await admit(network);
+
+  for (let round = 0; round < 100; round++) {
+    for (const join of second.take('join')) {
+      if (join.bus === '/a' && round === 3) {
+        second.ok(join);
+      } else {
+        second.refuse(join, 429, 'too-many');
+      }
+    }
+    await network.pass(500);
+  }
+
+  assert.deepEqual(told, ['gap /a', 'ended /b']);
+});
+
+test('a peer with a role stays in its group if its repeated join is refused', async (t) => {
+  const { network, peer, socket } = await connectPeer(t);
+  const [errors, told, seen] = [heard(peer, 'error'), story(peer), []];
+  peer.handle('CHAT', (data) => seen.push(data));
+  socket.push(joined('/a'));
+  peer.join('/a', { presence: true });
+  grant(socket, 'join');
+  socket.drop();
+  const second = await admit(network, { joining: true });
+  second.push(joined('/a'));
+
+  second.refuse(second.take('join')[0], 404, 'not-found');
+  second.push({ ...chat('1'), transient: true });
+
+  assert.deepEqual([errors.map(({ code }) => code), told, seen], [['not-found'], ['joined /a', 'gap /a'], ['1']]);
+});
+
+test('live messages that came before the longest history are not handled again', async (t) => {
+  const { peer, socket } = await connectPeer(t);
+  const seen = [];
+  peer.handle('CHAT', (data) => seen.push(data));
+  const history = (first) => Array.from({ length: 1_000 }, (_, i) => chat(`${first + i}`, true));
+
+  socket.push(joined('/a'), chat('1000'), ...history(1), chat('1001'), ...history(2));
+
+  assert.equal(seen.length, 1_001);
+});
+
+test('a move is told, and the role goes with the new path', async (t) => {
+  const { peer, socket } = await connectPeer(t);
+  const moves = heard(peer, 'moved');
+  socket.push(joined('/a'), { type: 'moved', group: '/a', bus: '/b' });
+
+  const crossing = peer.sendObject({ target: '/b/', prefix: 'POS', data: 1, transient: true });
+  socket.refuse(socket.take('send')[0], 403, 'forbidden');
+
+  assert.deepEqual([moves, await crossing], [[{ group: '/a', bus: '/b' }], false]);
 });

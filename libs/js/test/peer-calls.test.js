@@ -134,13 +134,13 @@ for (const [code, closeCode] of Object.entries({ kicked: 4007, banned: 4008 })) 
 
     socket.drop(closeCode);
 
-    assert.deepEqual([removed.map((removal) => removal.code), network.clock.countTimers()], [[code], 0]);
+    assert.deepEqual([removed, network.clock.countTimers()], [[{ code, reason: '' }], 0]);
   });
 }
 
 test('a peer that is banned just as it asks for its inbox stays away too', async (t) => {
   const network = fakeNetwork(t);
-  fetch.mock.mockImplementation(async () => ({ json: () => ({ status: 403, code: 'banned', detail: 'Cheating' }) }));
+  fetch.mock.mockImplementation(async () => ({ json: () => ({ status: 403, code: 'banned', reason: 'Cheating' }) }));
   const peer = new Peer({ ...network.peerOptions, hosted: true });
   const removed = heard(peer, 'removed');
 

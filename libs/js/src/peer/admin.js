@@ -117,15 +117,18 @@ export class GatewayAdmin {
   }
 
   /**
-   * Gives a peer an inbox. One that has an inbox keeps it, and its settings are replaced.
+   * Gives a peer an inbox. One that has an inbox keeps it, and keeps its settings unless you give some.
    *
    * @param {string} peer
-   * @param {{throttle?: 'default' | 'wow', ignore?: string[]}} settings
+   * @param {{throttle?: 'default' | 'wow', ignore?: string[]}} [settings]
    * @returns {Promise<void>}
    */
-  async host(peer, settings = {}) {
-    checkOptions(settings, ['throttle', 'ignore']);
-    await this.#put(`/v1/peers/${segment(peer)}`, settings);
+  async host(peer, settings) {
+    checkOptions(settings ?? {}, ['throttle', 'ignore']);
+    const path = `/v1/peers/${segment(peer)}`;
+    if (settings || !(await this.#rest.call('GET', path).catch(instead('not-found', undefined)))?.hosted) {
+      await this.#put(path, settings ?? {});
+    }
   }
 
   /**

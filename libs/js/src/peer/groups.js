@@ -106,9 +106,10 @@ export class Groups {
     return false;
   }
 
-  /** @param {string} group */
-  roleIn(group) {
-    return this.#roles.get(group);
+  /** @param {string} target of a message, however it is spelled */
+  hasMemberRoleAt(target) {
+    const path = String(target).startsWith('/') && groupName(target);
+    return [...this.#roles].some(([group, role]) => role === 'member' && this.#pathOf(group) === path);
   }
 
   /** @param {string} bus to which a message was sent */
@@ -179,12 +180,8 @@ export class Groups {
 
   /** @param {string} group */
   #onLeft(group) {
-    if ([...this.#joining].some((call) => call.group === group)) {
-      // That join may be on its way, and would undo what the server did.
-      this.#leave(group);
-    } else {
-      this.#forget(group, leftEarly());
-    }
+    // A join or its repeat may be on its way, and would undo what the server did.
+    this.#leave(group);
     this.#events.emit('left', { group });
   }
 
@@ -195,6 +192,20 @@ export class Groups {
   #onEnded(group, error) {
     this.#forget(group, error);
     this.#events.warn('ended', { group, error });
+  }
+
+  /**
+   * @param {string} group
+   * @param {ShardwireError} error
+   */
+  #onJoinLost(group, error) {
+    if (this.#roles.has(group)) {
+      // Its role keeps it in the group, so it has lost only the history and the presence.
+      this.#presence.forget(group);
+      this.#events.warn('error', error);
+    } else {
+      this.#onEnded(group, error);
+    }
   }
 
   /**
@@ -235,6 +246,7 @@ export class Groups {
     if ([...this.#discarded].some((bus) => reaches(bus, path))) {
       this.#events.warn('gap', { group });
     }
+    this.#events.emit('moved', { group, bus: path });
   }
 
   /**
@@ -250,7 +262,7 @@ export class Groups {
         mustWait: () => this.#unconfirmed.has(group),
         held: () => presence || this.#presence.forget(group),
         restored: () => this.#onResumed(group),
-        lost: (error) => this.#onEnded(group, error),
+        lost: (error) => this.#onJoinLost(group, error),
       },
     );
   }

@@ -1,7 +1,7 @@
 /** @import { Incoming } from './handlers.js' */
 
-/** The longest history that a group can have. */
-const MAX_IDS = 1_000;
+/** Twice the longest history, which may come after as many live messages. */
+const MAX_IDS = 2_000;
 
 /** The latest messages of each group, so that none is handled both live and as history, or again after a reconnect. */
 export class History {

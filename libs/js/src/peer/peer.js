@@ -29,6 +29,7 @@ import { Session } from './session.js';
  *   ended: {group: string, error: ShardwireError},
  *   joined: {group: string, role: Role},
  *   left: {group: string},
+ *   moved: {group: string, bus: string},
  *   members: {group: string, members: Member[]},
  *   presence: {peer: string, online: boolean, group?: string, role?: Role},
  *   removed: {code: 'kicked' | 'banned', reason: string, until?: string},
@@ -48,6 +49,7 @@ export class Peer {
     'ended',
     'joined',
     'left',
+    'moved',
     'members',
     'presence',
     'removed',
@@ -131,7 +133,7 @@ export class Peer {
     if (message?.transient) {
       checkOptions(message, TRANSIENT_FIELDS);
       const { outbox, groups } = this.#session;
-      return outbox.sendTransient(message, groups.roleIn(message.target ?? '') === 'member');
+      return outbox.sendTransient(message, groups.hasMemberRoleAt(message.target ?? ''));
     }
     checkOptions(message, ['target', 'prefix', 'data', 'priority', 'interface', 'repeat', 'key', 'transient']);
     const { id, packets, bytes, printed } = await this.#session.outbox.send(message);

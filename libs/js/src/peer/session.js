@@ -197,8 +197,7 @@ export class Session {
     if (!this.isClosed) {
       this.close(error);
       const code = /** @type {'kicked' | 'banned'} */ (error.code);
-      // A REST call's refusal has the server's reason only within its text.
-      this.#events.warn('removed', { code, reason: error.message, ...error.removal }, this.firstReady.hasTold(error));
+      this.#events.warn('removed', { code, reason: '', ...error.removal }, this.firstReady.hasTold(error));
     }
   }
 

@@ -5,6 +5,9 @@ import { Deferred } from '../deferred.js';
 
 const RETRY_MS = 500;
 
+/** A new socket asks for all histories at once, which can overdraw its budget for a while. */
+const MAX_RETRIES_WHEN_TOO_MANY = 60;
+
 /**
  * @typedef {object} Watcher
  * @property {() => boolean} [mustWait] while it says so the request is not sent; call `resume` afterwards
@@ -107,8 +110,9 @@ export class StandingRequests {
   /**
    * @param {string} key
    * @param {StandingRequest} request
+   * @param {number} tooMany how often it has just been refused with 429
    */
-  #send(key, request) {
+  #send(key, request, tooMany = 0) {
     clearTimeout(request.retry);
     if (!this.#usable || request.watcher.mustWait?.()) {
       return;
@@ -117,8 +121,9 @@ export class StandingRequests {
     this.#socket.request(request.frame, {
       ok: () => this.#onGranted(key, request),
       fail: (error) => {
-        if (isWanted() && error.status === 503) {
-          request.retry = setTimeout(() => this.#send(key, request), RETRY_MS);
+        const mayPass = error.status === 429 && request.hold.by === request && tooMany < MAX_RETRIES_WHEN_TOO_MANY;
+        if (isWanted() && (error.status === 503 || mayPass)) {
+          request.retry = setTimeout(() => this.#send(key, request, mayPass ? tooMany + 1 : 0), RETRY_MS);
         } else if (isWanted()) {
           this.#onRefused(key, request, error);
         }
