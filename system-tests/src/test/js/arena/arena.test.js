@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { env, kill } from 'node:process';
 import { test } from 'node:test';
 import { HTML, openSite, sees, submit } from '../console/browser.js';
+import { until } from '../packed/support.js';
 
 const { LOBBY_URL, OPERATOR_KEY, ZONE_1_PID } = env;
 
@@ -31,6 +32,7 @@ test('two players play the arena', async (t) => {
   [ann, bob].forEach((page) => page.on('pageerror', (error) => faults.push(error.stack)));
 
   await chatAndMailWaitForAPlayerWhoIsAway(ann, bob);
+  await strayMessagesAreNeitherShownNorKept(ann, bob);
   await eachSeesTheOtherWalk(ann, bob);
   await theZoneSellsWhatAPlayerCanPayFor(ann, bob);
   await theyGoOnInTheOtherZoneWithWhatTheyBought(ann, bob);
@@ -56,6 +58,25 @@ async function chatAndMailWaitForAPlayerWhoIsAway(ann, bob) {
   await submit(bob, '#say', { text: 'Here I am' }, 'Say');
   await Promise.all([ann, bob].map((page) => sees(page, '#chat', 'Here I am')));
   assert.deepEqual(await bob.locator('#chat li').allTextContents(), [`Ann ${HTML}`, 'Bob Here I am']);
+}
+
+async function strayMessagesAreNeitherShownNorKept(ann, bob) {
+  const login = await (await post('login', { name: 'Eve' })).json();
+  await ann.evaluate(async ({ gateway, token }) => {
+    const { Peer } = await import('shardwire');
+    const eve = new Peer({ url: gateway, token });
+    await eve.sendObject({ target: '/arena/hall', prefix: 'MAIL', data: 'Stray' });
+    for (const [prefix, data] of Object.entries({ CHAT: 'Stray', JUNK: 'Stray', MAIL: 'The last' })) {
+      await eve.sendObject({ target: 'Bob', prefix, data });
+    }
+    eve.close();
+  }, login);
+
+  await sees(bob, '#mail', 'The last');
+  assert.equal(await bob.getByText('Stray').count(), 0);
+  const { token } = await (await post('login', { name: 'Bob' })).json();
+  const inbox = () => fetch(`${login.gateway}/v1/peers/Bob/inbox`, { headers: { Authorization: `Bearer ${token}` } });
+  await until(async () => (await (await inbox()).json()).messages.length === 0);
 }
 
 async function eachSeesTheOtherWalk(ann, bob) {

@@ -22,18 +22,20 @@ async function logIn(name) {
 async function play(name, url) {
   // The client reconnects and renews its token by itself. Hosted, the player has an inbox for mail.
   const peer = new Peer({ url, token: async () => (await logIn(name)).token, hosted: true });
+  const zones = new Set();
   let zone = '';
   let goal = { x: 100 + Math.random() * 600, y: 100 + Math.random() * 320 };
 
-  // The lobby puts the player in a zone, and in another if that one dies.
-  peer.on('joined', ({ group }) => view.showZone((zone = group)));
+  // The lobby puts the player in a zone, and in another if that one dies. During a move it is in both.
+  const showZone = () => view.showZone((zone = [...zones].at(-1) ?? ''));
+  peer.on('joined', ({ group }) => zones.add(group) && showZone());
+  peer.on('left', ({ group }) => zones.delete(group) && showZone());
   peer.on('members', ({ members }) => view.showMembers(members));
   peer.on('connected', (isUp) => view.notify(isUp ? '' : 'Reconnecting…'));
   peer.on('removed', ({ code, reason }) => view.showLogin(`You were ${code}: ${reason}`));
   peer.on('superseded', () => view.showLogin('You have logged in somewhere else.'));
 
-  peer.handle('CHAT', (text, sender) => view.addLine('#chat', sender, text));
-  peer.handle('MAIL', (text, sender) => view.addLine('#mail', sender, text));
+  peer.handle('CHAT', (text, sender, { group }) => group === HALL && view.addLine('#chat', sender, text));
   peer.handle('STATE', (figures, sender) => {
     // Any player could send this prefix too, but no player's id is a path.
     if (sender === zone) {
@@ -59,6 +61,10 @@ async function play(name, url) {
     await peer.join(HALL, { last: 50, presence: true });
     await peer.request({ target: HALL, prefix: 'PLAY', data: null });
     view.showGame();
+    // A letter leaves the inbox once it is handled, so not before the player can see it.
+    peer.handle('MAIL', (text, sender, { group }) => !group && view.addLine('#mail', sender, text));
+    // Under any other prefix it would stay, and one player could fill another's inbox for good.
+    peer.handle('*', () => {});
   } catch (error) {
     peer.close();
     throw error;
