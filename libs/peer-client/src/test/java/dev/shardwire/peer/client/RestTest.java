@@ -59,6 +59,20 @@ class RestTest {
     }
 
     @Test
+    void laterCallsStayWithTheGatewayThatTookOver() {
+        answers.addAll(List.of("503 {'status':503,'code':'unavailable'}", "200 {}", "200 {}"));
+
+        try (GatewayAdmin ofTwo =
+                GatewayAdmin.to(url.resolve("/a"), url.resolve("/b")).start()) {
+            assertThat(WithGateway.refusalOf(ofTwo.kick("Eve", "")).code()).isEqualTo("unavailable");
+            WithGateway.get(ofTwo.kick("Eve", ""));
+            WithGateway.get(ofTwo.kick("Eve", ""));
+        }
+
+        assertThat(requests).extracting(line -> line.split("/", -1)[1]).containsExactly("a", "b", "b");
+    }
+
+    @Test
     void theBansOfAllPagesAreRead() {
         answers.add("200 {'bans':[{'id':'a b','reason':''}],'next':'a b'}");
         answers.add("200 {'bans':[{'id':'c','reason':''}]}");

@@ -53,6 +53,9 @@ public final class RestCalls {
     private final Set<Pending> running = new HashSet<>();
     private boolean closed;
 
+    /** The turn of the replica that new calls start with. It moves on from one that fails. */
+    private int firstTurn;
+
     /**
      * @param path with its query, already escaped
      * @param isRepeatable whether a second one would do no harm, and get as good an answer
@@ -130,6 +133,7 @@ public final class RestCalls {
             Pending call = waiting.remove();
             if (!call.answer.isDone()) {
                 running.add(call);
+                call.turn = firstTurn;
                 // Not from here, as a long line of calls that fail at once would overflow the stack.
                 callbacks.loop().execute(call::attempt);
             }
@@ -140,6 +144,7 @@ public final class RestCalls {
         private final Request request;
         private final CompletableFuture<Frame> answer = new CompletableFuture<>();
         private int attempts;
+        private int turn;
         private boolean mayHaveArrived;
         private String lastCause = "";
 
@@ -186,7 +191,7 @@ public final class RestCalls {
             if (urls.isEmpty()) {
                 throw Refusal.unavailable("No replica of " + target.service() + " is known.");
             }
-            return urls.get(attempts % urls.size());
+            return urls.get(Math.floorMod(turn, urls.size()));
         }
 
         private CompletableFuture<Response> exchange(@Nullable String token) {
@@ -244,6 +249,9 @@ public final class RestCalls {
                 return;
             }
             lastCause = " " + why.detail();
+            if (turn++ == firstTurn) {
+                firstTurn = turn;
+            }
             if (mayHaveArrived && !request.isRepeatable) {
                 giveUp("The call failed.");
             } else {
