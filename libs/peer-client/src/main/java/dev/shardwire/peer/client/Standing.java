@@ -20,6 +20,9 @@ import org.jspecify.annotations.Nullable;
 final class Standing<T> {
     private static final long RETRY_MILLIS = 500;
 
+    /** A new socket asks for all histories at once, which can overdraw its budget for a while. */
+    private static final int MAX_RETRIES_WHEN_TOO_MANY = 60;
+
     interface Owner<T> {
         byte[] frameOf(T value);
 
@@ -41,6 +44,7 @@ final class Standing<T> {
     private @Nullable Asked<T> inFlight;
     private @Nullable Future<?> retry;
     private boolean isUsable;
+    private int tooMany;
 
     Standing(EventLoop loop, ReconnectingSocket socket, Owner<T> owner) {
         this.loop = loop;
@@ -68,6 +72,7 @@ final class Standing<T> {
     void onUsable() {
         if (!isUsable) {
             isUsable = true;
+            tooMany = 0;
             repeatHeld();
         }
     }
@@ -142,6 +147,8 @@ final class Standing<T> {
             send();
             asked.callers.forEach(caller -> caller.complete(null));
         } else if (why.isUnavailable()) {
+            tryAgain(asked);
+        } else if (why.status() == 429 && asked.callers.isEmpty() && tooMany++ < MAX_RETRIES_WHEN_TOO_MANY) {
             tryAgain(asked);
         } else {
             boolean wasHeld = asked.callers.isEmpty();

@@ -128,6 +128,18 @@ class GroupsTest extends WithGateway {
     }
 
     @Test
+    void aRepeatedJoinThatIsOverTheBudgetIsTriedAgain() throws InterruptedException {
+        connect();
+        join(Join.of("/a").withLast(50));
+        reconnect();
+
+        socket.refuse(socket.expect("join"), 429, "too-many");
+        socket.ok(socket.expect("join"));
+
+        hears("gap /a");
+    }
+
+    @Test
     void leavingEndsAJoinThatWaits() {
         CompletableFuture<Void> joined = client.join("/a");
 
