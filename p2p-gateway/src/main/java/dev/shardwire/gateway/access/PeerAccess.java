@@ -9,7 +9,6 @@ import dev.shardwire.wire.BusPath;
 import dev.shardwire.wire.Limits;
 import dev.shardwire.wire.Refusal;
 import java.util.List;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 
@@ -63,10 +62,10 @@ public final class PeerAccess {
         return BusPath.parse(field, text, limits);
     }
 
-    /** A group that a server runs. As on the router, a token without the claim {@code buses} may name any. */
+    /** A group that a server runs. */
     public BusPath managedGroup(Caller caller, String text) {
         BusPath bus = group("bus", text);
-        if (caller.narrowedTo("buses") != null && !covers(caller, bus)) {
+        if (!covers(caller, bus)) {
             throw Refusal.forbidden(
                     "'bus' is " + Refusal.quote(bus.text()) + ", which is outside the token's 'buses' claim.");
         }
@@ -81,9 +80,11 @@ public final class PeerAccess {
                 .formatted(field, Refusal.quote(bus.text()), why));
     }
 
+    /** A player without the claim {@code buses} has no bus. A server without it has all, as on the router. */
     public boolean covers(Caller caller, BusPath bus) {
-        List<String> granted = Objects.requireNonNullElse(caller.narrowedTo("buses"), List.of());
-        return caller.isLocal() || caller.has(Scopes.SERVICE) || bus.isWithinAny(BusPath.ofClaim(granted));
+        List<String> granted = caller.narrowedTo("buses");
+        return caller.has(Scopes.SERVICE)
+                || (granted == null ? caller.has(Scopes.PEER_ADMIN) : bus.isWithinAny(BusPath.ofClaim(granted)));
     }
 
     public List<String> ignoreList(String field, List<String> peers) {

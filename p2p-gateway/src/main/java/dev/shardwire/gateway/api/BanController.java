@@ -102,7 +102,7 @@ record BanController(StateLoop loop, PeerAccess access, PeerSockets sockets, Ban
 
     @Operation(tags = "Inspection", summary = "Show a peer's ban")
     @ApiResponse(responseCode = "200", description = "The ban")
-    @ApiResponse(responseCode = "404", description = "It is not banned")
+    @ApiResponse(responseCode = "404", description = "`not-banned`")
     @GetMapping("/v1/bans/{id}")
     Mono<Ban> readBan(
             @Needs(PEER_ADMIN) Caller caller, @Parameter(example = Examples.CHEATER) @PathVariable String id) {
@@ -128,7 +128,7 @@ record BanController(StateLoop loop, PeerAccess access, PeerSockets sockets, Ban
 
     @Operation(tags = "Removal", summary = "Lift a ban")
     @ApiResponse(responseCode = "204", description = "The peer may connect again")
-    @ApiResponse(responseCode = "404", description = "It is not banned")
+    @ApiResponse(responseCode = "404", description = "`not-banned`")
     @ResponseStatus(HttpStatus.NO_CONTENT)
     @DeleteMapping("/v1/bans/{id}")
     Mono<Void> liftBan(
@@ -142,7 +142,7 @@ record BanController(StateLoop loop, PeerAccess access, PeerSockets sockets, Ban
     }
 
     private static Refusal notBanned(String peer) {
-        return Refusal.notFound("The peer " + Refusal.quote(peer) + " is not banned.");
+        return new Refusal(404, "not-banned", "The peer " + Refusal.quote(peer) + " is not banned.");
     }
 
     private static String reasonOf(@Nullable String text) {

@@ -150,6 +150,14 @@ public final class Calls {
             case Outcome.PEER_OFFLINE -> noResponder(envelope.target(), prefix);
             case Outcome.QUEUE_FULL ->
                 Refusal.tooMany("Too much is on its way to the target. The call has not started.");
+            case "no-responder" ->
+                envelope.isForGroup()
+                        ? new Refusal(
+                                404,
+                                refusal.code(),
+                                "No server serves " + TOPIC + " on exactly the bus " + Refusal.quote(envelope.target())
+                                        + ".")
+                        : refusal;
             case "not-found" -> Groups.noSuchBus("target", envelope.target());
             default -> refusal;
         };

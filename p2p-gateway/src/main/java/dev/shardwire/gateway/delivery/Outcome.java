@@ -37,7 +37,9 @@ public sealed interface Outcome {
     }
 
     static Failed peerOffline(String target) {
-        return failed(404, PEER_OFFLINE, "The target " + Refusal.quote(target) + " is neither hosted nor connected.");
+        String hint = target.contains("/") ? " A group's path starts with a slash." : "";
+        return failed(
+                404, PEER_OFFLINE, "The target " + Refusal.quote(target) + " is neither hosted nor connected." + hint);
     }
 
     static Refusal notConnected(String peer) {

@@ -24,6 +24,7 @@ public final class Assignments {
     private Map<String, Role> roles = Map.of();
 
     private Runnable onAllEntered = () -> {};
+    private boolean isPaused;
 
     Assignments(Membership membership, Groups groups, Roles stored, StateLoop loop) {
         this.membership = membership;
@@ -47,6 +48,18 @@ public final class Assignments {
     /** Runs once, when the member is next in all of them. */
     public void whenAllEntered(Runnable action) {
         onAllEntered = action;
+    }
+
+    /** Until {@link #resume}, the member enters a group only by joining it, and so can have the history first. */
+    public void pause() {
+        isPaused = true;
+    }
+
+    public void resume() {
+        if (isPaused) {
+            isPaused = false;
+            entering.refresh();
+        }
     }
 
     /** Takes the member out of a group, even if it has joined by its claim, unless it has a role there. */
@@ -86,6 +99,9 @@ public final class Assignments {
     }
 
     private CompletableFuture<?> enterAll() {
+        if (isPaused) {
+            return completedFuture(null);
+        }
         return Futures.all(List.copyOf(roles.keySet()).stream().map(this::enter))
                 .thenRun(() -> {
                     onAllEntered.run();

@@ -185,13 +185,13 @@ public final class Membership {
         if (last == 0) {
             return completedFuture(null);
         }
-        place.awaitsHistory = isNew && isByClaim;
+        place.awaitsHistory = isNew;
         return new HistoryRead(shared.groups, place, last, shared.pools.unwritten(), peer)
                 .deliver()
                 .whenComplete((done, failure) -> {
                     if (failure != null && place.awaitsHistory) {
                         remove(place);
-                        // A server may have given it a role meanwhile.
+                        // With a role, it is a member all the same.
                         assignments.enterAgain();
                     }
                 });

@@ -9,8 +9,10 @@ import dev.shardwire.wire.socket.WireSocket;
  * A socket, and what its handshake said.
  *
  * @param isIgnoring whether it will send an ignore list, before which it must not be seen online
+ * @param joins how many {@code join} frames it will send, for which the groups that it has roles in wait
  */
-record ConnectedPeer(String id, ThrottleMode throttle, Login login, boolean isIgnoring, ClientSocket client) {
+record ConnectedPeer(
+        String id, ThrottleMode throttle, Login login, boolean isIgnoring, int joins, ClientSocket client) {
     WireSocket socket() {
         return client.socket();
     }

@@ -121,10 +121,7 @@ abstract class PeerSession implements SocketEndpoint, PeerSocket {
             peer.socket().send(Json.frame("gap", Map.of()));
         }
         if (isJoining) {
-            groups.membership
-                    .assignments()
-                    .whenAllEntered(() -> peer.socket().send(Json.frame("joined-end", Map.of())));
-            groups.membership.assignments().replace(standing.roles());
+            groups.enter(standing.roles());
         }
     }
 

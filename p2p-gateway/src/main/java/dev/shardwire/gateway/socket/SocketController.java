@@ -48,6 +48,7 @@ record SocketController(
             @RequestParam(defaultValue = "0") long attempt,
             @RequestParam(defaultValue = "false") boolean resume,
             @RequestParam(defaultValue = "false") boolean ignoring,
+            @RequestParam(defaultValue = "0") int joins,
             @RequestParam(defaultValue = "default") String throttle,
             @RequestParam(defaultValue = "") List<String> listen,
             @RequestParam(defaultValue = "") List<String> objects,
@@ -65,8 +66,8 @@ record SocketController(
                 exchange,
                 caller,
                 loop,
-                client -> connections.open(
-                        objectSessions.of(new ConnectedPeer(id, mode, login, ignoring, client), listening, cursor)));
+                client -> connections.open(objectSessions.of(
+                        new ConnectedPeer(id, mode, login, ignoring, joins, client), listening, cursor)));
     }
 
     @GetMapping("/v1/packets")
@@ -78,6 +79,7 @@ record SocketController(
             @RequestParam(defaultValue = "0") long attempt,
             @RequestParam(defaultValue = "false") boolean resume,
             @RequestParam(defaultValue = "false") boolean ignoring,
+            @RequestParam(defaultValue = "0") int joins,
             @RequestParam(defaultValue = "default") String throttle) {
         String id = self(caller, peer);
         ThrottleMode mode = ThrottleMode.parse(throttle);
@@ -88,7 +90,7 @@ record SocketController(
                         caller,
                         loop,
                         client -> connections.open(
-                                packetSessions.of(new ConnectedPeer(id, mode, login, ignoring, client))))));
+                                packetSessions.of(new ConnectedPeer(id, mode, login, ignoring, joins, client))))));
     }
 
     /** Spring splits at commas only when the parameter is given once. */

@@ -1,15 +1,18 @@
 package dev.shardwire.gateway.socket;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.shardwire.gateway.access.PeerAccess;
 import dev.shardwire.gateway.delivery.Envelope;
 import dev.shardwire.gateway.delivery.Outgoing;
 import dev.shardwire.gateway.delivery.Rights;
+import dev.shardwire.gateway.group.Assignments;
 import dev.shardwire.gateway.group.GroupAccess;
 import dev.shardwire.gateway.group.Member;
 import dev.shardwire.gateway.group.Membership;
 import dev.shardwire.gateway.redis.Role;
+import dev.shardwire.server.redis.StateLoop;
 import dev.shardwire.server.web.socket.ClientSocket;
 import dev.shardwire.server.web.socket.Request;
 import dev.shardwire.wire.BusPath;
@@ -25,10 +28,12 @@ import org.springframework.stereotype.Component;
 /** One socket's {@code join} and {@code leave}, what it is told of its groups, and whether it may reach one. */
 final class SocketGroups implements Member {
     @Component
-    record Factory(PeerAccess access, GroupAccess groupAccess, Membership.Factory memberships) {}
+    record Factory(PeerAccess access, GroupAccess groupAccess, Membership.Factory memberships, StateLoop loop) {}
 
     /** As many as the router retains of a topic. */
     static final int MAX_HISTORY = 1_000;
+
+    private static final long JOINS_PATIENCE_MILLIS = 2_000;
 
     private record Join(@Nullable String bus, @Nullable Boolean presence, int last) {}
 
@@ -42,6 +47,8 @@ final class SocketGroups implements Member {
     private final PeerSession session;
     private final ConnectedPeer peer;
 
+    private int joinsDue;
+
     SocketGroups(Factory shared, PeerSession session) {
         this.shared = shared;
         this.session = session;
@@ -49,7 +56,29 @@ final class SocketGroups implements Member {
         membership = shared.memberships.of(peer.id(), this);
     }
 
+    /** Enters the groups that the peer has roles in, once the joins that its handshake announced are over. */
+    void enter(Map<String, Role> roles) {
+        Assignments assignments = membership.assignments();
+        joinsDue = peer.joins();
+        if (joinsDue > 0) {
+            assignments.pause();
+            shared.loop.eventLoop().schedule(assignments::resume, JOINS_PATIENCE_MILLIS, MILLISECONDS);
+        }
+        assignments.whenAllEntered(() -> peer.socket().send(Json.frame("joined-end", Map.of())));
+        assignments.replace(roles);
+    }
+
     void join(Request request) {
+        request.holdLaterRequests();
+        request.answerWhenDone(
+                completedFuture(request).thenCompose(this::carryOut).whenComplete((done, failure) -> {
+                    if (joinsDue > 0 && --joinsDue == 0) {
+                        membership.assignments().resume();
+                    }
+                }));
+    }
+
+    private CompletableFuture<?> carryOut(Request request) {
         Join join = request.frame().as(Join.class);
         BusPath path = shared.access.group("bus", join.bus);
         if (join.last < 0 || join.last > MAX_HISTORY) {
@@ -62,8 +91,7 @@ final class SocketGroups implements Member {
         boolean wasIn = membership.isIn(path);
         CompletableFuture<String> joined =
                 membership.join(path, join.last, () -> PeerAccess.outsideClaim(request.caller(), "bus", path));
-        request.holdLaterRequests();
-        request.answerWhenDone(joined.thenCompose(busId -> {
+        return joined.thenCompose(busId -> {
                     session.entry.setGroups(membership.busIdsByClaim());
                     if (join.presence != null) {
                         session.presence.stopViewing(path);
@@ -78,7 +106,7 @@ final class SocketGroups implements Member {
                                 }
                             });
                 })
-                .thenCompose(done -> session.entry.whenUpdated()));
+                .thenCompose(done -> session.entry.whenUpdated());
     }
 
     void leave(Request request) {

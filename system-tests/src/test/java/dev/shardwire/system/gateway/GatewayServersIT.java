@@ -118,6 +118,10 @@ class GatewayServersIT {
         admin.post("/v1/peers/bore/kick", Map.of()).expect(204);
         await().until(() ->
                 own.get(speeches.get(1)).json().path("code").asString("").equals("kicked"));
+        admin.post("/v1/peers/bore/messages", message("/tavern", "by a server", "transient", true))
+                .expect(403);
+        admin.post("/v1/peers/herald/messages", message("/tavern", "needs no claim", "transient", true))
+                .expect(202);
         admin.delete("/v1/peers/bore").expect(204);
     }
 

@@ -89,6 +89,27 @@ abstract class HistoryScenarios extends TwoGateways {
         }
     }
 
+    @Test
+    void aMemberThatAnnouncesItsJoinGetsTheHistoryOfItsRolesGroupFirst() {
+        String group = newBus("");
+        String other = newBus("");
+        String id = Peers.newId();
+        first.http().put(groupUrl(group), Map.of("history", 5)).expect(200);
+        List.of(group, other)
+                .forEach(bus -> first.http().put(memberUrl(bus, id), Map.of()).expect(200));
+        ObjectPeer sender = peers.object(first);
+        sender.send(group, 1);
+
+        ObjectPeer member = peers.object(second.http(), id, "&listen=*&joins=1");
+        sender.send(group, 2);
+        member.socket().ok(frame("join", "bus", group, "last", 5));
+        member.socket().await("joined-end");
+        sender.send(other, 3);
+        assertThat(member.socket().await("object", 3))
+                .map(frame -> frame.get("data").asInt())
+                .containsExactly(1, 2, 3);
+    }
+
     private List<String> history(String group, int last) {
         TestSocket member = peers.object(second).socket();
         member.ok(frame("join", "bus", group, "last", last));

@@ -79,7 +79,9 @@ public final class Refusals {
             return new Refusal(405, "method-not-allowed", "This path takes " + wrong.getSupportedMethods() + ".");
         }
         return switch (e.getStatusCode().value()) {
-            case 404 -> Refusal.notFound(service + " has no such path. /swagger-ui.html lists them all.");
+            case 404 ->
+                Refusal.notFound(service
+                        + " has no such path. /swagger-ui.html lists them all. Write a slash within one part as %2F.");
             case 406 -> new Refusal(406, "not-acceptable", "The 'Accept' header must allow application/json.");
             default -> Refusal.badRequest(String.valueOf(e.getReason()));
         };
