@@ -21,9 +21,6 @@ final class Outbox {
 
     private static final int KEPT_CAPACITY = 1024;
 
-    /** An array of frames is put together here, since each write to a direct buffer costs more than a small part's bytes. */
-    private static final ThreadLocal<byte[]> SCRATCH = ThreadLocal.withInitial(() -> new byte[PIECE_BYTES]);
-
     private final boolean batch;
     /** Each is {@link Texts}, the {@code byte[]} of a binary frame, or a {@link WireSocket.Written} marker. */
     private ArrayDeque<Object> parts = new ArrayDeque<>(4);
@@ -116,19 +113,18 @@ final class Outbox {
             drop(first, size, markers);
             return single;
         }
-        byte[] array = SCRATCH.get();
-        int end = 0;
+        ByteBuf array = allocator.buffer((int) Math.min(PIECE_BYTES, bytes + textFrames + 1));
+        char separator = '[';
         while (parts.peek() instanceof Texts texts) {
             size = texts.nextSize();
-            if (end + size + 2 > PIECE_BYTES) {
+            if (array.writerIndex() + size + 2 > PIECE_BYTES) {
                 break;
             }
-            array[end] = (byte) (end == 0 ? '[' : ',');
-            end = texts.copyNext(array, end + 1);
+            texts.writeNext(array.writeByte(separator));
             drop(texts, size, markers);
+            separator = ',';
         }
-        array[end++] = ']';
-        return allocator.buffer(end).writeBytes(array, 0, end);
+        return array.writeByte(']');
     }
 
     private void drop(Texts texts, int size, List<WireSocket.Written> markers) {

@@ -35,16 +35,6 @@ final class Texts {
         }
     }
 
-    /** Returns where it ends. */
-    int copyNext(byte[] out, int at) {
-        int end = at;
-        for (int i = next; i < next + partsEach; i++) {
-            System.arraycopy(parts[i], 0, out, end, parts[i].length);
-            end += parts[i].length;
-        }
-        return end;
-    }
-
     void writeFragment(int length, ByteBuf out) {
         int from = fragmented;
         fragmented += length;
