@@ -80,3 +80,11 @@ test("hosting keeps a hosted peer's settings unless it is given some", async (t)
     ['GET /v1/peers/Ann', 'GET /v1/peers/Bob', 'PUT /v1/peers/Bob', 'PUT /v1/peers/Ann'],
   );
 });
+
+test('only not-banned means that there is no ban', async (t) => {
+  const [none, wrongUrl] = ['not-banned', 'not-found'].map((code) => ({ status: 404, code }));
+  const { admin } = administer(t, [none, none, wrongUrl]);
+
+  assert.deepEqual([await admin.getBan('Ann'), await admin.unban('Ann')], [undefined, false]);
+  await assert.rejects(admin.getBan('Ann'), { code: 'not-found' });
+});

@@ -240,3 +240,57 @@ test('a move is told, and the role goes with the new path', async (t) => {
 
   assert.deepEqual([moves, await crossing], [[{ group: '/a', bus: '/b' }], false]);
 });
+
+test('joins with a history are announced and sent at once, and those of lost roles end as left', async (t) => {
+  const { network, peer, socket } = await connectPeer(t);
+  const groups = ['/kept', '/lost', '/claimed'];
+  socket.push(...[...groups, '/plain'].map((group) => joined(group)));
+  groups.forEach((group) => peer.join(group, { last: 5 }));
+  peer.join('/plain');
+  grant(socket, 'join');
+  const [told, errors] = [story(peer), heard(peer, 'error')];
+  socket.drop();
+
+  const second = await admit(network, { joining: true });
+  const [kept, lost, claimed, ...others] = second.take('join');
+  second.push(joined('/kept'));
+  second.ok(kept);
+  second.refuse(lost, 403, 'forbidden');
+  second.ok(claimed);
+  second.push(joined('/plain'), { type: 'joined-end' });
+
+  assert.deepEqual([second.url.searchParams.get('joins'), others, errors], ['3', [], []]);
+  assert.deepEqual(told, ['gap /kept', 'gap /plain', 'left /lost', 'left /claimed']);
+  assert.deepEqual(
+    second.sent.map(({ type, bus }) => `${type} ${bus}`),
+    ['join /plain', 'leave /claimed'],
+  );
+});
+
+test("a message that crosses a leave is in the next join's history", async (t) => {
+  const { peer, socket } = await connectPeer(t);
+  const old = [];
+  peer.handle('CHAT', (data, _, { history }) => history && old.push(data));
+  peer.join('/a');
+  grant(socket, 'join');
+
+  peer.leave('/a');
+  peer.join('/a', { last: 2 });
+  socket.push(chat('2'));
+  grant(socket, 'leave');
+  socket.push(chat('1', true), chat('2', true));
+
+  assert.deepEqual(old, ['1', '2']);
+});
+
+test('asking for an inbox shows no gap', async (t) => {
+  const network = fakeNetwork(t);
+  fetch.mock.mockImplementation(async () => ({ ok: true, text: () => '{}' }));
+  const told = story(new Peer({ ...network.peerOptions, hosted: true }));
+
+  for (const hosted of [false, true]) {
+    (await admit(network, { hosted, joining: true })).push(joined('/a'), { type: 'joined-end' });
+  }
+
+  assert.deepEqual(told, ['joined /a']);
+});

@@ -126,6 +126,8 @@ for (const [code, closeCode] of Object.entries({ kicked: 4007, banned: 4008 })) 
 
     assert.deepEqual(new Set((await ends).map((error) => error.code)), new Set([code]));
     assert.deepEqual([removed, network.clock.countTimers()], [[{ code, reason: 'Cheating', until: 'Monday' }], 0]);
+    await assert.rejects(peer.sendObject(TRADE), { code });
+    await assert.rejects(peer.request(TRADE), { code });
   });
 
   test(`the close code ${closeCode} is enough`, async (t) => {
@@ -148,4 +150,11 @@ test('a peer that is banned just as it asks for its inbox stays away too', async
 
   await assert.rejects(peer.ready, { code: 'banned' });
   assert.deepEqual([removed, network.clock.countTimers()], [[{ code: 'banned', reason: 'Cheating' }], 0]);
+});
+
+test('a mistake names its fix', async (t) => {
+  const { peer } = await connectPeer(t);
+
+  await assert.rejects(peer.sendObject({ ...TRADE, replaces: 'me' }), /needs 'transient: true'/);
+  await assert.rejects(peer.watch('Ann'), /as an array/);
 });

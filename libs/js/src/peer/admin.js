@@ -3,7 +3,7 @@ import { checkOptions } from '../options.js';
 import { MAX_REPEAT_AGE_MS } from '../socket/backlog.js';
 import { Http } from '../socket/http.js';
 import { Rest } from '../socket/rest.js';
-import { TRANSIENT_FIELDS, falseIfDropped } from './outbox.js';
+import { TRANSIENT_FIELDS, checkReplaces, falseIfDropped } from './outbox.js';
 import { groupName } from './paths.js';
 
 /** @import { ShardwireError } from '../errors.js' */
@@ -56,7 +56,7 @@ export class GatewayAdmin {
    * @returns {Promise<Ban | undefined>}
    */
   async getBan(peer) {
-    return this.#rest.call('GET', `/v1/bans/${segment(peer)}`).catch(instead('not-found', undefined));
+    return this.#rest.call('GET', `/v1/bans/${segment(peer)}`).catch(instead('not-banned', undefined));
   }
 
   /**
@@ -74,7 +74,7 @@ export class GatewayAdmin {
    */
   async unban(peer) {
     const lifted = this.#rest.call('DELETE', `/v1/bans/${segment(peer)}`, { isRepeatable: true });
-    return lifted.then(() => true, instead('not-found', false));
+    return lifted.then(() => true, instead('not-banned', false));
   }
 
   /**
@@ -152,6 +152,7 @@ export class GatewayAdmin {
    */
   async send(sender, message) {
     const path = `/v1/peers/${segment(sender)}/messages`;
+    checkReplaces(message);
     if (message?.transient) {
       checkOptions(message, TRANSIENT_FIELDS);
       return this.#rest.call('POST', path, { body: message }).then(() => true, falseIfDropped);

@@ -36,6 +36,8 @@ export class Groups {
   #movedTo = new Map();
   /** @type {Set<string>} the buses whose messages were discarded during the latest leaves */
   #discarded = new Set();
+  /** Whether this socket's `ready` said that the peer has roles. */
+  hasAnyRole = false;
 
   /**
    * @param {Pick<import('../socket/socket.js').ReconnectingSocket, 'request' | 'retries'>} socket
@@ -64,6 +66,14 @@ export class Groups {
     } finally {
       this.#joining.delete(call);
     }
+  }
+
+  /** Announces the first joins, so that a role's live messages do not pass its history. */
+  query() {
+    const joins = this.#standing
+      .frames()
+      .filter(({ type, bus, last }) => type === 'join' && (last || !this.#roles.has(bus)));
+    return joins.some(({ last }) => last) ? String(joins.length) : undefined;
   }
 
   /** @param {string} bus the path by which the group was joined, or the one that its messages have had since a move */
@@ -124,7 +134,8 @@ export class Groups {
    */
   isRepeat(message) {
     const group = this.#joined().find((joined) => this.#pathOf(joined) === message.group);
-    return group !== undefined && this.#history.isRepeat(group, message);
+    // One that crosses a leave belongs to the earlier stay, and must not go missing from the next one's history.
+    return group !== undefined && !this.#isLeaving(group) && this.#history.isRepeat(group, message);
   }
 
   /** @param {Frame} frame news of the group that it names */
@@ -199,6 +210,10 @@ export class Groups {
    * @param {ShardwireError} error
    */
   #onJoinLost(group, error) {
+    if (this.#unconfirmed.has(group) && ['forbidden', 'not-found'].includes(error.code)) {
+      // It has lost its role there, which `left` is about to tell.
+      return;
+    }
     if (this.#roles.has(group)) {
       // Its role keeps it in the group, so it has lost only the history and the presence.
       this.#presence.forget(group);
@@ -238,7 +253,7 @@ export class Groups {
    */
   #onMoved(group, path) {
     // It was left and joined again, and this is still news of the bus that was left.
-    if ([...this.#leaving].some((leaving) => leaving.group === group)) {
+    if (this.#isLeaving(group)) {
       return;
     }
     this.#movedTo.set(group, path);
@@ -258,10 +273,10 @@ export class Groups {
       group,
       { type: 'join', bus: group, last, presence },
       {
-        // A server may have taken it out meanwhile, and its claim would let it back in.
-        mustWait: () => this.#unconfirmed.has(group),
+        // A server may have taken it out meanwhile, and its claim would let it back in. A history cannot wait, though.
+        mustWait: () => this.#unconfirmed.has(group) && !(last && this.hasAnyRole),
         held: () => presence || this.#presence.forget(group),
-        restored: () => this.#onResumed(group),
+        restored: () => this.#unconfirmed.has(group) || this.#onResumed(group),
         lost: (error) => this.#onJoinLost(group, error),
       },
     );
@@ -270,6 +285,11 @@ export class Groups {
   /** @param {string} group */
   #pathOf(group) {
     return this.#movedTo.get(group) ?? group;
+  }
+
+  /** @param {string} group */
+  #isLeaving(group) {
+    return [...this.#leaving].some((leaving) => leaving.group === group);
   }
 
   #joined() {

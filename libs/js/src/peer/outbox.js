@@ -33,6 +33,13 @@ const RETRY_PAUSE_MS = 250;
 
 export const TRANSIENT_FIELDS = ['target', 'prefix', 'data', 'priority', 'transient', 'replaces'];
 
+/** @param {{transient?: boolean, replaces?: string}} message */
+export function checkReplaces(message) {
+  if (!message?.transient && message?.replaces !== undefined) {
+    throw new TypeError("'replaces' needs 'transient: true'.");
+  }
+}
+
 /** Holds each send until it is answered, and repeats it under the same number while its outcome is unknown. */
 export class Outbox {
   #socket;

@@ -2,7 +2,7 @@ import { closed } from '../errors.js';
 import { Events } from '../events.js';
 import { normalName } from '../ids.js';
 import { BACKLOG_OPTIONS, CONNECTION_OPTIONS, checkOptions, requireFunction } from '../options.js';
-import { TRANSIENT_FIELDS } from './outbox.js';
+import { TRANSIENT_FIELDS, checkReplaces } from './outbox.js';
 import { groupName } from './paths.js';
 import { Session } from './session.js';
 
@@ -130,6 +130,8 @@ export class Peer {
    * @returns {Promise<Delivery | boolean>}
    */
   async sendObject(message) {
+    this.#requireOpen();
+    checkReplaces(message);
     if (message?.transient) {
       checkOptions(message, TRANSIENT_FIELDS);
       const { outbox, groups } = this.#session;
@@ -148,6 +150,7 @@ export class Peer {
    */
   async request(call) {
     checkOptions(call, ['target', 'prefix', 'data', 'timeoutMs']);
+    this.#requireOpen();
     const { data } = await this.#session.calls.caller.call({ ...call, type: 'request' });
     return { data };
   }
@@ -185,7 +188,7 @@ export class Peer {
    */
   async watch(peers) {
     this.#requireOpen();
-    await this.#session.presence.watch(peers.map((peer) => normalName('peers', peer)));
+    await this.#session.presence.watch(peerNames(peers));
   }
 
   /**
@@ -195,7 +198,7 @@ export class Peer {
    */
   async ignore(peers) {
     this.#requireOpen();
-    await this.#session.ignoring.replace(peers.map((peer) => normalName('peers', peer)));
+    await this.#session.ignoring.replace(peerNames(peers));
   }
 
   /** Calls the token function again. Once it resolves, every later call is made with the new token. */
@@ -211,7 +214,15 @@ export class Peer {
 
   #requireOpen() {
     if (this.#session.isClosed) {
-      throw closed();
+      throw this.#session.removedBy ?? closed();
     }
   }
+}
+
+/** @param {string[]} peers */
+function peerNames(peers) {
+  if (!Array.isArray(peers)) {
+    throw new TypeError("Give the peers as an array of ids, such as ['Ann'].");
+  }
+  return peers.map((peer) => normalName('peers', peer));
 }

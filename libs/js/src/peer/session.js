@@ -30,6 +30,8 @@ export class Session {
   firstReady = new Readiness();
   isConnected = false;
   isClosed = false;
+  /** @type {ShardwireError | undefined} the kick or ban that has closed it */
+  removedBy;
 
   #options;
   #events;
@@ -86,6 +88,7 @@ export class Session {
       peer: this.#options.id,
       throttle: this.#options.throttle,
       after: this.receiver.inbox.cursor,
+      joins: this.groups.query(),
       // With these, neither an abandoned dial nor a peer that comes back throws out the id's present owner.
       session: this.#name,
       attempt: String(++this.#attempt),
@@ -98,6 +101,10 @@ export class Session {
 
   /** @param {Frame} frame */
   #onFrame(frame) {
+    // A socket that only asks for an inbox is left again, which would show as a gap in each group.
+    if (!this.isConnected && (frame.group || frame.type === 'joined-end')) {
+      return;
+    }
     if (frame.type === 'object') {
       this.receiver.onObject(frame);
       return;
@@ -138,6 +145,7 @@ export class Session {
       return;
     }
     this.isConnected = true;
+    this.groups.hasAnyRole = ready.joining === true;
     this.receiver.listening.onUsable();
     this.#standing.onUsable();
     this.outbox.onUsable();
@@ -195,6 +203,7 @@ export class Session {
   /** @param {ShardwireError} error */
   #onRemoved(error) {
     if (!this.isClosed) {
+      this.removedBy = error;
       this.close(error);
       const code = /** @type {'kicked' | 'banned'} */ (error.code);
       this.#events.warn('removed', { code, reason: '', ...error.removal }, this.firstReady.hasTold(error));

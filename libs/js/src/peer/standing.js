@@ -28,6 +28,7 @@ const MAX_RETRIES_WHEN_TOO_MANY = 60;
  * @property {Watcher} watcher
  * @property {Deferred<void>} granted
  * @property {Hold} hold
+ * @property {boolean} [isHeldBack] by its watcher's `mustWait`
  * @property {ReturnType<typeof setTimeout>} [retry]
  */
 
@@ -73,13 +74,18 @@ export class StandingRequests {
   /** @param {string} key of a request that had to wait */
   resume(key) {
     const request = this.#requests.get(key);
-    if (request) {
+    if (request?.isHeldBack) {
       this.#send(key, request);
     }
   }
 
   keys() {
     return [...this.#requests.keys()];
+  }
+
+  /** The frames that each new socket repeats. */
+  frames() {
+    return Array.from(this.#requests.values(), ({ frame }) => frame);
   }
 
   onUsable() {
@@ -114,7 +120,8 @@ export class StandingRequests {
    */
   #send(key, request, tooMany = 0) {
     clearTimeout(request.retry);
-    if (!this.#usable || request.watcher.mustWait?.()) {
+    request.isHeldBack = request.watcher.mustWait?.();
+    if (!this.#usable || request.isHeldBack) {
       return;
     }
     const isWanted = () => this.#requests.get(key) === request;

@@ -60,6 +60,8 @@ export function clear() {
 /** @param {string} path */
 export function showZone(path) {
   find('#zone').textContent = path.split('/').at(-1);
+  // What the last zone refused no longer holds.
+  notify('');
 }
 
 /** @param {{id: string}[]} members */

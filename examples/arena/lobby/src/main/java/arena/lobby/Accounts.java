@@ -27,7 +27,7 @@ record Accounts(
     @PostMapping("/login")
     Login login(@RequestParam String name) {
         if (!name.matches("[A-Za-z0-9]{1,16}")) {
-            throw new ResponseStatusException(HttpStatus.BAD_REQUEST, "A name is 1 to 16 letters or digits.");
+            throw new ResponseStatusException(HttpStatus.BAD_REQUEST, "A name is 1 to 16 of A-Z, a-z and 0-9.");
         }
         return new Login(gatewayUrl, tokens.forPlayer(name));
     }

@@ -79,7 +79,7 @@ public final class GatewayAdmin extends ServiceClient {
 
     public CompletableFuture<Optional<Ban>> getBan(String peer) {
         return rest.handOver(
-                sendUnless("not-found", BANS.item(peer).get()).thenApply(ban -> ban.map(it -> it.read(Ban.class))));
+                sendUnless("not-banned", BANS.item(peer).get()).thenApply(ban -> ban.map(it -> it.read(Ban.class))));
     }
 
     /** All bans, by id. Past 100,000 it fails as {@code too-large}. */
@@ -94,7 +94,7 @@ public final class GatewayAdmin extends ServiceClient {
 
     /** False if it was not banned. */
     public CompletableFuture<Boolean> unban(String peer) {
-        return unless("not-found", BANS.item(peer).delete());
+        return unless("not-banned", BANS.item(peer).delete());
     }
 
     /** Keeps a group's last 0 to 1,000 messages from now on. The bus must exist. */

@@ -55,6 +55,11 @@ final class Group implements Standing.Owner<Join> {
         return role != null;
     }
 
+    boolean wantsHistory() {
+        Join wanted = join.wanted();
+        return wanted != null && wanted.last() > 0;
+    }
+
     /** Whether it had a role on an earlier socket, and this one has yet to confirm that. */
     boolean awaitsRole() {
         return awaitsRole;
@@ -75,11 +80,17 @@ final class Group implements Standing.Owner<Join> {
         if (!granted.presence()) {
             members = null;
         }
-        onBack();
+        if (!awaitsRole) {
+            onBack();
+        }
     }
 
     @Override
     public void onRefused(Refusal why, boolean wasHeld) {
+        if (awaitsRole && (why.status() == 403 || why.status() == 404)) {
+            // It has lost its role there, which onLeft is about to tell.
+            return;
+        }
         if (wasHeld && hasRole()) {
             members = null;
             events.tell(listener -> listener.onError(why));
@@ -149,9 +160,10 @@ final class Group implements Standing.Owner<Join> {
     /**
      * The gateway has taken the peer out. A join that a caller still waits for goes on.
      *
-     * @return as {@link Standing#dropHeld}
+     * @return whether a repeated join may have brought it back in
      */
     boolean forget() {
+        boolean didNotWait = awaitsRole && wantsHistory() && join.isUsable();
         role = null;
         awaitsRole = false;
         isInterrupted = false;
@@ -160,7 +172,7 @@ final class Group implements Standing.Owner<Join> {
         handled.clear();
         boolean isRejoining = join.dropHeld();
         dropIfUnused();
-        return isRejoining;
+        return isRejoining || (didNotWait && join.isEmpty());
     }
 
     void dropIfUnused() {

@@ -61,6 +61,16 @@ final class Groups {
         group.join.close(new Refusal(409, "cancelled", "The group was left before it was joined."));
     }
 
+    /** How many joins to announce, so that a role's live messages do not pass its history. Null if none has a history. */
+    @Nullable
+    Long firstJoins() {
+        return all().stream().noneMatch(Group::wantsHistory)
+                ? null
+                : all().stream()
+                        .filter(group -> group.wantsHistory() || !(group.hasRole() || group.join.isEmpty()))
+                        .count();
+    }
+
     /** False for a message that has been handed over before. */
     boolean isNew(PeerMessage message) {
         String bus = message.group();
@@ -143,9 +153,12 @@ final class Groups {
                         .orElse(null);
     }
 
-    /** A join waits for the role to be confirmed, or the peer's claim could bring it back into a group that it was put out of. */
+    /**
+     * A join waits for the role to be confirmed, or the peer's claim could bring it back into a group that it was put out of.
+     * A history cannot wait, so that join is taken back if need be.
+     */
     private void resume(Group group) {
-        if (isUsable && !group.awaitsRole()) {
+        if (isUsable && (!group.awaitsRole() || group.wantsHistory())) {
             group.join.onUsable();
         }
     }

@@ -21,7 +21,7 @@ final class Login {
         this.prefixes = prefixes;
     }
 
-    String nextPath(String base, @Nullable String inboxCursor, boolean hasIgnoreList) {
+    String nextPath(String base, @Nullable String inboxCursor, boolean hasIgnoreList, @Nullable Long joins) {
         isIgnoring = hasIgnoreList;
         // With the last three, neither an abandoned dial nor a peer that comes back throws out the id's present owner.
         Endpoint handshake = new Endpoint(base)
@@ -29,6 +29,7 @@ final class Login {
                 .with("throttle", settings.throttle())
                 .with("after", inboxCursor)
                 .with("ignoring", isIgnoring ? true : null)
+                .with("joins", joins)
                 .with("session", session)
                 .with("attempt", ++attempt)
                 .with("resume", hadId ? true : null);

@@ -116,7 +116,7 @@ final class Session implements ReconnectingSocket.Listener {
 
     @Override
     public String pathFrom(String targetsPath) {
-        return login.nextPath(targetsPath, inbox.cursor(), !ignored.request.isEmpty());
+        return login.nextPath(targetsPath, inbox.cursor(), !ignored.request.isEmpty(), groups.firstJoins());
     }
 
     @Override
@@ -127,7 +127,8 @@ final class Session implements ReconnectingSocket.Listener {
 
     @Override
     public void onFrame(Frame frame) {
-        if (isStopped) {
+        // A socket that only asks for an inbox is left again, which would show as a gap in each group.
+        if (isStopped || (!isConnected && (frame.has("group") || frame.type().equals("joined-end")))) {
             return;
         }
         switch (frame.type()) {

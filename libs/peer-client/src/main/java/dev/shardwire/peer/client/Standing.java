@@ -58,6 +58,17 @@ final class Standing<T> {
         return held;
     }
 
+    /** What a new socket would ask for. */
+    @Nullable
+    T wanted() {
+        Asked<T> latest = next == null ? inFlight : next;
+        return latest == null ? held : latest.value;
+    }
+
+    boolean isUsable() {
+        return isUsable;
+    }
+
     boolean isEmpty() {
         return held == null && next == null && inFlight == null;
     }

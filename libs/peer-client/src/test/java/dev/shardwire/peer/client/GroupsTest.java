@@ -140,6 +140,33 @@ class GroupsTest extends WithGateway {
     }
 
     @Test
+    void joinsWithAHistoryGoAtOnceAndThoseOfLostRolesEndAsLeft() throws InterruptedException {
+        connect();
+        for (String bus : List.of("/kept", "/lost", "/claimed")) {
+            socket.send("{'type':'joined','group':'%s','role':'member'}".formatted(bus));
+            hears("joined " + bus + " MEMBER");
+            join(Join.of(bus).withLast(5));
+        }
+
+        reconnect("'joining':true");
+        for (Frame join : List.of(socket.expect("join"), socket.expect("join"), socket.expect("join"))) {
+            if ("/lost".equals(join.text("bus"))) {
+                socket.refuse(join, 403, "forbidden");
+            } else {
+                socket.ok(join);
+            }
+        }
+        socket.send("{'type':'joined','group':'/kept','role':'member'}");
+        socket.send("{'type':'joined-end'}");
+
+        assertThat(socket.query("joins")).containsExactly("3");
+        hears("gap /kept");
+        assertThat(socket.expect("leave").text("bus")).isEqualTo("/claimed");
+        roundTrip();
+        assertThat(List.of(heard.take(), heard.take())).containsExactlyInAnyOrder("left /lost", "left /claimed");
+    }
+
+    @Test
     void leavingEndsAJoinThatWaits() {
         CompletableFuture<Void> joined = client.join("/a");
 

@@ -73,6 +73,14 @@ class RestTest {
     }
 
     @Test
+    void onlyNotBannedMeansThatThereIsNoBan() {
+        answers.addAll(List.of("404 {'status':404,'code':'not-banned'}", "404 {'status':404,'code':'not-found'}"));
+
+        assertThat(WithGateway.get(admin.getBan("Ann"))).isEmpty();
+        assertThat(WithGateway.refusalOf(admin.unban("Ann")).code()).isEqualTo("not-found");
+    }
+
+    @Test
     void theBansOfAllPagesAreRead() {
         answers.add("200 {'bans':[{'id':'a b','reason':''}],'next':'a b'}");
         answers.add("200 {'bans':[{'id':'c','reason':''}]}");
