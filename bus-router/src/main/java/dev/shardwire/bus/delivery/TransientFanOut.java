@@ -1,7 +1,7 @@
 package dev.shardwire.bus.delivery;
 
-import dev.shardwire.server.web.socket.TransientQueue;
 import dev.shardwire.wire.memory.Pool;
+import dev.shardwire.wire.memory.TransientQueue;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Consumer;

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.shardwire.bus.routing.Attributes;
 import dev.shardwire.bus.routing.Envelope;
-import dev.shardwire.server.web.socket.TransientQueue;
+import dev.shardwire.wire.memory.TransientQueue;
 import org.jspecify.annotations.Nullable;
 
 /** A message that is stored nowhere. All outlets get the same object, which keeps its latest encoding. */

@@ -9,7 +9,7 @@ import dev.shardwire.wire.socket.WireSocket;
  * A socket, and what its handshake said.
  *
  * @param isIgnoring whether it will send an ignore list, before which it must not be seen online
- * @param joins how many {@code join} frames it will send, for which the groups that it has roles in wait
+ * @param joins how many groups it will ask to join, for which the groups that it has roles in wait
  */
 record ConnectedPeer(
         String id, ThrottleMode throttle, Login login, boolean isIgnoring, int joins, ClientSocket client) {

@@ -1,10 +1,8 @@
-package dev.shardwire.server.web.socket;
+package dev.shardwire.wire.memory;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.shardwire.wire.memory.Lease;
-import dev.shardwire.wire.memory.Pool;
 import java.util.ArrayDeque;
 import java.util.LinkedHashMap;
 import java.util.Map;
