@@ -6,9 +6,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.shardwire.gateway.RandomValues;
+import dev.shardwire.gateway.communication.Priority;
 import dev.shardwire.gateway.delivery.MessageStatus.State;
 import dev.shardwire.gateway.structure.Structure;
 import dev.shardwire.gateway.structure.StructureLayer;
+import dev.shardwire.wire.BusPath;
 import dev.shardwire.wire.Limits;
 import dev.shardwire.wire.json.Frame;
 import dev.shardwire.wire.json.Frames;
@@ -79,9 +81,13 @@ class ContentsTest {
     void namesStayTextInFramesAndAnswers() {
         String name = "É\"\\🦉\n";
         var text = new ByteArrayOutputStream();
-        ObjectJson.frame(name, name, new Structure(name, RawJson.NULL), name).forEach(text::writeBytes);
+        new Outgoing(name, name, new Structure(name, RawJson.NULL), Priority.BULK, new BusPath(name), name)
+                .objectFrame("")
+                .forEach(text::writeBytes);
         Frame frame = Frames.trusted(text.toByteArray()).single();
-        assertThat(List.of("id", "sender", "prefix", "group")).map(frame::text).containsOnly(name);
+        assertThat(List.of("id", "sender", "prefix", "group", "replaces"))
+                .map(frame::text)
+                .containsOnly(name);
         var status = new MessageStatus(name, State.DELIVERED, 3, 2, 700, null, null, null);
         assertThat(new String(status.toJson(), UTF_8)).isEqualTo(new String(Json.bytes(status), UTF_8));
     }
