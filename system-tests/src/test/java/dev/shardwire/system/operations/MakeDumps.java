@@ -154,6 +154,10 @@ class MakeDumps {
         gateway.put("/v1/peers/Faramir", "{}").expect(201);
         gateway.put("/v1/peers/Boromir", "{}").expect(201);
         gateway.delete("/v1/peers/Boromir").expect(204);
+        gateway.put("/v1/bans/Gríma", Map.of("reason", "Treason", "seconds", 3_000_000_000L))
+                .expect(200);
+        gateway.put("/v1/groups/ark/members/Théoden", Map.of("role", "listener"))
+                .expect(200);
         String send = "/v1/peers/Faramir/messages";
         gateway.post(send, Map.of("target", "Éowyn", "prefix", "READ", "data", 1))
                 .expect(200);

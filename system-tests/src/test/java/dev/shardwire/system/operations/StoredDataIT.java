@@ -209,6 +209,16 @@ class StoredDataIT {
                 format == 1 ? "{\"messages\":1}" : "{\"messages\":0,\"bytes\":0}");
     }
 
+    @Test
+    void bansAndRolesAreReadBack() {
+        Http gateway = services.get(Jar.GATEWAY).http();
+        assertThat(texts(gateway.get("/v1/bans").expect(200).json().path("bans"), "reason"))
+                .isEqualTo(format < 3 ? List.of() : List.of("Treason"));
+        assertThat(texts(
+                        gateway.get("/v1/groups/ark/members").expect(200).json().path("members"), "role"))
+                .isEqualTo(format < 3 ? List.of() : List.of("listener"));
+    }
+
     private static void assertHas(JsonNode actual, String fields) {
         TestJson.parse(fields)
                 .forEachEntry((name, value) -> assertThat((Object) actual.path(name))
