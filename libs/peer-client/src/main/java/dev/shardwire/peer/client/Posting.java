@@ -64,7 +64,7 @@ final class Posting {
     private static int statusOf(String code) {
         return switch (code) {
             case "too-deep" -> 400;
-            case "forbidden", "banned" -> 403;
+            case "forbidden", "kicked", "banned" -> 403;
             case "peer-offline", "not-found", "not-hosted" -> 404;
             case "too-large" -> 413;
             case "no-handler" -> 422;
