@@ -53,6 +53,30 @@ test('a new socket reclaims what was granted, and its list carries out an unregi
   );
 });
 
+test('an override is told once, presented on a new socket, and ended by an answer without it', async (t) => {
+  const network = fakeNetwork(t);
+  const naming = new NamingClient(network.options);
+  const told = heard(naming, 'overridden');
+  const first = await greet(network);
+  const registered = naming.register(zone);
+  first.ok(first.take('register')[0], { epoch: 'a', revision: 1 });
+  await registered;
+  const overridden = { statusOverride: 'draining', epoch: 'a', revision: 2 };
+  [1, 2].forEach(() => first.push({ type: 'overridden', service: 'zone', id: '1', ...overridden }));
+  first.drop();
+
+  const second = await greet(network);
+  const [reclaim] = second.take('register');
+  second.ok(reclaim, { epoch: 'a', revision: 9 });
+  await network.pass(1);
+
+  assert.deepEqual(reclaim.overridden, overridden);
+  assert.deepEqual(
+    told.map(({ status }) => status),
+    ['draining', null],
+  );
+});
+
 test('a refused change leaves the earlier registration standing', async (t) => {
   const network = fakeNetwork(t);
   const naming = new NamingClient(network.options);

@@ -3,6 +3,7 @@ import { Events } from '../events.js';
 import { normalName, randomId } from '../ids.js';
 import { CONNECTION_OPTIONS, checkOptions } from '../options.js';
 import { Readiness } from '../readiness.js';
+import { Rest } from '../socket/rest.js';
 import { ReconnectingSocket } from '../socket/socket.js';
 import { quoteLongIntegers } from '../values/parse.js';
 import { stringifyFrame } from '../values/stringify.js';
@@ -10,8 +11,8 @@ import { Registrar, keyOf } from './registrar.js';
 import { RegistryView } from './view.js';
 
 /** @import { ConnectionOptions } from '../socket/socket.js' */
-/** @import { Registration } from './registrar.js' */
-/** @import { Change, Cursor, InstanceId, Sync } from './view.js' */
+/** @import { Override, Registration } from './registrar.js' */
+/** @import { Change, Cursor, Entry, InstanceId, Sync } from './view.js' */
 
 const TICK_MS = 100;
 
@@ -28,6 +29,7 @@ const MAX_STEP_MS = 1_000;
  *   current: boolean,
  *   superseded: InstanceId,
  *   reclaimed: InstanceId,
+ *   overridden: Override,
  *   error: ShardwireError,
  * }} NamingEvents
  */
@@ -35,7 +37,7 @@ const MAX_STEP_MS = 1_000;
 /** A local view of the registry, and this process's own entries in it. Both outlast any outage. */
 export class NamingClient {
   /** @type {Events<NamingEvents>} */
-  #events = new Events(['changes', 'sync', 'current', 'superseded', 'reclaimed', 'error']);
+  #events = new Events(['changes', 'sync', 'current', 'superseded', 'reclaimed', 'overridden', 'error']);
   #firstSync = new Readiness();
   #view = new RegistryView();
   #session = randomId();
@@ -43,6 +45,7 @@ export class NamingClient {
   #watch;
   #socket;
   #registrar;
+  #rest;
   #ticker;
   /** @type {ReturnType<typeof setTimeout> | undefined} */
   #leaving;
@@ -70,7 +73,9 @@ export class NamingClient {
       leave: () => this.#leave(),
       tell: (event, instance) =>
         event === 'superseded' ? this.#events.warn(event, instance) : this.#events.emit(event, instance),
+      tellOverride: (override) => this.#events.emit('overridden', override),
     });
+    this.#rest = new Rest(this.#socket);
     this.#ticker = setInterval(() => this.#advanceView(), TICK_MS);
   }
 
@@ -148,6 +153,26 @@ export class NamingClient {
     await this.#socket.retries.run(keyOf(instance), () => this.#registrar.unregister(instance));
   }
 
+  /**
+   * Makes any owner's entry `draining`, until `undrain` or the end of the entry.
+   *
+   * @param {string} service
+   * @param {string} id
+   */
+  drain(service, id) {
+    return this.#override(service, id, 'draining');
+  }
+
+  /**
+   * Gives a drained entry its owner's status again.
+   *
+   * @param {string} service
+   * @param {string} id
+   */
+  undrain(service, id) {
+    return this.#override(service, id, null);
+  }
+
   /** Calls the token function again. Once it resolves, every later call is made with the new token. */
   refreshToken() {
     return this.#socket.refreshToken();
@@ -158,9 +183,22 @@ export class NamingClient {
     this.#closed = true;
     clearInterval(this.#ticker);
     this.#registrar.close();
+    this.#rest.close();
     this.#firstSync.reject(closed());
     this.#socket.close();
     this.#events.close();
+  }
+
+  /**
+   * @param {string} service
+   * @param {string} id
+   * @param {Override['status']} status
+   * @returns {Promise<Entry>}
+   */
+  async #override(service, id, status) {
+    const instance = instanceId(service, id);
+    const path = `/v1/services/${encodeURIComponent(instance.service)}/instances/${encodeURIComponent(instance.id)}`;
+    return this.#rest.call('PATCH', path, { body: { status }, isRepeatable: true });
   }
 
   #requireOpen() {
@@ -220,6 +258,8 @@ export class NamingClient {
         return this.#announceCurrent();
       case 'superseded':
         return this.#registrar.onSuperseded(frame);
+      case 'overridden':
+        return this.#registrar.onOverridden(frame, frame);
       case 'vacant':
         return this.#registrar.onVacant(frame);
       case 'error':

@@ -28,11 +28,15 @@ const RETRY_MS = 2_000;
  * @property {ReturnType<typeof setTimeout>} [retry]
  */
 
+/** @typedef {Cursor & {statusOverride?: 'draining'}} Overridden what is true of one version of an entry */
+/** @typedef {InstanceId & {status: 'draining' | null}} Override */
+
 /**
  * @typedef {object} Host
  * @property {(frame: Frame, answer: Answer) => void} request
  * @property {() => void} leave the replica cannot write
  * @property {(event: 'superseded' | 'reclaimed', instance: InstanceId) => void} tell
+ * @property {(override: Override) => void} tellOverride
  */
 
 /**
@@ -43,6 +47,8 @@ export class Registrar {
   #host;
   /** @type {Map<string, Claim>} */
   #claims = new Map();
+  /** @type {Map<string, Overridden>} the latest news of each claimed entry that has ever been drained */
+  #overrides = new Map();
   /** @type {Set<Deferred<void>>} */
   #unregistrations = new Set();
   #usable = false;
@@ -71,6 +77,7 @@ export class Registrar {
     const key = keyOf({ service, id });
     this.#claims.get(key)?.acknowledged.reject(cancelled('The entry was unregistered before it was granted.'));
     this.#claims.delete(key);
+    this.#overrides.delete(key);
     /** @type {Deferred<void>} */
     const done = new Deferred();
     this.#unregistrations.add(done);
@@ -112,6 +119,20 @@ export class Registrar {
     }
   }
 
+  /**
+   * @param {InstanceId} instance
+   * @param {Frame} news an `overridden` frame, or the answer to `register`
+   */
+  onOverridden({ service, id }, { statusOverride, epoch, revision }) {
+    const key = keyOf({ service, id });
+    const known = this.#overrides.get(key);
+    const isLater = !known || epoch > known.epoch || (epoch === known.epoch && revision > known.revision);
+    if (isLater && statusOverride !== known?.statusOverride && this.#claims.has(key)) {
+      this.#overrides.set(key, { statusOverride, epoch, revision });
+      this.#host.tellOverride({ service, id, status: statusOverride ?? null });
+    }
+  }
+
   /** @param {InstanceId} instance */
   onVacant(instance) {
     const claim = this.#claims.get(keyOf(instance));
@@ -143,8 +164,9 @@ export class Registrar {
     clearTimeout(claim.retry);
     if (this.#isWanted(claim)) {
       const reclaim = claim.isNew ? {} : { reclaim: true, claimed: claim.claimed };
+      const overridden = this.#overrides.get(keyOf(claim.registration));
       this.#request(
-        { ...claim.registration, ...reclaim, type: 'register' },
+        { ...claim.registration, ...reclaim, overridden, type: 'register' },
         { ok: (ok) => this.#onHeld(claim, ok), fail: (error) => this.#onRefused(claim, error) },
       );
     }
@@ -154,8 +176,8 @@ export class Registrar {
    * @param {Claim} claim
    * @param {Frame} ok
    */
-  #onHeld(claim, { epoch, revision }) {
-    claim.claimed ??= { epoch, revision };
+  #onHeld(claim, ok) {
+    claim.claimed ??= { epoch: ok.epoch, revision: ok.revision };
     claim.replaced = undefined;
     claim.isNew = false;
     const successor = this.#claims.get(keyOf(claim.registration));
@@ -166,6 +188,7 @@ export class Registrar {
       claim.superseded = false;
       this.#host.tell('reclaimed', { service: claim.registration.service, id: claim.registration.id });
     }
+    this.onOverridden(claim.registration, ok);
     claim.acknowledged.resolve();
   }
 

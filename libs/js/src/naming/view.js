@@ -4,7 +4,9 @@
  * @property {string} id
  * @property {string[]} addresses
  * @property {Record<string, string>} metadata
- * @property {'up' | 'draining'} status
+ * @property {'up' | 'draining'} status the one that counts: the override if there is one, or else the owner's
+ * @property {'draining'} [statusOverride] while an operator has drained it
+ * @property {'up' | 'draining'} [ownStatus] what its owner says, while there is an override
  * @property {number} ttlSeconds its lease; 0 if it lives as long as a session, or for ever
  * @property {string} epoch in which it was last written
  * @property {number} revision at which it was last written
@@ -164,7 +166,7 @@ export class RegistryView {
  *
  * @param {Entry} entry
  */
-function meaning({ addresses, metadata, status }) {
+function meaning({ addresses, metadata, status, ownStatus }) {
   const pairs = Object.entries(metadata).sort(([a], [b]) => (a < b ? -1 : 1));
-  return JSON.stringify([addresses, pairs, status]);
+  return JSON.stringify([addresses, pairs, status, ownStatus]);
 }

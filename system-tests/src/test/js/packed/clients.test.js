@@ -28,6 +28,20 @@ describe('against the real services', { concurrency: true, timeout: 90_000 }, ()
     await assert.rejects(first.register({ service: 'café', id: '3', adresses: [] }), /adresses/);
   });
 
+  test('an owner hears that it is drained, and that this has ended', async (t) => {
+    const [owner, operator] = [0, 1].map(() => closing(t, new NamingClient({ url: NAMING_URL, watch: [] })));
+    const told = heard(owner, 'overridden');
+    await owner.register({ service: 'drained-js', id: 'a/1', addresses: ['a:1'] });
+
+    assert.equal((await operator.drain('drained-js', 'a/1')).statusOverride, 'draining');
+    await until(() => told.length === 1);
+    assert.equal((await operator.undrain('drained-js', 'a/1')).status, 'up');
+
+    await until(() => told.length === 2);
+    assert.deepEqual(told[0], { service: 'drained-js', id: 'a/1', status: 'draining' });
+    assert.equal(told[1].status, null);
+  });
+
   for (const [name, WebSocket] of Object.entries({ native: undefined, ws })) {
     test(`a ${name} link that goes silent is noticed, and nothing on it is lost or repeated`, async (t) => {
       const path = `/silent-${name}`;

@@ -113,7 +113,7 @@ function serviceSection(view, instances) {
  * @param {Entry} entry
  * @param {boolean} unconfirmed
  */
-function instanceRow({ id, addresses, metadata, status, ttlSeconds }, unconfirmed) {
+function instanceRow({ id, addresses, metadata, status, statusOverride, ttlSeconds }, unconfirmed) {
   return h(
     'div',
     { className: 'instance' },
@@ -128,6 +128,7 @@ function instanceRow({ id, addresses, metadata, status, ttlSeconds }, unconfirme
       { className: 'tags' },
       tags(metadata).map((tag) => badge(tag, 'accent')),
       ttlSeconds > 0 && badge(`lease ${number(ttlSeconds)} s`),
+      statusOverride && badge('drained by an operator'),
     ),
     unconfirmed ? badge('unconfirmed', 'warn') : badge(status, status === 'up' ? 'good' : 'warn'),
   );

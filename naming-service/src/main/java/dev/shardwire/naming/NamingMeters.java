@@ -32,8 +32,8 @@ final class NamingMeters implements Replica.Observer {
     private record Sample(
             RoomSample servers, RoomSample peers, int sessions, long revision, int replicas, boolean stale) {}
 
-    private record RoomSample(int entries, long bytes, int tombstones, double filled) {
-        static final RoomSample EMPTY = new RoomSample(0, 0, 0, 0);
+    private record RoomSample(int entries, long bytes, int tombstones, int drained, double filled) {
+        static final RoomSample EMPTY = new RoomSample(0, 0, 0, 0, 0);
     }
 
     NamingMeters(MeterRegistry meters, Capacity capacity) {
@@ -61,6 +61,7 @@ final class NamingMeters implements Replica.Observer {
                 meters,
                 "tombstones",
                 () -> sample.servers().tombstones() + sample.peers().tombstones());
+        gauge(meters, "drained", () -> sample.servers().drained());
         gauge(meters, "peers", () -> sample.peers().entries());
         gauge(meters, "fill.ratio", () -> sample.servers().filled(), "room", label(Room.SERVERS));
         gauge(meters, "fill.ratio", () -> sample.peers().filled(), "room", label(Room.PEERS));
@@ -110,6 +111,7 @@ final class NamingMeters implements Replica.Observer {
                 usage.entries(),
                 usage.bytes(),
                 registry.tombstones(room).size(),
+                usage.drained(),
                 capacity.of(room).filledBy(usage));
     }
 

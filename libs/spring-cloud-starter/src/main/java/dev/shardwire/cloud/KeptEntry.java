@@ -14,6 +14,7 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.springframework.context.ApplicationEventPublisher;
 
 /** One entry of the registry, kept as the application wants it. Any thread may call it. */
 final class KeptEntry implements NamingListener {
@@ -21,6 +22,7 @@ final class KeptEntry implements NamingListener {
     private static final long RETRY_SECONDS = 5;
 
     private final NamingClient naming;
+    private final ApplicationEventPublisher events;
     private @Nullable Registration wanted;
     /** Null until the entry is first {@code up}: nobody needs to hear that an unknown instance is draining. */
     private @Nullable Registration sent;
@@ -29,8 +31,9 @@ final class KeptEntry implements NamingListener {
     private CompletableFuture<Boolean> written = completedFuture(false);
     private boolean refusalLogged;
 
-    KeptEntry(NamingClient naming) {
+    KeptEntry(NamingClient naming, ApplicationEventPublisher events) {
         this.naming = naming;
+        this.events = events;
     }
 
     /** An entry with another id is removed. */
@@ -74,7 +77,16 @@ final class KeptEntry implements NamingListener {
         }
     }
 
-    private boolean isOwn(InstanceId id) {
+    /** Not synchronized, as the application's listeners may block. */
+    @Override
+    public void onOverridden(InstanceId id, @Nullable Status status) {
+        if (isOwn(id)) {
+            log.info(status == null ? "{} is no longer drained" : "{} was drained by an operator", id);
+            events.publishEvent(new StatusOverrideEvent(id, status));
+        }
+    }
+
+    private synchronized boolean isOwn(InstanceId id) {
         return wanted != null && wanted.instanceId().equals(id);
     }
 

@@ -80,8 +80,8 @@ public class ShardwireAutoConfiguration {
     }
 
     @Bean
-    KeptEntry shardwireKeptEntry(NamingClient naming) {
-        KeptEntry kept = new KeptEntry(naming);
+    KeptEntry shardwireKeptEntry(NamingClient naming, ApplicationContext context) {
+        KeptEntry kept = new KeptEntry(naming, context);
         naming.addListener(kept);
         return kept;
     }

@@ -17,6 +17,7 @@ import org.springframework.stereotype.Component;
         tags = {
             @Tag(name = ApiDocument.REGISTER),
             @Tag(name = ApiDocument.LOOK_UP),
+            @Tag(name = ApiDocument.DRAIN),
             @Tag(name = ApiDocument.UNREGISTER),
             @Tag(name = ApiDocument.FOLLOW),
             @Tag(name = ApiDocument.OPERATE)
@@ -24,6 +25,7 @@ import org.springframework.stereotype.Component;
 final class ApiDocument {
     static final String REGISTER = "Registration";
     static final String LOOK_UP = "Lookup";
+    static final String DRAIN = "Draining";
     static final String UNREGISTER = "Removal";
     static final String FOLLOW = "Changes";
     static final String OPERATE = "Monitoring";

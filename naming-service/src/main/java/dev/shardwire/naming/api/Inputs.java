@@ -8,7 +8,6 @@ import dev.shardwire.naming.NamingSettings;
 import dev.shardwire.naming.protocol.Cursor;
 import dev.shardwire.naming.protocol.InstanceId;
 import dev.shardwire.naming.protocol.Services;
-import dev.shardwire.naming.protocol.Status;
 import dev.shardwire.naming.registry.Details;
 import dev.shardwire.naming.sync.Watch;
 import dev.shardwire.server.web.access.Caller;
@@ -79,6 +78,8 @@ record Inputs(Limits limits, NamingSettings settings) {
     }
 
     Details leased(InstanceId id, InstanceBody body) {
+        requireAsInPath("service", body.service(), id.service());
+        requireAsInPath("id", body.id(), id.id());
         int ttlSeconds = requireNonNullElse(body.ttlSeconds(), DEFAULT_TTL_SECONDS);
         if (ttlSeconds < 0 || ttlSeconds > MAX_TTL_SECONDS) {
             throw Refusal.badRequest(
@@ -100,7 +101,7 @@ record Inputs(Limits limits, NamingSettings settings) {
                 id,
                 addresses(body.addresses()),
                 metadata(requireNonNullElse(body.metadata(), Map.of())),
-                requireNonNullElse(body.status(), Status.UP),
+                body.statusOfOwner(),
                 ttlSeconds,
                 Boolean.TRUE.equals(body.unique()));
         long maxEntryBytes = settings.maxEntrySize().toBytes();
@@ -110,6 +111,13 @@ record Inputs(Limits limits, NamingSettings settings) {
                             .formatted(maxEntryBytes));
         }
         return details;
+    }
+
+    private static void requireAsInPath(String field, @Nullable String given, String inPath) {
+        if (given != null && !InstanceId.normal(given).equals(inPath)) {
+            throw Refusal.badRequest("'%s' is %s, but the path says %s. Leave it out."
+                    .formatted(field, Refusal.quote(given), Refusal.quote(inPath)));
+        }
     }
 
     private static List<String> addresses(@Nullable List<String> given) {

@@ -1,5 +1,7 @@
 package dev.shardwire.naming.api;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.shardwire.naming.protocol.Status;
 import io.swagger.v3.oas.annotations.media.Schema;
 import java.util.List;
@@ -21,4 +23,29 @@ record InstanceBody(
         Integer ttlSeconds,
 
         @Schema(description = "Refuses any second instance of this service", defaultValue = "false") @Nullable
-        Boolean unique) {}
+        Boolean unique,
+        // What an answer has besides, so that it can be sent back as it is.
+        @Schema(hidden = true) @Nullable String service,
+        @Schema(hidden = true) @Nullable String id,
+        @Schema(hidden = true) @Nullable Status statusOverride,
+        @Schema(hidden = true) @Nullable Status ownStatus,
+        @Schema(hidden = true) @Nullable String epoch,
+        @Schema(hidden = true) @Nullable Long revision,
+        @Schema(hidden = true) @Nullable String expiresAt,
+        @Schema(hidden = true) @Nullable Boolean stale) {
+
+    static InstanceBody of(
+            @Nullable List<String> addresses,
+            @Nullable Map<String, String> metadata,
+            @Nullable Status status,
+            @Nullable Integer ttlSeconds,
+            @Nullable Boolean unique) {
+        return new InstanceBody(
+                addresses, metadata, status, ttlSeconds, unique, null, null, null, null, null, null, null, null);
+    }
+
+    /** A copy of a drained entry must not make the override its owner's own word. */
+    Status statusOfOwner() {
+        return ownStatus != null && status == statusOverride ? ownStatus : requireNonNullElse(status, Status.UP);
+    }
+}

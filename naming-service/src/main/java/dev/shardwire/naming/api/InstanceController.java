@@ -3,8 +3,10 @@ package dev.shardwire.naming.api;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import dev.shardwire.naming.protocol.Cursor;
 import dev.shardwire.naming.protocol.Entry;
 import dev.shardwire.naming.protocol.InstanceId;
+import dev.shardwire.naming.protocol.Status;
 import dev.shardwire.naming.registry.Details;
 import dev.shardwire.naming.registry.Instance;
 import dev.shardwire.naming.registry.Ownership;
@@ -12,6 +14,8 @@ import dev.shardwire.naming.service.RegistryService;
 import dev.shardwire.server.web.access.Caller;
 import dev.shardwire.server.web.access.Needs;
 import dev.shardwire.server.web.access.Scopes;
+import dev.shardwire.wire.Refusal;
+import dev.shardwire.wire.json.Frame;
 import dev.shardwire.wire.json.Json;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.Parameter;
@@ -25,6 +29,7 @@ import org.springframework.http.HttpStatus;
 import org.springframework.http.MediaType;
 import org.springframework.web.bind.annotation.DeleteMapping;
 import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PatchMapping;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PutMapping;
 import org.springframework.web.bind.annotation.RequestBody;
@@ -50,12 +55,17 @@ record InstanceController(RegistryService registry, Inputs inputs) {
             @Schema(description = "Null if the entry never expires") @Nullable
             Instant expiresAt) {}
 
+    @Schema(name = "StatusOverride")
+    record OverrideBody(
+            @Schema(description = "`draining`; or null or `up`, which end the override", nullable = true) @Nullable
+            Status status) {}
+
     @PutMapping
     @Operation(
             tags = ApiDocument.REGISTER,
             summary = "Register an instance, or renew its lease",
             description = "Repeating the same call renews the lease and changes nothing else."
-                    + " A call for an id that has another owner wins.",
+                    + " A call for an id that has another owner wins. What a read returns may be sent back.",
             requestBody =
                     @io.swagger.v3.oas.annotations.parameters.RequestBody(
                             content = @Content(mediaType = "application/json", examples = @ExampleObject(EXAMPLE))))
@@ -67,7 +77,10 @@ record InstanceController(RegistryService registry, Inputs inputs) {
             responseCode = "200",
             description = "Renewed or changed",
             content = @Content(schema = @Schema(implementation = Lease.class)))
-    @ApiResponse(responseCode = "409", description = "`not-unique`: the service must have one instance")
+    @ApiResponse(
+            responseCode = "409",
+            description =
+                    "`not-unique`: the service must have one instance. `not-permanent`: a socket's entry would never expire")
     Mono<Void> register(
             @Needs({Scopes.NAMING_WRITE, Scopes.SERVICE}) Caller caller,
             @PathVariable @Parameter(example = "zone") String service,
@@ -75,7 +88,8 @@ record InstanceController(RegistryService registry, Inputs inputs) {
             @RequestBody InstanceBody body,
             ServerWebExchange exchange) {
         Details details = inputs.leased(writable(caller, service, id), body);
-        return registry.register(Access.memoryOwner(caller, exchange), details)
+        Cursor copied = inputs.cursor(body.epoch(), body.revision());
+        return registry.register(Access.memoryOwner(caller, exchange), details, copied, body.unique() != null)
                 .flatMap(done ->
                         write(exchange, done.isNew() ? HttpStatus.CREATED : HttpStatus.OK, lease(done.instance())));
     }
@@ -105,6 +119,39 @@ record InstanceController(RegistryService registry, Inputs inputs) {
             }
             return write(exchange, HttpStatus.OK, found.stale() ? Json.merge(held.json(), STALE) : held.json());
         });
+    }
+
+    @PatchMapping
+    @Operation(
+            tags = ApiDocument.DRAIN,
+            summary = "Drain an instance, or end that",
+            description =
+                    "Overrides the status and nothing else, until the entry ends or a `status` of null is sent. The owner's client is told.",
+            requestBody =
+                    @io.swagger.v3.oas.annotations.parameters.RequestBody(
+                            content =
+                                    @Content(
+                                            mediaType = "application/json",
+                                            schema = @Schema(implementation = OverrideBody.class),
+                                            examples = @ExampleObject("{\"status\": \"draining\"}"))))
+    @ApiResponse(
+            responseCode = "200",
+            description = "The entry",
+            content = @Content(schema = @Schema(implementation = Entry.class)))
+    @ApiResponse(responseCode = "404", description = "It is not registered")
+    Mono<Void> overrideStatus(
+            @Needs({Scopes.NAMING_WRITE, Scopes.SERVICE}) Caller caller,
+            @PathVariable @Parameter(example = "zone") String service,
+            @PathVariable @Parameter(example = "zone-1") String id,
+            @RequestBody Frame body,
+            ServerWebExchange exchange) {
+        InstanceId instanceId = writable(caller, service, id);
+        boolean drained = body.as(OverrideBody.class).status() == Status.DRAINING;
+        if (body.raw("status") == null) {
+            throw Refusal.badRequest("'status' is required: \"draining\" to drain, or null to end that.");
+        }
+        return registry.override(Access.memoryOwner(caller, exchange), instanceId, drained)
+                .flatMap(held -> write(exchange, HttpStatus.OK, held.json()));
     }
 
     @DeleteMapping

@@ -7,6 +7,7 @@ import dev.shardwire.naming.NamingSettings;
 import dev.shardwire.naming.liveness.Disconnect;
 import dev.shardwire.naming.protocol.Cursor;
 import dev.shardwire.naming.protocol.InstanceId;
+import dev.shardwire.naming.protocol.Overridden;
 import dev.shardwire.naming.protocol.Status;
 import dev.shardwire.naming.registry.Instance;
 import dev.shardwire.naming.replica.ConnectedClient;
@@ -67,9 +68,15 @@ final class NamingSocket implements SocketEndpoint, Owner, Outlet {
             @Nullable Integer ttlSeconds,
             @Nullable Boolean unique,
             @Nullable Boolean reclaim,
-            @Nullable Claimed claimed) {}
+            @Nullable Claimed claimed,
+            @Nullable Heard overridden) {}
 
     record Claimed(@Nullable String epoch, @Nullable Long revision) {}
+
+    record Heard(
+            @Nullable Status statusOverride,
+            @Nullable String epoch,
+            @Nullable Long revision) {}
 
     private record Found(@Nullable RawJson entry, boolean stale) {
         static Found of(Lookup lookup) {
@@ -135,6 +142,11 @@ final class NamingSocket implements SocketEndpoint, Owner, Outlet {
     }
 
     @Override
+    public void overridden(InstanceId id, Overridden news) {
+        socket.send(Json.merge(Json.frame("overridden", id), Json.bytes(news)));
+    }
+
+    @Override
     public void replaced() {
         socket.close(CloseReason.SUPERSEDED);
     }
@@ -192,13 +204,21 @@ final class NamingSocket implements SocketEndpoint, Owner, Outlet {
     private Claim claim(Caller caller, RegisterFrame frame, boolean reconnecting) {
         InstanceId id = inputs.instanceId(frame.service(), frame.id());
         Access.requireWrite(caller, id.service());
-        var body = new InstanceBody(
+        var body = InstanceBody.of(
                 frame.addresses(), frame.metadata(), frame.status(), frame.ttlSeconds(), frame.unique());
         Claimed claimed = frame.claimed();
         return new Claim(
                 inputs.ofSession(id, body),
                 !requireNonNullElse(frame.reclaim(), reconnecting),
-                claimed == null ? null : inputs.cursor(claimed.epoch(), claimed.revision()));
+                claimed == null ? null : inputs.cursor(claimed.epoch(), claimed.revision()),
+                heard(frame.overridden()));
+    }
+
+    private @Nullable Overridden heard(@Nullable Heard given) {
+        Cursor version = given == null ? null : inputs.cursor(given.epoch(), given.revision());
+        return given == null || version == null
+                ? null
+                : new Overridden(given.statusOverride(), version.epoch(), version.revision());
     }
 
     private InstanceId instanceId(Frame frame) {
@@ -207,6 +227,9 @@ final class NamingSocket implements SocketEndpoint, Owner, Outlet {
     }
 
     private static byte[] versionOf(Instance held) {
+        if (held.drained()) {
+            return Json.bytes(held.overridden());
+        }
         Cursor version = held.version();
         return ("{\"epoch\":\"" + version.epoch() + "\",\"revision\":" + version.revision() + "}").getBytes(UTF_8);
     }

@@ -51,6 +51,7 @@ public final class Sweeper {
     private final Map<String, Ending> closedSessions = new HashMap<>();
     private final Set<String> sessionsBeingEnded = new HashSet<>();
     private Leases leases = new Leases();
+    private Leases lost = new Leases();
     private long carriedOverUntilMs;
     private long sentAwayUntilMs;
     private boolean expiring;
@@ -93,9 +94,16 @@ public final class Sweeper {
                 }
             }
         }
+        lost = new Leases();
+        loaded.lost()
+                .all()
+                .forEach(instance -> lost.extend(instance.id(), Math.max(carriedOverUntilMs, leaseEnd(instance))));
     }
 
     public void onApplied(Op op) {
+        if (op instanceof Op.Put put && put.isEdit()) {
+            return;
+        }
         if (op instanceof Op.Put put && put.details().ttlSeconds() == 0) {
             leases.end(put.id());
         } else if (op instanceof Op.OnInstance step) {
@@ -147,6 +155,10 @@ public final class Sweeper {
                 .removeIf(closed ->
                         hasLingered(closed.getKey(), closed.getValue()) && !isHeldHere(holders.get(closed.getKey())));
         replicas.values().removeIf(heard -> clock.hasPassed(heard.deadAtMs() + timing.graceMs()));
+        for (InstanceId id : lost.expired(clock::hasPassed, PER_BATCH)) {
+            lost.end(id);
+            registry.get().forgetLost(id);
+        }
         expire();
         trim();
     }

@@ -46,8 +46,7 @@ final class Format {
     static Instance instance(String name, String value) {
         Fields fields = new Fields(value);
         Cursor version = new Cursor(fields.shared(), fields.number());
-        Op.Put put = put(name, fields);
-        return new Instance(put.details(), put.session(), version, put.firstClaimed());
+        return put(name, fields).at(version);
     }
 
     static Tombstone tombstone(String name, String value) {
@@ -75,6 +74,12 @@ final class Format {
                     .append(requireNonNullElse(put.session(), ""))
                     .append(claimed == null ? "\t\t0\t" : "\t" + claimed.epoch() + TAB + claimed.revision() + TAB)
                     .append(new String(put.details().json(), UTF_8));
+            // Release 0.1.0 neither writes nor reads the fields from here on.
+            if (put.drained() || put.isEdit() || put.details().eureka() != null) {
+                out.append(put.drained() ? "\tdraining" : "\t")
+                        .append(put.isEdit() ? "\tedit\t" : "\t\t")
+                        .append(requireNonNullElse(put.details().eureka(), ""));
+            }
         } else if (op instanceof Op.Bury bury) {
             step(out, "bury", op)
                     .append(bury.reason().name())
@@ -125,10 +130,16 @@ final class Format {
         boolean unique = !value.next().isEmpty();
         String session = value.shared();
         Cursor claimed = new Cursor(value.next(), value.number());
+        byte[] json = value.next().getBytes(UTF_8);
+        boolean drained = !value.optional().isEmpty();
+        boolean isEdit = !value.optional().isEmpty();
+        String eureka = value.optional();
         return new Op.Put(
-                new Details(idOf(name), value.next().getBytes(UTF_8), ttlSeconds, unique),
+                new Details(idOf(name), json, ttlSeconds, unique, eureka.isEmpty() ? null : eureka),
                 session.isEmpty() ? null : session,
-                claimed.epoch().isEmpty() ? null : claimed);
+                claimed.epoch().isEmpty() ? null : claimed,
+                drained,
+                isEdit);
     }
 
     private static Op.Bury bury(String name, Fields value) {
@@ -168,6 +179,11 @@ final class Format {
             String field = text.substring(at, end);
             at = end + 1;
             return field;
+        }
+
+        /** Empty if the line has ended. */
+        String optional() {
+            return at > lineEnd ? "" : next();
         }
 
         /** For a value that very many entries have in common. */

@@ -24,7 +24,7 @@ public record Capacity(Limit servers, Limit peers) {
             throw full(room, limit.maxEntries() + " entries", "max-entries");
         }
         int growth =
-                details.json().length - (before == null ? 0 : before.details().json().length);
+                details.sizeBytes() - (before == null ? 0 : before.details().sizeBytes());
         if (growth > 0 && usage.bytes() + growth > limit.maxBytes()) {
             throw full(room, limit.maxBytes() + " bytes", "max-size");
         }

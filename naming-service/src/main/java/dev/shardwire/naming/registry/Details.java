@@ -8,14 +8,24 @@ import dev.shardwire.naming.protocol.Status;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.SortedMap;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What an owner says about an instance, encoded once.
  *
  * @param json the entry's JSON object without its epoch and revision; equal details give equal bytes
+ * @param eureka what a Eureka client said that the entry has no place for, as JSON; null for any other owner
  */
-public record Details(InstanceId id, byte[] json, int ttlSeconds, boolean unique) {
+public record Details(
+        InstanceId id,
+        byte[] json,
+        int ttlSeconds,
+        boolean unique,
+        @Nullable String eureka) {
+    /** From the opening quote of the status to the end: its two, and the two of {@code ttlSeconds}. */
+    private static final int QUOTES_FROM_STATUS = 4;
 
     /** Redis stores these bytes, and a renewal is recognised by them. Data binding would cost a tenth of a write. */
     public static Details of(
@@ -35,11 +45,35 @@ public record Details(InstanceId id, byte[] json, int ttlSeconds, boolean unique
                 (key, value) -> nextItem(json).append(quote(key)).append(':').append(quote(value)));
         json.append("},\"status\":\"").append(status.name().toLowerCase(Locale.ROOT));
         json.append("\",\"ttlSeconds\":").append(ttlSeconds).append('}');
-        return new Details(id, json.toString().getBytes(UTF_8), ttlSeconds, unique);
+        return new Details(id, json.toString().getBytes(UTF_8), ttlSeconds, unique, null);
     }
 
     public boolean saysTheSameAs(Details other) {
-        return unique == other.unique && Arrays.equals(json, other.json);
+        return unique == other.unique && Arrays.equals(json, other.json) && Objects.equals(eureka, other.eureka);
+    }
+
+    public Details withEureka(String fields) {
+        return new Details(id, json, ttlSeconds, unique, fields);
+    }
+
+    /** Keeps what a read of the entry does not show, and so a copy of it lacks. */
+    Details withUnshownOf(Details held, boolean namesUnique) {
+        String fields = Arrays.equals(json, held.json) ? held.eureka : null;
+        return new Details(id, json, ttlSeconds, namesUnique ? unique : held.unique, fields);
+    }
+
+    /** What it counts for towards the limits. */
+    public int sizeBytes() {
+        return json.length + (eureka == null ? 0 : eureka.getBytes(UTF_8).length);
+    }
+
+    /** Where in the JSON the text of the status begins. */
+    int statusAt() {
+        int at = json.length;
+        for (int quotes = 0; quotes < QUOTES_FROM_STATUS; ) {
+            quotes += json[--at] == '"' ? 1 : 0;
+        }
+        return at + 1;
     }
 
     /** Adds a comma, unless the array or object has just been opened. */

@@ -2,6 +2,7 @@ package dev.shardwire.naming.registry;
 
 import dev.shardwire.naming.protocol.Cursor;
 import dev.shardwire.naming.protocol.InstanceId;
+import dev.shardwire.naming.protocol.Overridden;
 import dev.shardwire.naming.protocol.Services;
 import dev.shardwire.naming.protocol.Tombstone;
 import dev.shardwire.wire.Refusal;
@@ -67,10 +68,15 @@ public final class Draft {
     /**
      * Writes an entry, or throws a {@link Refusal} and changes nothing.
      *
+     * @param heard what the owner last heard of an override
      * @param mayBeReturning whether its owner may have held it before a fault
      */
     public Instance put(
-            Details details, @Nullable String session, @Nullable Cursor firstClaimed, boolean mayBeReturning) {
+            Details details,
+            @Nullable String session,
+            @Nullable Cursor firstClaimed,
+            @Nullable Overridden heard,
+            boolean mayBeReturning) {
         if (noRoom != null && !isTakenWithoutRoom(details.id()) && !(mayBeReturning && ownersMayReturn)) {
             throw noRoom;
         }
@@ -81,16 +87,41 @@ public final class Draft {
         if (before == null || details.unique() != before.details().unique()) {
             uniquenessOf(id).join(details, before == null);
         }
-        Instance after = new Instance(details, session, new Cursor(epoch(), ++revision), firstClaimed);
-        replace(id, before, after);
+
         if (session != null && (before == null || !before.belongsTo(session))) {
             mark(OWNED_BY + session);
         }
-        batchBytes += details.json().length;
         needsRoom |= noRoom == null;
-        ops.add(new Op.Put(details, session, firstClaimed));
+        Instance after = write(before, new Op.Put(details, session, firstClaimed, isDrained(id, heard), false));
         dateIfLong(after);
         return after;
+    }
+
+    /**
+     * Changes an entry without becoming its owner, so its lease and its claim stay as they are. An override alone passes
+     * a full Redis, as it adds next to nothing.
+     */
+    public Instance edit(Instance held, Details details, boolean drained) {
+        if (details.sizeBytes() > held.details().sizeBytes()) {
+            if (noRoom != null) {
+                throw noRoom;
+            }
+            Room room = Room.of(held.id().service());
+            capacity.check(room, usageOf(room), details, held);
+            needsRoom = true;
+        }
+        Cursor firstClaimed = held.claimed().epoch().equals(epoch()) ? null : held.claimed();
+        return write(held, new Op.Put(details, held.session(), firstClaimed, drained, true));
+    }
+
+    /** Whether the entry's next version has an override. */
+    public boolean isDrained(InstanceId id, @Nullable Overridden heard) {
+        Instance held = find(id);
+        if (held != null && held.version().epoch().equals(epoch())) {
+            return held.drained();
+        }
+        boolean wasBuriedHere = held == null && registry.find(id) != null;
+        return !wasBuriedHere && registry.isDrained(id, heard);
     }
 
     public void bury(Instance instance, Tombstone.Reason reason) {
@@ -185,7 +216,8 @@ public final class Draft {
             return instance;
         }
         Cursor actual = new Cursor(epoch(), version.revision() + revisionShift);
-        return new Instance(instance.details(), instance.session(), actual, instance.firstClaimed());
+        return new Instance(
+                instance.details(), instance.session(), actual, instance.firstClaimed(), instance.drained());
     }
 
     public String epoch() {
@@ -222,6 +254,14 @@ public final class Draft {
         if (marks.add(fact)) {
             ops.add(new Op.Mark(fact));
         }
+    }
+
+    private Instance write(@Nullable Instance before, Op.Put put) {
+        Instance after = put.at(new Cursor(epoch(), ++revision));
+        replace(put.id(), before, after);
+        batchBytes += put.details().sizeBytes();
+        ops.add(put);
+        return after;
     }
 
     private void dateIfLong(Instance instance) {

@@ -5,6 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.shardwire.naming.protocol.Cursor;
 import dev.shardwire.naming.protocol.Entry;
 import dev.shardwire.naming.protocol.InstanceId;
+import dev.shardwire.naming.protocol.Overridden;
+import dev.shardwire.naming.protocol.Status;
 import dev.shardwire.wire.json.Json;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
@@ -15,14 +17,20 @@ import org.jspecify.annotations.Nullable;
  * @param session its owner; null if it was registered over REST
  * @param version when it was last written
  * @param firstClaimed when its owner claimed it, if that was in a history that has since been lost
+ * @param drained whether an operator has overridden its status
  */
 public record Instance(
         Details details,
         @Nullable String session,
         Cursor version,
-        @Nullable Cursor firstClaimed) {
+        @Nullable Cursor firstClaimed,
+        boolean drained) {
     private static final byte[] EPOCH = ",\"epoch\":\"".getBytes(UTF_8);
     private static final byte[] REVISION = "\",\"revision\":".getBytes(UTF_8);
+
+    /** Goes before the owner's status, which thereby becomes {@code ownStatus}. */
+    private static final byte[] OVERRIDE =
+            "draining\",\"statusOverride\":\"draining\",\"ownStatus\":\"".getBytes(UTF_8);
 
     public InstanceId id() {
         return details.id();
@@ -40,8 +48,13 @@ public record Instance(
         return details.ttlSeconds() > 0;
     }
 
+    public Overridden overridden() {
+        return new Overridden(drained ? Status.DRAINING : null, version.epoch(), version.revision());
+    }
+
     public int jsonLength() {
         return details.json().length
+                + (drained ? OVERRIDE.length : 0)
                 + EPOCH.length
                 + version.epoch().length()
                 + REVISION.length
@@ -50,7 +63,13 @@ public record Instance(
 
     /** Writes exactly {@link #jsonLength} bytes: the {@link Entry} that clients see. */
     public ByteBuffer writeJson(ByteBuffer out) {
-        return out.put(details.json(), 0, details.json().length - 1)
+        byte[] own = details.json();
+        int written = 0;
+        if (drained) {
+            written = details.statusAt();
+            out.put(own, 0, written).put(OVERRIDE);
+        }
+        return out.put(own, written, own.length - 1 - written)
                 .put(EPOCH)
                 .put(version.epoch().getBytes(UTF_8))
                 .put(REVISION)

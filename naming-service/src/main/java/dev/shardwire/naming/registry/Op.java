@@ -28,13 +28,20 @@ public sealed interface Op {
         }
     }
 
+    /** @param isEdit whether somebody other than the owner wrote it, so that it renews no lease */
     record Put(
             Details details,
             @Nullable String session,
-            @Nullable Cursor firstClaimed) implements OnInstance {
+            @Nullable Cursor firstClaimed,
+            boolean drained,
+            boolean isEdit) implements OnInstance {
         @Override
         public InstanceId id() {
             return details.id();
+        }
+
+        public Instance at(Cursor version) {
+            return new Instance(details, session, version, firstClaimed, drained);
         }
     }
 

@@ -2,6 +2,8 @@ package dev.shardwire.naming.registry;
 
 import dev.shardwire.naming.protocol.Cursor;
 import dev.shardwire.naming.protocol.InstanceId;
+import dev.shardwire.naming.protocol.Overridden;
+import dev.shardwire.naming.protocol.Status;
 import dev.shardwire.naming.protocol.Tombstone;
 import java.time.Instant;
 import java.util.Collection;
@@ -14,6 +16,7 @@ import java.util.Map;
 import java.util.NavigableSet;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One epoch of the registry, as far as this replica has followed the log. */
@@ -31,6 +34,8 @@ public final class Registry {
     private final Contents servers = new Contents();
     private final Contents peers = new Contents();
 
+    private final LostEntries lost = new LostEntries();
+    private final Catalog catalog = new Catalog(this, lost);
     private long position;
     private long revision;
 
@@ -54,7 +59,7 @@ public final class Registry {
     /** @return the entry that the step replaced or removed, if any */
     public @Nullable Instance apply(Op op) {
         if (op instanceof Op.Put put) {
-            return store(new Instance(put.details(), put.session(), new Cursor(epoch, ++revision), put.firstClaimed()));
+            return store(put.at(new Cursor(epoch, ++revision)));
         } else if (op instanceof Op.Bury bury) {
             return store(
                     new Tombstone(bury.id().service(), bury.id().id(), epoch, ++revision, bury.reason(), bury.at()));
@@ -110,6 +115,49 @@ public final class Registry {
         contentsFor(id).tombstonesByAge.add(tombstone);
         noteChange(id, tombstone.epoch(), tombstone.revision());
         return before;
+    }
+
+    /** Notes which of the servers that this replica knew before it loaded this registry are missing or older here. */
+    public void recall(Registry earlier, Capacity.Limit limit) {
+        // Within one epoch nothing is lost, so what is missing was removed.
+        Stream<Instance> known = earlier.epoch.equals(epoch)
+                ? Stream.empty()
+                : earlier.catalog.services().flatMap(service -> earlier.instancesOf(service).stream());
+        Stream.concat(earlier.lost.all(), known)
+                .filter(instance -> isAfterLastWrite(instance.id(), instance.version()))
+                .forEach(instance -> {
+                    lost.add(instance, limit);
+                    catalog.onChanged(instance.id().service());
+                });
+    }
+
+    public LostEntries lost() {
+        return lost;
+    }
+
+    public void forgetLost(InstanceId id) {
+        lost.remove(id);
+        catalog.onChanged(id.service());
+    }
+
+    /**
+     * Whether an entry has an override, by the latest of three: what is stored, what this replica remembers of a lost
+     * history, and what the owner heard in one.
+     */
+    public boolean isDrained(InstanceId id, @Nullable Overridden heard) {
+        Instance remembered = lost.find(id);
+        Instance latest = remembered == null ? find(id) : remembered;
+        if (heard != null
+                && heard.epoch().compareTo(epoch) < 0
+                && isAfterLastWrite(id, heard.version())
+                && (remembered == null || heard.version().compareTo(remembered.version()) > 0)) {
+            return heard.statusOverride() == Status.DRAINING;
+        }
+        return latest != null && latest.drained();
+    }
+
+    public Catalog catalog() {
+        return catalog;
     }
 
     public String epoch() {
@@ -187,6 +235,15 @@ public final class Registry {
         return owned.getOrDefault(session, Set.of());
     }
 
+    private boolean isAfterLastWrite(InstanceId id, Cursor version) {
+        Instance held = find(id);
+        if (held != null) {
+            return version.compareTo(held.version()) > 0;
+        }
+        Tombstone tombstone = tombstones.get(id);
+        return tombstone == null || version.compareTo(new Cursor(tombstone.epoch(), tombstone.revision())) > 0;
+    }
+
     private Contents contentsOf(Room room) {
         return room == Room.PEERS ? peers : servers;
     }
@@ -224,6 +281,7 @@ public final class Registry {
     }
 
     private void noteChange(InstanceId id, String inEpoch, long atRevision) {
+        forgetLost(id);
         ChangeIndex changes = contentsFor(id).changes;
         if (inEpoch.equals(epoch)) {
             changes.put(id, atRevision);

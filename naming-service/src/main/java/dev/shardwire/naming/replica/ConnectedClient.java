@@ -113,7 +113,7 @@ public final class ConnectedClient {
     }
 
     private Claim withKnownId(Claim claim) {
-        return new Claim(replica.withKnownId(claim.details()), claim.isNew(), claim.claimed());
+        return new Claim(replica.withKnownId(claim.details()), claim.isNew(), claim.claimed(), claim.heard());
     }
 
     private void registerListed(Claim claim, Consumer<Refusal> onFailure) {

@@ -85,6 +85,9 @@ public final class Replica implements Committer.Context {
 
     /** The registry was read from Redis: at launch, in a new epoch, or after a hole in the log. */
     public void onLoaded(Registry loaded) {
+        if (registry != null) {
+            loaded.recall(registry, rules.capacity().servers());
+        }
         registry = loaded;
         sweeper.onLoaded();
         watchers.onLoaded(loaded);
@@ -151,7 +154,7 @@ public final class Replica implements Committer.Context {
         Instance known = registry == null ? null : registry.find(details.id());
         return known == null
                 ? details
-                : new Details(known.id(), details.json(), details.ttlSeconds(), details.unique());
+                : new Details(known.id(), details.json(), details.ttlSeconds(), details.unique(), details.eureka());
     }
 
     public void leave(Runnable onDone) {

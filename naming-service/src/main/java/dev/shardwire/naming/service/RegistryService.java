@@ -7,7 +7,9 @@ import dev.shardwire.naming.protocol.InstanceId;
 import dev.shardwire.naming.protocol.Status;
 import dev.shardwire.naming.protocol.Tombstone;
 import dev.shardwire.naming.registry.Details;
+import dev.shardwire.naming.registry.Draft;
 import dev.shardwire.naming.registry.Instance;
+import dev.shardwire.naming.registry.Overrides;
 import dev.shardwire.naming.registry.Ownership;
 import dev.shardwire.naming.registry.Registry;
 import dev.shardwire.naming.replica.ConnectedClient;
@@ -31,7 +33,6 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Service;
 import reactor.core.publisher.Mono;
-import reactor.core.publisher.MonoSink;
 
 /**
  * The registry's operations. A protocol checks its input and its caller's rights, and then calls these.
@@ -64,26 +65,40 @@ public final class RegistryService {
 
     /** Writes an entry that no session owns, or renews its lease if the registry has it as it is. */
     public Mono<Registered> register(Object caller, Details details) {
-        return onLoop(sink -> {
+        return register(caller, details, null, true);
+    }
+
+    /** As {@link #register(Object, Details)}, for a request that {@linkplain Ownership#put may be a copy} of an entry. */
+    public Mono<Registered> register(Object caller, Details details, @Nullable Cursor copied, boolean namesUnique) {
+        return whenDone(done -> {
             Details known = replica.withKnownId(details);
             Command<Registered> command = new Command<>(
-                    draft -> new Registered(draft.find(known.id()) == null, Ownership.claim(draft, known, null)),
+                    draft -> new Registered(
+                            draft.find(known.id()) == null, Ownership.put(draft, known, copied, namesUnique)),
                     (drafted, draft) ->
-                            sink.success(new Registered(drafted.isNew(), draft.committed(drafted.instance()))),
-                    sink::error);
-            replica.request(caller, known.json().length, command);
+                            done.complete(new Registered(drafted.isNew(), draft.committed(drafted.instance()))),
+                    done::completeExceptionally);
+            replica.request(caller, known.sizeBytes(), command);
         });
+    }
+
+    /** Drains an entry, whoever owns it, or ends that. */
+    public Mono<Instance> override(Object caller, InstanceId id, boolean drained) {
+        return write(caller, 0, draft -> Overrides.set(draft, id, drained));
     }
 
     /** Removes an entry, whoever owns it. */
     public Mono<Void> remove(Object caller, InstanceId id) {
-        return onLoop(sink -> replica.request(
-                caller, 0, Command.of(draft -> Ownership.delete(draft, id), sink::success, sink::error)));
+        return whenDone(done -> replica.request(
+                caller,
+                0,
+                Command.of(
+                        draft -> Ownership.delete(draft, id), () -> done.complete(null), done::completeExceptionally)));
     }
 
     /** Sees every write that any replica has acknowledged, unless the answer is stale. */
     public Mono<Lookup> lookUp(Object caller, InstanceId id) {
-        return onLoop(sink -> replica.lookUp(caller, id, sink::success, sink::error));
+        return whenDone(done -> replica.lookUp(caller, id, done::complete, done::completeExceptionally));
     }
 
     public Mono<Listing<ServiceCount>> services(Predicate<String> wanted) {
@@ -115,19 +130,18 @@ public final class RegistryService {
 
     /** A cursor from another replica may be ahead of this one. If so, this waits until it has caught up with Redis. */
     public Mono<Void> catchUpTo(Object caller, @Nullable Cursor cursor) {
-        return onLoop(sink -> {
+        return whenDone(done -> {
             if (cursor == null || replica.registry().hasReached(cursor)) {
-                sink.success();
+                done.complete(null);
             } else {
-                replica.catchUp(caller, sink::success, sink::error);
+                replica.catchUp(caller, () -> done.complete(null), done::completeExceptionally);
             }
         });
     }
 
     /** A delta, or a snapshot if this replica cannot continue from the cursor. Call {@link #catchUpTo} first. */
     public Mono<Changes> changes(Watch watch, @Nullable Cursor since) {
-        return onLoop(
-                sink -> sink.success(new Changes(Catchup.since(since, replica.registry(), watch), replica.isStale())));
+        return read(registry -> new Changes(Catchup.since(since, registry, watch), replica.isStale()));
     }
 
     /** Completes with true when there may be more {@link #changes}. A reader that gives up completes it with false. */
@@ -151,27 +165,33 @@ public final class RegistryService {
     }
 
     private <T> Mono<Listing<T>> list(Function<Registry, Stream<T>> items) {
-        return onLoop(sink -> {
-            Registry registry = replica.registry();
-            List<T> copy = items.apply(registry).toList();
-            sink.success(new Listing<>(registry.epoch(), registry.revision(), replica.isStale(), copy));
-        });
+        return read(registry -> new Listing<>(
+                registry.epoch(),
+                registry.revision(),
+                replica.isStale(),
+                items.apply(registry).toList()));
     }
 
-    private <T> Mono<T> onLoop(Consumer<MonoSink<T>> call) {
-        return Mono.create(sink -> {
-            Runnable task = () -> {
-                try {
-                    call.accept(sink);
-                } catch (RuntimeException e) {
-                    sink.error(e);
-                }
-            };
-            if (loop.inLoop()) {
-                task.run();
-            } else {
-                loop.execute(task);
-            }
+    private <T> Mono<T> read(Function<Registry, T> answer) {
+        return loop.call(() -> CompletableFuture.completedFuture(answer.apply(replica.registry())));
+    }
+
+    private Mono<Instance> write(Object caller, int entryBytes, Function<Draft, Instance> plan) {
+        return whenDone(done -> replica.request(
+                caller,
+                entryBytes,
+                new Command<>(
+                        plan,
+                        (drafted, draft) -> done.complete(draft.committed(drafted)),
+                        done::completeExceptionally)));
+    }
+
+    /** For the rules that answer through callbacks. */
+    private <T> Mono<T> whenDone(Consumer<CompletableFuture<T>> start) {
+        return loop.call(() -> {
+            CompletableFuture<T> done = new CompletableFuture<>();
+            start.accept(done);
+            return done;
         });
     }
 }

@@ -6,10 +6,12 @@ import dev.shardwire.naming.commit.Command;
 import dev.shardwire.naming.commit.Committer;
 import dev.shardwire.naming.liveness.Disconnect;
 import dev.shardwire.naming.protocol.InstanceId;
+import dev.shardwire.naming.protocol.Overridden;
 import dev.shardwire.naming.protocol.Tombstone;
 import dev.shardwire.naming.registry.Draft;
 import dev.shardwire.naming.registry.Holder;
 import dev.shardwire.naming.registry.Instance;
+import dev.shardwire.naming.registry.Overrides;
 import dev.shardwire.naming.registry.Ownership;
 import dev.shardwire.naming.registry.Registry;
 import dev.shardwire.wire.Refusal;
@@ -77,7 +79,11 @@ public final class LocalSession {
         reconcile(onDone, onFailure);
     }
 
-    public void register(Claim claim, Consumer<Instance> onHeld, Consumer<Refusal> onFailure) {
+    public void register(Claim asked, Consumer<Instance> onHeld, Consumer<Refusal> onFailure) {
+        // News that is still on its way to the client is later than what the client presents.
+        Claim standing = claims.get(asked.id());
+        Overridden told = standing == null ? null : standing.heard();
+        Claim claim = told == null ? asked : asked.hearing(told);
         Lease lease;
         try {
             lease = committer.admit(caller, claim.details().json().length);
@@ -153,7 +159,17 @@ public final class LocalSession {
                 // A wait for the id goes on: a restored Redis may have brought back the entry of a superseded socket.
                 release(id, () -> {}, refusal -> {});
             }
-        } else if (!claim.isMetBy(ours) && !committer.refusesEntry(id)) {
+            return;
+        }
+        Registry registry = sessions.registry();
+        boolean isDisputed = ours != null
+                && Overrides.isDisputed(ours, registry.epoch(), registry.isDrained(id, claim.heard()), claim.heard());
+        if (ours != null && !isDisputed && ours.drained() != claim.heardOfADrain()) {
+            claim = claim.hearing(ours.overridden());
+            claims.put(id, claim);
+            owner.overridden(id, ours.overridden());
+        }
+        if (claim.isMetBy(ours) ? isDisputed : !committer.refusesEntry(id)) {
             committer.submit(beginClaim(claim, claim.isNew(), held -> {}, refusal -> onRepairFailed(id, refusal)));
         }
     }
@@ -165,7 +181,7 @@ public final class LocalSession {
             earlier = EarlierEntries.REMOVE_UNCLAIMED;
             for (InstanceId id : ids) {
                 if (!writing.containsKey(id)) {
-                    claims.putIfAbsent(id, Claim.granted(requireNonNull(registry.find(id))));
+                    claims.putIfAbsent(id, Claim.granted(requireNonNull(registry.find(id)), null));
                 }
             }
         }
@@ -202,7 +218,7 @@ public final class LocalSession {
         Instance ours = dropped ? ownEntry(claim.id()) : null;
         if (ours != null) {
             // A refused change leaves the entry as it was.
-            claims.put(claim.id(), Claim.granted(ours));
+            claims.put(claim.id(), Claim.granted(ours, claim.heard()));
         } else if (dropped && open && refusal.code().equals(Ownership.SUPERSEDED)) {
             vacancies.await(this, claim.id());
         }

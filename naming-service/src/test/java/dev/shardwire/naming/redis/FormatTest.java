@@ -9,6 +9,7 @@ import dev.shardwire.naming.protocol.InstanceId;
 import dev.shardwire.naming.protocol.Registration;
 import dev.shardwire.naming.protocol.Status;
 import dev.shardwire.naming.protocol.Tombstone;
+import dev.shardwire.naming.registry.Details;
 import dev.shardwire.naming.registry.Holder;
 import dev.shardwire.naming.registry.Instance;
 import dev.shardwire.naming.registry.Op;
@@ -33,7 +34,7 @@ class FormatTest {
         List<Op> ops = List.of(
                 new Op.Beat("r1", ""),
                 new Op.Attach("s1", new Holder("r1", 2, 3)),
-                new Op.Put(TestDetails.of(registration, 0), "s1", new Cursor("e0", 9)),
+                new Op.Put(TestDetails.of(registration, 0), "s1", new Cursor("e0", 9), false, false),
                 new Op.Renew(ID),
                 new Op.Date(ID, Instant.ofEpochMilli(99)),
                 new Op.Mark("members of zone"),
@@ -69,6 +70,28 @@ class FormatTest {
         assertThat(Format.tombstone(NAME, "e1\t6\tDISCONNECTED\t1234"))
                 .isEqualTo(new Tombstone(
                         "zone", "Éowyn", "e1", 6, Tombstone.Reason.DISCONNECTED, Instant.ofEpochMilli(1234)));
+    }
+
+    @Test
+    void anOverrideAndEurekasFieldsFollowAllThatTheFirstReleaseReads() {
+        Details details = new Details(ID, JSON.getBytes(UTF_8), 0, false, null);
+        String released = "put\t" + NAME + "\t0\t\t\t\t0\t" + JSON;
+        List<Op> ops = List.of(
+                new Op.Put(details, null, null, true, true),
+                new Op.Put(details, null, null, false, false),
+                new Op.Put(details.withEureka("{}"), null, null, false, false),
+                new Op.Put(details, null, null, true, false));
+
+        byte[] payload = Format.encode(ops);
+
+        assertThat(new String(payload, UTF_8).lines())
+                .containsExactly(
+                        released + "\tdraining\tedit\t", released, released + "\t\t\t{}", released + "\tdraining\t\t");
+        assertThat(Format.decode(payload)).usingRecursiveComparison().isEqualTo(ops);
+        Entry stored = Format.instance(NAME, "e1\t5\t0\t\t\t\t0\t" + JSON + "\tdraining\tedit\t")
+                .toEntry();
+        assertThat(List.of(stored.status(), stored.statusOverride(), stored.ownStatus()))
+                .containsExactly(Status.DRAINING, Status.DRAINING, Status.UP);
     }
 
     @Test

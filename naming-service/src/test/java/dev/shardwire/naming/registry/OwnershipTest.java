@@ -24,18 +24,18 @@ class OwnershipTest {
         commit(draft -> Ownership.claim(draft, details("a"), "owner"));
 
         for (Cursor claimed : Arrays.asList(null, new Cursor("e1", 99), new Cursor("e2", 99), new Cursor("e3", 1))) {
-            assertThatThrownBy(() -> Ownership.reclaim(draft(), details("a"), "returning", claimed))
+            assertThatThrownBy(() -> Ownership.reclaim(draft(), details("a"), "returning", claimed, null))
                     .hasMessageContaining("superseded");
         }
     }
 
     @Test
     void afterHistoryIsLostTheLaterClaimWinsWhoeverReturnsFirst() {
-        commit(draft -> Ownership.reclaim(draft, details("a"), "earlier", new Cursor("e1", 1)));
-        commit(draft -> Ownership.reclaim(draft, details("a"), "later", new Cursor("e1", 2)));
+        commit(draft -> Ownership.reclaim(draft, details("a"), "earlier", new Cursor("e1", 1), null));
+        commit(draft -> Ownership.reclaim(draft, details("a"), "later", new Cursor("e1", 2), null));
 
         assertThat(registry.ownedBy("later")).containsExactly(details("a").id());
-        assertThatThrownBy(() -> Ownership.reclaim(draft(), details("a"), "earlier", new Cursor("e1", 1)))
+        assertThatThrownBy(() -> Ownership.reclaim(draft(), details("a"), "earlier", new Cursor("e1", 1), null))
                 .hasMessageContaining("superseded");
     }
 

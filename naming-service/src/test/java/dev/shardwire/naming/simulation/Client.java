@@ -8,6 +8,8 @@ import dev.shardwire.naming.liveness.Disconnect;
 import dev.shardwire.naming.protocol.Cursor;
 import dev.shardwire.naming.protocol.Entry;
 import dev.shardwire.naming.protocol.InstanceId;
+import dev.shardwire.naming.protocol.Overridden;
+import dev.shardwire.naming.protocol.Status;
 import dev.shardwire.naming.protocol.Sync;
 import dev.shardwire.naming.registry.Ownership;
 import dev.shardwire.naming.replica.ConnectedClient;
@@ -36,6 +38,7 @@ final class Client {
     private Connection connection;
     private Cursor claimed;
 
+    private Overridden heard;
     private boolean superseded;
     private long attempt;
     private long awayUntilMs;
@@ -52,6 +55,21 @@ final class Client {
 
     List<String> sees() {
         return view.instances(World.SERVICE).stream().map(Entry::id).toList();
+    }
+
+    boolean knowsItIsDrained() {
+        return heard != null && heard.statusOverride() != null;
+    }
+
+    boolean seesDrained(String other) {
+        return view.find(World.SERVICE, other).orElseThrow().status() == Status.DRAINING;
+    }
+
+    private void onOverridden(Overridden news) {
+        boolean isLater = heard == null || news.version().compareTo(heard.version()) > 0;
+        if (isLater && knowsItIsDrained() != (news.statusOverride() != null)) {
+            heard = news;
+        }
     }
 
     /** The client knows at once; the replica may find out after the client is back. */
@@ -139,15 +157,16 @@ final class Client {
         }
 
         private void register() {
-            Claim claim = new Claim(World.details(id, session, 0), !acknowledged, claimed);
+            Claim claim = new Claim(World.details(id, session, 0), !acknowledged, claimed, heard);
             request(() -> {
-                client.register(claim, held -> reply(() -> onHeld(held.version())), this::onRefused);
+                client.register(claim, held -> reply(() -> onHeld(held.overridden())), this::onRefused);
                 client.listed(() -> {}, this::onRefused);
             });
         }
 
-        private void onHeld(Cursor version) {
-            claimed = claimed == null ? version : claimed;
+        private void onHeld(Overridden held) {
+            claimed = claimed == null ? held.version() : claimed;
+            onOverridden(held);
             superseded = false;
             if (!acknowledged) {
                 acknowledged = true;
@@ -189,6 +208,11 @@ final class Client {
                     register();
                 }
             });
+        }
+
+        @Override
+        public void overridden(InstanceId own, Overridden news) {
+            reply(() -> onOverridden(news));
         }
 
         @Override

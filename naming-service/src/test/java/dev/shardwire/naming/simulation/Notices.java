@@ -1,6 +1,7 @@
 package dev.shardwire.naming.simulation;
 
 import dev.shardwire.naming.protocol.InstanceId;
+import dev.shardwire.naming.protocol.Overridden;
 import dev.shardwire.naming.session.Owner;
 import dev.shardwire.naming.sync.Outlet;
 import java.util.ArrayList;
@@ -17,6 +18,9 @@ final class Notices implements Owner, Outlet {
     public void vacant(InstanceId id) {
         vacant.add(id.id());
     }
+
+    @Override
+    public void overridden(InstanceId id, Overridden news) {}
 
     @Override
     public void replaced() {}

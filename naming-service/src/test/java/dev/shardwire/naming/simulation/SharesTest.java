@@ -154,12 +154,13 @@ class SharesTest {
     }
 
     private void reclaim(ConnectedClient socket, List<Details> entries) {
-        entries.forEach(details -> socket.register(new Claim(details, false, null), held -> {}, superseded -> {}));
+        entries.forEach(
+                details -> socket.register(new Claim(details, false, null, null), held -> {}, superseded -> {}));
         world.time.runFor(MOMENT_MS);
     }
 
     private static Claim claim(String id) {
-        return new Claim(World.details(id, "host", 0), true, null);
+        return new Claim(World.details(id, "host", 0), true, null, null);
     }
 
     private static Set<String> names(String prefix, int count) {

@@ -73,7 +73,7 @@ class StoriesTest {
         hello(socket);
         world.redis.full = true;
 
-        socket.register(new Claim(World.details("refused", "host", 0), false, null), held -> {}, refusals::add);
+        socket.register(new Claim(World.details("refused", "host", 0), false, null, null), held -> {}, refusals::add);
         world.time.runFor(MOMENT_MS);
         world.redis.full = false;
         world.time.runFor(2 * MOMENT_MS);
@@ -133,7 +133,7 @@ class StoriesTest {
 
     private void hello(ConnectedClient socket, String... ids) {
         List<Claim> claims = Stream.of(ids)
-                .map(id -> new Claim(World.details(id, "host", 0), true, null))
+                .map(id -> new Claim(World.details(id, "host", 0), true, null, null))
                 .toList();
         socket.hello(new Hello("s", 1, null, Watch.DEFAULT, claims, false), () -> {}, refusals::add);
         world.time.runFor(MOMENT_MS);

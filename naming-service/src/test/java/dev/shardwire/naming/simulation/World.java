@@ -66,6 +66,7 @@ final class World {
     private final List<Client> clients = new ArrayList<>();
     private final Set<String> renewing = new TreeSet<>();
     private final List<String> story = new ArrayList<>();
+    private final Operator operator = new Operator(this);
     private Registry olderCopy;
     private long healedAtMs;
     private int names;
@@ -89,12 +90,14 @@ final class World {
         lease();
         time.runFor(time.between(300, 900));
         olderCopy = redis.load();
+        operator.drainBeforeTheFaults(clients.get(0));
         for (int faults = time.between(3, 10); faults > 0; faults--) {
             time.after(time.between(0, FAULTS_START_WITHIN_MS), this::strike);
         }
         time.runFor(FAULTS_START_WITHIN_MS);
         time.runFor(Math.max(0, healedAtMs - time.nowMs()) + SETTLE_MS);
         checkConvergence();
+        operator.check(clients);
         checkEveryLeaseComesBack();
     }
 
@@ -135,7 +138,7 @@ final class World {
         int slot = time.between(0, 1);
         ReplicaProcess process = replicas.get(slot);
         Client client = time.anyOf(clients);
-        switch (time.between(0, 18)) {
+        switch (time.between(0, 19)) {
             case 0 -> once("Redis is emptied", redis::empty);
             case 1 -> once("Redis is restored", () -> redis.restore(olderCopy));
             case 2 -> once("Redis is copied", () -> olderCopy = redis.load());
@@ -154,6 +157,7 @@ final class World {
             case 14 -> once(client.id + " reads slowly", client::readSlowly);
             case 15 -> once("a lease changes hands", this::replaceLease);
             case 16 -> once("players come and go", () -> churn(Services.P2P_PEER));
+            case 17 -> once(client.id + " is drained, or no longer", () -> operator.toggle(client, process));
             default -> once("entries come and go", () -> churn(SERVICE));
         }
     }
@@ -244,7 +248,7 @@ final class World {
         }
     }
 
-    private static void send(ReplicaProcess process, Consumer<Draft> write) {
+    static void send(ReplicaProcess process, Consumer<Draft> write) {
         process.run(() -> process.replica.request("rest", 0, Command.of(write, () -> {}, refusal -> {})));
     }
 

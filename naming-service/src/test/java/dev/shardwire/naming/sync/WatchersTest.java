@@ -66,7 +66,8 @@ class WatchersTest {
         watch("zone");
         watch("zone");
         for (int i = 0; i < 10; i++) {
-            registry.apply(new Op.Put(TestDetails.of(Registration.of("zone", "z" + i, "a:1"), 0), null, null));
+            registry.apply(
+                    new Op.Put(TestDetails.of(Registration.of("zone", "z" + i, "a:1"), 0), null, null, false, false));
         }
         watchers.publish();
 
@@ -160,7 +161,7 @@ class WatchersTest {
     }
 
     private void put(String service, String id) {
-        registry.apply(new Op.Put(TestDetails.of(Registration.of(service, id, "a:1"), 0), null, null));
+        registry.apply(new Op.Put(TestDetails.of(Registration.of(service, id, "a:1"), 0), null, null, false, false));
         watchers.publish();
     }
 

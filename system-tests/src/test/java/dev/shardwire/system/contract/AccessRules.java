@@ -20,6 +20,7 @@ final class AccessRules {
     private static final Map<Jar, String> TABLES = Map.of(Jar.NAMING, """
             PUT /v1/services/{service}/instances/{id}    | naming:write [service] | services
             GET /v1/services/{service}/instances/{id}    | naming:read [service]  | services
+            PATCH /v1/services/{service}/instances/{id}  | naming:write [service] | services
             DELETE /v1/services/{service}/instances/{id} | naming:write [service] | services
             GET /v1/services/{service}                   | naming:read [service]  | services
             GET /v1/services                             | naming:read service    | hides

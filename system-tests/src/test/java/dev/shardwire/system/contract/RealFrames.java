@@ -165,6 +165,10 @@ abstract class RealFrames {
                 "{\"type\":\"hello\",\"register\":[{\"service\":\"zone\",\"id\":\"2\",\"addresses\":[\"a:1\"]}]}";
         try (TestSocket first = stage.open(channel, stage.tokenForEverything(), "hello")) {
             first.ok(claim);
+            stage.http(Jar.NAMING)
+                    .patch("/v1/services/zone/instances/2", Map.of("status", "draining"))
+                    .expect(200);
+            first.await("overridden");
             try (TestSocket second = stage.open(channel, stage.tokenForEverything(), "hello")) {
                 second.ok(claim);
                 first.await("superseded");

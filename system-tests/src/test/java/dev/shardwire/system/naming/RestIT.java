@@ -235,7 +235,7 @@ class RestIT {
                         }
                     }));
         }
-        assertThat(tried).hasSize(9);
+        assertThat(tried).hasSize(10);
     }
 
     private String tryExample(String method, String template, JsonNode operation) {

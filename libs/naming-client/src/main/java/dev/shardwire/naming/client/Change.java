@@ -10,7 +10,7 @@ import dev.shardwire.naming.protocol.Entry;
 public record Change(Kind kind, Entry entry) {
     public enum Kind {
         ADDED,
-        /** Its addresses, metadata or status differ. */
+        /** Its addresses, metadata, status or status override differ. */
         UPDATED,
         REMOVED
     }

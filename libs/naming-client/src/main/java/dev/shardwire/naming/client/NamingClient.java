@@ -1,5 +1,7 @@
 package dev.shardwire.naming.client;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.shardwire.naming.protocol.Cursor;
 import dev.shardwire.naming.protocol.Entry;
 import dev.shardwire.naming.protocol.InstanceId;
@@ -7,8 +9,10 @@ import dev.shardwire.naming.protocol.Registration;
 import dev.shardwire.naming.protocol.Services;
 import dev.shardwire.wire.Refusal;
 import dev.shardwire.wire.socket.ReconnectingSocket;
+import dev.shardwire.wire.socket.RestCalls;
 import dev.shardwire.wire.socket.ServiceClient;
 import java.net.URI;
+import java.net.URLEncoder;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -111,6 +115,20 @@ public final class NamingClient extends ServiceClient {
         return call(found -> session.lookups.add(instance, found));
     }
 
+    /**
+     * Makes any owner's entry {@code draining}, until {@link #undrain} or the end of the entry.
+     *
+     * @return the entry. It fails as {@code not-found} if there is none, and as {@code unavailable} after 30 s of an outage
+     */
+    public CompletableFuture<Entry> drain(String service, String id) {
+        return patch(service, id, "{\"status\":\"draining\"}");
+    }
+
+    /** Gives a {@linkplain #drain drained} entry its owner's status again. */
+    public CompletableFuture<Entry> undrain(String service, String id) {
+        return patch(service, id, "{\"status\":null}");
+    }
+
     /** The listener hears of later changes only; one given to the builder hears of all. */
     public void addListener(NamingListener listener) {
         listeners.add(listener);
@@ -124,6 +142,16 @@ public final class NamingClient extends ServiceClient {
     @Override
     protected CompletableFuture<Void> disconnect() {
         return session.close();
+    }
+
+    private CompletableFuture<Entry> patch(String service, String id, String body) {
+        String path = "/v1/services/%s/instances/%s".formatted(escape(service), escape(id));
+        return session.rest.call(
+                new RestCalls.Request("PATCH", path, body.getBytes(UTF_8), true), entry -> entry.read(Entry.class));
+    }
+
+    private static String escape(String name) {
+        return URLEncoder.encode(name, UTF_8).replace("+", "%20");
     }
 
     private <T> CompletableFuture<T> call(Consumer<CompletableFuture<T>> start) {

@@ -1,8 +1,10 @@
 package dev.shardwire.naming.client;
 
 import dev.shardwire.naming.protocol.InstanceId;
+import dev.shardwire.naming.protocol.Status;
 import dev.shardwire.naming.protocol.Sync;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Hears from a {@link NamingClient}, in order. A client calls its listeners one at a time, so one that blocks holds up
@@ -27,4 +29,12 @@ public interface NamingListener {
 
     /** A superseded entry fell vacant, and is this client's again. */
     default void onReclaimed(InstanceId id) {}
+
+    /**
+     * An operator has drained an entry that this client registered, or that drain has ended. The client hears this
+     * whatever it watches.
+     *
+     * @param status {@code DRAINING}, or null once the entry has its own status again
+     */
+    default void onOverridden(InstanceId id, @Nullable Status status) {}
 }

@@ -2,11 +2,14 @@ package dev.shardwire.naming.client;
 
 import dev.shardwire.naming.protocol.Cursor;
 import dev.shardwire.naming.protocol.InstanceId;
+import dev.shardwire.naming.protocol.Overridden;
 import dev.shardwire.naming.protocol.Registration;
+import dev.shardwire.naming.protocol.Status;
 import dev.shardwire.wire.Refusal;
 import dev.shardwire.wire.json.Frame;
 import dev.shardwire.wire.json.Json;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -37,6 +40,9 @@ final class Registrar {
     private final Connection connection;
     private final Listeners listeners;
     private final Map<InstanceId, Claim> claims = new LinkedHashMap<>();
+    /** The latest news of each claimed entry that has ever been drained. */
+    private final Map<InstanceId, Overridden> overrides = new HashMap<>();
+
     private final RequestWindow window;
 
     /** The unregistrations that the next connection's list will carry out. */
@@ -89,6 +95,7 @@ final class Registrar {
 
     void unregister(InstanceId id, CompletableFuture<Void> done) {
         Claim claim = claims.remove(id);
+        overrides.remove(id);
         if (window.isOpen()) {
             window.enqueue(() -> release(id, done));
         } else {
@@ -126,6 +133,18 @@ final class Registrar {
         }
     }
 
+    void onOverridden(InstanceId id, Overridden news) {
+        Overridden known = overrides.get(id);
+        boolean isChange = known == null
+                ? news.statusOverride() != null
+                : news.statusOverride() != known.statusOverride()
+                        && news.version().compareTo(known.version()) > 0;
+        if (isChange && claims.containsKey(id)) {
+            overrides.put(id, news);
+            listeners.tell(listener -> listener.onOverridden(id, news.statusOverride()));
+        }
+    }
+
     void onVacant(InstanceId id) {
         Claim claim = claims.get(id);
         if (claim != null && claim.superseded) {
@@ -149,6 +168,10 @@ final class Registrar {
         if (claim.yields) {
             frame = Json.merge(frame, Json.bytes(new Reclaim(true, claim.claimed)));
         }
+        Overridden overridden = overrides.get(claim.registration.instanceId());
+        if (overridden != null) {
+            frame = Json.merge(frame, Json.bytes(Map.of("overridden", overridden)));
+        }
         window.request(frame, ok -> onHeld(claim, ok), refusal -> onRefused(claim, refusal));
     }
 
@@ -164,6 +187,8 @@ final class Registrar {
             claim.superseded = false;
             listeners.tell(listener -> listener.onReclaimed(claim.registration.instanceId()));
         }
+        Status override = ok.has("statusOverride") ? Status.DRAINING : null;
+        onOverridden(claim.registration.instanceId(), new Overridden(override, version.epoch(), version.revision()));
         claim.answer(caller -> caller.complete(version));
     }
 

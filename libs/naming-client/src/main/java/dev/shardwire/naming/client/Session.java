@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.shardwire.naming.protocol.Cursor;
 import dev.shardwire.naming.protocol.InstanceId;
+import dev.shardwire.naming.protocol.Overridden;
 import dev.shardwire.naming.protocol.Sync;
 import dev.shardwire.wire.Refusal;
 import dev.shardwire.wire.callback.Callbacks;
@@ -12,7 +13,9 @@ import dev.shardwire.wire.json.Frame;
 import dev.shardwire.wire.json.Json;
 import dev.shardwire.wire.socket.CloseReason;
 import dev.shardwire.wire.socket.ReconnectingSocket;
+import dev.shardwire.wire.socket.RestCalls;
 import io.netty.channel.EventLoop;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
@@ -27,6 +30,7 @@ final class Session implements ReconnectingSocket.Listener, Registrar.Connection
     private static final Logger log = LoggerFactory.getLogger(Session.class);
     private static final long TICK_MS = 100;
     private static final long RETRY_MS = 2_000;
+    private static final Duration REST_TIMEOUT = Duration.ofSeconds(30);
 
     /** Long enough for a stale replica to hand a new client what it knows. */
     private static final long LEAVE_AFTER_MS = 250;
@@ -37,6 +41,8 @@ final class Session implements ReconnectingSocket.Listener, Registrar.Connection
     final RegistryView view = new RegistryView();
     final Registrar registrar;
     final Lookups lookups;
+
+    final RestCalls rest;
 
     private final ReconnectingSocket socket;
     private final String id = UUID.randomUUID().toString();
@@ -66,6 +72,7 @@ final class Session implements ReconnectingSocket.Listener, Registrar.Connection
         this.registrar = new Registrar(this, listeners);
         this.socket = new ReconnectingSocket(callbacks, target, this);
         this.lookups = new Lookups(socket, !waitOutRefusals);
+        this.rest = new RestCalls(callbacks, socket, REST_TIMEOUT, waitOutRefusals);
         this.ticks = loop.scheduleWithFixedDelay(this::advanceView, TICK_MS, TICK_MS, MILLISECONDS);
     }
 
@@ -78,6 +85,7 @@ final class Session implements ReconnectingSocket.Listener, Registrar.Connection
         ticks.cancel(false);
         registrar.close();
         lookups.close();
+        rest.close();
         firstSync.cancel(false);
         return socket.close();
     }
@@ -130,6 +138,7 @@ final class Session implements ReconnectingSocket.Listener, Registrar.Connection
                 leave();
             }
             case "superseded" -> registrar.onSuperseded(frame.read(InstanceId.class));
+            case "overridden" -> registrar.onOverridden(frame.read(InstanceId.class), frame.read(Overridden.class));
             case "vacant" -> registrar.onVacant(frame.read(InstanceId.class));
             default -> log.debug("Ignored a frame from the naming service: {}", frame);
         }

@@ -2,6 +2,7 @@ package dev.shardwire.naming.client;
 
 import dev.shardwire.naming.client.Change.Kind;
 import dev.shardwire.naming.protocol.InstanceId;
+import dev.shardwire.naming.protocol.Status;
 import dev.shardwire.naming.protocol.Sync;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -14,6 +15,7 @@ import org.jspecify.annotations.Nullable;
 final class Summary implements NamingListener {
     private final Map<InstanceId, Change> changes = new LinkedHashMap<>();
     private final Map<InstanceId, Consumer<NamingListener>> ownership = new LinkedHashMap<>();
+    private final Map<InstanceId, Consumer<NamingListener>> overrides = new LinkedHashMap<>();
     private Sync.@Nullable Mode sync;
     private @Nullable Boolean current;
 
@@ -23,6 +25,7 @@ final class Summary implements NamingListener {
 
     List<Consumer<NamingListener>> otherNews() {
         List<Consumer<NamingListener>> news = new ArrayList<>(ownership.values());
+        news.addAll(overrides.values());
         Sync.Mode mode = sync;
         if (mode != null) {
             news.add(listener -> listener.onSync(mode));
@@ -60,6 +63,11 @@ final class Summary implements NamingListener {
     @Override
     public void onReclaimed(InstanceId id) {
         ownership.put(id, listener -> listener.onReclaimed(id));
+    }
+
+    @Override
+    public void onOverridden(InstanceId id, @Nullable Status status) {
+        overrides.put(id, listener -> listener.onOverridden(id, status));
     }
 
     /** Null for an entry that came and went unseen. */

@@ -5,7 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.shardwire.naming.protocol.Cursor;
 import dev.shardwire.naming.protocol.InstanceId;
+import dev.shardwire.naming.protocol.Overridden;
 import dev.shardwire.naming.protocol.Registration;
+import dev.shardwire.naming.protocol.Status;
 import dev.shardwire.wire.Refusal;
 import dev.shardwire.wire.callback.Callbacks;
 import dev.shardwire.wire.json.Frame;
@@ -125,6 +127,22 @@ class RegistrarTest {
         assertThat(change).isCompletedWithValue(false);
         assertThat(service.change("host:3")).isCompletedWithValue(false);
         assertThat(service.entries).isEmpty();
+    }
+
+    @Test
+    void aNewConnectionPresentsTheLatestOverrideThatWasHeard() {
+        Service service = new Service();
+        InstanceId id = new InstanceId("zone", "z");
+        service.register("z", "host:1");
+        service.settle();
+        service.registrar.onOverridden(id, new Overridden(Status.DRAINING, "e", 7));
+        service.registrar.onOverridden(id, new Overridden(null, "e", 6));
+
+        service.drop(0);
+        service.connect();
+
+        assertThat(service.requests.element().frame().get("overridden", Overridden.class, new Overridden(null, "", 0)))
+                .isEqualTo(new Overridden(Status.DRAINING, "e", 7));
     }
 
     /** One session's share of a naming service, which answers when the test says so. */
