@@ -2,6 +2,7 @@ package dev.shardwire.testkit;
 
 import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 import static java.nio.file.StandardCopyOption.REPLACE_EXISTING;
+import static java.util.stream.Collectors.toCollection;
 
 import java.io.IOException;
 import java.io.InputStream;
@@ -19,25 +20,42 @@ import java.util.jar.JarFile;
 import java.util.jar.JarOutputStream;
 import java.util.zip.Deflater;
 
-/** A fat jar taken apart into plain jars, with ours kept apart from the libraries that a rebuild leaves alone. */
-record ExtractedJar(List<Path> libraries, List<Path> ours, String mainClass) {
+/**
+ * A fat jar taken apart into plain jars.
+ *
+ * @param libraries those that the other fat jars have too, and that a rebuild leaves alone
+ * @param own our code, and the remaining libraries
+ */
+record ExtractedJar(List<Path> libraries, List<Path> own, String mainClass) {
     private static final String LIBRARIES = "BOOT-INF/lib/";
     private static final String CLASSES = "BOOT-INF/classes/";
 
-    static ExtractedJar of(Path fatJar, Path cache) throws IOException {
+    static ExtractedJar of(Path fatJar, List<Path> otherFatJars, Path cache) throws IOException {
         try (var jar = new JarFile(fatJar.toFile())) {
             Attributes manifest = jar.getManifest().getMainAttributes();
             String ourSuffix = "-" + manifest.getValue("Implementation-Version") + ".jar";
             List<Path> libraries = new ArrayList<>();
-            List<Path> ours = new ArrayList<>(List.of(application(jar, cache)));
+            List<Path> own = new ArrayList<>(List.of(application(jar, cache)));
+            Set<String> common = namesIn(fatJar);
+            for (Path other : otherFatJars) {
+                common.retainAll(namesIn(other));
+            }
             for (JarEntry entry : Collections.list(jar.entries())) {
                 if (entry.getName().startsWith(LIBRARIES) && !entry.isDirectory()) {
-                    (entry.getName().endsWith(ourSuffix) ? ours : libraries).add(library(jar, entry, cache));
+                    boolean isCommon =
+                            common.contains(entry.getName()) && !entry.getName().endsWith(ourSuffix);
+                    (isCommon ? libraries : own).add(library(jar, entry, cache));
                 }
             }
-            // Services with the same libraries then share one class-data archive.
+            // A class-data archive holds only for the same jars in the same order.
             libraries.sort(Comparator.naturalOrder());
-            return new ExtractedJar(libraries, ours, manifest.getValue("Start-Class"));
+            return new ExtractedJar(libraries, own, manifest.getValue("Start-Class"));
+        }
+    }
+
+    private static Set<String> namesIn(Path fatJar) throws IOException {
+        try (var jar = new JarFile(fatJar.toFile())) {
+            return jar.stream().map(JarEntry::getName).collect(toCollection(HashSet::new));
         }
     }
 

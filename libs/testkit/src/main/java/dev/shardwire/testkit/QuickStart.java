@@ -18,7 +18,8 @@ import java.util.stream.Stream;
 
 /**
  * Starts a service from its extracted jar with a class-data archive, cached in the root's {@code target/launch}. The
- * archive covers only the libraries, which come first on the class path, so it outlives rebuilds of our own code.
+ * archive covers only the libraries that all services have, which come first on the class path. So one archive, which
+ * takes as long to make as six starts, serves them all and outlives rebuilds of our own code.
  */
 final class QuickStart {
     static final String JAVA =
@@ -26,6 +27,8 @@ final class QuickStart {
 
     private static final List<String> FLAGS = List.of(
             "-XX:TieredStopAtLevel=1",
+            // A quarter of a start goes into compiling, much of it for code that never runs again.
+            "-XX:CompileThresholdScaling=2.5",
             "-XX:+UseSerialGC",
             "-Xmx256m",
             "-XX:InitialRAMPercentage=100",
@@ -44,7 +47,7 @@ final class QuickStart {
         List<String> command = new ArrayList<>(List.of(JAVA, archiveFlag));
         command.addAll(FLAGS);
         command.addAll(jvmFlags);
-        String classPath = classPath(Stream.concat(extracted.libraries().stream(), extracted.ours().stream()));
+        String classPath = classPath(Stream.concat(extracted.libraries().stream(), extracted.own().stream()));
         command.addAll(List.of("-cp", classPath, extracted.mainClass()));
         return command;
     }
@@ -55,12 +58,16 @@ final class QuickStart {
         }
         try (var lock = FileChannel.open(Files.createDirectories(CACHE).resolve("lock"), CREATE, WRITE)) {
             lock.lock();
-            ExtractedJar extracted = ExtractedJar.of(jar.path(), CACHE);
+            ExtractedJar extracted = ExtractedJar.of(jar.path(), builtJars(), CACHE);
             if (!Files.exists(archive(extracted))) {
                 dumpArchive(extracted, recordClasses(jar, extracted));
             }
             return extracted;
         }
+    }
+
+    private static List<Path> builtJars() {
+        return Stream.of(Jar.values()).map(Jar::path).filter(Files::exists).toList();
     }
 
     /** Runs the service once, through what most tests make it do, and notes the classes it loads. */

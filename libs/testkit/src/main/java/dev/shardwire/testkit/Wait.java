@@ -10,6 +10,9 @@ final class Wait {
     /** Long enough for a busy machine; only a failing test waits it out. */
     static final Duration PATIENCE = Duration.ofSeconds(20);
 
+    private static final long MIN_PAUSE_MILLIS = 10;
+    private static final long MAX_PAUSE_MILLIS = 100;
+
     private Wait() {}
 
     static void until(String what, BooleanSupplier condition) {
@@ -17,7 +20,8 @@ final class Wait {
     }
 
     static void until(Supplier<String> what, Duration patience, BooleanSupplier condition) {
-        long deadline = System.nanoTime() + patience.toNanos();
+        long start = System.nanoTime();
+        long deadline = start + patience.toNanos();
         UncheckedIOException lastFailure = null;
         while (System.nanoTime() - deadline < 0) {
             try {
@@ -27,7 +31,9 @@ final class Wait {
             } catch (UncheckedIOException e) {
                 lastFailure = e;
             }
-            Unchecked.run(() -> Thread.sleep(20));
+            // A long wait is mostly for a process that needs the processor more than the polls do.
+            long tenth = Duration.ofNanos(System.nanoTime() - start).toMillis() / 10;
+            Unchecked.run(() -> Thread.sleep(Math.max(MIN_PAUSE_MILLIS, Math.min(tenth, MAX_PAUSE_MILLIS))));
         }
         throw new AssertionError("Waited " + patience.toMillis() + " ms for " + what.get(), lastFailure);
     }
