@@ -4,10 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class TestClusterTest {
     @Test
+    @Tag("slow")
     void keysSurviveASlotMoveAndThenTheLossOfTheirMaster() {
         try (var cluster = TestCluster.start()) {
             TestRedis source = cluster.masterOf("{zone}");

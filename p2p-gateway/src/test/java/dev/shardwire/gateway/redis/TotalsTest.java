@@ -13,6 +13,7 @@ import dev.shardwire.wire.Refusal;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -86,6 +87,7 @@ class TotalsTest extends OwnRedis {
     }
 
     @Test
+    @Tag("slow")
     void byDefaultEachMasterOfAClusterHasRoomForItsOwnPartitionsMail() {
         try (TestCluster cluster = TestCluster.start("--maxmemory", "24000000");
                 Replica replica = new Replica(cluster.settings(), 16)) {

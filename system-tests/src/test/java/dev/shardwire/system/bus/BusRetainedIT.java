@@ -236,6 +236,7 @@ class BusRetainedIT {
     }
 
     @Test
+    @Tag("slow")
     void theyOutlastTheLogAndARestartWithinTheirRoom() {
         try (TestRedis redis = TestRedis.start();
                 Service router = Service.of(Jar.BUS)

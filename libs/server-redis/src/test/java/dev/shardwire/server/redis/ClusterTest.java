@@ -16,6 +16,7 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -127,6 +128,7 @@ class ClusterTest {
     }
 
     @Test
+    @Tag("slow")
     void theLossOfAMasterThatWasTheOnlySeedIsOneOutageOfItsPartitionsAlone() {
         TestRedis master = cluster.masterOf(KEYS.slot());
         try (var replica = Notes.start(Map.of("spring.data.redis.cluster.nodes", master.address()));
@@ -159,6 +161,7 @@ class ClusterTest {
     }
 
     @Test
+    @Tag("slow")
     void aFrozenMasterIsLeftForItsReplicaWhileTheOthersServe() {
         TestRedis master = cluster.masterOf(KEYS.slot());
         try (var replica = Notes.start(cluster.settings())) {
@@ -181,6 +184,7 @@ class ClusterTest {
     }
 
     @Test
+    @Tag("slow")
     void aMasterThatWasReplacedBehindItsBackIsLeft() {
         try (var split = TestCluster.start();
                 var replica = Notes.start(split.settings())) {

@@ -19,6 +19,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -160,6 +161,7 @@ class StoreTest {
     }
 
     @Test
+    @Tag("slow")
     void theProcessExitsIfTheRedisItWaitedForProvesUnfit() {
         redis.command("CONFIG", "SET", "maxmemory-policy", "volatile-ttl");
         try (var proxy = FaultyProxy.to(redis.port())) {
