@@ -15,6 +15,7 @@
   <packaging>pom</packaging>
 
   <modules>
+    <module>billing</module>
     <module>inventory</module>
     <module>shop</module>
   </modules>

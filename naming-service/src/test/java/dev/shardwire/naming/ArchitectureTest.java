@@ -16,6 +16,7 @@ class ArchitectureTest {
             .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
             .importPackages("dev.shardwire.naming");
 
+    private static final String[] PROTOCOLS = {"..naming.api", "..naming.eureka", "..naming.dns"};
     private static final String[] RULES = {
         "..naming.registry",
         "..naming.commit",
@@ -71,7 +72,7 @@ class ArchitectureTest {
     void theApiAndRedisMeetOnlyThroughTheRules() {
         noClasses()
                 .that()
-                .resideInAPackage("..naming.api")
+                .resideInAnyPackage(PROTOCOLS)
                 .should()
                 .dependOnClassesThat()
                 .resideInAPackage("..naming.redis")
@@ -82,7 +83,7 @@ class ArchitectureTest {
     void theApiReachesTheReplicaOnlyThroughTheRegistryService() {
         noClasses()
                 .that()
-                .resideInAPackage("..naming.api")
+                .resideInAnyPackage(PROTOCOLS)
                 .should()
                 .dependOnClassesThat()
                 .haveNameMatching(".*\\.(Replica|StateLoop|Registry|Watchers|Draft)")

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.web.server.ServerWebExchange;
 
 /** Which services a caller may read and write. Scope {@code service} is for Shardwire's own entries, and only for them. */
-final class Access {
+public final class Access {
     private Access() {}
 
     static boolean mayRead(Caller caller, String service) {
@@ -28,7 +28,7 @@ final class Access {
                 && (caller.has(Scopes.NAMING_READ) || (caller.has(Scopes.SERVICE) && Services.OWN.contains(service)));
     }
 
-    static void requireRead(Caller caller, String service) {
+    public static void requireRead(Caller caller, String service) {
         if (Services.OWN.contains(service)) {
             caller.require(Scopes.NAMING_READ, Scopes.SERVICE);
         } else {
@@ -37,7 +37,7 @@ final class Access {
         requireWithinClaim(caller, service);
     }
 
-    static void requireWrite(Caller caller, String service) {
+    public static void requireWrite(Caller caller, String service) {
         caller.require(Services.OWN.contains(service) ? Scopes.SERVICE : Scopes.NAMING_WRITE);
         requireWithinClaim(caller, service);
     }
@@ -47,7 +47,7 @@ final class Access {
     }
 
     /** Naming no service means all that the caller may read, except {@code p2p-peer}. */
-    static Watch watch(Caller caller, @Nullable Set<String> named) {
+    public static Watch watch(Caller caller, @Nullable Set<String> named) {
         if (named != null) {
             named.forEach(service -> requireRead(caller, service));
             return new Watch(named);
@@ -78,7 +78,7 @@ final class Access {
     }
 
     /** Whose share of memory a request takes: its token's subject's, or without one its connection's. */
-    static Object memoryOwner(Caller caller, ServerWebExchange exchange) {
+    public static Object memoryOwner(Caller caller, ServerWebExchange exchange) {
         String subject = caller.subject();
         return subject != null
                 ? subject

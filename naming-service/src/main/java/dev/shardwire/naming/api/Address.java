@@ -2,12 +2,15 @@ package dev.shardwire.naming.api;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.shardwire.naming.protocol.Entry;
 import io.netty.util.NetUtil;
 import java.net.URI;
 import java.net.URISyntaxException;
+import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param scheme empty for {@code host:port}
  * @param authority host and port as written, without any user; empty for a URI such as {@code unix:/run/zone.sock}
  */
-record Address(String scheme, String authority) {
+public record Address(String scheme, String authority) {
     private static final int MAX_PORT = 65_535;
     private static final int MAX_PORT_DIGITS = 5;
     private static final Set<String> WEB_SCHEMES = Set.of("http", "https", "ws", "wss");
@@ -25,8 +28,14 @@ record Address(String scheme, String authority) {
     /** The second choice includes the first, which is several times quicker. */
     private static final Pattern NAME = Pattern.compile("\\w[\\w.-]*+|[\\p{L}\\p{N}_][\\p{L}\\p{M}\\p{N}._-]*+");
 
+    public static List<Address> allOf(Entry entry) {
+        return entry.addresses().stream()
+                .flatMap(text -> Stream.ofNullable(parse(text)))
+                .toList();
+    }
+
     /** Null if the text is neither {@code host:port} nor a URI. */
-    static @Nullable Address parse(String text) {
+    public static @Nullable Address parse(String text) {
         if (text.indexOf('/') < 0) {
             return isHostAndPort(text) ? new Address("", text) : null;
         }
@@ -48,7 +57,21 @@ record Address(String scheme, String authority) {
         return isGood ? new Address(scheme, authority) : null;
     }
 
-    boolean isSecure() {
+    /** An IPv6 address is in brackets. */
+    public String host() {
+        return hasPort(authority) ? authority.substring(0, authority.lastIndexOf(':')) : authority;
+    }
+
+    /** The one that it names, or that of a web scheme; or else 0. */
+    public int port() {
+        if (hasPort(authority)) {
+            return Integer.parseInt(authority.substring(authority.lastIndexOf(':') + 1));
+        }
+        int ofWebScheme = isSecure() ? 443 : 80;
+        return WEB_SCHEMES.contains(scheme) ? ofWebScheme : 0;
+    }
+
+    public boolean isSecure() {
         return scheme.equals("https") || scheme.equals("wss");
     }
 

@@ -8,6 +8,7 @@ import dev.shardwire.naming.NamingSettings;
 import dev.shardwire.naming.protocol.Cursor;
 import dev.shardwire.naming.protocol.InstanceId;
 import dev.shardwire.naming.protocol.Services;
+import dev.shardwire.naming.protocol.Status;
 import dev.shardwire.naming.registry.Details;
 import dev.shardwire.naming.sync.Watch;
 import dev.shardwire.server.web.access.Caller;
@@ -25,12 +26,12 @@ import org.springframework.stereotype.Component;
 
 /** Checks what callers send, over REST and sockets alike, and turns it into the rules' values. */
 @Component
-record Inputs(Limits limits, NamingSettings settings) {
+public record Inputs(Limits limits, NamingSettings settings) {
     private static final int DEFAULT_TTL_SECONDS = 30;
-    private static final int MAX_TTL_SECONDS = 30 * 24 * 3600;
+    public static final int MAX_TTL_SECONDS = 30 * 24 * 3600;
     private static final int MAX_WATCHED = 1_000;
 
-    String service(String field, @Nullable String text) {
+    public String service(String field, @Nullable String text) {
         String service = limits.name(field, text);
         if (service.indexOf(',') >= 0) {
             throw Refusal.badRequest("'%s' holds a comma, which separates services in a query: %s. Remove it."
@@ -40,7 +41,7 @@ record Inputs(Limits limits, NamingSettings settings) {
         return service.equals(Services.P2P_PEER) ? Services.P2P_PEER : service;
     }
 
-    InstanceId instanceId(@Nullable String service, @Nullable String id) {
+    public InstanceId instanceId(@Nullable String service, @Nullable String id) {
         return new InstanceId(service("service", service), limits.name("id", id));
     }
 
@@ -88,6 +89,18 @@ record Inputs(Limits limits, NamingSettings settings) {
         return details(id, body, ttlSeconds);
     }
 
+    /** @param fields what the entry has no place for */
+    public Details ofEureka(
+            InstanceId id,
+            List<String> addresses,
+            Map<String, String> metadata,
+            Status status,
+            int ttlSeconds,
+            String fields) {
+        return withinLimit(leased(id, InstanceBody.of(addresses, metadata, status, ttlSeconds, false))
+                .withEureka(fields));
+    }
+
     Details ofSession(InstanceId id, InstanceBody body) {
         if (requireNonNullElse(body.ttlSeconds(), 0) != 0) {
             throw Refusal.badRequest(
@@ -97,15 +110,18 @@ record Inputs(Limits limits, NamingSettings settings) {
     }
 
     private Details details(InstanceId id, InstanceBody body, int ttlSeconds) {
-        Details details = Details.of(
+        return withinLimit(Details.of(
                 id,
                 addresses(body.addresses()),
                 metadata(requireNonNullElse(body.metadata(), Map.of())),
                 body.statusOfOwner(),
                 ttlSeconds,
-                Boolean.TRUE.equals(body.unique()));
+                Boolean.TRUE.equals(body.unique())));
+    }
+
+    private Details withinLimit(Details details) {
         long maxEntryBytes = settings.maxEntrySize().toBytes();
-        if (details.json().length > maxEntryBytes) {
+        if (details.sizeBytes() > maxEntryBytes) {
             throw Refusal.tooLarge(
                     "The entry is over %d bytes, the shardwire.naming.max-entry-size. Trim its 'metadata'."
                             .formatted(maxEntryBytes));

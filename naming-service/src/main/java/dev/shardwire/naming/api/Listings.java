@@ -10,18 +10,20 @@ import dev.shardwire.wire.Refusal;
 import dev.shardwire.wire.memory.MemoryBudget;
 import dev.shardwire.wire.memory.Pool;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import org.springframework.http.MediaType;
 import org.springframework.stereotype.Component;
 import org.springframework.web.server.ServerWebExchange;
 import reactor.core.publisher.Mono;
 
 /** The answers that grow with the registry. One can be tens of megabytes, and is held until its reader has taken it. */
 @Component
-final class Listings implements AutoCloseable {
+public final class Listings implements AutoCloseable {
     private static final Duration LONGEST_WAIT = Duration.ofSeconds(2);
 
     private final Executor loop;
@@ -29,7 +31,7 @@ final class Listings implements AutoCloseable {
     private final ListingThreads threads;
 
     /** An answer that is not made until there is room for about this many bytes. */
-    record Sized<T>(long bytes, Supplier<T> answer) {
+    public record Sized<T>(long bytes, Supplier<T> answer) {
         /** Null if there is no room. A small one needs none, as the connection takes it at once. */
         @Nullable
         T makeIn(Reservation reservation) {
@@ -48,14 +50,32 @@ final class Listings implements AutoCloseable {
      * @param json runs on that thread
      */
     <T> Mono<Void> serve(ServerWebExchange exchange, Caller caller, Mono<T> copy, Function<T, Sized<byte[]>> json) {
+        return serve(exchange, caller, MediaType.APPLICATION_JSON, copy, copied -> {
+            Sized<byte[]> whole = json.apply(copied);
+            return new Sized<>(whole.bytes(), () -> List.of(whole.answer().get()));
+        });
+    }
+
+    /** For an answer of any type, in parts. */
+    public <T> Mono<Void> serve(
+            ServerWebExchange exchange,
+            Caller caller,
+            MediaType type,
+            Mono<T> copy,
+            Function<T, Sized<List<byte[]>>> parts) {
         Object owner = Access.memoryOwner(caller, exchange);
         Reservation reservation = reservationOf(owner);
-        Mono<byte[]> attempt = Mono.fromFuture(() -> CompletableFuture.supplyAsync(
-                () -> json.apply(requireNonNull(copy.block())).makeIn(reservation),
+        Mono<List<byte[]>> attempt = Mono.fromFuture(() -> CompletableFuture.supplyAsync(
+                () -> parts.apply(requireNonNull(copy.block())).makeIn(reservation),
                 work -> threads.execute(owner, work)));
         return inTurn(reservation, attempt)
-                .flatMap(body -> Responses.writeJson(exchange.getResponse(), body))
+                .flatMap(body -> Responses.write(exchange.getResponse(), type, body))
                 .doFinally(signal -> reservation.close());
+    }
+
+    /** The memory for all unread answers. */
+    public long sizeBytes() {
+        return unread.sizeBytes();
     }
 
     /** Whoever asks for it closes it. */

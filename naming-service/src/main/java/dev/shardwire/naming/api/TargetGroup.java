@@ -6,15 +6,13 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.stream.Stream;
 
 /** Where Prometheus scrapes an instance: at its first address with a host, unless its metadata says otherwise. */
 record TargetGroup(List<String> targets, Map<String, String> labels) {
     private static final String META = "__meta_shardwire_";
 
     static Optional<TargetGroup> of(Entry entry) {
-        return entry.addresses().stream()
-                .flatMap(address -> Stream.ofNullable(Address.parse(address)))
+        return Address.allOf(entry).stream()
                 .filter(address -> !address.authority().isEmpty())
                 .findFirst()
                 .map(address -> new TargetGroup(List.of(target(entry.metadata(), address)), labels(entry, address)));
@@ -28,7 +26,7 @@ record TargetGroup(List<String> targets, Map<String, String> labels) {
         }
         String host = metadata.get("management.address");
         if (host == null) {
-            host = address.authority().replaceFirst(":\\d+$", "");
+            host = address.host();
         } else if (host.contains(":") && !host.startsWith("[")) {
             host = "[" + host + "]";
         }

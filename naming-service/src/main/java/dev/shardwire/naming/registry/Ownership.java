@@ -6,6 +6,7 @@ import dev.shardwire.naming.protocol.Overridden;
 import dev.shardwire.naming.protocol.Tombstone;
 import dev.shardwire.wire.Refusal;
 import java.util.Objects;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Who gets an id. Each rule throws a {@link Refusal} before it writes, and repeating one changes nothing. */
@@ -90,6 +91,20 @@ public final class Ownership {
         return held.details().saysTheSameAs(details)
                 ? Overrides.restore(draft, held, heard)
                 : draft.put(details, session, inEarlierEpoch, heard, true);
+    }
+
+    /**
+     * Renews a lease whose owner does not repeat the entry.
+     *
+     * @param isOwners whether the entry is still what that owner registered; if not, it must register again
+     */
+    public static Instance renew(Draft draft, InstanceId id, Predicate<Details> isOwners) {
+        Instance held = require(draft, id);
+        if (!isOwners.test(held.details())) {
+            throw Refusal.notFound(
+                    Refusal.quote(id.toString()) + " is not what you last registered. Register it again.");
+        }
+        return claim(draft, held.details(), null);
     }
 
     /** Removes an entry only if it is the session's own. */

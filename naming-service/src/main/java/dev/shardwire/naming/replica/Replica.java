@@ -37,6 +37,7 @@ public final class Replica implements Committer.Context {
     private final Sessions sessions;
     private final Sweeper sweeper;
     private final Watchers watchers;
+    private final FormerEntries former = new FormerEntries();
     private @Nullable Registry registry;
     private long tickedAtMs;
 
@@ -100,6 +101,9 @@ public final class Replica implements Committer.Context {
         Registry current = registry();
         for (Op op : ops) {
             Instance before = current.apply(op);
+            if (before != null) {
+                former.add(before, tickedAtMs);
+            }
             sweeper.onApplied(op);
             sessions.onApplied(op, before);
             observer.onApplied(op);
@@ -170,6 +174,11 @@ public final class Replica implements Committer.Context {
 
     public boolean isStale() {
         return committer.isStale();
+    }
+
+    /** The servers that have just changed or gone, as they were before. */
+    public List<Instance> formerEntries() {
+        return former.at(tickedAtMs);
     }
 
     public List<Op.Beat> liveReplicas() {

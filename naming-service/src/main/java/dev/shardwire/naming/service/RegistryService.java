@@ -6,6 +6,7 @@ import dev.shardwire.naming.protocol.Entry;
 import dev.shardwire.naming.protocol.InstanceId;
 import dev.shardwire.naming.protocol.Status;
 import dev.shardwire.naming.protocol.Tombstone;
+import dev.shardwire.naming.registry.Catalog;
 import dev.shardwire.naming.registry.Details;
 import dev.shardwire.naming.registry.Draft;
 import dev.shardwire.naming.registry.Instance;
@@ -21,8 +22,10 @@ import dev.shardwire.naming.sync.Outlet;
 import dev.shardwire.naming.sync.Watch;
 import dev.shardwire.server.redis.StateLoop;
 import dev.shardwire.wire.Refusal;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ScheduledExecutorService;
@@ -56,6 +59,9 @@ public final class RegistryService {
 
     public record Changes(Catchup catchup, boolean stale) {}
 
+    /** @param former those that have just changed or gone, as they were before */
+    public record Servers(Cursor cursor, List<Instance> listed, List<Instance> former) {}
+
     public record ServiceCount(String name, int instances) {}
 
     RegistryService(Replica replica, StateLoop loop) {
@@ -87,6 +93,30 @@ public final class RegistryService {
         return write(caller, 0, draft -> Overrides.set(draft, id, drained));
     }
 
+    /**
+     * Changes an entry, but not its owner or its lease.
+     *
+     * @param change runs on the state loop, perhaps more than once
+     * @param drained null to leave the override as it is
+     */
+    public Mono<Instance> edit(
+            Object caller,
+            InstanceId id,
+            Function<Instance, Details> change,
+            @Nullable Boolean drained,
+            int requestBytes) {
+        return write(caller, requestBytes, draft -> {
+            Instance held = Ownership.require(draft, id);
+            return Overrides.set(
+                    draft, held, change.apply(held), drained == null ? draft.isDrained(id, null) : drained);
+        });
+    }
+
+    /** Fails as {@code not-found} unless the entry passes the test, which runs on the state loop. */
+    public Mono<Instance> renew(Object caller, InstanceId id, Predicate<Details> isCallers) {
+        return write(caller, 0, draft -> Ownership.renew(draft, id, isCallers));
+    }
+
     /** Removes an entry, whoever owns it. */
     public Mono<Void> remove(Object caller, InstanceId id) {
         return whenDone(done -> replica.request(
@@ -109,6 +139,33 @@ public final class RegistryService {
 
     public Mono<Listing<Instance>> instances(Watch watch) {
         return list(watch::instancesIn);
+    }
+
+    /** The service that a name in any letter case {@linkplain Catalog#resolve means}. */
+    public Mono<String> resolve(String name, Collection<String> expected) {
+        return read(registry -> registry.catalog().resolve(name, expected));
+    }
+
+    /** The {@link Catalog}'s instances of the service that this name means. */
+    public Mono<List<Instance>> serversNamed(String name) {
+        return read(
+                registry -> registry.catalog().instancesOf(registry.catalog().resolve(name, List.of())));
+    }
+
+    /** The {@link Catalog}'s instances of the watched services. */
+    public Mono<Servers> servers(Watch watch) {
+        return read(registry -> {
+            Catalog catalog = registry.catalog();
+            Set<String> named = watch.named();
+            return new Servers(
+                    registry.cursor(),
+                    (named == null ? catalog.services() : named.stream())
+                            .flatMap(service -> catalog.instancesOf(service).stream())
+                            .toList(),
+                    replica.formerEntries().stream()
+                            .filter(instance -> watch.covers(instance.id().service()))
+                            .toList());
+        });
     }
 
     /** Newest first. */

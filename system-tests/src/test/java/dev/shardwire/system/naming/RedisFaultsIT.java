@@ -106,6 +106,35 @@ class RedisFaultsIT {
     }
 
     @Test
+    void overridesAndEurekasInstancesOutlastARestoreAndAnEmptiedRedis() {
+        String eureka = """
+                {"instance": {"app": "KEPT", "hostName": "eureka", "ipAddr": "10.0.0.7", "port": 80, "vipAddress": "its-own",
+                              "dataCenterInfo": {"name": "MyOwn"}}}""";
+        http.post("/eureka/apps/KEPT", eureka).expect(204);
+        try (TestSocket socket = owner(http, "kept", "socket")) {
+            http.patch(path("kept", "eureka"), Map.of("status", "draining")).expect(200);
+            byte[] copy = redis.snapshot();
+            http.patch(path("kept", "socket"), Map.of("status", "draining")).expect(200);
+            socket.await("overridden");
+
+            for (Runnable loss : List.<Runnable>of(() -> redis.restore(copy), redis::empty)) {
+                String epoch = cursor(status(first)).epoch();
+                loss.run();
+                eventually(() -> assertThat(cursor(status(first)).epoch()).isNotEqualTo(epoch));
+                awaitInTouch(first, second);
+                assertThat(http.get("/eureka/apps/KEPT/eureka").expect(200).body())
+                        .contains("its-own", "<status>OUT_OF_SERVICE");
+                eventually(() -> assertThat(ids(http, "kept?status=draining")).contains("socket"));
+            }
+
+            http.put("/eureka/apps/KEPT/eureka", "").expect(404);
+            http.post("/eureka/apps/KEPT", eureka).expect(204);
+            assertThat(ids(http, "kept?status=draining")).containsExactly("eureka", "socket");
+        }
+        http.delete("/eureka/apps/KEPT/eureka").expect(200);
+    }
+
+    @Test
     void whenRedisIsEmptiedOpenSocketsAreRegisteredAgainAndTheRestGoAfterTheGrace() {
         put(http, "emptied", "forgotten", 0).expect(201);
         try (Witness witness = Witness.watching("emptied", second.url()).register("emptied", "client");

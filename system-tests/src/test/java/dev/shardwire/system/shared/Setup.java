@@ -1,6 +1,7 @@
 package dev.shardwire.system.shared;
 
 import dev.shardwire.testkit.Jar;
+import dev.shardwire.testkit.Ports;
 import dev.shardwire.testkit.Suite;
 
 /** The suites that tests share. Their limits and timeouts are small enough for a test to reach. */
@@ -29,6 +30,8 @@ public enum Setup {
         Suite create() {
             return Suite.of(1, 1, 2)
                     .tokenMode()
+                    .set(Jar.NAMING, "shardwire.dns.port", DNS_PORT)
+                    .set(Jar.NAMING, "shardwire.dns.services", "dug,Dug.Mixed,dug-many,dug-none,balanced,p2p-peer")
                     .set(Jar.BUS, "shardwire.bus.max-keys", MAX_KEYS)
                     .set(Jar.GATEWAY, "shardwire.gateway.max-hosted-peers", 2)
                     .set(Jar.GATEWAY, "shardwire.gateway.max-prefixes", 2)
@@ -41,6 +44,9 @@ public enum Setup {
     public static final int MAX_INBOX_MESSAGES = 300;
     public static final int MAX_INBOX_BYTES = 2 << 20;
     public static final int MAX_KEYS = 1000;
+
+    /** Of {@link #TOKEN_MODE}. */
+    public static final int DNS_PORT = Ports.free();
 
     abstract Suite create();
 }

@@ -18,7 +18,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
-/** A naming service, a WebFlux shop and three MVC inventories that are built with the starter. */
+/** A naming service, a WebFlux shop and three MVC inventories that are built with the starter, and a billing application that has Eureka's client. */
 final class Deployment implements AutoCloseable {
     final Suite suite = Suite.of(1, 0, 0).tokenMode();
     final Http naming = suite.naming(0).http().token(suite.tokens().admin());
@@ -29,8 +29,14 @@ final class Deployment implements AutoCloseable {
 
     Application killed;
     Application stopped;
+    Application billing;
 
     private final List<Application> applications = new ArrayList<>();
+    private final String token = suite.tokens()
+            .mint(
+                    "game",
+                    "naming:read naming:write",
+                    Map.of("services", List.of("shop", "inventory", "mail", "billing")));
     private final int managementPort = Ports.free();
     private Path survivorsSettings;
 
@@ -51,12 +57,21 @@ final class Deployment implements AutoCloseable {
                 "--management.endpoints.web.exposure.include=refresh,restart,pause,resume");
         killed = launch(project.jar("inventory"));
         stopped = launch(project.jar("inventory"));
+        billing = launch(
+                project.jar("billing"),
+                "--eureka.client.service-url.defaultZone="
+                        + suite.naming(0).url().replace("//", "//any:" + token + "@") + "/eureka");
         await().atMost(Duration.ofSeconds(90))
                 .failFast(() ->
                         applications.forEach(each -> assertThat(each.process().isAlive())
                                 .as(each.process()::log)
                                 .isTrue()))
                 .until(() -> status("shop", shop).equals("up")
+                        && naming.get("/v1/services/billing?status=up")
+                                        .json()
+                                        .path("instances")
+                                        .size()
+                                == 1
                         && Stream.of(survivor, killed, stopped)
                                 .allMatch(each -> status("inventory", each).equals("up")));
     }
@@ -123,8 +138,7 @@ final class Deployment implements AutoCloseable {
     }
 
     private Application launch(Path jar, String... arguments) {
-        String token = suite.tokens()
-                .mint("game", "naming:read naming:write", Map.of("services", List.of("shop", "inventory", "mail")));
+
         Application application = Application.launch(jar, suite.naming(0).url(), token, arguments);
         applications.add(application);
         return application;

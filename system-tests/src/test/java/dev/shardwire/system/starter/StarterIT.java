@@ -64,6 +64,43 @@ class StarterIT {
     }
 
     @Test
+    @Order(2)
+    void anApplicationWithEurekasClientCallsAndIsCalledAndBothKindsAreDrained() {
+        Application billing = deployment.billing;
+        String id =
+                naming.get("/v1/services/billing").json().at("/instances/0/id").asString();
+        List<String> entries =
+                List.of("/v1/services/billing/instances/" + id, "/v1/services/inventory/instances/" + stopped.id());
+        awaitKnownToEureka("inventory", 3);
+        assertThat(shop.http().get("/checkout").expect(200).body().replace("billed ", ""))
+                .isIn(ids(survivor, killed, stopped));
+
+        entries.forEach(
+                entry -> naming.patch(entry, Map.of("status", "draining")).expect(200));
+        double renewals = eurekaRequests("renew");
+        SOON.until(() -> eurekaRequests("renew") > renewals);
+        awaitKnownToEureka("inventory", 2);
+        awaitKnownToEureka("billing", 0);
+        assertThat(lookUp("billing")).isEqualTo("0 and 0");
+        assertThat(offers()).isEqualTo(ids(survivor, killed));
+        assertThat(stopped.http().get("/drained").body()).isEqualTo("true");
+
+        entries.forEach(entry -> naming.patch(entry, "{\"status\":null}").expect(200));
+        awaitKnownToEureka("inventory", 3);
+        SOON.until(() -> stopped.http().get("/drained").body().equals("false"));
+        shop.http().get("/checkout").expect(200);
+        // A client whose counts differ from a delta's hash would fetch everything each time.
+        double fullFetches = eurekaRequests("applications");
+        double deltas = eurekaRequests("delta");
+        SOON.until(() -> eurekaRequests("delta") >= deltas + 2);
+        assertThat(eurekaRequests("applications")).isEqualTo(fullFetches);
+        assertThat(billing.process().log()).doesNotContain(" ERROR ", "Exception");
+
+        billing.process().signal("TERM");
+        SOON.until(() -> naming.get(entries.get(0)).status() == 404);
+    }
+
+    @Test
     @Order(3)
     void aChangeIsPublishedAsAnEvent() {
         String before = shop.http().get("/heartbeats").expect(200).body();
@@ -194,6 +231,15 @@ class StarterIT {
 
         assertThat(offers()).isEqualTo(ids(survivor));
         assertThat(lookUp("mail")).isEqualTo("unavailable and unavailable");
+    }
+
+    private void awaitKnownToEureka(String service, int instances) {
+        SOON.until(
+                () -> deployment.billing.http().get("/known/" + service).body().equals("" + instances));
+    }
+
+    private double eurekaRequests(String call) {
+        return deployment.suite.naming(0).metric("shardwire_naming_eureka_requests_total", "call", call);
     }
 
     private void callUntil(String method, String path, BooleanSupplier done) {

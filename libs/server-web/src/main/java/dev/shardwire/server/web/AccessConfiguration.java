@@ -64,7 +64,7 @@ class AccessConfiguration {
     }
 
     @Bean
-    @Order(3)
+    @Order(TokenFilter.ORDER)
     TokenFilter tokenFilter(Tokens tokens) {
         return new TokenFilter(tokens);
     }

@@ -1,6 +1,7 @@
 package dev.shardwire.server.web;
 
 import dev.shardwire.server.web.access.CallerResolver;
+import dev.shardwire.server.web.access.TokenFilter;
 import dev.shardwire.server.web.problem.Refusals;
 import dev.shardwire.server.web.replica.Draining;
 import dev.shardwire.server.web.request.Accepting;
@@ -66,7 +67,7 @@ class RequestConfiguration implements WebFluxConfigurer {
     }
 
     @Bean
-    @Order(4)
+    @Order(TokenFilter.ORDER + 1)
     BodyFilter bodyFilter() {
         return new BodyFilter(limits);
     }

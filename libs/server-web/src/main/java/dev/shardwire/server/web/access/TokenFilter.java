@@ -21,6 +21,9 @@ import reactor.core.publisher.Mono;
  * whose sessions, CSRF tokens and request cache have no use here and cost a large share of a write.
  */
 public final class TokenFilter implements WebFilter {
+    /** Leaves room after {@link OriginGuard} for a filter that finds a token elsewhere. */
+    public static final int ORDER = 4;
+
     private static final String CALLER = Caller.class.getName();
     private static final PathPattern ACTUATOR = PathPatternParser.defaultInstance.parse("/actuator/**");
     private static final List<PathPattern> OPEN = Stream.of(

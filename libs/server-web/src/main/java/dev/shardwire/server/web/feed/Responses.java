@@ -24,15 +24,19 @@ public final class Responses {
     }
 
     public static Mono<Void> writeJson(ServerHttpResponse response, List<byte[]> parts) {
-        Pieces json = new Pieces(parts);
-        response.getHeaders().setContentType(MediaType.APPLICATION_JSON);
-        response.getHeaders().setContentLength(json.bytesLeft());
-        if (json.isNextTheLast()) {
+        return write(response, MediaType.APPLICATION_JSON, parts);
+    }
+
+    public static Mono<Void> write(ServerHttpResponse response, MediaType type, List<byte[]> parts) {
+        Pieces body = new Pieces(parts);
+        response.getHeaders().setContentType(type);
+        response.getHeaders().setContentLength(body.bytesLeft());
+        if (body.isNextTheLast()) {
             return withDeadline(
                     response,
-                    response.writeWith(Mono.just(response.bufferFactory().wrap(json.next()))));
+                    response.writeWith(Mono.just(response.bufferFactory().wrap(body.next()))));
         }
-        return sendHeaders(response).then(write(response, () -> Unpooled.wrappedBuffer(json.next()), json::hasNext));
+        return sendHeaders(response).then(write(response, () -> Unpooled.wrappedBuffer(body.next()), body::hasNext));
     }
 
     static Mono<Void> sendHeaders(ServerHttpResponse response) {

@@ -1,5 +1,6 @@
 package inventory;
 
+import dev.shardwire.cloud.StatusOverrideEvent;
 import dev.shardwire.wire.Refusal;
 import jakarta.servlet.http.HttpServletRequest;
 import java.io.File;
@@ -14,6 +15,7 @@ import org.springframework.cloud.client.discovery.DiscoveryClient;
 import org.springframework.cloud.client.discovery.ReactiveDiscoveryClient;
 import org.springframework.cloud.client.loadbalancer.LoadBalancerInterceptor;
 import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.context.event.EventListener;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PostMapping;
@@ -30,6 +32,21 @@ public class InventoryApplication {
 }
 
 {{docs: class Audit}}
+
+@RestController
+class Admissions {
+    private volatile boolean drained;
+
+    @EventListener
+    void onOverride(StatusOverrideEvent event) {
+        drained = event.isDrained();
+    }
+
+    @GetMapping("/drained")
+    boolean drained() {
+        return drained;
+    }
+}
 
 @RestController
 record Inventory(ConfigurableApplicationContext context, DiscoveryClient blocking, ReactiveDiscoveryClient reactive) {

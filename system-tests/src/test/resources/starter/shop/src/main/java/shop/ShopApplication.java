@@ -46,6 +46,11 @@ class Probes {
         return client.post().uri("lb://inventory/reservations").retrieve().bodyToMono(String.class);
     }
 
+    @GetMapping("/checkout")
+    Mono<String> checkout() {
+        return client.get().uri("lb://billing/bill").retrieve().bodyToMono(String.class);
+    }
+
     @GetMapping("/known")
     Mono<Long> known() {
         return discovery.getInstances("inventory").count();
