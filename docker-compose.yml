@@ -46,8 +46,11 @@ services:
       <<: *settings
       SERVER_PORT: '8081'
       SHARDWIRE_ADVERTISED_URL: http://naming-service:8081
+      SHARDWIRE_DNS_PORT: '8600'
     ports:
       - '127.0.0.1:${NAMING_PORT:-8081}:8081'
+      - '127.0.0.1:${DNS_PORT:-8600}:8600'
+      - '127.0.0.1:${DNS_PORT:-8600}:8600/udp'
     <<: *service
 
   p2p-gateway:

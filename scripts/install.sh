@@ -35,7 +35,7 @@ have() {
     node) have npm && node --version 2>/dev/null | grep -Eq '^v(20\.(19|[2-9][0-9])|22\.(1[2-9]|[2-9][0-9])|2[3-9]|[3-9][0-9])\.' ;;
     # On Ubuntu it may be a stub that only asks for the snap.
     chromium) "${CHROMIUM:-chromium}" --version >/dev/null 2>&1 ;;
-    nginx) command -v nginx >/dev/null || [ -x /usr/sbin/nginx ] ;;
+    nginx | haproxy) command -v "$1" >/dev/null || [ -x "/usr/sbin/$1" ] ;;
     c-compiler) have make && cc -E - <<<'#include <stdio.h>' >/dev/null 2>&1 ;;
     *) command -v "$1" >/dev/null ;;
   esac
@@ -97,6 +97,7 @@ install_with_homebrew() {
       redis-server) brew install redis ;;
       promtool) brew install prometheus ;;
       shasum) brew install perl ;;
+      dig) brew install bind ;;
       chromium) brew install --cask chromium ;;
       *) brew install "$program" ;;
     esac

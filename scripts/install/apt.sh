@@ -21,6 +21,7 @@ packages_of() {
     mvn) echo maven ;;
     curl) echo curl ca-certificates ;;
     shasum) echo perl ;;
+    dig) echo bind9-dnsutils ;;
     etcd) echo etcd-server ;;
     promtool) first_offered promtool prometheus ;;
     c-compiler) echo gcc libc6-dev make ;;

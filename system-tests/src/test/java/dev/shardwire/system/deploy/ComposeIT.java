@@ -56,8 +56,17 @@ class ComposeIT {
 
         assertThat(service.at("/build/args/SERVICE").asString()).isEqualTo(jar.module());
         assertThat(YamlFile.texts(service.get("ports")))
-                .singleElement()
-                .isEqualTo("127.0.0.1:${%s_PORT:-%s}:%s".formatted(jar, port, port));
+                .startsWith("127.0.0.1:${%s_PORT:-%s}:%s".formatted(jar, port, port))
+                .allMatch(published -> published.startsWith("127.0.0.1:"));
+    }
+
+    @Test
+    void dnsIsPublishedOverUdpAndTcp() {
+        String published =
+                "127.0.0.1:${DNS_PORT:-8600}:" + environment(Jar.NAMING).get("SHARDWIRE_DNS_PORT");
+
+        assertThat(YamlFile.texts(SERVICES.at("/naming-service/ports"))).contains(published, published + "/udp");
+        assertThat(network.service(Jar.NAMING).log()).contains("DNS listens on");
     }
 
     @ParameterizedTest

@@ -22,13 +22,22 @@ class DevUpIT {
     void theDemoPassesOnTheClusterThatUpStartsAndEverythingStopsWithIt() throws IOException {
         Path checkout = builtCheckout();
         int busPort = Ports.free();
+        int dnsPort = Ports.free();
         Map<String, String> environment = Map.of(
-                "NAMING_PORT", "" + Ports.free(),
-                "BUS_PORT", "" + busPort,
-                "GATEWAY_PORT", "" + Ports.free(),
-                "DEV_REDIS_PORT", "" + Ports.freeRange(12),
-                "JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC",
-                "PATH", checkout.resolve("bin") + ":" + System.getenv("PATH"));
+                "NAMING_PORT",
+                "" + Ports.free(),
+                "BUS_PORT",
+                "" + busPort,
+                "DNS_PORT",
+                "" + dnsPort,
+                "GATEWAY_PORT",
+                "" + Ports.free(),
+                "DEV_REDIS_PORT",
+                "" + Ports.freeRange(12),
+                "JAVA_TOOL_OPTIONS",
+                "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC",
+                "PATH",
+                checkout.resolve("bin") + ":" + System.getenv("PATH"));
         ProcessBuilder command = Dev.command(environment, "up", "--cluster");
         command.command().set(0, checkout.resolve("dev").toString());
 
@@ -42,6 +51,10 @@ class DevUpIT {
                             .get("/actuator/prometheus")
                             .body())
                     .contains("partition=\"15\"");
+
+            var dig = new ProcessBuilder(
+                    "dig", "-r", "@" + Ports.HOST, "-p", "" + dnsPort, "+short", "bus-router.service.shardwire", "SRV");
+            assertThat(Child.run("dig", dig).strip()).isEqualTo("1 1 " + busPort + " 7f000001.addr.shardwire.");
 
             List<ProcessHandle> started =
                     ProcessHandle.of(up.pid()).orElseThrow().children().toList();

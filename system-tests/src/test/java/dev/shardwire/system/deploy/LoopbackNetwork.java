@@ -43,6 +43,7 @@ final class LoopbackNetwork implements AutoCloseable {
         Service service = service(jar);
         Map<String, String> environment = new HashMap<>(Dockerfile.environment());
         environment.putAll(settings);
+        environment.replace("SHARDWIRE_DNS_PORT", "" + Ports.free());
         environment.forEach((name, value) -> service.env(name, onLoopback(value)));
         String redisAddress = settings.get("SPRING_DATA_REDIS_HOST") + ":" + settings.get("SPRING_DATA_REDIS_PORT");
         service.env("SERVER_PORT", service.port())
