@@ -27,8 +27,6 @@ final class QuickStart {
 
     private static final List<String> FLAGS = List.of(
             "-XX:TieredStopAtLevel=1",
-            // A quarter of a start goes into compiling, much of it for code that never runs again.
-            "-XX:CompileThresholdScaling=2.5",
             "-XX:+UseSerialGC",
             "-Xmx256m",
             "-XX:InitialRAMPercentage=100",
@@ -73,13 +71,15 @@ final class QuickStart {
     /** Runs the service once, through what most tests make it do, and notes the classes it loads. */
     private static Path recordClasses(Jar jar, ExtractedJar extracted) {
         Path classList = CACHE.resolve("classes.txt");
+        Tokens tokens = Tokens.withRandomSecret();
         try (var redis = TestRedis.start();
-                var service = Service.of(jar).redis(redis)) {
+                var service = Service.of(jar).redis(redis).tokenMode(tokens)) {
+            Http http = service.http().token(tokens.admin());
             service.launch(command(extracted, "-XX:DumpLoadedClassList=" + classList, List.of()));
             service.awaitReady();
             List.of("/actuator/health", "/actuator/prometheus", "/v3/api-docs", "/v1/status", "/v1/buses", "/v1/peers")
-                    .forEach(service.http()::get);
-            try (TestSocket socket = service.http().socket("/v1/ws?peer=warm-up")) {
+                    .forEach(http::get);
+            try (TestSocket socket = http.socket("/v1/ws?peer=warm-up")) {
                 socket.send("{\"type\":\"ping\"}");
             } catch (TestSocket.Refused refused) {
                 // A refusal loads classes too.
