@@ -178,6 +178,12 @@
               <!-- These tests wait more than they compute. -->
               <forkCount>${system-tests.forks}</forkCount>
               <skipITs>${skipSlowITs}</skipITs>
+              <!-- The longest classes, in operations and contract, must not start last and then run alone. -->
+              <runOrder>reversealphabetical</runOrder>
+              <properties>
+                <!-- Within a class, JUnit's own order stays. -->
+                <configurationParameters>junit.jupiter.testmethod.order.default=</configurationParameters>
+              </properties>
             </configuration>
           </execution>
         </executions>

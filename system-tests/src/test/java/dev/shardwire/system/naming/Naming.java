@@ -3,6 +3,7 @@ package dev.shardwire.system.naming;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.shardwire.naming.protocol.Cursor;
+import dev.shardwire.system.shared.Polling;
 import dev.shardwire.testkit.Http;
 import dev.shardwire.testkit.Jar;
 import dev.shardwire.testkit.Reply;
@@ -112,7 +113,7 @@ final class Naming {
         Awaitility.await()
                 .atMost(PATIENCE)
                 .pollDelay(Duration.ZERO)
-                .pollInterval(Duration.ofMillis(25))
+                .pollInterval(Polling.SLOWING)
                 .untilAsserted(assertion);
     }
 
