@@ -70,6 +70,18 @@ public final class Child implements AutoCloseable {
         Unchecked.run(() -> new ProcessBuilder("sh", "-c", "kill -" + signal + " " + pid())
                 .start()
                 .waitFor());
+        if (signal.equals("STOP")) {
+            awaitFrozen();
+        }
+    }
+
+    /** On Linux all threads run on until one of them has had a core to take the signal. */
+    private void awaitFrozen() {
+        Path status = Path.of("/proc", "" + pid(), "status");
+        Wait.until(
+                name + " to freeze",
+                () -> !Files.exists(status)
+                        || Unchecked.get(() -> Files.readString(status)).contains("State:\tT"));
     }
 
     public int awaitExit(Duration patience) {
