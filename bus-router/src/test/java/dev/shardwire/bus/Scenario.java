@@ -229,6 +229,14 @@ public final class Scenario implements CommitLog, History.Source {
         return await(submit(new PendingWrites(null), List.of(new Publish(address, data.bytes(), 0, null, "", 0))));
     }
 
+    /** Publishes a message on each topic, all in one log entry, and returns their ids. */
+    public List<String> publishTogether(String bus, List<String> topics, RawJson data) {
+        List<Publish> publishes = topics.stream()
+                .map(topic -> new Publish(new Publish.Address(ref(bus), null, topic), data.bytes(), 0, null, "", 0))
+                .toList();
+        return await(committer.publish(publishes, ANYONE, new PendingWrites(null)));
+    }
+
     /** The next commits get these results, and append nothing. */
     void turnDown(CommitResult... next) {
         results.addAll(List.of(next));

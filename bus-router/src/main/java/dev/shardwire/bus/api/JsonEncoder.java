@@ -14,6 +14,7 @@ import dev.shardwire.bus.routing.Envelope;
 import dev.shardwire.wire.json.Json;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 
@@ -33,6 +34,8 @@ public final class JsonEncoder implements OutgoingMessage.Encoder<MessageJson> {
     private @Nullable Envelope lastEnvelope;
     private Attributes lastAttributes = Attributes.NONE;
     private byte[] beforeData = {};
+    private List<OutgoingMessage> lastRun = List.of();
+    private RunJson runJson = new RunJson(new byte[0][], 0);
 
     /** A size or bandwidth as people write it: 500 rather than 500.0. */
     static BigDecimal plain(double number) {
@@ -62,6 +65,21 @@ public final class JsonEncoder implements OutgoingMessage.Encoder<MessageJson> {
         }
         ByteBuffer joined = ByteBuffer.allocate(start.length + beforeData.length);
         return new MessageJson(joined.put(start).put(beforeData).array(), data);
+    }
+
+    @SuppressWarnings("ReferenceEquality") // All readers of a run get the same list, one after the other.
+    RunJson encode(List<OutgoingMessage> run) {
+        if (run != lastRun) {
+            byte[][] tails = new byte[run.size()][];
+            long bytes = 0;
+            for (int i = 0; i < tails.length; i++) {
+                tails[i] = run.get(i).encodedBy(this).json();
+                bytes += tails[i].length;
+            }
+            lastRun = run;
+            runJson = new RunJson(tails, bytes);
+        }
+        return runJson;
     }
 
     TransientEncoder transients() {

@@ -32,6 +32,9 @@ final class SocketOutlet implements Outlet {
     private final ReaderMemory memory;
     private List<byte[]> staged = new ArrayList<>();
     private int partsEach;
+    /** Since the last flush. */
+    private boolean hasSent;
+
     private @Nullable Cursor lastCursor;
     private MessageJson cursorJson = NOTHING_SHARED;
 
@@ -61,6 +64,11 @@ final class SocketOutlet implements Outlet {
             @Override
             public boolean offer(OutgoingMessage message) {
                 return take(head, message.encodedBy(encoder));
+            }
+
+            @Override
+            public boolean offerAll(List<OutgoingMessage> run) {
+                return takeAll(head, encoder.encode(run));
             }
 
             @Override
@@ -131,8 +139,9 @@ final class SocketOutlet implements Outlet {
 
     @Override
     public void flush() {
-        if (!staged.isEmpty()) {
-            sendStaged();
+        sendStaged();
+        if (hasSent) {
+            hasSent = false;
             Runnable release = memory.endRun();
             socket.whenWritten(written -> release.run());
         }
@@ -165,8 +174,19 @@ final class SocketOutlet implements Outlet {
         return true;
     }
 
+    private boolean takeAll(byte[] head, RunJson run) {
+        long bytes = run.bytesWith(head);
+        if (memory.heldBytes() + bytes > fullAtBytes || !memory.takeTogether(bytes)) {
+            return false;
+        }
+        sendStaged();
+        socket.sendEach(head, run.tails());
+        hasSent = true;
+        return true;
+    }
+
     private void stage(byte[] head, MessageJson shared) {
-        if (shared.partsWithHead() != partsEach && !staged.isEmpty()) {
+        if (shared.partsWithHead() != partsEach) {
             sendStaged();
         }
         partsEach = shared.partsWithHead();
@@ -174,7 +194,10 @@ final class SocketOutlet implements Outlet {
     }
 
     private void sendStaged() {
-        socket.sendEach(staged.toArray(byte[][]::new), partsEach);
-        staged = new ArrayList<>();
+        if (!staged.isEmpty()) {
+            socket.sendEach(staged.toArray(byte[][]::new), partsEach);
+            staged = new ArrayList<>();
+            hasSent = true;
+        }
     }
 }

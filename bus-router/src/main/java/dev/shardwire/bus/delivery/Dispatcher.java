@@ -157,16 +157,33 @@ public final class Dispatcher {
     }
 
     private void fanOut(NumberedBatch batch) {
-        for (int number = 1; number <= batch.size(); number++) {
+        int number = 1;
+        while (number <= batch.size()) {
             List<Subscription> matching = index.matching(batch.logged(number).envelope());
-            if (!matching.isEmpty()) {
-                OutgoingMessage message = batch.outgoing(number);
+            int end = matching.isEmpty() ? number + 1 : batch.endOfRun(number);
+            if (end > number + 1) {
+                matching = offerAll(batch.outgoing(number, end), matching);
+            }
+            for (; number < end; number++) {
                 for (int i = 0; i < matching.size(); i++) {
                     Subscription subscription = matching.get(i);
-                    subscription.subscriber.offer(subscription, message);
+                    subscription.subscriber.offer(subscription, batch.outgoing(number));
                 }
             }
         }
+    }
+
+    /** Returns the subscriptions that did not take the run. */
+    private List<Subscription> offerAll(List<OutgoingMessage> run, List<Subscription> matching) {
+        List<Subscription> left = new ArrayList<>();
+        for (Subscription subscription : matching) {
+            if (subscription.subscriber.offerAll(subscription, run)) {
+                deliveries += run.size();
+            } else {
+                left.add(subscription);
+            }
+        }
+        return left;
     }
 
     /** Quiet subscriptions get a fresh cursor in turns, sized so that all have had one before half the log is new. */

@@ -4,7 +4,12 @@ import dev.shardwire.bus.log.Batch;
 import dev.shardwire.bus.log.Cursor;
 import dev.shardwire.bus.log.LoggedMessage;
 import dev.shardwire.bus.log.Positions;
+import dev.shardwire.bus.routing.Attributes;
+import dev.shardwire.bus.routing.Envelope;
 import dev.shardwire.wire.Epoch;
+import dev.shardwire.wire.memory.Pool;
+import java.util.List;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** A batch with the number of its log entry, which gives its messages their ids and cursors. They count from 1. */
@@ -82,6 +87,31 @@ public final class NumberedBatch {
             outgoing[index] = message;
         }
         return message;
+    }
+
+    List<OutgoingMessage> outgoing(int from, int to) {
+        return IntStream.range(from, to).mapToObj(this::outgoing).toList();
+    }
+
+    /**
+     * The index after the run that begins with this message. A run's messages have the same readers, and together they
+     * take about as much as the largest message that counts as small.
+     */
+    int endOfRun(int first) {
+        Envelope envelope = logged(first).envelope();
+        int bytes = 0;
+        int end = first;
+        for (; end <= size(); end++) {
+            LoggedMessage message = logged(end);
+            bytes += message.data().length + message.attributes().chars() + MESSAGE_OVERHEAD_BYTES;
+            if (bytes > Pool.SMALL_BYTES
+                    || message.isArrival()
+                    || message.attributes().kind() != Attributes.Kind.PUBLISHED
+                    || !message.envelope().equals(envelope)) {
+                break;
+            }
+        }
+        return Math.max(end, first + 1);
     }
 
     /** About what it takes in memory once all its messages are encoded. */

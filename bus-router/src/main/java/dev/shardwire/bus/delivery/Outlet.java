@@ -3,6 +3,7 @@ package dev.shardwire.bus.delivery;
 import dev.shardwire.bus.log.Cursor;
 import dev.shardwire.wire.BusPath;
 import dev.shardwire.wire.Refusal;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,6 +15,14 @@ public interface Outlet {
     interface Sink {
         /** False if the outlet's {@link Outlet#memory} has no room. The message then stays in the log. */
         boolean offer(OutgoingMessage message);
+
+        /**
+         * Takes all of a {@linkplain NumberedBatch#endOfRun run} or none, and is then offered its messages one by one. All
+         * sinks get the same list.
+         */
+        default boolean offerAll(List<OutgoingMessage> run) {
+            return false;
+        }
 
         /**
          * False if there is no room for it. Only an outlet with {@link Outlet#transientBytes} is offered one.

@@ -77,6 +77,11 @@ public final class ReaderMemory {
                 : takeSmall(otherBytes + data.length);
     }
 
+    /** For several messages at once. False also if together they are not small, since small ones may need no lease. */
+    public boolean takeTogether(long bytes) {
+        return bytes <= Pool.SMALL_BYTES && takeSmall((int) bytes);
+    }
+
     /** Returns what gives back all that was taken since the last call. Run it once, on any thread. */
     public Runnable endRun() {
         if (step != null && roomBytes > 0) {

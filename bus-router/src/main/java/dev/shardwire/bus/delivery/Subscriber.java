@@ -114,6 +114,19 @@ public final class Subscriber {
         }
     }
 
+    /** False if the messages must be offered one by one, as when another subscription's may belong between them. */
+    boolean offerAll(Subscription subscription, List<OutgoingMessage> run) {
+        if (byLabel.size() > 1
+                || replay != null
+                || subscription.isMuted()
+                || !subscription.sinkIn(outlet).offerAll(run)) {
+            return false;
+        }
+        flushLater();
+        subscription.hadCursorOf(run.get(0).entry());
+        return true;
+    }
+
     /** It does not wait for the log, however far behind the subscription is. */
     void offer(Subscription subscription, TransientMessage message, TransientFanOut from) {
         if (subscription.ending() == null && outlet.transientBytes() > 0) {

@@ -1,5 +1,6 @@
 package dev.shardwire.bus.api;
 
+import static java.util.Collections.nCopies;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.fail;
@@ -21,6 +22,7 @@ import io.netty.handler.codec.http.websocketx.TextWebSocketFrame;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Random;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import reactor.netty.Connection;
@@ -145,6 +147,45 @@ class SocketOutletTest {
                 .toList();
 
         assertThat(new Client(1 << 20).subscribe("t").heard()).isEqualTo(ids);
+        assertThat(scenario.unwritten().usedBytes()).isZero();
+    }
+
+    @Test
+    void burstsArriveWholeAndInOrderHoweverMuchASocketTakesAtOnce() {
+        Client ofAll = new Client(1 << 20).subscribe(">");
+        Client ofEach = new Client(1 << 20).subscribe("a").subscribe("b");
+        Client twice = new Client(1 << 20).subscribe(">").subscribe("*");
+        Client slow = new Client(3_000).subscribe(">");
+        Random random = new Random(1);
+        List<String> ids = new ArrayList<>();
+
+        for (int entry = 0; entry < 10; entry++) {
+            List<String> topics = new ArrayList<>();
+            for (int burst = 0; burst < 6; burst++) {
+                topics.addAll(nCopies(1 + random.nextInt(1 << random.nextInt(8)), burst % 2 == 0 ? "a" : "b"));
+            }
+            ids.addAll(scenario.publishTogether("/A", topics, RawJson.NULL));
+        }
+
+        for (int round = 0; round < 20; round++) {
+            Stream.of(ofAll, ofEach, twice, slow).forEach(Client::heard);
+        }
+        assertThat(List.of(ofAll.heard(), ofEach.heard(), slow.heard())).containsOnly(ids);
+        assertThat(twice.heard())
+                .isEqualTo(ids.stream().flatMap(id -> Stream.of(id, id)).toList());
+        assertThat(scenario.dispatcher().deliveries()).isEqualTo(5L * ids.size());
+        assertThat(scenario.unwritten().usedBytes()).isZero();
+    }
+
+    @Test
+    void aBurstForAStalledSocketTakesRoomUntilItIsWritten() {
+        Client stalled = new Client(1 << 20).stall().subscribe("t");
+
+        List<String> ids = scenario.publishTogether("/A", nCopies(1_000, "t"), RawJson.NULL);
+
+        assertThat(scenario.unwritten().usedBytes()).isPositive();
+        assertThat(scenario.dispatcher().deliveries()).isBetween(100L, 500L);
+        assertThat(stalled.resume().heard()).isEqualTo(ids);
         assertThat(scenario.unwritten().usedBytes()).isZero();
     }
 

@@ -41,9 +41,9 @@ final class Outbox {
         return parts.isEmpty();
     }
 
-    void addTexts(byte[][] textParts, int partsEach, long size) {
-        parts.add(new Texts(textParts, partsEach));
-        textFrames += textParts.length / partsEach;
+    void addTexts(Texts texts, long size) {
+        parts.add(texts);
+        textFrames += texts.count();
         bytes += size;
     }
 

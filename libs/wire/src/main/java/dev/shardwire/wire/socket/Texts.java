@@ -2,25 +2,41 @@ package dev.shardwire.wire.socket;
 
 import io.netty.buffer.ByteBuf;
 
-/** Text frames in an {@link Outbox}, each made of the same number of parts. */
+/** Text frames in an {@link Outbox}. Each is made of the same head, which may be empty, and the same number of parts. */
 final class Texts {
-    private static final byte[] WRITTEN = {};
+    private static final byte[] EMPTY = {};
 
+    private final byte[] head;
     private final byte[][] parts;
     private final int partsEach;
+    private final boolean isShared;
     private int next;
     /** How much of the next frame has left as fragments. */
     private int fragmented;
 
-    Texts(byte[][] parts, int partsEach) {
+    private Texts(byte[] head, byte[][] parts, int partsEach, boolean isShared) {
+        this.head = head;
         this.parts = parts;
         this.partsEach = partsEach;
+        this.isShared = isShared;
+    }
+
+    static Texts ofParts(byte[][] parts, int partsEach) {
+        return new Texts(EMPTY, parts, partsEach, false);
+    }
+
+    static Texts ofSharedTails(byte[] head, byte[][] tails) {
+        return new Texts(head, tails, 1, true);
+    }
+
+    int count() {
+        return parts.length / partsEach;
     }
 
     int nextSize() {
-        int size = 0;
-        for (int i = next; i < next + partsEach; i++) {
-            size += parts[i].length;
+        int size = head.length + parts[next].length;
+        for (int i = 1; i < partsEach; i++) {
+            size += parts[next + i].length;
         }
         return size;
     }
@@ -30,8 +46,9 @@ final class Texts {
     }
 
     void writeNext(ByteBuf out) {
-        for (int i = next; i < next + partsEach; i++) {
-            out.writeBytes(parts[i]);
+        out.writeBytes(head).writeBytes(parts[next]);
+        for (int i = 1; i < partsEach; i++) {
+            out.writeBytes(parts[next + i]);
         }
     }
 
@@ -39,23 +56,25 @@ final class Texts {
         int from = fragmented;
         fragmented += length;
         int partStart = 0;
-        for (int i = next; partStart < fragmented; i++) {
+        for (int i = -1; partStart < fragmented; i++) {
+            byte[] part = i < 0 ? head : parts[next + i];
             int start = Math.max(from - partStart, 0);
-            int end = Math.min(fragmented - partStart, parts[i].length);
+            int end = Math.min(fragmented - partStart, part.length);
             if (start < end) {
-                out.writeBytes(parts[i], start, end - start);
+                out.writeBytes(part, start, end - start);
             }
-            partStart += parts[i].length;
+            partStart += part.length;
         }
     }
 
     /** Says whether that was the last. */
     boolean dropNext() {
         fragmented = 0;
-        for (int end = next + partsEach; next < end; next++) {
+        for (int i = 0; !isShared && i < partsEach; i++) {
             // What is written no longer counts as unsent, so it must not stay in memory.
-            parts[next] = WRITTEN;
+            parts[next + i] = EMPTY;
         }
+        next += partsEach;
         return next == parts.length;
     }
 }

@@ -85,17 +85,15 @@ public final class WireSocket {
 
     /** Queues several JSON objects of {@code partsEach} parts each. The outer array becomes the socket's own. */
     public boolean sendEach(byte[][] parts, int partsEach) {
-        long bytes = 0;
-        for (byte[] part : parts) {
-            bytes += part.length;
-        }
-        synchronized (this) {
-            if (!admits(bytes)) {
-                return false;
-            }
-            outbox.addTexts(parts, partsEach, bytes);
-            return true;
-        }
+        return queue(Texts.ofParts(parts, partsEach), bytesOf(parts));
+    }
+
+    /**
+     * Queues a JSON object for each tail, all with this head. The outer array may be shared too, and is kept until its
+     * last tail is written, so keep it short.
+     */
+    public boolean sendEach(byte[] head, byte[][] tails) {
+        return queue(Texts.ofSharedTails(head, tails), (long) head.length * tails.length + bytesOf(tails));
     }
 
     public synchronized boolean sendBinary(byte[] frame) {
@@ -185,6 +183,22 @@ public final class WireSocket {
         } catch (RejectedExecutionException stopping) {
             // A loop closes its sockets as it shuts down, so nothing is left to do for this one.
         }
+    }
+
+    private synchronized boolean queue(Texts texts, long bytes) {
+        if (!admits(bytes)) {
+            return false;
+        }
+        outbox.addTexts(texts, bytes);
+        return true;
+    }
+
+    private static long bytesOf(byte[][] parts) {
+        long bytes = 0;
+        for (byte[] part : parts) {
+            bytes += part.length;
+        }
+        return bytes;
     }
 
     private boolean admits(long bytes) {

@@ -34,10 +34,15 @@ class OutboxTest {
                 frame.forEach(part -> parts.add(part.getBytes(UTF_8)));
                 sent.add(String.join("", frame));
             }
-            outbox.addTexts(
-                    parts.toArray(byte[][]::new),
-                    3,
-                    parts.stream().mapToLong(part -> part.length).sum());
+            long bytes = parts.stream().mapToLong(part -> part.length).sum();
+            if (run % 2 == 0) {
+                outbox.addTexts(Texts.ofParts(parts.toArray(byte[][]::new), 3), bytes);
+            } else {
+                byte[][] tails = sent.subList(sent.size() - parts.size() / 3, sent.size()).stream()
+                        .map(frame -> frame.substring(2).getBytes(UTF_8))
+                        .toArray(byte[][]::new);
+                outbox.addTexts(Texts.ofSharedTails("{\"".getBytes(UTF_8), tails), bytes);
+            }
             int before = sent.size();
             outbox.addMarker(done -> assertThat(written.size()).isGreaterThanOrEqualTo(before));
         }
