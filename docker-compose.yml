@@ -48,9 +48,9 @@ services:
       SHARDWIRE_ADVERTISED_URL: http://naming-service:8081
       SHARDWIRE_DNS_PORT: '8600'
     ports:
-      - '127.0.0.1:${NAMING_PORT:-8081}:8081'
       - '127.0.0.1:${DNS_PORT:-8600}:8600'
       - '127.0.0.1:${DNS_PORT:-8600}:8600/udp'
+      - '127.0.0.1:${NAMING_PORT:-8081}:8081'
     <<: *service
 
   p2p-gateway:

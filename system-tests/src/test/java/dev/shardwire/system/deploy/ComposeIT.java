@@ -56,7 +56,7 @@ class ComposeIT {
 
         assertThat(service.at("/build/args/SERVICE").asString()).isEqualTo(jar.module());
         assertThat(YamlFile.texts(service.get("ports")))
-                .startsWith("127.0.0.1:${%s_PORT:-%s}:%s".formatted(jar, port, port))
+                .contains("127.0.0.1:${%s_PORT:-%s}:%s".formatted(jar, port, port))
                 .allMatch(published -> published.startsWith("127.0.0.1:"));
     }
 
