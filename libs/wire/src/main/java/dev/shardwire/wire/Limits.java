@@ -61,7 +61,7 @@ public record Limits(int maxMessageBytes, int maxNesting, int maxNameBytes) {
     }
 
     /** Joiners pass, as some scripts need them. A BOM, zero-width space or U+FFFD is a slip of pasting or encoding. */
-    static boolean isUnprintable(int codePoint) {
+    public static boolean isUnprintable(int codePoint) {
         return switch (Character.getType(codePoint)) {
             case Character.CONTROL, Character.SURROGATE, Character.LINE_SEPARATOR, Character.PARAGRAPH_SEPARATOR ->
                 true;

@@ -2,8 +2,6 @@ package dev.shardwire.server.web;
 
 import dev.shardwire.server.web.access.CallerResolver;
 import dev.shardwire.server.web.access.TokenFilter;
-import dev.shardwire.server.web.problem.Refusals;
-import dev.shardwire.server.web.replica.Draining;
 import dev.shardwire.server.web.request.Accepting;
 import dev.shardwire.server.web.request.BodyDecoder;
 import dev.shardwire.server.web.request.BodyFilter;
@@ -12,11 +10,11 @@ import dev.shardwire.server.web.request.Uploads;
 import dev.shardwire.server.web.request.UrlEscaper;
 import dev.shardwire.wire.Limits;
 import dev.shardwire.wire.json.Json;
-import dev.shardwire.wire.memory.MemoryBudget;
 import org.springframework.boot.convert.ApplicationConversionService;
 import org.springframework.boot.reactor.netty.NettyServerCustomizer;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.Import;
 import org.springframework.core.annotation.Order;
 import org.springframework.format.FormatterRegistry;
 import org.springframework.http.codec.ServerCodecConfigurer;
@@ -26,6 +24,7 @@ import reactor.netty.NettyPipeline;
 import tools.jackson.databind.json.JsonMapper;
 
 @Configuration(proxyBeanMethods = false)
+@Import({Accepting.class, Logins.class, Uploads.class})
 class RequestConfiguration implements WebFluxConfigurer {
     private final Limits limits;
 
@@ -47,21 +46,18 @@ class RequestConfiguration implements WebFluxConfigurer {
     }
 
     @Bean
-    static NettyServerCustomizer accepting(MemoryBudget budget) {
-        Accepting accepting = new Accepting(budget);
+    static NettyServerCustomizer acceptingCustomizer(Accepting accepting) {
         return server -> server.doOnBound(bound -> bound.channel().pipeline().addFirst(accepting));
     }
 
     @Bean
-    static NettyServerCustomizer logins(MemoryBudget budget, Refusals refusals, Draining draining) {
-        Logins logins = new Logins(budget, refusals, draining);
+    static NettyServerCustomizer loginsCustomizer(Logins logins) {
         return server -> server.doOnChannelInit(
                 (observer, channel, address) -> logins.watch(channel.pipeline(), NettyPipeline.HttpTrafficHandler));
     }
 
     @Bean
-    static NettyServerCustomizer uploads(MemoryBudget budget, Limits limits) {
-        Uploads uploads = new Uploads(budget, limits);
+    static NettyServerCustomizer uploadsCustomizer(Uploads uploads) {
         return server -> server.doOnChannelInit(
                 (observer, channel, address) -> uploads.watch(channel.pipeline(), NettyPipeline.HttpTrafficHandler));
     }

@@ -60,6 +60,20 @@ public record Frames(List<Frame> list, boolean isArray) {
         return list.get(0);
     }
 
+    /** Whether the text is one JSON value that could be a message's data, with at most white space around it. */
+    public static boolean isValue(byte[] text, Limits limits) {
+        // Spares most other bytes an exception, and rules out a byte order mark.
+        if (text.length == 0 || "{[\"-0123456789tfn \t\r\n".indexOf(text[0]) < 0) {
+            return false;
+        }
+        try {
+            requireUtf8(text);
+            return parseAsItIs(text, (parser, parsed) -> skipValue(parser)) <= limits.maxNesting();
+        } catch (Refusal notJson) {
+            return false;
+        }
+    }
+
     /** The one value of a text, from its first token on. */
     static byte[] value(byte[] text) {
         requireUtf8(text);

@@ -18,7 +18,7 @@ import reactor.netty.Connection;
  * One open WebSocket, at either end. Any thread may call it. Frames leave in the order of the calls, and the arrays
  * handed in are kept until written, so they may be shared between sockets but not changed.
  */
-public final class WireSocket {
+public final class WireSocket implements Paced {
     /** Called on the socket's event loop. The arrays are the listener's to keep. */
     public interface Listener {
         void onText(byte[] text);
@@ -108,6 +108,7 @@ public final class WireSocket {
      * Calls back on the socket's event loop once all that is queued now has been handed to the operating system. Sending
      * the next page from the callback paces a catch-up by its receiver.
      */
+    @Override
     public synchronized void whenWritten(Written callback) {
         if (admits(0)) {
             outbox.addMarker(callback);
@@ -116,6 +117,7 @@ public final class WireSocket {
         }
     }
 
+    @Override
     public synchronized long unsentBytes() {
         return outbox.bytes();
     }
@@ -125,6 +127,7 @@ public final class WireSocket {
     }
 
     /** Not reading slows a fast sender, and does not count as its silence. */
+    @Override
     public void setReading(boolean reading) {
         if (!reading && loop().inEventLoop()) {
             // Or the read that is under way would go on, for up to a megabyte.

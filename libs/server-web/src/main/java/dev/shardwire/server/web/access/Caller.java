@@ -44,8 +44,13 @@ public record Caller(
                 return;
             }
         }
+        throw lacks(anyOf);
+    }
+
+    /** The refusal for a caller that has none of these scopes. */
+    public Refusal lacks(String... anyOf) {
         String prefix = scopeSource.prefix();
-        throw Refusal.forbidden("The token's '%s' must include %s."
+        return Refusal.forbidden("The token's '%s' must include %s."
                 .formatted(String.join("' or '", scopeSource.claims()), prefix + String.join(" or " + prefix, anyOf)));
     }
 

@@ -35,7 +35,9 @@ public final class TokenFilter implements WebFilter {
                     "/",
                     "/index.html",
                     "/favicon.*",
-                    "/console/**")
+                    "/console/**",
+                    // Its token comes in its first packet.
+                    "/mqtt")
             .map(PathPatternParser.defaultInstance::parse)
             .toList();
 

@@ -47,9 +47,13 @@ public final class Drops implements AutoCloseable {
      */
     public void record(String reason, String id) {
         meters.counter("shardwire.dropped", "reason", reason).increment();
-        String quoted = Refusal.quote(id);
+        explain("Dropped " + Refusal.quote(id) + ": " + reason);
+    }
+
+    /** Logs what a client could not be told. Quote any user's text in the line. */
+    public void explain(String line) {
         writer.execute(() -> {
-            log.info("Dropped {}: {}", quoted, reason);
+            log.info("{}", line);
             long more = unlogged.getAndSet(0);
             if (more > 0) {
                 log.warn("Dropped {} more, faster than their ids could be logged", more);

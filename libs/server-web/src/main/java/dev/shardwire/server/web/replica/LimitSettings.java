@@ -35,6 +35,11 @@ public record LimitSettings(
         Assert.isTrue(silence.toMillis() >= 100, "silence must be at least 100ms; give it a unit, as in 10s");
     }
 
+    /** What a reader's socket is filled to. Well short of the cap, since one more message and any number of answers may follow. */
+    public long fullAtBytes() {
+        return Math.max(1, (maxUnsentSize.toBytes() - maxMessageSize.toBytes()) / 8);
+    }
+
     public Limits limits() {
         return new Limits((int) maxMessageSize.toBytes(), maxNesting, maxNameBytes);
     }

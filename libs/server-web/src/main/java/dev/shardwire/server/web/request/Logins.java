@@ -21,8 +21,10 @@ import io.netty.handler.codec.http.HttpResponseStatus;
 import io.netty.handler.codec.http.LastHttpContent;
 import io.netty.handler.codec.http.QueryStringDecoder;
 import io.netty.util.ReferenceCountUtil;
+import io.netty.util.concurrent.EventExecutor;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.MediaType;
 
@@ -37,7 +39,7 @@ public final class Logins {
     /** Roughly what the objects behind a header weigh. */
     private static final int HEADER_BYTES = 64;
 
-    private static final Set<String> SOCKET_PATHS = Set.of("/v1/ws", "/v1/packets", "/v1/link");
+    private static final Set<String> SOCKET_PATHS = Set.of("/v1/ws", "/v1/packets", "/v1/link", "/mqtt");
 
     private final Admission admission;
     private final Refusals refusals;
@@ -67,6 +69,20 @@ public final class Logins {
         }
         channel.pipeline().remove(gate);
         return gate.turn::end;
+    }
+
+    /**
+     * For a protocol that logs in by itself. False if there is no room to wait.
+     *
+     * @param bytes what its login holds meanwhile
+     * @param proceed runs on the event loop, and is given what ends its turn
+     */
+    public boolean awaitTurn(EventExecutor loop, String line, long bytes, Consumer<Runnable> proceed) {
+        Consumer<Admission.Turn> begin = turn -> LowPriority.execute(loop, () -> {
+            loop.schedule(turn::end, Admission.MAX_TURN_MILLIS, MILLISECONDS);
+            proceed.accept(turn::end);
+        });
+        return admission.enter(line, Admission.CONNECTION_BYTES + bytes, begin) != null;
     }
 
     private static boolean isLogin(HttpRequest request) {

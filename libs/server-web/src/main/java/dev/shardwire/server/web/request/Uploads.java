@@ -46,18 +46,34 @@ public final class Uploads {
 
     /** @param afterDecoder the name of a handler that gets decoded requests and frames */
     public void watch(ChannelPipeline pipeline, String afterDecoder) {
-        Arriving arriving = new Arriving();
+        Arriving arriving = new Arriving(true);
         pipeline.addFirst(arriving).addBefore(afterDecoder, null, new Arrived(arriving));
         pipeline.channel().closeFuture().addListener(closed -> arriving.finish());
+    }
+
+    /**
+     * For another protocol, whose bytes pass the handler of this name. A refusal comes as an exception.
+     *
+     * @return to be run whenever a whole message has arrived
+     */
+    public Runnable watchBytes(ChannelPipeline pipeline, String decoder) {
+        Arriving arriving = new Arriving(false);
+        pipeline.addBefore(decoder, null, arriving).channel().closeFuture().addListener(closed -> arriving.finish());
+        return arriving::finish;
     }
 
     private record Large(Lease lease, Future<?> checks) {}
 
     private final class Arriving extends ChannelInboundHandlerAdapter {
+        private final boolean beginsAsHttp;
         private long received;
         private int largeSeconds;
         private boolean refused;
         private @Nullable Large large;
+
+        Arriving(boolean beginsAsHttp) {
+            this.beginsAsHttp = beginsAsHttp;
+        }
 
         @Override
         public void channelRead(ChannelHandlerContext ctx, Object message) {
@@ -111,7 +127,7 @@ public final class Uploads {
             }
             refused = true;
             Refusal refusal = Refusal.unavailable(detail);
-            if (ctx.pipeline().get(WebSocket13FrameDecoder.class) != null) {
+            if (!beginsAsHttp || ctx.pipeline().get(WebSocket13FrameDecoder.class) != null) {
                 ctx.fireExceptionCaught(refusal);
             } else {
                 // Reactor Netty would report a failed body twice, and log the second time as an error.

@@ -1,6 +1,5 @@
 package dev.shardwire.server.web.socket;
 
-import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.shardwire.server.web.access.Caller;
@@ -25,7 +24,7 @@ import reactor.core.Disposable;
 import reactor.core.Disposables;
 
 /** One client's socket: parses on its event loop, and hands what arrives to its {@link SocketEndpoint} in order. */
-public final class ClientSocket {
+public final class ClientSocket implements OpenSocket {
     private static final int ANSWER_DEADLINE_MILLIS = 900;
 
     private final WireSocket socket;
@@ -61,8 +60,7 @@ public final class ClientSocket {
         this.limits = limits;
         this.executor = executor;
         this.caller = caller;
-        // A subject's sockets have one share between them, so opening more gains it nothing.
-        this.window = new ReadWindow(socket, sockets.unanswered(), requireNonNullElse(caller.subject(), socket));
+        this.window = sockets.readWindow(socket, caller);
         socket.sendsFrom(executor);
     }
 
@@ -121,8 +119,8 @@ public final class ClientSocket {
         return new Inbound();
     }
 
-    /** Takes no more requests, lets those it took be answered, and closes with 1012. */
-    CompletableFuture<Void> drain() {
+    @Override
+    public CompletableFuture<Void> drain() {
         draining = true;
         window.emptied()
                 .completeOnTimeout(null, ANSWER_DEADLINE_MILLIS, MILLISECONDS)
@@ -130,10 +128,21 @@ public final class ClientSocket {
         return socket.closed();
     }
 
-    CompletableFuture<Void> cut() {
+    @Override
+    public CompletableFuture<Void> cut() {
         socket.close(CloseReason.RESTARTING);
         socket.cut();
         return socket.closed();
+    }
+
+    @Override
+    public CompletableFuture<Void> closed() {
+        return socket.closed();
+    }
+
+    @Override
+    public String remoteAddress() {
+        return socket.remoteAddress();
     }
 
     private void adopt(Caller renewed) {

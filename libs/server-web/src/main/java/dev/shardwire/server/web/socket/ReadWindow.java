@@ -2,7 +2,7 @@ package dev.shardwire.server.web.socket;
 
 import dev.shardwire.wire.memory.Lease;
 import dev.shardwire.wire.memory.Pool;
-import dev.shardwire.wire.socket.WireSocket;
+import dev.shardwire.wire.socket.Paced;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * Slows a fast sender: its socket is not read while too many of its bytes await an answer. Once its owner has used up its
  * share of the pool, it gets one read at a time.
  */
-final class ReadWindow {
+public final class ReadWindow {
     private static final int SOCKET_BYTES = 4 << 20;
 
     /** Roughly what the objects behind a request weigh, and then its answer. */
@@ -19,21 +19,21 @@ final class ReadWindow {
 
     private static final int UNREAD_ANSWER_BYTES = 256 * 1024;
 
-    private final WireSocket socket;
+    private final Paced socket;
     private final Pool memory;
     private final Object owner;
     private long bytes;
     private boolean paused;
     private @Nullable CompletableFuture<Void> emptied;
 
-    ReadWindow(WireSocket socket, Pool memory, Object owner) {
+    ReadWindow(Paced socket, Pool memory, Object owner) {
         this.socket = socket;
         this.memory = memory;
         this.owner = owner;
     }
 
     /** The room that one text takes. Its requests all refer to it, so it is freed with the last of them. */
-    final class Share {
+    public final class Share {
         private final int count;
         private final Lease lease;
         private final AtomicInteger open;
@@ -44,7 +44,7 @@ final class ReadWindow {
             this.open = new AtomicInteger(requests);
         }
 
-        void done() {
+        public void done() {
             if (open.decrementAndGet() > 0) {
                 return;
             }
@@ -57,7 +57,7 @@ final class ReadWindow {
         }
     }
 
-    Share take(int textBytes, int requests) {
+    public Share take(int textBytes, int requests) {
         int count = textBytes + requests * REQUEST_OVERHEAD_BYTES;
         Lease lease = memory.tryLease(owner, count);
         take(count, lease == null);

@@ -1,5 +1,7 @@
 package dev.shardwire.server.web.socket;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.shardwire.server.web.access.Caller;
 import dev.shardwire.server.web.access.Tokens;
 import dev.shardwire.server.web.problem.Drops;
@@ -13,6 +15,7 @@ import dev.shardwire.wire.json.Binding;
 import dev.shardwire.wire.memory.MemoryBudget;
 import dev.shardwire.wire.memory.Pool;
 import dev.shardwire.wire.socket.CloseReason;
+import dev.shardwire.wire.socket.Paced;
 import dev.shardwire.wire.socket.SocketSettings;
 import dev.shardwire.wire.socket.WireSocket;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -22,6 +25,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.springframework.http.HttpHeaders;
@@ -29,6 +33,7 @@ import org.springframework.http.server.reactive.ServerHttpRequest;
 import org.springframework.http.server.reactive.ServerHttpResponseDecorator;
 import org.springframework.web.server.ServerWebExchange;
 import reactor.core.publisher.Mono;
+import reactor.netty.Connection;
 import reactor.netty.http.server.HttpServerResponse;
 import reactor.netty.http.server.WebsocketServerSpec;
 
@@ -61,14 +66,14 @@ public final class Sockets {
     private final Draining draining;
     private final Drops drops;
     private final MeterRegistry meters;
-    private final Set<ClientSocket> open = ConcurrentHashMap.newKeySet();
+    private final Set<OpenSocket> open = ConcurrentHashMap.newKeySet();
     /** No longer open, and still connected. */
-    private final Set<ClientSocket> closing = ConcurrentHashMap.newKeySet();
+    private final Set<OpenSocket> closing = ConcurrentHashMap.newKeySet();
 
     private final Pool unanswered;
 
     private interface Opener {
-        WireSocket.Listener open(WireSocket socket, Runnable endTurn);
+        void open(Connection connection, Runnable endTurn);
     }
 
     public Sockets(
@@ -112,6 +117,48 @@ public final class Sockets {
             Limits limits,
             Function<ClientSocket, SocketEndpoint> endpoint) {
         requireHandshake(exchange.getRequest().getHeaders());
+        requireRoom();
+        SocketSettings socketSettings = new SocketSettings(
+                wantsBatches(exchange.getRequest()),
+                TRANSPORT_CAP_FACTOR * limits.maxMessageBytes(),
+                settings.maxUnsentSize().toBytes(),
+                settings.silence());
+        Opener opener = (connection, endTurn) -> WireSocket.attach(connection, socketSettings, socket -> {
+            ClientSocket client = new ClientSocket(socket, this, limits, executor, caller);
+            add(client);
+            return client.open(endpoint, endTurn);
+        });
+        return upgrade(
+                exchange, WebsocketServerSpec.builder().maxFramePayloadLength(socketSettings.maxFrameBytes()), opener);
+    }
+
+    /**
+     * Completes the handshake for another protocol, which logs its client in afterwards and then calls {@link #add}.
+     *
+     * @param subprotocols a client that offers any must offer one of these
+     * @param attach is called on the connection's event loop
+     */
+    public Mono<Void> acceptOther(ServerWebExchange exchange, List<String> subprotocols, Consumer<Connection> attach) {
+        requireHandshake(exchange.getRequest().getHeaders());
+        int maxFrameBytes = TRANSPORT_CAP_FACTOR * settings.limits().maxMessageBytes();
+        var spec = WebsocketServerSpec.builder().maxFramePayloadLength(maxFrameBytes);
+        String offered = exchange.getRequest().getHeaders().getFirst("Sec-WebSocket-Protocol");
+        // With no subprotocol agreed of those that it is given, Reactor Netty leaves the socket open and unattended.
+        if (offered != null) {
+            spec.protocols(Stream.of(offered.split(","))
+                    .map(String::trim)
+                    .filter(subprotocols::contains)
+                    .findFirst()
+                    .orElseThrow(() -> Refusal.badRequest("Offer the subprotocol " + subprotocols.get(0) + ".")));
+        }
+        return upgrade(exchange, spec, (connection, endTurn) -> {
+            endTurn.run();
+            attach.accept(connection);
+        });
+    }
+
+    /** Refuses one more socket if the replica is full or stopping. */
+    public void requireRoom() {
         if (draining.isDraining()) {
             throw Refusal.unavailable("This replica is stopping. Try another.");
         }
@@ -119,22 +166,19 @@ public final class Sockets {
             throw Refusal.tooMany(
                     "This replica has " + settings.maxSockets() + " sockets, its shardwire.limits.max-sockets.");
         }
-        SocketSettings socketSettings = new SocketSettings(
-                wantsBatches(exchange.getRequest()),
-                TRANSPORT_CAP_FACTOR * limits.maxMessageBytes(),
-                settings.maxUnsentSize().toBytes(),
-                settings.silence());
-        Opener opener = (socket, endTurn) -> {
-            ClientSocket client = new ClientSocket(socket, this, limits, executor, caller);
-            open.add(client);
-            if (draining.isDraining()) {
-                client.drain();
-            }
-            return client.open(endpoint, endTurn);
-        };
-        HttpServerResponse response = ServerHttpResponseDecorator.getNativeResponse(exchange.getResponse());
+    }
 
-        return exchange.getResponse().setComplete().then(Mono.defer(() -> upgrade(response, socketSettings, opener)));
+    /** Counts it until {@link #onClose}. */
+    public void add(OpenSocket client) {
+        open.add(client);
+        if (draining.isDraining()) {
+            client.drain();
+        }
+    }
+
+    /** A subject's sockets have one share between them, so opening more gains it nothing. */
+    public ReadWindow readWindow(Paced socket, Caller caller) {
+        return new ReadWindow(socket, unanswered, requireNonNullElse(caller.subject(), socket));
     }
 
     Tokens tokens() {
@@ -145,14 +189,10 @@ public final class Sockets {
         return refusals;
     }
 
-    Pool unanswered() {
-        return unanswered;
-    }
-
-    void onClose(ClientSocket client, CloseReason reason) {
+    public void onClose(OpenSocket client, CloseReason reason) {
         closing.add(client);
         open.remove(client);
-        client.socket().closed().thenRun(() -> closing.remove(client));
+        client.closed().thenRun(() -> closing.remove(client));
         // A client chooses its own code and reason, so only known ones become labels.
         String label = COUNTED.stream()
                 .filter(known -> known.code() == reason.code())
@@ -161,31 +201,30 @@ public final class Sockets {
                 .orElse("other");
         meters.counter("shardwire.socket.closes", "reason", label).increment();
         if (reason.equals(CloseReason.SLOW_CONSUMER)) {
-            drops.record(reason.reason(), "socket " + client.socket().remoteAddress());
+            drops.record(reason.reason(), "socket " + client.remoteAddress());
         }
     }
 
     /** None may be left for the web server's shutdown, which logs a stack trace for each socket that closes under it. */
     private Mono<Void> closeAll() {
-        return awaitEach(ClientSocket::drain).take(CLOSING_HANDSHAKES).then(awaitEach(ClientSocket::cut));
+        return awaitEach(OpenSocket::drain).take(CLOSING_HANDSHAKES).then(awaitEach(OpenSocket::cut));
     }
 
-    private Mono<Void> awaitEach(Function<ClientSocket, CompletableFuture<Void>> close) {
+    private Mono<Void> awaitEach(Function<OpenSocket, CompletableFuture<Void>> close) {
         return Mono.fromFuture(() -> CompletableFuture.allOf(
                 Stream.of(open, closing).flatMap(Set::stream).map(close).toArray(CompletableFuture[]::new)));
     }
 
-    private static Mono<Void> upgrade(HttpServerResponse response, SocketSettings settings, Opener opener) {
-        return response.sendWebsocket(
-                (in, out) -> Mono.create(closed -> in.withConnection(connection -> {
-                    Runnable endTurn = Logins.takeTurn(connection.channel());
-                    WireSocket.attach(connection, settings, socket -> opener.open(socket, endTurn))
-                            .closed()
-                            .thenRun(closed::success);
-                })),
-                WebsocketServerSpec.builder()
-                        .maxFramePayloadLength(settings.maxFrameBytes())
-                        .build());
+    private static Mono<Void> upgrade(ServerWebExchange exchange, WebsocketServerSpec.Builder spec, Opener opener) {
+        HttpServerResponse response = ServerHttpResponseDecorator.getNativeResponse(exchange.getResponse());
+        return exchange.getResponse()
+                .setComplete()
+                .then(Mono.defer(() -> response.sendWebsocket(
+                        (in, out) -> Mono.create(closed -> in.withConnection(connection -> {
+                            opener.open(connection, Logins.takeTurn(connection.channel()));
+                            connection.channel().closeFuture().addListener(done -> closed.success());
+                        })),
+                        spec.build())));
     }
 
     private static void requireHandshake(HttpHeaders headers) {
