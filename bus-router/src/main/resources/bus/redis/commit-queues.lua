@@ -1,14 +1,14 @@
--- Goes between jobs.lua and commit.lua: what a log entry does to work queues.
+-- Goes between session-room.lua and commit.lua: what a log entry does to work queues.
 -- A script may use plan_queues(list), which takes these lists:
 --   the limits (jobs in a queue, bytes in all queues, milliseconds without a member), once
 --   messages that become jobs (index, sender's bus or '-', the id of an arrival or '-', body)
 --   what each queue gets of each subject (queue, its owner, subject, the indexes of the messages)
---   queues that open (id, record, owner); queues that close (id, reason, the path of its bus)
+--   queues that open or change (id, record, owner); queues that close (id, reason, the path of its bus)
 --   jobs that are dropped, from the front of a queue's dropping list (queue, its owner, the first of them, how many)
 -- It writes nothing, and returns what stores the changes, given the prefix of the entry's ids. Or it returns nil and a
 -- reply: {'queues-full', queue, subject, how many of its jobs fit, ...} or {'queues-changed', queue, ...}.
 local function plan_queues(list)
-  local JOB_OVERHEAD = 256
+  local JOB_OVERHEAD, LITTLE_BYTES = 256, 65536
   local limits, listed, groups, opened, closed, dropped = list(3)[1], list(4), list(4), list(3), list(3), list(4)
   local max_depth, max_bytes, idle_millis = tonumber(limits[1]), tonumber(limits[2]), tonumber(limits[3])
 
@@ -38,6 +38,10 @@ local function plan_queues(list)
   local function room_for(id, owner, subject, first_job)
     local queue, totals = queue_key(id), key('queued')
     local free_bytes = max_bytes - counted(totals, 'bytes') - (used_elsewhere.queued or 0)
+    -- A session ends when a job does not fit, so one that holds little has a reserve which other queues cannot use up.
+    if string.sub(id, 1, 1) == 's' and counted(queue, 'bytes') < LITTLE_BYTES then
+      free_bytes = free_bytes + max_bytes / 4
+    end
     local function share(held, free, multiple)
       return (multiple * free - held) / (multiple + 1)
     end
@@ -123,7 +127,9 @@ local function plan_queues(list)
     for _, queue in ipairs(opened) do
       redis.call('HSET', key('queues'), queue[1], queue[2])
       redis.call('HSET', queue_key(queue[1]), 'owner', queue[3])
-      redis.call('ZADD', key('queues-due'), now + idle_millis, queue[1])
+      if not is_mqtt(queue[1]) then
+        redis.call('ZADD', key('queues-due'), now + idle_millis, queue[1])
+      end
     end
     for _, queue in ipairs(closed) do
       local id, reason, path = unpack(queue)
@@ -132,6 +138,10 @@ local function plan_queues(list)
       redis.call('DEL', queue_key(id, 'routers'))
       redis.call('ZREM', key('queues-due'), id)
       redis.call('SADD', key('queues-dropping'), id)
+      local session = redis.call('HGET', queue_key(id), 'session')
+      if session then
+        condemn_session(session)
+      end
     end
     for _, drop in ipairs(dropped) do
       local jobs = redis.call('LPOP', queue_key(drop[1], 'dropping'), drop[4])

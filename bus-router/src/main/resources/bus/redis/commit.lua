@@ -11,10 +11,11 @@
 --     buses (id, state, 1 if its path is new); removed buses (id)
 --     simulated messages that start (index, launch, data); those that progress (id, steps, 1 if they are its last)
 --     values to retain, and changes to retained topics, as retain.lua takes them
+--     steps of MQTT sessions, as commit-sessions.lua takes them
 --     if it touches queues, the lists of commit-queues.lua, whose replies it may also give
 -- Reply: {'committed'}, or with nothing stored {'stale'}, {'known-keys', key, id, ...}, {'streams', verdict, ...},
---   {'too-many-keys', owner, ...}, {'retained-full', owner, ...}, {'not-our-turn'}, {'claim-lost', claim} or
---   {'fenced', token}
+--   {'too-many-keys', owner, ...}, {'retained-full', owner, ...}, {'not-our-turn'}, {'claim-lost', claim},
+--   {'fenced', token} or {'sessions-lost', token, ...}
 local planned_on, entry, replica = tonumber(ARGV[1]), ARGV[2], ARGV[7]
 local max_keys, max_trace_bytes, max_retained_bytes = tonumber(ARGV[3]), tonumber(ARGV[5]), tonumber(ARGV[6])
 used_elsewhere = cjson.decode(ARGV[4])
@@ -33,7 +34,7 @@ end
 local claims, relied_on, marks, keys, new_keys = list(1), list(1), list(1), list(2), list(2)
 local places, producers = list(STREAM_FIELDS + 2), list(3)
 local buses, removed, starts, progress = list(3), list(1), list(3), list(3)
-local retained_values, retained_changes = list(6), list(3)
+local retained_values, retained_changes, session_steps = list(6), list(3), list(3)
 
 -- A replica that lost a race gets the next turn. The winner learns its own entry first, so it would win for good.
 local turn = redis.call('GET', key('turn'))
@@ -61,6 +62,11 @@ for _, producer in ipairs(producers) do
   if holder and holder ~= producer[2] then
     return {'fenced', producer[2]}
   end
+end
+
+local lost = lost_sessions(session_steps)
+if #lost > 0 then
+  return {'sessions-lost', unpack(lost)}
 end
 
 local known = {'known-keys'}
@@ -151,6 +157,7 @@ end
 if store_queues then
   store_queues(id_prefix)
 end
+take_session_steps(session_steps)
 store_retained(retaining, id_prefix)
 for _, change in ipairs(retained_changes) do
   change_retained(change[1], change[2], tonumber(change[3]))
@@ -165,6 +172,7 @@ end
 for _, bus in ipairs(removed) do
   redis.call('HDEL', key('buses'), bus[1])
   redis.call('HDEL', key('placed'), bus[1])
+  condemn_sessions_on(bus[1])
 end
 
 for _, start in ipairs(starts) do

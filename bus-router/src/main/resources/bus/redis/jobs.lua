@@ -1,9 +1,15 @@
 -- Goes between quota.lua and the scripts that add jobs to queues or remove them, and counts what the jobs take.
 -- A job is the text '<position> <bytes> <1 if other queues share its body> <sender's bus> <id> <subject>', which the
 -- router's StoredJob reads too.
--- A script may use queue_key(...), call_with(...), counted(...), charge(...), release(...) and save_counts().
+-- A script may use queue_key(...), is_mqtt(id), call_with(...), count(...), counted(...), charge(...), release(...) and
+-- save_counts().
 local function queue_key(id, part)
   return key('queue:' .. id .. (part and ':' .. part or ''))
+end
+
+-- Such a queue never expires by itself: it becomes due when its last session ends.
+local function is_mqtt(id)
+  return string.find(id, '^[sg]') ~= nil
 end
 
 -- Runs a command on many values, or pairs of values. Lua can pass only so many at once.
@@ -47,6 +53,7 @@ local function save_counts()
       end
     end
   end
+  uncounted, stored_counts = {}, {}
 end
 
 -- owner: the subject that made the queue; subject: the one that sent the jobs. Either is '' for none.

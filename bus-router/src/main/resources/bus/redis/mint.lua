@@ -10,3 +10,6 @@ for _, mark in ipairs({'SHAPED', 'MOVED', 'SIMULATED', 'RETAINED', 'CLEARED', 'Q
     end
   end
 end
+
+-- MQTT has no word for a gap but that no session is present. This copies their scores of 0, which makes them all due.
+redis.call('ZUNIONSTORE', key('mqtt-sessions-due'), 1, key('mqtt-sessions'))

@@ -7,7 +7,7 @@ local MAX_QUEUES, MAX_JOBS = 200, 1000
 local expired = {}
 for _, id in ipairs(redis.call('ZRANGE', key('queues-due'), '-inf', now, 'BYSCORE', 'LIMIT', 0, MAX_QUEUES)) do
   local due = 0
-  for _, router in pairs(routers_of(id)) do
+  for _, router in pairs(is_mqtt(id) and {} or routers_of(id)) do
     due = math.max(due, lease_of(router) + idle_millis)
   end
   if due > now then

@@ -4,7 +4,7 @@
 -- ARGV: the router; how long its members count; how long a queue lasts without any; a log entry that wakes the other
 --   routers, or ''. Then for each queue: its id, the router's members, and these lists, each its length and its items:
 --     steps (ack, fail, undo or the milliseconds to extend by; ticket)
---     members that want jobs (number, how many, milliseconds for each, attempts allowed)
+--     members that want jobs (number, how many, milliseconds for each, attempts allowed, holder or '')
 -- Reply: {1 if the router's members had ceased to count, then for each queue: nil if it is gone, or
 --   {a '1' or '0' for each step, milliseconds until it is worth asking again or -1, {member's index, ticket, body, ...}}}
 local router, lease_millis, idle_millis, wake_entry = ARGV[1], tonumber(ARGV[2]), tonumber(ARGV[3]), ARGV[4]
@@ -103,7 +103,9 @@ end
 
 -- A queue's time without members counts from here at the earliest, so routers that have gone can be forgotten.
 local function members_changed(id, routers, own)
-  redis.call('ZADD', key('queues-due'), now + idle_millis, id)
+  if not is_mqtt(id) then
+    redis.call('ZADD', key('queues-due'), now + idle_millis, id)
+  end
   for name, other in pairs(routers) do
     if other ~= own and lease_of(other) <= now then
       routers[name], other.members = nil, 0
@@ -113,7 +115,7 @@ local function members_changed(id, routers, own)
 end
 
 local function serve(id, member_count, steps, members)
-  local owner, closed = unpack(redis.call('HMGET', queue_key(id), 'owner', 'closed'))
+  local owner, closed, holder = unpack(redis.call('HMGET', queue_key(id), 'owner', 'closed', 'holder'))
   if not owner or closed then
     return false
   end
@@ -126,8 +128,9 @@ local function serve(id, member_count, steps, members)
 
   local outcomes, wanted = take_steps(id, owner, steps), 0
   for _, member in ipairs(members) do
+    -- A connection may not have heard yet that another has taken its session over.
+    member.wants, member.attempts = member[5] == (holder or '') and tonumber(member[2]) or 0, tonumber(member[4])
     -- Redis's clock is rounded down, and the member's time must never outlast this one.
-    member.wants, member.attempts = tonumber(member[2]), tonumber(member[4])
     member.deadline, wanted = string.format('%d', now + member[3] + 1), wanted + member.wants
   end
   local dealt, again = {}, -1
@@ -160,7 +163,7 @@ local reply = {had_lapsed and 1 or 0}
 while taken < #ARGV do
   local id, member_count = next_argument(), tonumber(next_argument())
   local steps = list(2)
-  reply[#reply + 1] = serve(id, member_count, steps, list(4))
+  reply[#reply + 1] = serve(id, member_count, steps, list(5))
 end
 save_counts()
 if wake_entry ~= '' then

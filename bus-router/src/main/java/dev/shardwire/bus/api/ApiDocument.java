@@ -11,11 +11,12 @@ import org.springframework.stereotype.Component;
 
 /** Titles the OpenAPI document, and orders it so that its examples work when tried from top to bottom. */
 @Component
-class ApiDocument implements GlobalOpenApiCustomizer {
+public class ApiDocument implements GlobalOpenApiCustomizer {
     static final String BUSES = "Buses";
     static final String WORLDS = "Worlds";
     static final String PUBLISH = "Publish";
     static final String RECEIVE = "Receive";
+    public static final String MQTT = "Mqtt";
     static final String ONE_BUS = "Maintenance";
 
     private static final List<String> PATH_ORDER = List.of(
@@ -30,6 +31,7 @@ class ApiDocument implements GlobalOpenApiCustomizer {
             "/v1/messages/{id}",
             "/v1/retained",
             "/v1/queues",
+            "/v1/mqtt/sessions",
             "/v1/buses/{id}");
 
     @Override
@@ -45,6 +47,7 @@ class ApiDocument implements GlobalOpenApiCustomizer {
                 new Tag().name(WORLDS).description("See which trees belong together, and where they are stored"),
                 new Tag().name(PUBLISH).description("Send real or simulated data, or call a responder"),
                 new Tag().name(RECEIVE).description("Read what a bus has carried"),
+                new Tag().name(MQTT).description("See and end the sessions of MQTT clients, which connect at /mqtt"),
                 new Tag().name(ONE_BUS).description("Read, change or delete a bus")));
         Paths ordered = new Paths();
         api.getPaths().entrySet().stream()

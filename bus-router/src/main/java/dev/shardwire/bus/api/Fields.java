@@ -13,7 +13,7 @@ import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
 /** Checks the fields that several requests share. */
-final class Fields {
+public final class Fields {
     private Fields() {}
 
     static String required(String field, @Nullable String text) {
@@ -23,7 +23,7 @@ final class Fields {
         return text;
     }
 
-    static BusRef bus(String field, @Nullable String text, Limits limits) {
+    public static BusRef bus(String field, @Nullable String text, Limits limits) {
         return BusRef.parse(field, required(field, text), limits);
     }
 

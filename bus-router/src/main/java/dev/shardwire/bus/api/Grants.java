@@ -10,10 +10,10 @@ import java.util.List;
 import java.util.Objects;
 
 /** Reads a token's {@code buses} claim: the paths of the subtrees that it is narrowed to. */
-final class Grants {
+public final class Grants {
     private Grants() {}
 
-    static Grant of(Caller caller) {
+    public static Grant of(Caller caller) {
         List<String> claim = caller.narrowedTo("buses");
         if (claim == null) {
             return Grant.EVERYTHING;
@@ -23,16 +23,16 @@ final class Grants {
     }
 
     /** A service writes for many senders, and all its replicas have one subject, so each of its sockets has a share. */
-    static PendingWrites pendingWrites(Caller caller) {
+    public static PendingWrites pendingWrites(Caller caller) {
         return new PendingWrites(caller.has(Scopes.SERVICE) ? null : caller.subject());
     }
 
     /** Whose share of a pool it uses, by the same rule: its subject's, or else that of its socket or request. */
-    static Object owner(Caller caller, Object otherwise) {
+    public static Object owner(Caller caller, Object otherwise) {
         return caller.has(Scopes.SERVICE) ? otherwise : Objects.requireNonNullElse(caller.subject(), otherwise);
     }
 
-    static Submission.Author author(Caller caller) {
+    public static Submission.Author author(Caller caller) {
         return new Submission.Author(Objects.requireNonNullElse(caller.subject(), ""), of(caller));
     }
 }

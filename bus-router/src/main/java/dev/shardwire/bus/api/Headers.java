@@ -9,7 +9,7 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 
 /** The {@code headers} of a message, as they were sent. */
-final class Headers extends LinkedHashMap<String, String> {
+public final class Headers extends LinkedHashMap<String, String> {
     private static final long serialVersionUID = 1;
     private static final int MAX_BYTES = 4096;
 
@@ -18,7 +18,11 @@ final class Headers extends LinkedHashMap<String, String> {
         if (!frame.has("headers")) {
             return "";
         }
-        Headers headers = frame.get("headers", Headers.class, new Headers());
+        return toJson(frame.get("headers", Headers.class, new Headers()));
+    }
+
+    /** Empty if there are none. Refuses them if they are too large. */
+    public static String toJson(Map<String, String> headers) {
         int bytes = 0;
         for (Map.Entry<String, String> header : headers.entrySet()) {
             bytes += (header.getKey() + header.getValue()).getBytes(UTF_8).length;

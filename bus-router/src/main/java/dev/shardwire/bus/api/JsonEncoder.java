@@ -38,7 +38,7 @@ public final class JsonEncoder implements OutgoingMessage.Encoder<MessageJson> {
     private RunJson runJson = new RunJson(new byte[0][], 0);
 
     /** A size or bandwidth as people write it: 500 rather than 500.0. */
-    static BigDecimal plain(double number) {
+    public static BigDecimal plain(double number) {
         BigDecimal shortest = BigDecimal.valueOf(number).stripTrailingZeros();
         return shortest.scale() < 0 && number < 1e18 ? shortest.setScale(0) : shortest;
     }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.shardwire.bus.placement.Locator;
 import dev.shardwire.bus.queue.WorkQueue;
+import dev.shardwire.bus.queue.WorkQueues;
 import dev.shardwire.bus.redis.RedisQueues;
 import dev.shardwire.bus.redis.Replica;
 import dev.shardwire.bus.redis.Replicas;
@@ -118,9 +119,14 @@ record QueueController(StateLoop loop, Replicas replicas, Locator locator, Limit
 
     /** A full Redis would refuse a write that removes nothing. */
     private static CompletableFuture<Boolean> delete(Replica replica, String busId, String name, Caller caller) {
-        return replica.state().queues().find(busId, name) == null
-                ? CompletableFuture.completedFuture(false)
-                : replica.committer().editQueues(Grants.pendingWrites(caller), edit -> edit.delete(busId, name));
+        WorkQueues queues = replica.state().queues();
+        if (queues.find(busId, name) != null) {
+            return replica.committer().editQueues(Grants.pendingWrites(caller), edit -> edit.delete(busId, name));
+        }
+        if (queues.on(busId).stream().anyMatch(queue -> queue.name().equals(name))) {
+            throw Refusal.badRequest("This queue goes with its MQTT sessions. End them with DELETE /v1/mqtt/sessions.");
+        }
+        return CompletableFuture.completedFuture(false);
     }
 
     private static List<Located> busesWithQueues(List<Replica> all, Grant grant) {
@@ -167,7 +173,7 @@ record QueueController(StateLoop loop, Replicas replicas, Locator locator, Limit
         return new QueueView(
                 bus,
                 queue.name(),
-                queue.pattern(),
+                String.join(", ", queue.patterns()),
                 figures.depth(),
                 figures.held(),
                 figures.members(),

@@ -38,7 +38,8 @@ record QueueFields(String name, String pattern, Member.Terms terms) {
                 count(frame, "prefetch", 16),
                 count(frame, "maxAttempts", 5),
                 grant,
-                request.caller().subject());
+                request.caller().subject(),
+                "");
         return new QueueFields(limits.name("queue", frame.text("queue")), pattern, terms);
     }
 

@@ -11,6 +11,7 @@ import dev.shardwire.bus.relay.HeldCalls;
 import dev.shardwire.bus.relay.Outcome;
 import dev.shardwire.bus.relay.PendingCall;
 import dev.shardwire.bus.relay.Relay;
+import dev.shardwire.bus.relay.Role;
 import dev.shardwire.bus.relay.Serving;
 import dev.shardwire.bus.routing.Topics;
 import dev.shardwire.bus.topology.Bus;
@@ -77,7 +78,13 @@ final class SocketCalls {
         locator.readAfter(Relay::joined, ref, grant, (replica, bus) -> {
                     session.requireFree(label);
                     var serving = new Serving(
-                            replica.relay(), bus, pattern, grant, held, new Responding(label, request, replica));
+                            replica.relay(),
+                            bus,
+                            pattern,
+                            Role.SERVE,
+                            grant,
+                            held,
+                            new Responding(label, request, replica));
                     byLabel.put(label, serving);
                     serving.start();
                     return true;

@@ -35,8 +35,7 @@ record SocketController(
 
     private SocketSession session(ClientSocket client) {
         Limits limits = settings.limits();
-        // Well short of the cap, since one more message and any number of answers may follow.
-        long fullAtBytes = Math.max(1, (settings.maxUnsentSize().toBytes() - limits.maxMessageBytes()) / 8);
+        long fullAtBytes = settings.fullAtBytes();
         return new SocketSession(
                 client,
                 replicas,

@@ -39,6 +39,9 @@ public sealed interface CommitResult {
     /** The claim on a new root has run out. */
     record ClaimLost(String claim) implements CommitResult {}
 
+    /** These connections no longer hold their sessions, or their wills are gone. */
+    record SessionsLost(List<String> tokens) implements CommitResult {}
+
     /** Another socket has claimed this producer. */
     record Fenced(String token) implements CommitResult {}
 }

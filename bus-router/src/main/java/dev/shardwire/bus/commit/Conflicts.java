@@ -9,7 +9,7 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** What Redis has said of a batch's keys, streams, retained values and jobs in turning down its earlier plans. */
+/** What Redis has said of a batch's keys, streams, retained values, jobs and sessions in turning down its earlier plans. */
 final class Conflicts {
     private final Map<String, MessageId> knownKeys = new HashMap<>();
     private final Set<String> ownersOutOfKeys = new HashSet<>();
@@ -17,6 +17,7 @@ final class Conflicts {
 
     private final Map<CommitResult.QueuesFull.Inflow, Integer> roomInQueues = new HashMap<>();
     private final Set<String> changedQueueIds = new HashSet<>();
+    private final Set<String> lostSessionTokens = new HashSet<>();
     /** By identity, because a message and its repeat may be in one batch. */
     private final IdentityHashMap<StreamPlace, StreamVerdict> streamVerdicts = new IdentityHashMap<>(0);
 
@@ -31,6 +32,8 @@ final class Conflicts {
             roomInQueues.putAll(full.room());
         } else if (result instanceof CommitResult.QueuesChanged changed) {
             changedQueueIds.addAll(changed.queueIds());
+        } else if (result instanceof CommitResult.SessionsLost lost) {
+            lostSessionTokens.addAll(lost.tokens());
         } else if (result instanceof CommitResult.Streams streams) {
             List<Write.StreamCheck> checks = turnedDown.streams();
             for (int i = 0; i < checks.size(); i++) {
@@ -58,6 +61,14 @@ final class Conflicts {
         if (ownersOutOfRoom.contains(owner)) {
             throw Refusal.tooMany("This sender has used up its share of the room for retained values"
                     + " (shardwire.bus.max-retained-size). Clear some with DELETE /v1/retained.");
+        }
+    }
+
+    /** Redis checks all steps before it takes any, so it would not notice a will that is twice in one write. */
+    void requireSessionOf(SessionStep step, Write planned) {
+        if (lostSessionTokens.contains(step.token())
+                || (step.isWill() && planned.sessionSteps().contains(step))) {
+            throw SessionStep.lost();
         }
     }
 

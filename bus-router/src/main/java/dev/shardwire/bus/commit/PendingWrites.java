@@ -1,5 +1,6 @@
 package dev.shardwire.bus.commit;
 
+import dev.shardwire.wire.Refusal;
 import dev.shardwire.wire.memory.Lease;
 import dev.shardwire.wire.memory.Pool;
 import org.jspecify.annotations.Nullable;
@@ -14,6 +15,7 @@ public final class PendingWrites {
     private @Nullable Lease lease;
     private long heldBytes;
     private long leasedBytes;
+    private boolean isInterrupted;
 
     /** @param subject all sockets and requests with the same one have one share of the pool; one without has its own */
     public PendingWrites(@Nullable String subject) {
@@ -27,6 +29,17 @@ public final class PendingWrites {
     /** For the same socket's writes to another partition. They have one share of the pool. */
     public PendingWrites sibling() {
         return new PendingWrites(this);
+    }
+
+    /** Refuses those that still wait, which would otherwise be logged ahead of the repeat of one that has failed. */
+    public void interrupt() {
+        isInterrupted = true;
+    }
+
+    void requireUninterrupted() {
+        if (isInterrupted) {
+            throw Refusal.unavailable("An earlier publish has failed. Send them again in order.");
+        }
     }
 
     /** False if the owner has used up its share. */

@@ -1,5 +1,6 @@
 package dev.shardwire.bus.commit;
 
+import dev.shardwire.bus.routing.MqttFields;
 import dev.shardwire.bus.topology.BusRef;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -8,12 +9,30 @@ import org.jspecify.annotations.Nullable;
  * @param size above 0 for simulated data
  * @param headers a JSON object; empty for none
  * @param retain how many values of its topic to keep; 0 if it is not one of them
+ * @param mqtt null unless it is an MQTT client's
+ * @param step what is done to a session together with it
  */
 public record Publish(
-        Address address, byte[] data, double size, @Nullable String key, String headers, int retain) {
+        Address address,
+        byte[] data,
+        double size,
+        @Nullable String key,
+        String headers,
+        int retain,
+        @Nullable MqttFields mqtt,
+        @Nullable SessionStep step) {
+    public Publish(Address address, byte[] data, double size, @Nullable String key, String headers, int retain) {
+        this(address, data, size, key, headers, retain, null, null);
+    }
+
     /** Whether there is nothing to refuse after its address. */
     boolean isPlain() {
-        return size == 0 && key == null && retain == 0;
+        return size == 0 && key == null && retain == 0 && step == null && !clears();
+    }
+
+    /** Whether it also removes its topic's retained values, as an empty MQTT message with the retain flag does. */
+    boolean clears() {
+        return mqtt != null && mqtt.hasRetainFlag() && retain == 0;
     }
 
     /** The part that a publisher tends to repeat, so that it is checked and resolved once. */

@@ -50,10 +50,14 @@ final class PublishJob implements Job {
             attempt.takeDueSteps();
         }
         for (Submission submission : submissions) {
-            if (attempt.isFull() || (submission.isSimulated() && !attempt.makeWayFor(submission))) {
+            // Redis stores an entry's values before it clears any, whatever their order.
+            if (attempt.isFull()
+                    || submission.clears() != submissions.get(0).clears()
+                    || (submission.isSimulated() && !attempt.makeWayFor(submission))) {
                 break;
             }
             try {
+                submission.pending().requireUninterrupted();
                 ids.add(attempt.add(submission));
             } catch (Refusal refusal) {
                 refusals.put(ids.size(), refusal);

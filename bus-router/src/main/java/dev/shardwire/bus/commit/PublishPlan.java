@@ -52,7 +52,7 @@ final class PublishPlan {
      */
     private record Target(Publish.Address address, Bus sender, Bus top, Envelope real, int queues, boolean isHistory) {
         boolean keeps(Publish publish) {
-            return publish.retain() > 0 || (isHistory && publish.size() == 0);
+            return publish.retain() > 0 || (isHistory && publish.size() == 0 && !publish.clears());
         }
 
         Reach reach() {
@@ -223,6 +223,9 @@ final class PublishPlan {
                 conflicts.requireRoomFor(one.key);
             }
             Publish publish = one.publish;
+            if (publish.step() != null) {
+                conflicts.requireSessionOf(publish.step(), write);
+            }
             if (one.target.keeps(publish) && !one.isRepeat) {
                 conflicts.requireRoomToRetain(submission.ownerOr(one.target.sender.root()));
             }
@@ -242,6 +245,10 @@ final class PublishPlan {
 
     private MessageId append(Resolved one, Submission submission, Iterator<SimulatedPublish> started) {
         Publish publish = one.publish;
+        if (publish.clears()) {
+            new Retaining(state.retained(), write)
+                    .clear(one.target.sender, publish.address().topic());
+        }
         Envelope real = one.target.real;
         Envelope envelope =
                 publish.size() > 0 ? new Envelope(real.topic(), real.sender(), publish.size(), NOBODY_YET) : real;
@@ -262,6 +269,9 @@ final class PublishPlan {
         }
         if (one.key != null) {
             write.store(one.key, index);
+        }
+        if (publish.step() != null) {
+            write.sessionSteps().add(publish.step());
         }
         return new MessageId(MessageId.THIS_ENTRY, index);
     }

@@ -9,11 +9,9 @@ import dev.shardwire.bus.queue.WorkQueues;
 import dev.shardwire.bus.topology.Bus;
 import dev.shardwire.wire.Refusal;
 import java.util.HashMap;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Supplier;
 import java.util.function.ToIntFunction;
 import java.util.stream.Stream;
@@ -44,20 +42,37 @@ public final class QueueEdit {
 
     /** Finds the queue, or plans it. */
     public WorkQueue open(String busId, String name, String pattern, String owner) {
-        if (state.forest().withId(busId) == null) {
-            throw new Refusal(410, "bus-gone", "The bus no longer exists.");
-        }
+        requireBus(busId);
         WorkQueue existing =
                 opened.getOrDefault(new Name(busId, name), state.queues().find(busId, name));
         if (existing != null) {
             return existing.requirePattern(pattern);
         }
         requireRoomFor(owner);
-        String id = HexFormat.of().toHexDigits(ThreadLocalRandom.current().nextLong());
-        var queue = new WorkQueue(id, busId, name, pattern, owner);
+        var queue = new WorkQueue(WorkQueue.Kind.PLAIN.newId(), busId, name, pattern, owner);
         opened.put(new Name(busId, name), queue);
         openedByOwner.merge(owner, 1, Integer::sum);
         queueing.open(queue);
+        return queue;
+    }
+
+    /** Plans a queue of MQTT sessions, or gives it other patterns. */
+    public WorkQueue keep(WorkQueue queue, SessionStep step) {
+        requireBus(queue.busId());
+        conflicts.requireSessionOf(step, write);
+        WorkQueue existing = opened.getOrDefault(
+                new Name(queue.busId(), queue.id()), state.queues().withId(queue.id()));
+        if (existing == null) {
+            requireRoomFor(queue.owner());
+            opened.put(new Name(queue.busId(), queue.id()), queue);
+            openedByOwner.merge(queue.owner(), 1, Integer::sum);
+            queueing.open(queue);
+        } else if (existing.pattern().equals(queue.pattern())) {
+            return existing;
+        } else {
+            queueing.change(existing, queue);
+        }
+        write.sessionSteps().add(step);
         return queue;
     }
 
@@ -90,7 +105,8 @@ public final class QueueEdit {
         while (count < jobs.listed().size() && !queueing.isFull()) {
             String[] reasonAndJob = jobs.listed().get(count++).split(" ", 2);
             StoredJob job = StoredJob.parse(reasonAndJob[1]);
-            queueing.announce(new Dropped(job.id(), reasonAndJob[0], path, queue.name()), queue, job.senderBusId());
+            queueing.announce(
+                    new Dropped(job.messageId(), reasonAndJob[0], path, queue.name()), queue, job.senderBusId());
             queueing.storeNewMessages();
         }
         if (count > 0) {
@@ -112,6 +128,12 @@ public final class QueueEdit {
 
     List<Dropped> dropped() {
         return queueing.dropped();
+    }
+
+    private void requireBus(String busId) {
+        if (state.forest().withId(busId) == null) {
+            throw new Refusal(410, "bus-gone", "The bus no longer exists.");
+        }
     }
 
     private void requireRoomFor(String owner) {

@@ -12,7 +12,11 @@ import org.jspecify.annotations.Nullable;
 
 /** What a {@link Write} does to queues beside what its log entry says. {@code commit-queues.lua} carries it out. */
 public record QueueWrite(
-        List<Body> bodies, Map<Inflow, List<Integer>> jobs, List<Closing> closings, List<DroppingJobs> drops) {
+        List<Body> bodies,
+        Map<Inflow, List<Integer>> jobs,
+        List<Closing> closings,
+        List<DroppingJobs> drops,
+        List<WorkQueue> changed) {
     /**
      * The message of this index becomes a job in one queue or more.
      *
@@ -26,11 +30,12 @@ public record QueueWrite(
     public record Closing(WorkQueue queue, DropReason reason, BusPath lastPath) {}
 
     QueueWrite() {
-        this(new ArrayList<>(), new LinkedHashMap<>(), new ArrayList<>(), new ArrayList<>());
+        this(new ArrayList<>(), new LinkedHashMap<>(), new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
     }
 
     /** Whether it makes room, and so may go to a full Redis. */
     public boolean frees() {
-        return !closings.isEmpty() || !drops.isEmpty();
+        // A session overflows in the entry of a publish, which needs room like any other.
+        return !drops.isEmpty() || closings.stream().anyMatch(closing -> closing.reason != DropReason.QUEUE_FULL);
     }
 }

@@ -8,15 +8,20 @@ import static java.util.stream.Collectors.groupingBy;
 import dev.shardwire.bus.log.LoggedMessage;
 import dev.shardwire.bus.log.State;
 import dev.shardwire.bus.queue.DropReason;
+import dev.shardwire.bus.queue.PatternChange;
 import dev.shardwire.bus.queue.WorkQueue;
+import dev.shardwire.bus.routing.Attributes;
 import dev.shardwire.bus.routing.Audience;
 import dev.shardwire.bus.routing.Envelope;
+import dev.shardwire.bus.routing.MqttFields;
 import dev.shardwire.bus.routing.Topics;
 import dev.shardwire.bus.topology.Bus;
 import dev.shardwire.wire.BusPath;
 import dev.shardwire.wire.json.Json;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -36,6 +41,7 @@ final class Queueing {
     private final Conflicts conflicts;
     private final Write write;
     private final List<Dropped> dropped = new ArrayList<>();
+    private final Set<WorkQueue> overflown = new HashSet<>(0);
     private int lastStoredIndex;
     private int jobs;
 
@@ -48,6 +54,13 @@ final class Queueing {
     void open(WorkQueue queue) {
         write.marks().add(ChangeKind.QUEUES);
         write.batch().queues().opened().add(queue);
+    }
+
+    /** The log gets only the difference, since a session may change one of its many patterns again and again. */
+    void change(WorkQueue before, WorkQueue after) {
+        write.marks().add(ChangeKind.QUEUES);
+        write.batch().queues().changed().add(PatternChange.between(before, after));
+        write.queues().changed().add(after);
     }
 
     /** Its jobs are announced and dropped by later entries. */
@@ -100,7 +113,7 @@ final class Queueing {
 
     private void store(int index) {
         LoggedMessage message = write.batch().message(index);
-        List<WorkQueue> matching = state.queues().matching(message.envelope());
+        List<WorkQueue> matching = takers(message);
         if (matching.isEmpty()) {
             return;
         }
@@ -115,6 +128,9 @@ final class Queueing {
                 isStored = true;
             } else {
                 full.add(queue);
+                if (queue.kind() == WorkQueue.Kind.SESSION && overflown.add(queue)) {
+                    close(queue, DropReason.QUEUE_FULL);
+                }
             }
         }
         if (isStored) {
@@ -124,6 +140,20 @@ final class Queueing {
             String id = requireNonNullElse(message.publishedAs(), MessageId.THIS_ENTRY + index);
             announceFull(id, message.envelope(), full, senderBusId);
         }
+    }
+
+    /** No queue takes the notice of a clear, and no session's a message of QoS 0. */
+    private List<WorkQueue> takers(LoggedMessage message) {
+        if (message.attributes().kind() == Attributes.Kind.CLEAR) {
+            return List.of();
+        }
+        List<WorkQueue> matching = state.queues().matching(message.envelope());
+        MqttFields mqtt = message.attributes().mqtt();
+        return mqtt != null && mqtt.qos() == 0
+                ? matching.stream()
+                        .filter(queue -> queue.kind() != WorkQueue.Kind.SESSION)
+                        .toList()
+                : matching;
     }
 
     /** Owners with few full queues go first, so that one with many cannot keep another's from being named. */

@@ -43,9 +43,10 @@ public record Submission(
         }
 
         public Attributes attributesOf(Publish publish) {
-            return publish.headers().isEmpty() && publish.retain() == 0
+            return publish.headers().isEmpty() && publish.retain() == 0 && publish.mqtt() == null
                     ? plain
-                    : new Attributes(subject(), publish.headers(), publish.retain(), Attributes.Kind.PUBLISHED);
+                    : new Attributes(
+                            subject(), publish.headers(), publish.retain(), Attributes.Kind.PUBLISHED, publish.mqtt());
         }
     }
 
@@ -100,6 +101,10 @@ public record Submission(
             }
         }
         return false;
+    }
+
+    boolean clears() {
+        return publishes.size() == 1 && publishes.get(0).clears();
     }
 
     /** Whose share it counts against. If it names nobody, this bus stands in. */

@@ -8,6 +8,7 @@ import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -34,6 +35,7 @@ public record Write(
         List<String> rootClaims,
         List<RetainedValue> retainedValues,
         Map<RetainedTopic, Integer> retainedCounts,
+        Set<SessionStep> sessionSteps,
         QueueWrite queues) {
     /** The key of a refused publish: it is looked up, in case this is a repeat, but not stored. */
     public static final int UNUSED = 0;
@@ -62,7 +64,15 @@ public record Write(
                 new ArrayList<>(),
                 new ArrayList<>(),
                 new HashMap<>(),
+                new LinkedHashSet<>(),
                 new QueueWrite());
+    }
+
+    /** Each takes the place of what its session held, and a client cannot return before its will is out. */
+    public boolean hasOnlyWills() {
+        return !batch.messages().isEmpty()
+                && sessionSteps.stream().filter(SessionStep::isWill).count()
+                        == batch.messages().size();
     }
 
     /** Those whose shares it draws on. */

@@ -47,6 +47,16 @@ public interface Outlet {
         return 0;
     }
 
+    /** While it does, transient messages wait for it, and none is dropped for coming among retained values. */
+    default boolean holdsTransientsBack() {
+        return false;
+    }
+
+    /** Follows a transient message that has to wait. */
+    default void whenReadyForTransients(Runnable resume) {
+        whenDrained(resume);
+    }
+
     /** Messages before {@code cursor} may have been missed. */
     void gap(String sub, Cursor cursor);
 

@@ -27,6 +27,10 @@ final class RetainedReplay {
     /** Waits for the first cut. */
     private @Nullable CompletableFuture<Cursor> starting;
 
+    /** Where the subscription goes on afterwards; null for the cut. */
+    private @Nullable Cursor resumesAt;
+
+    private boolean isOnce;
     private boolean isRunning;
     private boolean isToldOfGap;
     private long starts;
@@ -48,6 +52,12 @@ final class RetainedReplay {
         isRunning = true;
         open();
         return cut;
+    }
+
+    CompletableFuture<Cursor> startOnce(@Nullable Cursor thenFrom) {
+        isOnce = true;
+        resumesAt = thenFrom;
+        return start();
     }
 
     /** Sends {@code gap}, and all values again. It does so later, as the caller may be going through subscriptions. */
@@ -117,8 +127,11 @@ final class RetainedReplay {
         }
         giveUpRead();
         isRunning = false;
+        if (isOnce) {
+            subscription.getsRetainedFrom(null);
+        }
         outlet.retainedEnd(subscription.label, cut);
-        subscription.subscriber.resume(subscription, cut);
+        subscription.subscriber.resume(subscription, requireNonNullElse(resumesAt, cut));
         outlet.flush();
     }
 

@@ -61,6 +61,23 @@ public final class Subscriber {
         return CompletableFuture.completedFuture(dispatcher.state().head());
     }
 
+    /**
+     * Gives a subscription the retained values, after which it is a plain one again. It must not be getting them already.
+     *
+     * @param isNew if not, it goes on from where it stood, and so misses nothing
+     * @return completes with the cut, before any value is sent
+     */
+    public CompletableFuture<Cursor> sendRetainedOnce(String label, boolean isNew) {
+        Subscription subscription = requireNonNull(byLabel.get(label));
+        Cursor stood = isNew ? null : cursor(label);
+        if (replay != null) {
+            replay.remove(subscription);
+        }
+        var retained = new RetainedReplay(subscription, outlet, dispatcher);
+        subscription.getsRetainedFrom(retained);
+        return retained.startOnce(stood);
+    }
+
     public void unsubscribe(String label) {
         Subscription subscription = byLabel.remove(label);
         if (subscription != null) {

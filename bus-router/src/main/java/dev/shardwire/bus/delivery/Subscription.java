@@ -33,7 +33,7 @@ final class Subscription {
         return retained;
     }
 
-    void getsRetainedFrom(RetainedReplay replay) {
+    void getsRetainedFrom(@Nullable RetainedReplay replay) {
         retained = replay;
     }
 

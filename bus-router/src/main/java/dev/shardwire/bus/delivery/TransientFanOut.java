@@ -62,7 +62,9 @@ public final class TransientFanOut {
 
         @Override
         public long unwrittenBytes() {
-            return outlet.memory().heldBytes();
+            return outlet.holdsTransientsBack()
+                    ? Long.MAX_VALUE
+                    : outlet.memory().heldBytes();
         }
 
         @Override
@@ -73,7 +75,7 @@ public final class TransientFanOut {
         /** Nothing may come before its retained values. */
         @Override
         public boolean isMuted(Subscription subscription) {
-            return subscription.isMuted();
+            return subscription.isMuted() && !outlet.holdsTransientsBack();
         }
 
         @Override
@@ -92,7 +94,7 @@ public final class TransientFanOut {
 
         @Override
         public void whenDrained(Runnable resume) {
-            outlet.whenDrained(resume);
+            outlet.whenReadyForTransients(resume);
         }
 
         @Override

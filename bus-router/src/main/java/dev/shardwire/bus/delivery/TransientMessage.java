@@ -7,7 +7,7 @@ import dev.shardwire.bus.routing.Envelope;
 import dev.shardwire.wire.memory.TransientQueue;
 import org.jspecify.annotations.Nullable;
 
-/** A message that is stored nowhere. All outlets get the same object, which keeps its latest encoding. */
+/** A message that is stored nowhere. All outlets get the same object, which keeps its encodings for the last two kinds of outlet. */
 public final class TransientMessage implements TransientQueue.Message {
     /**
      * A newer message takes the place of one that still waits in the same slot.
@@ -28,6 +28,8 @@ public final class TransientMessage implements TransientQueue.Message {
     private final byte[] data;
     private @Nullable Encoder<?> encoder;
     private @Nullable Object encoded;
+    private @Nullable Encoder<?> otherEncoder;
+    private @Nullable Object otherEncoded;
 
     public TransientMessage(Envelope envelope, Attributes attributes, @Nullable Slot slot, byte[] data) {
         this.envelope = envelope;
@@ -55,7 +57,12 @@ public final class TransientMessage implements TransientQueue.Message {
 
     @SuppressWarnings({"unchecked", "ReferenceEquality"}) // The same encoder made it.
     public <T> T encodedBy(Encoder<T> wanted) {
+        if (otherEncoder == wanted) {
+            return (T) requireNonNull(otherEncoded);
+        }
         if (encoder != wanted) {
+            otherEncoder = encoder;
+            otherEncoded = encoded;
             encoded = wanted.encode(this);
             encoder = wanted;
         }

@@ -2,6 +2,7 @@ package dev.shardwire.bus.log;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.shardwire.bus.queue.PatternChange;
 import dev.shardwire.bus.queue.QueueChanges;
 import dev.shardwire.bus.queue.WorkQueue;
 import dev.shardwire.bus.retained.Reach;
@@ -10,6 +11,7 @@ import dev.shardwire.bus.retained.RetainedTopic;
 import dev.shardwire.bus.routing.Attributes;
 import dev.shardwire.bus.routing.Audience;
 import dev.shardwire.bus.routing.Envelope;
+import dev.shardwire.bus.routing.MqttFields;
 import dev.shardwire.bus.routing.Route;
 import dev.shardwire.bus.simulation.Progress;
 import dev.shardwire.bus.simulation.SimulatedMessage;
@@ -75,7 +77,11 @@ public final class Decoder {
     }
 
     private QueueChanges readQueueChanges() {
-        return new QueueChanges(list(() -> WorkQueue.parse(text())), list(this::text), list(this::text));
+        return new QueueChanges(
+                list(() -> WorkQueue.parse(text())),
+                list(this::text),
+                list(this::text),
+                has('p') ? list(() -> new PatternChange(text(), list(this::text), list(this::text))) : List.of());
     }
 
     private RetainedChange readRetainedChange() {
@@ -91,9 +97,10 @@ public final class Decoder {
         String subject = text();
         String headers = text();
         int retain = in.getInt();
+        MqttFields mqtt = has('m') ? MqttFields.of(in.get(), in.getLong(), in.getLong()) : null;
         return retain < 0
                 ? new Attributes(subject, headers, 0, Attributes.Kind.CLEAR)
-                : new Attributes(subject, headers, retain, Attributes.Kind.PUBLISHED);
+                : new Attributes(subject, headers, retain, Attributes.Kind.PUBLISHED, mqtt);
     }
 
     private LoggedMessage readMessage(Data data) {

@@ -6,6 +6,7 @@ import dev.shardwire.bus.retained.Reach;
 import dev.shardwire.bus.routing.Attributes;
 import dev.shardwire.bus.routing.Audience;
 import dev.shardwire.bus.routing.Envelope;
+import dev.shardwire.bus.routing.MqttFields;
 import dev.shardwire.bus.simulation.SimulatedPublish;
 import dev.shardwire.bus.simulation.Step;
 import dev.shardwire.bus.topology.BusState;
@@ -89,6 +90,14 @@ public final class Encoder {
             list(batch.queues().closed(), this::text);
             list(batch.queues().woken(), this::text);
         }
+        if (!batch.queues().changed().isEmpty()) {
+            room(1).put((byte) 'p');
+            list(batch.queues().changed(), change -> {
+                text(change.queueId());
+                list(change.added(), this::text);
+                list(change.removed(), this::text);
+            });
+        }
     }
 
     private void write(LoggedMessage message) {
@@ -109,6 +118,10 @@ public final class Encoder {
         field('a', attributes.subject());
         text(attributes.headers());
         room(4).putInt(attributes.kind() == Attributes.Kind.CLEAR ? -1 : attributes.retain());
+        MqttFields mqtt = attributes.mqtt();
+        if (mqtt != null) {
+            room(18).put((byte) 'm').put(mqtt.flags()).putLong(mqtt.publisher()).putLong(mqtt.expiresAtMillis());
+        }
     }
 
     private void write(Change change) {

@@ -9,15 +9,16 @@ import java.util.List;
  * @param closed the ids of those that cease to exist
  * @param woken the ids of those that have new jobs to hand out
  */
-public record QueueChanges(List<WorkQueue> opened, List<String> closed, List<String> woken) {
-    public static final QueueChanges NONE = new QueueChanges(List.of(), List.of(), List.of());
+public record QueueChanges(
+        List<WorkQueue> opened, List<String> closed, List<String> woken, List<PatternChange> changed) {
+    public static final QueueChanges NONE = new QueueChanges(List.of(), List.of(), List.of(), List.of());
 
     /** An empty one to fill. */
     public QueueChanges() {
-        this(new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
+        this(new ArrayList<>(), new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
     }
 
     public boolean isEmpty() {
-        return opened.isEmpty() && closed.isEmpty() && woken.isEmpty();
+        return opened.isEmpty() && closed.isEmpty() && woken.isEmpty() && changed.isEmpty();
     }
 }

@@ -20,19 +20,23 @@ import org.jspecify.annotations.Nullable;
 
 /** A partition's queues, as of one point in its log. */
 public final class WorkQueues {
-    /** @param key removes it from the patterns, as noticeKey does from those of notices */
+    /** @param keys for each of its patterns, what removes it from the index, as noticeKey does from those of notices */
     private record Indexed(
-            WorkQueue queue, String key, @Nullable String noticeKey) {}
+            WorkQueue queue,
+            Map<String, String> keys,
+            @Nullable String noticeKey) {}
 
     private final Forest forest;
-    private final PatternIndex<WorkQueue> patterns = new PatternIndex<>();
+    private final PatternIndex<String> patterns = new PatternIndex<>();
     /** Apart, so that a notice costs nothing for each queue that would not take it. */
-    private final PatternIndex<WorkQueue> noticePatterns = new PatternIndex<>();
+    private final PatternIndex<String> noticePatterns = new PatternIndex<>();
 
     private final Map<String, Indexed> byId = new HashMap<>();
     private final Map<String, SortedMap<String, WorkQueue>> byBusId = new HashMap<>();
     private final Map<String, Integer> countByOwner = new HashMap<>();
     private List<WorkQueue> lastMoved = List.of();
+    private List<String> lastIds = List.of();
+    private List<WorkQueue> lastMatching = List.of();
 
     public WorkQueues(Forest forest) {
         this.forest = forest;
@@ -49,13 +53,17 @@ public final class WorkQueues {
             open(moved);
         }
         changes.opened().forEach(this::open);
+        changes.changed().forEach(this::change);
     }
 
     public void open(WorkQueue queue) {
+
         BusPath path = busOf(queue).path();
-        String noticeKey = queue.collectsNotices() ? noticePatterns.add(queue.pattern(), path, queue) : null;
-        byId.put(queue.id(), new Indexed(queue, patterns.add(queue.pattern(), path, queue), noticeKey));
-        byBusId.computeIfAbsent(queue.busId(), first -> new TreeMap<>()).put(queue.name(), queue);
+        String noticeKey = queue.collectsNotices() ? noticePatterns.add(queue.pattern(), path, queue.id()) : null;
+        Map<String, String> keys = new HashMap<>(2);
+        queue.patterns().forEach(pattern -> keys.put(pattern, patterns.add(pattern, path, queue.id())));
+        byId.put(queue.id(), new Indexed(queue, keys, noticeKey));
+        byBusId.computeIfAbsent(queue.busId(), first -> new TreeMap<>()).put(queue.keyOnBus(), queue);
         countByOwner.merge(queue.owner(), 1, Integer::sum);
     }
 
@@ -64,12 +72,21 @@ public final class WorkQueues {
         return lastMoved;
     }
 
-    /** Those that the message reaches, and whose patterns match. */
+    /** Those that the message reaches, and of which a pattern matches. */
+    @SuppressWarnings("ReferenceEquality") // The index gives the same list until a pattern or the envelope changes.
     public List<WorkQueue> matching(Envelope envelope) {
         if (isEmpty()) {
             return List.of();
         }
-        return (envelope.topic().equals(Topics.DROPPED) ? noticePatterns : patterns).matching(envelope);
+        List<String> ids = (envelope.topic().equals(Topics.DROPPED) ? noticePatterns : patterns).matching(envelope);
+        if (ids != lastIds) {
+            lastIds = ids;
+            lastMatching = ids.stream()
+                    .distinct()
+                    .map(id -> requireNonNull(withId(id)))
+                    .toList();
+        }
+        return lastMatching;
     }
 
     public @Nullable WorkQueue withId(String id) {
@@ -108,15 +125,27 @@ public final class WorkQueues {
         return countByOwner.getOrDefault(owner, 0);
     }
 
+    private void change(PatternChange change) {
+        Indexed indexed = requireNonNull(byId.get(change.queueId()));
+        WorkQueue before = indexed.queue;
+        change.removed().forEach(pattern -> patterns.remove(requireNonNull(indexed.keys.remove(pattern))));
+        change.added()
+                .forEach(pattern -> indexed.keys.put(
+                        pattern, patterns.add(pattern, busOf(before).path(), before.id())));
+        var after = WorkQueue.of(before.id(), before.busId(), before.name(), indexed.keys.keySet(), before.owner());
+        byId.put(after.id(), new Indexed(after, indexed.keys, null));
+        requireNonNull(byBusId.get(after.busId())).put(after.keyOnBus(), after);
+    }
+
     private void close(String id) {
         Indexed indexed = requireNonNull(byId.remove(id));
         WorkQueue queue = indexed.queue;
-        patterns.remove(indexed.key);
+        indexed.keys.values().forEach(patterns::remove);
         if (indexed.noticeKey != null) {
             noticePatterns.remove(indexed.noticeKey);
         }
         byBusId.computeIfPresent(queue.busId(), (busId, named) -> {
-            named.remove(queue.name());
+            named.remove(queue.keyOnBus());
             return named.isEmpty() ? null : named;
         });
         countByOwner.computeIfPresent(queue.owner(), (owner, count) -> count == 1 ? null : count - 1);

@@ -40,7 +40,9 @@ final class CommitScript {
         Script.STREAMS,
         "bus/redis/retain.lua",
         RedisQueues.JOBS,
+        "bus/redis/session-room.lua",
         "bus/redis/commit-queues.lua",
+        "bus/redis/commit-sessions.lua",
         "bus/redis/commit.lua"
     };
     private static final Script WRITING = Script.writing(FILES);
@@ -50,13 +52,14 @@ final class CommitScript {
 
     private CommitScript() {}
 
-    /** Buses and queues can be deleted, retained values cleared and jobs dropped, even when Redis is full. */
+    /** Buses and queues can be deleted, retained values cleared, jobs dropped and wills published, even when Redis is full. */
     static Script scriptFor(Write write) {
         List<Change> changes = write.batch().changes();
         boolean removes = !changes.isEmpty() && changes.get(0) instanceof Change.Removed;
         return removes
                         || write.marks().contains(ChangeKind.CLEARED)
                         || write.queues().frees()
+                        || write.hasOnlyWills()
                 ? FREEING
                 : WRITING;
     }
@@ -110,6 +113,7 @@ final class CommitScript {
                 progress -> List.of(progress.messageId(), Encoder.steps(progress.steps()), progress.landed() ? 1 : 0));
         add(arguments, write.retainedValues(), value -> fields(value, batch.message(value.index())));
         add(arguments, batch.retained(), change -> fields(change, write));
+        add(arguments, write.sessionSteps(), step -> List.of(step.session(), step.token(), step.action()));
         if (!batch.queues().isEmpty() || write.queues().frees()) {
             addQueues(arguments, write, settings);
         }
@@ -138,6 +142,7 @@ final class CommitScript {
             }
             case "streams" ->
                 new CommitResult.Streams(details(reply).map(StreamVerdict::of).toList());
+            case "sessions-lost" -> new CommitResult.SessionsLost(details(reply).toList());
             case "claim-lost" -> new CommitResult.ClaimLost(reply.get(1).text());
             case "fenced" -> new CommitResult.Fenced(reply.get(1).text());
             case "known-keys" -> {
@@ -162,7 +167,11 @@ final class CommitScript {
                 settings.maxQueueIdleTime().toMillis());
         add(arguments, queues.bodies(), body -> fields(body, write.batch().message(body.index())));
         add(arguments, queues.jobs().entrySet(), jobs -> fields(jobs.getKey(), jobs.getValue()));
-        add(arguments, write.batch().queues().opened(), queue -> List.of(queue.id(), queue.text(), queue.owner()));
+        add(
+                arguments,
+                Stream.concat(write.batch().queues().opened().stream(), queues.changed().stream())
+                        .toList(),
+                queue -> List.of(queue.id(), queue.text(), queue.owner()));
         add(
                 arguments,
                 queues.closings(),

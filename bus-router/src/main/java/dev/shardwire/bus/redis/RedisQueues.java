@@ -28,7 +28,7 @@ public final class RedisQueues implements Turn.Source {
     /** For so long after its last call, a router's members count. */
     static final Duration LEASE = Duration.ofSeconds(5);
 
-    static final String JOBS = "bus/redis/jobs.lua";
+    public static final String JOBS = "bus/redis/jobs.lua";
     private static final String ROUTERS = "bus/redis/queue-routers.lua";
     private static final Script WORK = Script.freeing(Script.QUOTA, JOBS, ROUTERS, "bus/redis/work.lua");
     private static final Script SWEEP = Script.freeing(Script.QUOTA, JOBS, ROUTERS, "bus/redis/sweep-queues.lua");
@@ -65,7 +65,12 @@ public final class RedisQueues implements Turn.Source {
             for (Turn.Taker taker : turn.takers()) {
                 Member.Terms terms = taker.member().terms();
                 Collections.addAll(
-                        arguments, taker.member().number(), taker.wanted(), terms.ackMillis(), terms.maxAttempts());
+                        arguments,
+                        taker.member().number(),
+                        taker.wanted(),
+                        terms.ackMillis(),
+                        terms.maxAttempts(),
+                        terms.holder());
             }
         }
         return partition.store().run(WORK, arguments).thenApply(result -> {

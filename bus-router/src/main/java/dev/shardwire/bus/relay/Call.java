@@ -15,7 +15,7 @@ public record Call(String topic, String sender, Attributes attributes, byte[] da
         return new Call(
                 in.text(),
                 in.text(),
-                new Attributes(in.text(), in.text(), 0, Attributes.Kind.PUBLISHED),
+                in.attributes(),
                 in.value(),
                 ServiceClock.nowMs() + in.number() - redisMicros.getAsLong() / 1000);
     }
@@ -23,8 +23,7 @@ public record Call(String topic, String sender, Attributes attributes, byte[] da
     void write(Records out, LongSupplier redisMicros) {
         out.put(topic)
                 .put(sender)
-                .put(attributes.subject())
-                .put(attributes.headers())
+                .put(attributes)
                 .put(data)
                 .put(redisMicros.getAsLong() / 1000 + deadlineMs - ServiceClock.nowMs());
     }

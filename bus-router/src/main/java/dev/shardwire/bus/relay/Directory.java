@@ -5,6 +5,7 @@ import dev.shardwire.bus.routing.PatternIndex;
 import dev.shardwire.bus.topology.Bus;
 import dev.shardwire.bus.topology.Change;
 import dev.shardwire.bus.topology.Forest;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -18,6 +19,7 @@ import org.jspecify.annotations.Nullable;
 final class Directory {
     private final Supplier<Forest> forest;
     private final PatternIndex<Responder> patterns = new PatternIndex<>();
+    private final PatternIndex<Responder> shares = new PatternIndex<>();
     private final Map<String, Set<Responder>> byBusId = new HashMap<>();
     private long turns;
 
@@ -51,12 +53,12 @@ final class Directory {
         return follow(byBusId.keySet().stream());
     }
 
-    /** Of those that the message would reach and that can be asked, the one whose last turn is longest ago. */
+    /** Of those that the message would reach and that can be asked, the one of the lowest rank whose last turn is longest ago. */
     @Nullable
     Responder next(Envelope envelope, Set<Responder> passedOver) {
         Responder next = null;
         for (Responder one : patterns.matching(envelope)) {
-            if ((next == null || one.lastTurn < next.lastTurn) && !one.isAway() && !passedOver.contains(one)) {
+            if (one.goesBefore(next) && !one.isAway() && !passedOver.contains(one)) {
                 next = one;
             }
         }
@@ -64,6 +66,21 @@ final class Directory {
             next.lastTurn = ++turns;
         }
         return next;
+    }
+
+    /** Of each share that the message reaches, the member whose last turn is longest ago. */
+    Collection<Responder> nextOfEachShare(Envelope envelope) {
+        if (shares.all().isEmpty()) {
+            return List.of();
+        }
+        Map<String, Responder> next = new HashMap<>();
+        for (Responder one : shares.matching(envelope)) {
+            if (!one.isAway()) {
+                next.merge(one.role.share(), one, (a, b) -> a.lastTurn <= b.lastTurn ? a : b);
+            }
+        }
+        next.values().forEach(member -> member.lastTurn = ++turns);
+        return next.values();
     }
 
     boolean hasAway(Envelope envelope) {
@@ -90,13 +107,22 @@ final class Directory {
     private void place(Responder responder) {
         unplace(responder);
         Bus bus = forest.get().withId(responder.busId);
-        responder.key = bus == null ? null : patterns.add(responder.pattern, bus.path(), responder);
+        if (bus != null && responder.role.takesCalls()) {
+            responder.key = patterns.add(responder.pattern, bus.path(), responder);
+        }
+        if (bus != null && responder.role.isShared()) {
+            responder.shareKey = shares.add(responder.pattern, bus.path(), responder);
+        }
     }
 
     private void unplace(Responder responder) {
         if (responder.key != null) {
             patterns.remove(responder.key);
             responder.key = null;
+        }
+        if (responder.shareKey != null) {
+            shares.remove(responder.shareKey);
+            responder.shareKey = null;
         }
     }
 }

@@ -2,6 +2,8 @@ package dev.shardwire.bus.relay;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.shardwire.bus.routing.Attributes;
+import dev.shardwire.bus.routing.MqttFields;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
@@ -23,7 +25,9 @@ final class Records {
         OUTCOME,
         /** What the transient messages after it have in common. */
         ENVELOPE,
-        MESSAGE
+        MESSAGE,
+        /** A transient message, and the members of shares that are to get it. */
+        SHARED
     }
 
     private static final List<Kind> KINDS = List.of(Kind.values());
@@ -59,6 +63,12 @@ final class Records {
         return this;
     }
 
+    Records put(Attributes attributes) {
+        MqttFields mqtt = attributes.mqtt();
+        put(attributes.subject()).put(attributes.headers()).bytes.writeBoolean(mqtt != null);
+        return mqtt == null ? this : put(mqtt.flags()).put(mqtt.publisher()).put(mqtt.expiresAtMillis());
+    }
+
     int size() {
         return bytes.readableBytes();
     }
@@ -81,6 +91,15 @@ final class Records {
 
     String text() {
         return bytes.readString(bytes.readInt(), UTF_8);
+    }
+
+    Attributes attributes() {
+        return new Attributes(
+                text(),
+                text(),
+                0,
+                Attributes.Kind.PUBLISHED,
+                bytes.readBoolean() ? MqttFields.of(number(), number(), number()) : null);
     }
 
     byte[] value() {

@@ -83,7 +83,7 @@ public final class Relay {
         this.common = common;
         responders = new Responders(host, peers, directory);
         calls = new Calls(this, host, common, peers, directory, responders);
-        transients = new Transients(host, common, peers);
+        transients = new Transients(host, common, peers, directory, responders);
     }
 
     public void start() {
@@ -266,6 +266,7 @@ public final class Relay {
                 case UNSERVE -> responders.receiveUnserve(from, in);
                 case CALL -> responders.receiveCall(from, in);
                 case OUTCOME -> calls.receiveOutcome(from, in);
+                case SHARED -> transients.receiveShared(in);
                 case ENVELOPE, MESSAGE -> throw new IllegalStateException("A transient message on another channel");
             }
         }

@@ -13,21 +13,29 @@ final class ResponderQuota {
 
     private static final int FEW = 10;
 
+    /** One with a longer pattern, as MQTT allows, counts as several. */
+    private static final int CHARS_EACH = 256;
+
     private final Map<Object, Integer> byOwner = new HashMap<>();
     private int taken;
 
-    boolean tryTake(Object owner) {
+    boolean tryTake(Object owner, String pattern) {
         int held = byOwner.getOrDefault(owner, 0);
         boolean hasRoom = held < FEW ? taken < TOTAL : held < TOTAL - RESERVE - taken;
         if (hasRoom) {
-            byOwner.put(owner, held + 1);
-            taken++;
+            byOwner.put(owner, held + weightOf(pattern));
+            taken += weightOf(pattern);
         }
         return hasRoom;
     }
 
-    void giveBack(Object owner) {
-        byOwner.computeIfPresent(owner, (same, held) -> held == 1 ? null : held - 1);
-        taken--;
+    void giveBack(Object owner, String pattern) {
+        int weight = weightOf(pattern);
+        byOwner.computeIfPresent(owner, (same, held) -> held == weight ? null : held - weight);
+        taken -= weight;
+    }
+
+    private static int weightOf(String pattern) {
+        return 1 + pattern.length() / CHARS_EACH;
     }
 }

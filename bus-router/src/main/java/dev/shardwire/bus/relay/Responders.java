@@ -1,5 +1,6 @@
 package dev.shardwire.bus.relay;
 
+import dev.shardwire.bus.delivery.TransientMessage;
 import dev.shardwire.bus.topology.Bus;
 import dev.shardwire.wire.Refusal;
 import java.util.HashMap;
@@ -25,7 +26,10 @@ final class Responders {
     private final Peers peers;
     private final Directory directory;
     private final Map<Long, Local> byId = new HashMap<>();
-    private final ResponderQuota quota = new ResponderQuota();
+    // Apart, so that no number of MQTT subscriptions leaves a server or a share without room.
+    private final ResponderQuota serves = new ResponderQuota();
+    private final ResponderQuota shares = new ResponderQuota();
+    private final ResponderQuota subscriptions = new ResponderQuota();
     private long lastId;
     private boolean isStopping;
 
@@ -46,12 +50,12 @@ final class Responders {
             serving.failUnlessAcknowledged(isStopping ? Relay.stopping() : Peers.unreachable());
             return;
         }
-        if (!quota.tryTake(serving.owner())) {
+        if (!quotaOf(serving.role).tryTake(serving.owner(), serving.pattern)) {
             serving.failUnlessAcknowledged(Refusal.tooMany(
                     "This caller has used up its share of responders. Serve wider patterns, or use another replica."));
             return;
         }
-        var responder = new Responder(++lastId, serving.busId, serving.pattern, null);
+        var responder = new Responder(++lastId, serving.busId, serving.pattern, serving.role, null);
         byId.put(responder.id, new Local(responder, serving));
         serving.onEnd(() -> remove(responder));
         serving.onAcknowledged(() -> {
@@ -92,6 +96,12 @@ final class Responders {
         } else {
             local.serving.hand(call, origin);
         }
+    }
+
+    /** Gives a transient message to a member of a share. False if that is gone or has no room. */
+    boolean handShared(long responderId, TransientMessage message) {
+        Local local = byId.get(responderId);
+        return local != null && local.serving.take(message);
     }
 
     void receiveCall(Peer from, Records in) {
@@ -144,6 +154,10 @@ final class Responders {
         peer.responders.clear();
     }
 
+    private ResponderQuota quotaOf(Role role) {
+        return role.equals(Role.SERVE) ? serves : role.isShared() ? shares : subscriptions;
+    }
+
     private @Nullable Bus busOf(Responder responder) {
         return host.dispatcher().state().forest().withId(responder.busId);
     }
@@ -153,7 +167,7 @@ final class Responders {
         if (local == null) {
             return;
         }
-        quota.giveBack(local.serving.owner());
+        quotaOf(responder.role).giveBack(local.serving.owner(), responder.pattern);
         directory.remove(responder);
         Link link = peers.link();
         if (link != null) {

@@ -2,11 +2,12 @@ package dev.shardwire.bus.relay;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.shardwire.bus.delivery.TransientMessage;
 import dev.shardwire.bus.topology.Bus;
 import dev.shardwire.bus.topology.Grant;
 import dev.shardwire.wire.Refusal;
 
-/** A {@code serve} of one of this router's sockets, from its frame to its end. */
+/** A responder on one of this router's sockets, from the frame or packet that asks for it to its end. */
 public final class Serving {
     /** The socket's side. It hears {@link #started} or {@link #refused} first, and once. */
     public interface Listener {
@@ -16,6 +17,11 @@ public final class Serving {
 
         /** False if the socket has no room for the request. */
         boolean offer(String id, Call call);
+
+        /** Takes a transient message for its share. False if it has no room. */
+        default boolean take(TransientMessage message) {
+            return false;
+        }
 
         void ended(Refusal why);
     }
@@ -28,6 +34,7 @@ public final class Serving {
 
     final String busId;
     final String pattern;
+    final Role role;
 
     private final Relay relay;
     private final Grant grant;
@@ -37,7 +44,8 @@ public final class Serving {
     private Runnable onAcknowledged = () -> {};
     private Runnable onEnd = () -> {};
 
-    public Serving(Relay relay, Bus bus, String pattern, Grant grant, HeldCalls held, Listener listener) {
+    public Serving(Relay relay, Bus bus, String pattern, Role role, Grant grant, HeldCalls held, Listener listener) {
+        this.role = role;
         this.relay = relay;
         busId = bus.id();
         this.pattern = pattern;
@@ -92,6 +100,10 @@ public final class Serving {
         } else {
             origin.tell(Outcome.of(Outcome.Kind.GONE), () -> {});
         }
+    }
+
+    boolean take(TransientMessage message) {
+        return stage != Stage.OVER && listener.take(message);
     }
 
     /** False if it is over, as it is once its bus is gone or has left its grant. */

@@ -1,14 +1,23 @@
 package dev.shardwire.bus.relay;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.shardwire.bus.delivery.TransientFanOut;
 import dev.shardwire.bus.delivery.TransientFanOut.Loss;
 import dev.shardwire.bus.delivery.TransientMessage;
 import dev.shardwire.bus.routing.Attributes;
+import dev.shardwire.bus.routing.Audience;
 import dev.shardwire.bus.routing.Envelope;
 import dev.shardwire.bus.topology.Forest;
+import dev.shardwire.wire.BusPath;
 import dev.shardwire.wire.memory.Lease;
 import dev.shardwire.wire.socket.LowPriority;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.Queue;
 import java.util.function.Consumer;
 
@@ -22,11 +31,15 @@ final class Transients {
     private final Relay.Host host;
     private final Relay.Common common;
     private final Peers peers;
+    private final Directory directory;
+    private final Responders responders;
     private final TransientFanOut fanOut;
     /** Reading outpaces delivering, so that a flood overflows here and does not make Redis cut the link. */
     private final Queue<Received> received = new ArrayDeque<>();
 
-    Transients(Relay.Host host, Relay.Common common, Peers peers) {
+    Transients(Relay.Host host, Relay.Common common, Peers peers, Directory directory, Responders responders) {
+        this.directory = directory;
+        this.responders = responders;
         this.host = host;
         this.common = common;
         this.peers = peers;
@@ -37,6 +50,10 @@ final class Transients {
         common.meters().published();
         fanOut.deliver(message);
         Link link = peers.link();
+        Collection<Responder> members = directory.nextOfEachShare(message.envelope());
+        if (!members.isEmpty()) {
+            share(message, members);
+        }
         if (peers.isAlone()) {
             done.run();
         } else if (link == null) {
@@ -54,6 +71,14 @@ final class Transients {
         }
     }
 
+    void receiveShared(Records in) {
+        var envelope = new Envelope(in.text(), new BusPath(in.text()), 0, new Audience.Buses(List.of()));
+        var message = new TransientMessage(envelope, in.attributes(), null, in.value());
+        for (long left = in.number(); left > 0; left--) {
+            handShared(in.number(), message);
+        }
+    }
+
     void receive(Peer from, Records records, long shapedAt) {
         Lease lease = common.received().tryLease(from, records.size());
         if (lease == null) {
@@ -63,6 +88,40 @@ final class Transients {
         received.add(new Received(records, shapedAt, lease));
         if (received.size() == 1) {
             scheduleNext();
+        }
+    }
+
+    /** Another router gets one copy, however many of the members it has. */
+    private void share(TransientMessage message, Collection<Responder> members) {
+        Map<Peer, List<Long>> idsByPeer = new HashMap<>();
+        for (Responder member : members) {
+            if (member.peer == null) {
+                handShared(member.id, message);
+            } else {
+                idsByPeer
+                        .computeIfAbsent(member.peer, first -> new ArrayList<>())
+                        .add(member.id);
+            }
+        }
+        idsByPeer.forEach((peer, ids) -> {
+            // A peer is present only while there is a link.
+            Records out = requireNonNull(peers.link())
+                    .outbox
+                    .to(peer.channel)
+                    .records
+                    .put(Records.Kind.SHARED)
+                    .put(message.envelope().topic())
+                    .put(message.envelope().sender().text())
+                    .put(message.attributes())
+                    .put(message.data())
+                    .put(ids.size());
+            ids.forEach(out::put);
+        });
+    }
+
+    private void handShared(long memberId, TransientMessage message) {
+        if (!responders.handShared(memberId, message)) {
+            common.meters().lost(Loss.SLOW_READER);
         }
     }
 
@@ -96,8 +155,7 @@ final class Transients {
                     .put(target.sender().id())
                     .put(target.withinId())
                     .put(target.envelope().topic())
-                    .put(shared.attributes.subject())
-                    .put(shared.attributes.headers())
+                    .put(shared.attributes)
                     .put(shared.publisher);
         }
         batch.records
@@ -114,7 +172,7 @@ final class Transients {
         while (in.hasMore()) {
             if (in.kind() == Records.Kind.ENVELOPE) {
                 envelope = Target.envelope(forest, in.text(), in.text(), in.text());
-                attributes = new Attributes(in.text(), in.text(), 0, Attributes.Kind.PUBLISHED);
+                attributes = in.attributes();
                 publisher = in.text();
                 continue;
             }

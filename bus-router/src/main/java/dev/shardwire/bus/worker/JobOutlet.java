@@ -13,6 +13,11 @@ public interface JobOutlet {
     /** While it is, the member takes no jobs. */
     boolean isFull();
 
+    /** How many more it can take, if it has a limit of its own. At least 1 unless it is full. */
+    default int room() {
+        return Integer.MAX_VALUE;
+    }
+
     /** Follows each run of jobs. */
     void flush();
 

@@ -108,7 +108,8 @@ final class LocalQueue {
     @Nullable
     Begun begin(int maxSteps, long nowMillis) {
         List<Step> taken = new ArrayList<>();
-        while (taken.size() < maxSteps && !steps.isEmpty()) {
+        // Jobs that a session gives back keep their order only within one call.
+        while ((taken.size() < maxSteps || queue.kind() == WorkQueue.Kind.SESSION) && !steps.isEmpty()) {
             taken.add(steps.remove());
         }
         // A member's room counts on its steps, so those must all go first.
@@ -166,6 +167,10 @@ final class LocalQueue {
         }
         reportedMembers = UNKNOWN;
         refuse(begun, failure);
+        if (queue.kind() == WorkQueue.Kind.SESSION) {
+            // Redis may have dealt it jobs, which have no deadline. Only its next connection gets those back.
+            members().forEach(member -> end(member, Refusal.unavailable("Redis did not answer. Connect again.")));
+        }
         setAlarm(nowMillis + RETRY_MILLIS, nowMillis);
     }
 

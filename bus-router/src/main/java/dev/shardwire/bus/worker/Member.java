@@ -23,13 +23,17 @@ public final class Member {
     /** About what a held job takes in memory. Its data has been written by then. */
     private static final int HELD_JOB_BYTES = 512;
 
-    /** @param subject of its token, whose share of memory it takes */
+    /**
+     * @param subject of its token, whose share of memory it takes
+     * @param holder for a session's queue, the connection that must hold the session to get jobs; otherwise empty
+     */
     public record Terms(
             long ackMillis,
             int prefetch,
             int maxAttempts,
             Grant grant,
-            @Nullable String subject) {}
+            @Nullable String subject,
+            String holder) {}
 
     final JobOutlet outlet;
     final CompletableFuture<Member> joined = new CompletableFuture<>();
@@ -45,6 +49,9 @@ public final class Member {
 
     private int endingJobs;
     private long restsUntilMillis = Long.MIN_VALUE;
+    /** Once it has passed a job up, the rest of that deal go back too, or they would overtake it. */
+    private boolean hasPassedUp;
+
     private boolean awaitsDrain;
     private boolean isStopping;
     private boolean hasLeft;
@@ -90,19 +97,41 @@ public final class Member {
         return begin(kind, job);
     }
 
+    public void extendAll() {
+        held.values().stream().filter(job -> !job.isEnding).forEach(job -> begin(Step.Kind.EXTEND, job));
+    }
+
+    /** Forgets a job that stays held in Redis, and returns its ticket; null if it does not hold it. */
+    public @Nullable String handOver(String id) {
+        HeldJob job = held.get(id);
+        forget(id);
+        queue.wake();
+        return job == null ? null : job.ticket();
+    }
+
+    /** For jobs that the log does not tell of. */
+    public void wake() {
+        queue.wake();
+    }
+
     /** It gets no more jobs, not even those that Redis is dealing just now. It keeps those that it holds. */
     public void stopTaking() {
         isStopping = true;
     }
 
-    /** Gives back all that it holds. Completes once Redis has been told, or could not be. */
+    /**
+     * Gives back all that it holds, unless it is a session's, whose next connection takes them over in their order. Completes
+     * once Redis has been told, or could not be.
+     */
     public CompletableFuture<?> leave() {
         if (hasLeft) {
             return CompletableFuture.completedFuture(true);
         }
         hasLeft = true;
         stopTaking();
-        held.values().stream().filter(job -> !job.isEnding).forEach(job -> begin(Step.Kind.FAIL, job));
+        if (terms.holder.isEmpty()) {
+            held.values().stream().filter(job -> !job.isEnding).forEach(job -> begin(Step.Kind.FAIL, job));
+        }
         held.clear();
         lease.release();
         joined.completeExceptionally(Refusal.unavailable("The subscription has ended."));
@@ -116,6 +145,7 @@ public final class Member {
 
     /** Forgets the jobs whose time has run out, and returns how many it can take once its steps are done. */
     int wanted(long nowMillis) {
+        hasPassedUp = false;
         expire(nowMillis);
         lease.resize((long) held.size() * HELD_JOB_BYTES);
         if (outlet.isFull()) {
@@ -126,7 +156,7 @@ public final class Member {
         }
         int holding = held.size() - endingJobs;
         long affordable = Math.max(holding == 0 ? 1 : 0, pool.roomBytes(owner) / HELD_JOB_BYTES);
-        return (int) Math.min(terms.prefetch - holding, affordable);
+        return (int) Math.min(Math.min(terms.prefetch - holding, outlet.room()), affordable);
     }
 
     /** When {@link #wanted} may change by itself; {@link Long#MAX_VALUE} for never. */
@@ -139,12 +169,14 @@ public final class Member {
     /** @param askedMillis when the call to Redis began */
     void receive(Turn.Dealt dealt, OutgoingMessage message, BusPath bus, long askedMillis, long nowMillis) {
         var job = new HeldJob(dealt, askedMillis + terms.ackMillis);
-        if (isStopping || outlet.isFull() || job.deadlineMillis <= nowMillis) {
+        if (isStopping || outlet.isFull() || hasPassedUp || job.deadlineMillis <= nowMillis) {
+            hasPassedUp = true;
             begin(Step.Kind.UNDO, job);
         } else if (outlet.offer(bus, message, job.attempt, job.deadlineMillis)) {
             hold(job);
         } else {
             restsUntilMillis = nowMillis + WAIT_FOR_ROOM_MILLIS;
+            hasPassedUp = true;
             begin(Step.Kind.UNDO, job);
         }
     }

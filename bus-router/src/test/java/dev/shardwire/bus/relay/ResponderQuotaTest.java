@@ -19,14 +19,14 @@ class ResponderQuotaTest {
 
     @Test
     void whatIsGivenBackIsFreeAgain() {
-        IntStream.range(0, takeAll(1)).forEach(n -> quota.giveBack(1));
+        IntStream.range(0, takeAll(1)).forEach(n -> quota.giveBack(1, ">"));
 
         assertThat(takeAll(1)).isEqualTo(9_000);
     }
 
     private int takeAll(int owner) {
         int taken = 0;
-        while (quota.tryTake(owner)) {
+        while (quota.tryTake(owner, ">")) {
             taken++;
         }
         return taken;
