@@ -33,8 +33,10 @@ services:
       <<: *settings
       SERVER_PORT: '8082'
       SHARDWIRE_ADVERTISED_URL: http://bus-router:8082
+      SHARDWIRE_MQTT_PORT: '1883'
     ports:
       - '127.0.0.1:${BUS_PORT:-8082}:8082'
+      - '127.0.0.1:${MQTT_PORT:-1883}:1883'
     <<: *service
 
   naming-service:

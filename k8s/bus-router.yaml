@@ -41,12 +41,16 @@ spec:
           ports:
             - name: http
               containerPort: 8082
+            - name: mqtt
+              containerPort: 1883
           envFrom:
             - configMapRef:
                 name: shardwire-settings
           env:
             - name: SERVER_PORT
               value: "8082"
+            - name: SHARDWIRE_MQTT_PORT
+              value: "1883"
             - name: POD_IP
               valueFrom:
                 fieldRef:
@@ -115,6 +119,9 @@ spec:
     - name: http
       port: 8082
       targetPort: http
+    - name: mqtt
+      port: 1883
+      targetPort: mqtt
 ---
 apiVersion: policy/v1
 kind: PodDisruptionBudget

@@ -43,6 +43,7 @@ spec:
               shardwire/access: all
       ports:
         - port: http
+        - port: mqtt
 ---
 # The ingress controller that players come through: kubectl label namespace <its> shardwire/access=gateway
 apiVersion: networking.k8s.io/v1

@@ -36,6 +36,8 @@ have() {
     # On Ubuntu it may be a stub that only asks for the snap.
     chromium) "${CHROMIUM:-chromium}" --version >/dev/null 2>&1 ;;
     nginx | haproxy) command -v "$1" >/dev/null || [ -x "/usr/sbin/$1" ] ;;
+    # The system's packages are for the system's Python, which need not be the first on the PATH.
+    paho-mqtt) python3 -c 'import paho.mqtt' 2>/dev/null || /usr/bin/python3 -c 'import paho.mqtt' 2>/dev/null ;;
     c-compiler) have make && cc -E - <<<'#include <stdio.h>' >/dev/null 2>&1 ;;
     *) command -v "$1" >/dev/null ;;
   esac
@@ -96,6 +98,8 @@ install_with_homebrew() {
       mvn) brew install maven ;;
       redis-server) brew install redis ;;
       promtool) brew install prometheus ;;
+      mosquitto_sub) brew install mosquitto ;;
+      paho-mqtt) python3 -m venv "$TOOLS/paho-mqtt" && "$TOOLS/paho-mqtt/bin/pip" install --quiet paho-mqtt ;;
       shasum) brew install perl ;;
       dig) brew install bind ;;
       chromium) brew install --cask chromium ;;

@@ -12,7 +12,7 @@ cluster=false
 redis_settings=()
 names=()
 pids=()
-port_variables=(NAMING_PORT BUS_PORT GATEWAY_PORT DEV_REDIS_PORT)
+port_variables=(NAMING_PORT BUS_PORT GATEWAY_PORT MQTT_PORT DEV_REDIS_PORT)
 # Processes whose names start with this may end without stopping the rest.
 may_end=none
 
@@ -88,7 +88,7 @@ start_service() {
   # A copy, because a later build would replace the jar under the running JVM.
   cp "$1/target/$1.jar" .dev/
   start "$1" java -jar ".dev/$1.jar" --server.address=127.0.0.1 --server.port="$2" \
-    "${redis_settings[@]}" --shardwire.naming.urls="http://127.0.0.1:$NAMING_PORT"
+    "${redis_settings[@]}" --shardwire.naming.urls="http://127.0.0.1:$NAMING_PORT" --shardwire.mqtt.port="$MQTT_PORT"
 }
 
 # Last started, first stopped: each part still has what it needs to leave cleanly.

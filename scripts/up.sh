@@ -15,7 +15,8 @@ for i in "${!MODULES[@]}"; do
   url=http://localhost:${PORTS[i]}/
   printf '  %-15s %-23s %sswagger-ui.html\n' "${MODULES[i]}" "$url" "$url"
 done
-printf '\nDNS answers on port %s, as in: dig @127.0.0.1 -p %s bus-router.service.shardwire SRV\n' "$DNS_PORT" "$DNS_PORT"
+printf '\nThe router takes MQTT on port %s.\n' "$MQTT_PORT"
+printf 'DNS answers on port %s, as in: dig @127.0.0.1 -p %s bus-router.service.shardwire SRV\n' "$DNS_PORT" "$DNS_PORT"
 if [ -n "${SHARDWIRE_AUTH_SECRET:-}" ]; then
   printf '\nSHARDWIRE_AUTH_SECRET is set, so every call needs a token. ./dev token mints one.\n'
 fi

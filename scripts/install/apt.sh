@@ -22,6 +22,8 @@ packages_of() {
     curl) echo curl ca-certificates ;;
     shasum) echo perl ;;
     dig) echo bind9-dnsutils ;;
+    mosquitto_sub) echo mosquitto-clients ;;
+    paho-mqtt) echo python3-paho-mqtt ;;
     etcd) echo etcd-server ;;
     promtool) first_offered promtool prometheus ;;
     c-compiler) echo gcc libc6-dev make ;;
