@@ -27,6 +27,8 @@ import org.jspecify.annotations.Nullable;
 public final class Service implements AutoCloseable {
     private static final Duration START_PATIENCE = Duration.ofSeconds(90);
 
+    private static final String MQTT_PORT = "shardwire.mqtt.port";
+
     /** Stands in for whatever a test leaves out, so that no service turns to a default port. */
     private static final int NOBODY = Ports.free();
 
@@ -115,6 +117,15 @@ public final class Service implements AutoCloseable {
         return set(
                 "shardwire.naming.urls",
                 Arrays.stream(replicas).map(Service::url).collect(joining(",")));
+    }
+
+    /** Has a router take MQTT over TCP, on {@link #mqttPort}. */
+    public Service mqtt() {
+        return set(MQTT_PORT, Ports.free());
+    }
+
+    public int mqttPort() {
+        return Integer.parseInt(Objects.requireNonNull(settings.get(MQTT_PORT), "It takes no MQTT over TCP"));
     }
 
     public Service tokenMode(Tokens tokens) {

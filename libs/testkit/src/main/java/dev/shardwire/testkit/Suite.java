@@ -47,6 +47,12 @@ public final class Suite implements AutoCloseable {
         return each(service -> service.tokenMode(tokens));
     }
 
+    /** Makes every router take MQTT over TCP. */
+    public Suite mqtt() {
+        replicas(Jar.BUS).forEach(Service::mqtt);
+        return this;
+    }
+
     public Suite set(String property, Object value) {
         return set(Map.of(property, value));
     }

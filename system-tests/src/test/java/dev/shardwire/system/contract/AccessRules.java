@@ -57,6 +57,8 @@ final class AccessRules {
             DELETE /v1/retained   | bus:publish bus:admin service               | buses
             GET /v1/queues        | bus:subscribe bus:publish bus:admin service | hides
             DELETE /v1/queues     | bus:admin service                           | buses
+            GET /v1/mqtt/sessions    | bus:admin                                | buses
+            DELETE /v1/mqtt/sessions | bus:admin                                | buses
             /v1/ws                | bus:subscribe bus:publish service           | -
             /v1/ws subscribe      | bus:subscribe service                       | buses
             /v1/ws unsubscribe    | bus:subscribe service                       | -

@@ -87,7 +87,7 @@ class DevIT {
 
     private static Map<String, String> freePorts() {
         Map<String, String> ports = new HashMap<>();
-        List.of("NAMING_PORT", "BUS_PORT", "GATEWAY_PORT", "DNS_PORT", "DEV_REDIS_PORT")
+        List.of("NAMING_PORT", "BUS_PORT", "GATEWAY_PORT", "MQTT_PORT", "DNS_PORT", "DEV_REDIS_PORT")
                 .forEach(variable -> ports.put(variable, "" + Ports.free()));
         return ports;
     }

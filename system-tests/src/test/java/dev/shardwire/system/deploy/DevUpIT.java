@@ -4,6 +4,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.shardwire.system.mqtt.RawClient;
 import dev.shardwire.testkit.Child;
 import dev.shardwire.testkit.Http;
 import dev.shardwire.testkit.Jar;
@@ -23,6 +24,7 @@ class DevUpIT {
         Path checkout = builtCheckout();
         int busPort = Ports.free();
         int dnsPort = Ports.free();
+        int mqttPort = Ports.free();
         Map<String, String> environment = Map.of(
                 "NAMING_PORT",
                 "" + Ports.free(),
@@ -32,6 +34,8 @@ class DevUpIT {
                 "" + dnsPort,
                 "GATEWAY_PORT",
                 "" + Ports.free(),
+                "MQTT_PORT",
+                "" + mqttPort,
                 "DEV_REDIS_PORT",
                 "" + Ports.freeRange(12),
                 "JAVA_TOOL_OPTIONS",
@@ -55,6 +59,7 @@ class DevUpIT {
             var dig = new ProcessBuilder(
                     "dig", "-r", "@" + Ports.HOST, "-p", "" + dnsPort, "+short", "bus-router.service.shardwire", "SRV");
             assertThat(Child.run("dig", dig).strip()).isEqualTo("1 1 " + busPort + " 7f000001.addr.shardwire.");
+            RawClient.assertRoundTrip(mqttPort, "");
 
             List<ProcessHandle> started =
                     ProcessHandle.of(up.pid()).orElseThrow().children().toList();

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import dev.shardwire.system.mqtt.RawClient;
 import dev.shardwire.testkit.Child;
 import dev.shardwire.testkit.Http;
 import dev.shardwire.testkit.Jar;
@@ -83,6 +84,16 @@ class KubernetesIT {
         naming.get("/v1/changes?service=zone").expect(200);
         naming.get("/v1/changes?service=chat").expect(403);
         naming.delete("/v1/services/zone/instances/1").expect(403);
+    }
+
+    @Test
+    void theRoutersServiceLeadsToMqtt() {
+        JsonNode port = Manifests.named(Jar.BUS.module(), "Service").at("/spec/ports/1");
+
+        assertThat(port.get("port").intValue()).isEqualTo(1883);
+        assertThat(environment(Jar.BUS))
+                .containsEntry("SHARDWIRE_MQTT_PORT", "" + Manifests.port(Jar.BUS.module(), port.get("targetPort")));
+        RawClient.assertRoundTrip(network.mqttPort(), TOKENS.admin());
     }
 
     @Test

@@ -8,6 +8,7 @@ import dev.shardwire.testkit.Jar;
 import dev.shardwire.testkit.Ports;
 import dev.shardwire.testkit.Service;
 import dev.shardwire.testkit.TestRedis;
+import java.net.URL;
 import java.time.Duration;
 import java.util.EnumMap;
 import java.util.HashMap;
@@ -25,6 +26,7 @@ final class LoopbackNetwork implements AutoCloseable {
     private final Map<Jar, Service> services = new EnumMap<>(Jar.class);
     private final Map<String, Integer> ports = new HashMap<>();
     private final TestRedis redis;
+    private final int mqttPort = Ports.free();
 
     LoopbackNetwork(String redisAddress, List<String> redisCommand) {
         assertThat(redisCommand).startsWith("redis-server");
@@ -45,6 +47,9 @@ final class LoopbackNetwork implements AutoCloseable {
         environment.putAll(settings);
         environment.replace("SHARDWIRE_DNS_PORT", "" + Ports.free());
         environment.forEach((name, value) -> service.env(name, onLoopback(value)));
+        if (settings.containsKey("SHARDWIRE_MQTT_PORT")) {
+            service.env("SHARDWIRE_MQTT_PORT", mqttPort);
+        }
         String redisAddress = settings.get("SPRING_DATA_REDIS_HOST") + ":" + settings.get("SPRING_DATA_REDIS_PORT");
         service.env("SERVER_PORT", service.port())
                 .env("SPRING_DATA_REDIS_HOST", Ports.HOST)
@@ -74,6 +79,11 @@ final class LoopbackNetwork implements AutoCloseable {
 
     Service service(Jar jar) {
         return services.get(jar);
+    }
+
+    /** Nothing listens there unless the deployment sets a port for MQTT. */
+    int mqttPort() {
+        return mqttPort;
     }
 
     TestRedis redis() {

@@ -33,6 +33,7 @@ class ClassNamesIT {
             "docs/internals/journey-of-a-registration.md", "naming-service",
             "docs/internals/bus.md", "bus-router",
             "docs/internals/relay.md", "bus-router",
+            "docs/internals/mqtt.md", "bus-router",
             "docs/internals/journey-of-a-publish.md", "bus-router",
             "docs/internals/gateway.md", "p2p-gateway",
             "docs/internals/journey-of-a-players-message.md", "p2p-gateway");

@@ -1,14 +1,20 @@
 package dev.shardwire.system.operations;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.awaitility.Awaitility.await;
 
+import dev.shardwire.system.mqtt.RawClient;
 import dev.shardwire.testkit.Http;
 import dev.shardwire.testkit.Jar;
 import dev.shardwire.testkit.Project;
 import dev.shardwire.testkit.Suite;
 import dev.shardwire.testkit.TestRedis;
 import dev.shardwire.testkit.TestSocket;
+import io.netty.handler.codec.mqtt.MqttMessageBuilders;
+import io.netty.handler.codec.mqtt.MqttMessageType;
+import io.netty.handler.codec.mqtt.MqttProperties;
+import io.netty.handler.codec.mqtt.MqttVersion;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -49,8 +55,10 @@ class MakeDumps {
 
     @AutoClose
     private final Suite suite = Suite.of(1, 1, 1)
+            .mqtt()
             // A queue stores when it will expire.
             .set(Jar.BUS, "shardwire.bus.max-queue-idle-time", "36500d")
+            .set(Jar.BUS, "shardwire.mqtt.max-session-expiry", "36500d")
             .start()
             .awaitRegistered();
 
@@ -74,7 +82,10 @@ class MakeDumps {
     @Test
     void make() throws IOException {
         fillBus(suite.bus(0).http());
-        save(Jar.BUS);
+        try (RawClient connected = fillMqtt()) {
+            save(Jar.BUS);
+            connected.disconnect();
+        }
         fillGateway(suite.gateway(0).http());
         save(Jar.GATEWAY);
 
@@ -146,6 +157,39 @@ class MakeDumps {
         bus.get("/v1/messages?bus=/ark/hold&pattern=landed&wait=10").expect(200);
         bus.post("/v1/messages", Map.of("bus", "/ark/pont-é", "topic", "in.transit", "data", 2, "size", 1))
                 .expect(202);
+    }
+
+    /** Leaves a session in the middle of QoS 2 both ways, a delayed will and a retained value, and returns a client that is connected. */
+    private RawClient fillMqtt() {
+        int port = suite.bus(0).mqttPort();
+        var forEver = new MqttProperties();
+        forEver.add(new MqttProperties.IntegerProperty(MqttProperties.SESSION_EXPIRY_INTERVAL, -1));
+        var delayed = new MqttProperties();
+        delayed.add(new MqttProperties.IntegerProperty(MqttProperties.WILL_DELAY_INTERVAL, -1));
+        try (var away = new RawClient(port)) {
+            away.login(mqttLogin("away")
+                    .properties(forEver)
+                    .willFlag(true)
+                    .willTopic("will")
+                    .willMessage("\"farewell\"".getBytes(UTF_8))
+                    .willProperties(delayed));
+            away.subscribe("$share/crew/job", 1)
+                    .retain("v1.0/beacon", "lit", 1)
+                    .subscribe("mail/#", 2)
+                    .offer("mail", 1, 2, false, 9)
+                    .expect(MqttMessageType.PUBREC);
+            away.receive();
+        }
+        await().until(() ->
+                suite.bus(0).http().get("/v1/mqtt/sessions?bus=/isle").body().contains("expiresAt"));
+        return new RawClient(port).login(mqttLogin("connected"));
+    }
+
+    static MqttMessageBuilders.ConnectBuilder mqttLogin(String clientId) {
+        return MqttMessageBuilders.connect()
+                .protocolVersion(MqttVersion.MQTT_5)
+                .clientId(clientId)
+                .username("/isle");
     }
 
     private static void fillGateway(Http gateway) {

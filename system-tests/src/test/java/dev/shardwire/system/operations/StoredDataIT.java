@@ -4,6 +4,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.shardwire.system.mqtt.RawClient;
 import dev.shardwire.testkit.Http;
 import dev.shardwire.testkit.Jar;
 import dev.shardwire.testkit.Service;
@@ -54,7 +55,7 @@ class StoredDataIT {
         services.get(Jar.NAMING)
                 .set("shardwire.naming.tombstone-age", A_CENTURY)
                 .set("shardwire.naming.grace", "5m");
-        services.get(Jar.BUS).set("shardwire.bus.max-log-age", A_CENTURY).set("shardwire.redis.partitions", 4);
+        services.get(Jar.BUS).mqtt().set("shardwire.bus.max-log-age", A_CENTURY).set("shardwire.redis.partitions", 4);
         services.get(Jar.GATEWAY).set("shardwire.redis.partitions", 4);
         Service.startAll(List.copyOf(services.values()));
     }
@@ -166,6 +167,26 @@ class StoredDataIT {
             assertHas(first, "{\"data\":1,\"attempt\":2}");
             worker.ok(Map.of("type", "ack", "sub", "w", "id", first.path("id")));
             assertHas(worker.await("message"), "{\"data\":2,\"attempt\":1}");
+        }
+    }
+
+    /** A restored dump begins an epoch, which ends the sessions. */
+    @Test
+    void whatMqttClientsLeftIsReadBack() {
+        Service router = services.get(Jar.BUS);
+        if (format < 3) {
+            assertHas(router.http().get("/v1/mqtt/sessions?bus=/ark").json(), "{\"sessions\":[]}");
+            return;
+        }
+        assertHas(
+                router.http()
+                        .get("/v1/messages?bus=/isle&pattern=will&wait=10")
+                        .json()
+                        .at("/messages/0"),
+                "{\"data\":\"farewell\"}");
+        try (RawClient back = new RawClient(router.mqttPort()).login(MakeDumps.mqttLogin("away"))) {
+            assertThat(back.isSessionPresent()).isFalse();
+            assertThat(RawClient.text(back.subscribe("v1.0/+", 0).receive())).isEqualTo("lit");
         }
     }
 

@@ -19,7 +19,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 class StoredFormatsIT {
-    private static final Pattern KEY_IN_SCRIPT = Pattern.compile("key\\('([a-z-]+)");
+    private static final Pattern KEY_IN_SCRIPT = Pattern.compile("\\bkey\\('([a-z-]+)");
 
     @ParameterizedTest
     @EnumSource
@@ -34,7 +34,7 @@ class StoredFormatsIT {
         assertThat(named).as("keys found in the scripts").isNotEmpty();
         named.addAll(Set.of("format", "meta", "log", "log-index"));
         // These last seconds at most.
-        named.removeAll(Set.of("turn", "root-claims", "queues-dropping"));
+        named.removeAll(Set.of("turn", "root-claims", "queues-dropping", "mqtt-ended"));
 
         try (TestRedis redis = TestRedis.start()) {
             redis.restore(

@@ -10,7 +10,7 @@ public enum Setup {
     LOCAL_MODE {
         @Override
         Suite create() {
-            Suite suite = Suite.of(2, 2, 2);
+            Suite suite = Suite.of(2, 2, 2).mqtt();
             // Gateways that follow one replica learn of a peer together, so their tests need not wait for that.
             return suite.each(service -> service.naming(suite.naming(0)))
                     .set(Jar.NAMING, "shardwire.naming.grace", "4s")
@@ -32,6 +32,7 @@ public enum Setup {
                     .tokenMode()
                     .set(Jar.NAMING, "shardwire.dns.port", DNS_PORT)
                     .set(Jar.NAMING, "shardwire.dns.services", "dug,Dug.Mixed,dug-many,dug-none,balanced,p2p-peer")
+                    .mqtt()
                     .set(Jar.BUS, "shardwire.bus.max-keys", MAX_KEYS)
                     .set(Jar.GATEWAY, "shardwire.gateway.max-hosted-peers", 2)
                     .set(Jar.GATEWAY, "shardwire.gateway.max-prefixes", 2)
