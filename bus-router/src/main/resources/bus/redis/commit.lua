@@ -8,8 +8,8 @@
 --     places in streams (their fields, the verdict that the plan expects or '', 1 if the plan refuses the publish for a
 --       reason of its own)
 --     producers (name, token, runs)
---     buses (id, state, 1 if its path is new); removed buses (id)
---     simulated messages that start (index, launch, data); those that progress (id, steps, 1 if they are its last)
+--     buses (id, state, 1 if its path is new); removed buses (id); worlds (name, state or '' if it is gone)
+--     simulated messages that start (index, launch, data, world); those that progress (id, steps, 1 if they are its last)
 --     values to retain, and changes to retained topics, as retain.lua takes them
 --     steps of MQTT sessions, as commit-sessions.lua takes them
 --     if it touches queues, the lists of commit-queues.lua, whose replies it may also give
@@ -33,7 +33,7 @@ local function list(width)
 end
 local claims, relied_on, marks, keys, new_keys = list(1), list(1), list(1), list(2), list(2)
 local places, producers = list(STREAM_FIELDS + 2), list(3)
-local buses, removed, starts, progress = list(3), list(1), list(3), list(3)
+local buses, removed, worlds, starts, progress = list(3), list(1), list(2), list(4), list(3)
 local retained_values, retained_changes, session_steps = list(6), list(3), list(3)
 
 -- A replica that lost a race gets the next turn. The winner learns its own entry first, so it would win for good.
@@ -175,7 +175,17 @@ for _, bus in ipairs(removed) do
   condemn_sessions_on(bus[1])
 end
 
+for _, world in ipairs(worlds) do
+  if world[2] ~= '' then
+    redis.call('HSET', key('worlds'), world[1], world[2])
+  else
+    redis.call('HDEL', key('worlds'), world[1])
+    redis.call('HDEL', key('world-messages'), world[1])
+  end
+end
+
 for _, start in ipairs(starts) do
+  redis.call('HINCRBY', key('world-messages'), start[4], 1)
   redis.call('SET', key('flight:' .. id_prefix .. start[1]), start[2])
   redis.call('HSET', key('in-transit'), id_prefix .. start[1], start[3])
 end

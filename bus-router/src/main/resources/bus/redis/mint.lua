@@ -2,7 +2,7 @@
 redis.call('HSET', key('marks'), 'epoch-first', head + 1)
 
 -- After the meta hash alone was lost, entries count from an earlier number. A mark beyond it would refuse every write.
-for _, mark in ipairs({'SHAPED', 'MOVED', 'SIMULATED', 'RETAINED', 'CLEARED', 'QUEUES'}) do
+for _, mark in ipairs({'SHAPED', 'MOVED', 'SIMULATED', 'RETAINED', 'HISTORY', 'CLEARED', 'QUEUES', 'SIZING'}) do
   if tonumber(redis.call('HGET', key('marks'), mark) or 0) > head then
     redis.call('HSET', key('marks'), mark, head)
     if mark == 'SHAPED' then

@@ -9,7 +9,7 @@ import dev.shardwire.bus.log.ArrivalData;
 import dev.shardwire.bus.log.Batch;
 import dev.shardwire.bus.log.LoggedMessage;
 import dev.shardwire.bus.routing.Audience;
-import dev.shardwire.bus.topology.BusState;
+import dev.shardwire.bus.topology.LinkSettings;
 import dev.shardwire.wire.json.RawJson;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -25,7 +25,7 @@ import org.junit.jupiter.api.Test;
 class ArrivalDataTest {
     private static final int BUSES = 200;
 
-    private final Scenario scenario = new Scenario().create("/A", BusState.UNLIMITED);
+    private final Scenario scenario = new Scenario().create("/A", LinkSettings.UNLIMITED);
     private final Map<String, byte[]> published = new HashMap<>();
 
     ArrivalDataTest() {

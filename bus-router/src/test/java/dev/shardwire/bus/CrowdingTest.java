@@ -7,7 +7,7 @@ import dev.shardwire.bus.commit.CommitResult;
 import dev.shardwire.bus.commit.PendingWrites;
 import dev.shardwire.bus.commit.Publish;
 import dev.shardwire.bus.log.Cursor;
-import dev.shardwire.bus.topology.BusState;
+import dev.shardwire.bus.topology.LinkSettings;
 import dev.shardwire.wire.Refusal;
 import dev.shardwire.wire.json.RawJson;
 import java.time.Duration;
@@ -86,7 +86,11 @@ class CrowdingTest {
     @Test
     void shortIdsCannotBlowAnEntryUpWithLongPaths() {
         Publish byId = publish(
-                scenario.create(LONG_PATH, BusState.UNLIMITED).bus(LONG_PATH).id(), 0, 1);
+                scenario.create(LONG_PATH, LinkSettings.UNLIMITED)
+                        .bus(LONG_PATH)
+                        .id(),
+                0,
+                1);
         CompletableFuture<String> array = scenario.submit(new PendingWrites(null), Collections.nCopies(1000, byId));
         PendingWrites socket = new PendingWrites(null);
         List<CompletableFuture<String>> singles = Stream.generate(() -> scenario.submit(socket, List.of(byId)))
@@ -102,7 +106,7 @@ class CrowdingTest {
 
     @Test
     void subscriptionsAreCappedByTheLengthOfTheirPathsAlsoWhenTheirBusMoves() {
-        scenario.create(LONG_PATH, BusState.UNLIMITED);
+        scenario.create(LONG_PATH, LinkSettings.UNLIMITED);
         Reader reader = new Reader(scenario);
         IntStream.range(0, 2500).forEach(n -> reader.subscribe("s" + n, "/A/B", "t"));
         scenario.attach("/A", LONG_PATH);

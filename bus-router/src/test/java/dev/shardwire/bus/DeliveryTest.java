@@ -2,7 +2,7 @@ package dev.shardwire.bus;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.shardwire.bus.topology.BusState;
+import dev.shardwire.bus.topology.LinkSettings;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -101,7 +101,7 @@ class DeliveryTest {
         Reader reader = new Reader(scenario).subscribe("s", "/A/B", "t").makeRoomFor(0);
         String before = scenario.publish("/A/B", null, "t", 0);
         scenario.remove("/A/B");
-        scenario.create("/A/B", BusState.UNLIMITED).publish("/A/B", null, "t", 0);
+        scenario.create("/A/B", LinkSettings.UNLIMITED).publish("/A/B", null, "t", 0);
         reader.makeRoomFor(Long.MAX_VALUE);
         scenario.publish("/A/B", null, "t", 0);
 

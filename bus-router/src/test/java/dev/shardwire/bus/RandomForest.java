@@ -2,7 +2,7 @@ package dev.shardwire.bus;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.shardwire.bus.topology.BusState;
+import dev.shardwire.bus.topology.LinkSettings;
 import dev.shardwire.wire.BusPath;
 import dev.shardwire.wire.Refusal;
 import java.util.List;
@@ -17,11 +17,12 @@ record RandomForest(Scenario scenario, Random random) {
 
     static RandomForest seeded(long seed, double... bandwidths) {
         RandomForest forest = new RandomForest(new Scenario(), new Random(seed));
-        forest.scenario.create("/A", BusState.UNLIMITED);
+        forest.scenario.create("/A", LinkSettings.UNLIMITED);
         for (int i = 0; i < 14; i++) {
             String parent = forest.random.nextInt(7) == 0 ? "" : forest.path();
-            double bandwidth =
-                    bandwidths.length == 0 ? BusState.UNLIMITED : bandwidths[forest.random.nextInt(bandwidths.length)];
+            double bandwidth = bandwidths.length == 0
+                    ? LinkSettings.UNLIMITED
+                    : bandwidths[forest.random.nextInt(bandwidths.length)];
             forest.scenario.create(parent + "/" + forest.pick(NAMES), bandwidth);
         }
         return forest;

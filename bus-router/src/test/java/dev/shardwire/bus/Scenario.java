@@ -20,18 +20,22 @@ import dev.shardwire.bus.delivery.RetainedRead;
 import dev.shardwire.bus.delivery.SubscriptionLimit;
 import dev.shardwire.bus.log.ArrivalData;
 import dev.shardwire.bus.log.Batch;
+import dev.shardwire.bus.log.Decoder;
 import dev.shardwire.bus.log.Encoder;
+import dev.shardwire.bus.log.LoggedMessage;
 import dev.shardwire.bus.log.State;
 import dev.shardwire.bus.retained.RetainedTopics;
+import dev.shardwire.bus.simulation.ClockEdit;
 import dev.shardwire.bus.simulation.Progress;
 import dev.shardwire.bus.simulation.SimulationPlan;
 import dev.shardwire.bus.simulation.Traffic;
 import dev.shardwire.bus.topology.Bus;
 import dev.shardwire.bus.topology.BusRef;
-import dev.shardwire.bus.topology.BusState;
 import dev.shardwire.bus.topology.Forest;
 import dev.shardwire.bus.topology.Grant;
+import dev.shardwire.bus.topology.LinkSettings;
 import dev.shardwire.bus.topology.TopologyEdit;
+import dev.shardwire.bus.topology.WorldState;
 import dev.shardwire.wire.BusPath;
 import dev.shardwire.wire.Epoch;
 import dev.shardwire.wire.Limits;
@@ -49,6 +53,7 @@ import java.util.Map;
 import java.util.PriorityQueue;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -112,7 +117,7 @@ public final class Scenario implements CommitLog, History.Source {
                 drops::add);
         Forest forest = new Forest();
         dispatcher.load(new State(EPOCH, 1, 0, forest, new Traffic(forest), new RetainedTopics(forest, 0)));
-        Stream.of(paths).forEach(path -> create(path, BusState.UNLIMITED));
+        Stream.of(paths).forEach(path -> create(path, LinkSettings.UNLIMITED));
     }
 
     static BusRef ref(String bus) {
@@ -193,12 +198,60 @@ public final class Scenario implements CommitLog, History.Source {
     }
 
     Scenario create(String path, double bandwidth) {
-        await(committer.create(new PendingWrites(null), new BusPath(path), null, bandwidth));
+        await(committer.create(new PendingWrites(null), new BusPath(path), null, LinkSettings.of(bandwidth)));
         return this;
     }
 
+    Scenario put(String world, Map<BusPath, LinkSettings> links) {
+        edit(edit -> edit.put(world, links, Grant.EVERYTHING));
+        return this;
+    }
+
+    /** Takes effect once the clock is advanced. */
+    CompletableFuture<?> relink(String bus, LinkSettings link) {
+        return committer.edit(
+                new PendingWrites(null), List.of(), edit -> edit.update(ref(bus), null, old -> link, Grant.EVERYTHING));
+    }
+
+    /** Takes effect once the clock is advanced. */
+    CompletableFuture<WorldState> submitToWorld(String world, BiFunction<ClockEdit, WorldState, WorldState> change) {
+        return committer.edit(
+                new PendingWrites(null),
+                List.of(),
+                edit -> edit.updateWorld(
+                        world,
+                        old -> change.apply(new ClockEdit(dispatcher.state().traffic(), nowMicros), old),
+                        Grant.EVERYTHING));
+    }
+
+    Scenario editWorld(String world, BiFunction<ClockEdit, WorldState, WorldState> change) {
+        await(submitToWorld(world, change));
+        return this;
+    }
+
+    Scenario setSpeed(String world, double speed) {
+        return editWorld(world, (rules, old) -> rules.withSpeed(old, speed));
+    }
+
+    void advanceTo(String world, double millis) {
+        editWorld(world, (rules, old) -> rules.advanceTo(old, Math.round(millis * 1000)));
+    }
+
+    /** All that the log holds, in order. */
+    List<LoggedMessage> logged() {
+        return log.stream()
+                .flatMap(entry -> Decoder.batch(entry, (id, length) -> landedOrInTransit(id)).messages().stream())
+                .toList();
+    }
+
+    private byte[] landedOrInTransit(String id) {
+        return landed.containsKey(id)
+                ? landed.get(id).data()
+                : dispatcher.state().traffic().message(id).data();
+    }
+
     Scenario createIn(String world, String path) {
-        await(committer.create(new PendingWrites(null), new BusPath(path), world, BusState.UNLIMITED));
+        await(committer.create(new PendingWrites(null), new BusPath(path), world, LinkSettings.PERFECT));
         return this;
     }
 
@@ -211,7 +264,7 @@ public final class Scenario implements CommitLog, History.Source {
     }
 
     void rename(String bus, String name) {
-        edit(edit -> edit.update(ref(bus), name, null, Grant.EVERYTHING));
+        edit(edit -> edit.update(ref(bus), name, link -> link, Grant.EVERYTHING));
     }
 
     void remove(String bus) {

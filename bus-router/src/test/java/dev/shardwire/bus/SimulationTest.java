@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.shardwire.bus.commit.Dropped;
 import dev.shardwire.bus.routing.Route;
 import dev.shardwire.bus.topology.Bus;
-import dev.shardwire.bus.topology.BusState;
+import dev.shardwire.bus.topology.LinkSettings;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -74,7 +74,8 @@ class SimulationTest {
 
     @Test
     void burstLargerThanOneEntryArrivesWholeAndInOrder() {
-        IntStream.range(0, 300).forEach(n -> scenario.create("/A/B/a-bus-with-a-long-name-" + n, BusState.UNLIMITED));
+        IntStream.range(0, 300)
+                .forEach(n -> scenario.create("/A/B/a-bus-with-a-long-name-" + n, LinkSettings.UNLIMITED));
         List<String> ids = IntStream.range(0, 40)
                 .mapToObj(n -> scenario.publish("/A/B", null, "t", 1))
                 .collect(Collectors.toCollection(ArrayList::new));
@@ -92,7 +93,7 @@ class SimulationTest {
     void whileBusesAreReshapedEachOneIsReachedOnceOrLiesBehindAnAnnouncedDrop() {
         int drops = 0;
         for (long seed = 0; seed < 200; seed++) {
-            RandomForest random = RandomForest.seeded(seed, 100, 1000, BusState.UNLIMITED);
+            RandomForest random = RandomForest.seeded(seed, 100, 1000, LinkSettings.UNLIMITED);
             Scenario world = random.scenario();
             Reader everywhere = new Reader(world);
             Scenario.all(world.forest()).forEach(bus -> everywhere.subscribe(bus.id(), bus.id(), ">"));

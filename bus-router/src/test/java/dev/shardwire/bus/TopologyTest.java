@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.shardwire.bus.topology.Bus;
 import dev.shardwire.bus.topology.BusState;
 import dev.shardwire.bus.topology.Forest;
+import dev.shardwire.bus.topology.LinkSettings;
 import dev.shardwire.wire.BusPath;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -38,10 +39,10 @@ class TopologyTest {
     void pathsAreCappedInAllAndARemovalMakesRoom() {
         String deep = "/" + "d".repeat(13_000_000);
         Scenario scenario = new Scenario("/A/B");
-        scenario.create(deep, BusState.UNLIMITED);
+        scenario.create(deep, LinkSettings.UNLIMITED);
         String id = scenario.forest().at(new BusPath(deep)).id();
 
-        assertThatThrownBy(() -> scenario.create(deep + "/x", BusState.UNLIMITED))
+        assertThatThrownBy(() -> scenario.create(deep + "/x", LinkSettings.UNLIMITED))
                 .hasMessageStartingWith("too-many");
         assertThatThrownBy(() -> scenario.rename("/A", "a".repeat(7_000_000))).hasMessageStartingWith("too-many");
         scenario.remove(id);

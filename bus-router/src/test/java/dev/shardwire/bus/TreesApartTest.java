@@ -9,7 +9,7 @@ import dev.shardwire.bus.commit.Publish;
 import dev.shardwire.bus.log.Cursor;
 import dev.shardwire.bus.simulation.SimulatedMessage;
 import dev.shardwire.bus.simulation.Step;
-import dev.shardwire.bus.topology.BusState;
+import dev.shardwire.bus.topology.LinkSettings;
 import dev.shardwire.wire.Refusal;
 import dev.shardwire.wire.json.RawJson;
 import java.time.Duration;
@@ -121,7 +121,7 @@ class TreesApartTest {
     }
 
     private static List<Step> stepsOf(long seed, BiConsumer<Scenario, Duration> passTime) {
-        RandomForest random = RandomForest.seeded(seed, 100, 1000, BusState.UNLIMITED);
+        RandomForest random = RandomForest.seeded(seed, 100, 1000, LinkSettings.UNLIMITED);
         Scenario world = random.scenario();
         List<SimulatedMessage> messages = new ArrayList<>();
         for (int n = 0; n < 40; n++) {

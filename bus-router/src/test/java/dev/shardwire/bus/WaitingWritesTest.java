@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.shardwire.bus.commit.CommitResult;
 import dev.shardwire.bus.commit.PendingWrites;
 import dev.shardwire.bus.commit.Publish;
-import dev.shardwire.bus.topology.BusState;
+import dev.shardwire.bus.topology.LinkSettings;
 import dev.shardwire.wire.BusPath;
 import dev.shardwire.wire.Refusal;
 import dev.shardwire.wire.json.RawJson;
@@ -86,6 +86,6 @@ class WaitingWritesTest {
     }
 
     private CompletableFuture<?> create(String subject) {
-        return scenario.committer().create(new PendingWrites(subject), new BusPath("/A/B"), null, BusState.UNLIMITED);
+        return scenario.committer().create(new PendingWrites(subject), new BusPath("/A/B"), null, LinkSettings.PERFECT);
     }
 }

@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.shardwire.bus.commit.PendingWrites;
 import dev.shardwire.bus.commit.Publish;
-import dev.shardwire.bus.topology.BusState;
 import dev.shardwire.bus.topology.Forest;
 import dev.shardwire.bus.topology.Grant;
+import dev.shardwire.bus.topology.LinkSettings;
 import dev.shardwire.bus.topology.TopologyEdit;
 import dev.shardwire.wire.BusPath;
 import dev.shardwire.wire.json.RawJson;
@@ -23,7 +23,7 @@ class WorldsTest {
 
     @Test
     void aBusIsInItsTreesWorldAndStaysThere() {
-        scenario.create("/red/team/medic", BusState.UNLIMITED).detach("/red/team");
+        scenario.create("/red/team/medic", LinkSettings.UNLIMITED).detach("/red/team");
         scenario.attach("/team", "/blue");
         scenario.rename("/team", "green");
 
@@ -66,9 +66,10 @@ class WorldsTest {
     void theLimitOnBusesCountsThoseOfOtherPartitions() {
         var edit = new TopologyEdit(new Forest(), new Neighbours(List.of(scenario.forest())), 64, 5);
 
-        assertThat(edit.create(new BusPath("/fifth"), null, BusState.UNLIMITED).created())
+        assertThat(edit.create(new BusPath("/fifth"), null, LinkSettings.PERFECT)
+                        .created())
                 .isTrue();
-        assertThatThrownBy(() -> edit.create(new BusPath("/sixth"), null, BusState.UNLIMITED))
+        assertThatThrownBy(() -> edit.create(new BusPath("/sixth"), null, LinkSettings.PERFECT))
                 .hasMessageContaining("max-buses");
     }
 }

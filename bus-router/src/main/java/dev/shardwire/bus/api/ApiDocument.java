@@ -14,6 +14,7 @@ import org.springframework.stereotype.Component;
 public class ApiDocument implements GlobalOpenApiCustomizer {
     static final String BUSES = "Buses";
     static final String WORLDS = "Worlds";
+    static final String SIMULATE = "Simulate";
     static final String PUBLISH = "Publish";
     static final String RECEIVE = "Receive";
     public static final String MQTT = "Mqtt";
@@ -24,7 +25,9 @@ public class ApiDocument implements GlobalOpenApiCustomizer {
             "/v1/detach",
             "/v1/attach",
             "/v1/worlds",
+            "/v1/worlds/{name}/topology",
             "/v1/worlds/{name}",
+            "/v1/worlds/{name}/advance",
             "/v1/routes",
             "/v1/messages",
             "/v1/requests",
@@ -44,6 +47,7 @@ public class ApiDocument implements GlobalOpenApiCustomizer {
                         + " [AsyncAPI](../v3/asyncapi.json)."));
         api.setTags(List.of(
                 new Tag().name(BUSES).description("Build trees"),
+                new Tag().name(SIMULATE).description("Load a scenario, pause its clock, and step through it"),
                 new Tag().name(WORLDS).description("See which trees belong together, and where they are stored"),
                 new Tag().name(PUBLISH).description("Send real or simulated data, or call a responder"),
                 new Tag().name(RECEIVE).description("Read what a bus has carried"),

@@ -17,6 +17,7 @@ import dev.shardwire.bus.topology.Bus;
 import dev.shardwire.bus.topology.BusRef;
 import dev.shardwire.bus.topology.BusState;
 import dev.shardwire.bus.topology.Grant;
+import dev.shardwire.bus.topology.LinkSettings;
 import dev.shardwire.bus.topology.TopologyEdit;
 import dev.shardwire.server.redis.StateLoop;
 import dev.shardwire.server.web.access.Caller;
@@ -36,6 +37,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiFunction;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpStatus;
 import org.springframework.http.ResponseEntity;
@@ -65,14 +67,34 @@ record BusController(StateLoop loop, Replicas replicas, Locator locator, Editor 
             @Schema(description = "For a new root; default if left out. Other buses are in their tree's") @Nullable
             String world,
 
-            @Schema(description = "Size units a second; no limit if left out", example = "1000") @Nullable
-            Double bandwidth) {}
+            @Schema(description = LinkFields.BANDWIDTH, example = "1000") @Nullable
+            Double bandwidth,
+
+            @Schema(description = LinkFields.LATENCY) @Nullable
+            Double latencyMs,
+
+            @Schema(description = LinkFields.JITTER) @Nullable
+            Double jitterMs,
+
+            @Schema(description = LinkFields.LOSS) @Nullable Double loss,
+            @Schema(description = LinkFields.DOWN) @Nullable Boolean down)
+            implements LinkFields {}
 
     record BusEdit(
             @Nullable String name,
 
-            @Schema(description = "Size units a second; null removes the limit") @Nullable
-            Double bandwidth) {}
+            @Schema(description = LinkFields.BANDWIDTH, example = "1000") @Nullable
+            Double bandwidth,
+
+            @Schema(description = LinkFields.LATENCY) @Nullable
+            Double latencyMs,
+
+            @Schema(description = LinkFields.JITTER) @Nullable
+            Double jitterMs,
+
+            @Schema(description = LinkFields.LOSS) @Nullable Double loss,
+            @Schema(description = LinkFields.DOWN) @Nullable Boolean down)
+            implements LinkFields {}
 
     @Schema(description = "Either a and b, or parent and child; each a path or an id")
     record Attach(
@@ -128,13 +150,13 @@ record BusController(StateLoop loop, Replicas replicas, Locator locator, Editor 
     Mono<ResponseEntity<BusView>> createBus(@Needs(BUS_ADMIN) Caller caller, @RequestBody NewBus request) {
         BusPath path = BusPath.parse("path", Fields.required("path", request.path), limits);
         String world = Fields.name("world", request.world, limits);
-        double bandwidth = Fields.bandwidth(request.bandwidth);
+        LinkSettings link = request.link();
         Grants.of(caller).require("path", path);
         return loop.call(() -> editor.create(
                 path,
                 requireNonNullElse(world, BusState.DEFAULT_WORLD),
                 replica -> replica.committer()
-                        .create(Grants.pendingWrites(caller), path, world, bandwidth)
+                        .create(Grants.pendingWrites(caller), path, world, link)
                         .thenApply(found -> createdOrFound(replica, found))));
     }
 
@@ -187,7 +209,10 @@ record BusController(StateLoop loop, Replicas replicas, Locator locator, Editor 
         return loop.call(() -> locator.read(ref, Grants.of(caller), BusView::of));
     }
 
-    @Operation(summary = "Rename a bus or set its bandwidth", tags = ApiDocument.ONE_BUS)
+    @Operation(
+            summary = "Rename a bus or change its link",
+            description = "What is left out stays as it is.",
+            tags = ApiDocument.ONE_BUS)
     @io.swagger.v3.oas.annotations.parameters.RequestBody(
             content =
                     @Content(
@@ -203,12 +228,11 @@ record BusController(StateLoop loop, Replicas replicas, Locator locator, Editor 
         BusRef ref = Fields.bus("id", id, limits);
         BusEdit request = body.as(BusEdit.class);
         String name = Fields.name("name", request.name, limits);
-        // A bandwidth of null removes the limit, while one that is left out stays as it is.
-        Double bandwidth = body.raw("bandwidth") == null ? null : Fields.bandwidth(request.bandwidth);
+        UnaryOperator<LinkSettings> relink = request.changesIn(body);
         return edit(
                 caller,
                 List.of(ref),
-                (replica, edit) -> BusView.of(replica, edit.update(ref, name, bandwidth, Grants.of(caller))));
+                (replica, edit) -> BusView.of(replica, edit.update(ref, name, relink, Grants.of(caller))));
     }
 
     @Operation(

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.shardwire.bus.redis.Replica;
 import dev.shardwire.bus.topology.Bus;
 import dev.shardwire.bus.topology.BusState;
+import dev.shardwire.bus.topology.LinkSettings;
 import dev.shardwire.bus.topology.TopologyEdit;
 import dev.shardwire.wire.BusPath;
 import io.swagger.v3.oas.annotations.media.Schema;
@@ -27,7 +28,18 @@ record BusView(
         @Schema(description = "Size units a second; null for no limit", example = "1000") @Nullable
         BigDecimal bandwidth,
 
-        @Schema(description = "How long a simulated message would wait here", example = "0")
+        @Schema(description = LinkFields.LATENCY, example = "0")
+        BigDecimal latencyMs,
+
+        @Schema(description = LinkFields.JITTER, example = "0")
+        BigDecimal jitterMs,
+
+        @Schema(description = LinkFields.LOSS, example = "0")
+        BigDecimal loss,
+
+        @Schema(description = LinkFields.DOWN) boolean down,
+
+        @Schema(description = "How long a simulated message would wait here, on its world's clock", example = "0")
         long backlogMs) {
 
     static BusView of(Replica replica, Bus bus) {
@@ -39,17 +51,20 @@ record BusView(
     }
 
     static BusView of(Replica replica, BusState bus, BusPath path) {
-        long backlogMicros = replica.state()
-                .traffic()
-                .backlogMicros(bus.id(), replica.redis().nowMicros());
-        BigDecimal bandwidth = Double.isFinite(bus.bandwidth()) ? JsonEncoder.plain(bus.bandwidth()) : null;
+        long backlogMicros =
+                replica.state().traffic().backlogMicros(bus, replica.redis().nowMicros());
+        LinkSettings link = bus.link();
         return new BusView(
                 bus.id(),
                 bus.name(),
                 path.text(),
                 bus.world(),
                 bus.parentId(),
-                bandwidth,
+                Double.isFinite(link.bandwidth()) ? JsonEncoder.plain(link.bandwidth()) : null,
+                JsonEncoder.millis(link.latencyMicros()),
+                JsonEncoder.millis(link.jitterMicros()),
+                JsonEncoder.plain(link.loss()),
+                link.isDown(),
                 (backlogMicros + 999) / 1000);
     }
 }

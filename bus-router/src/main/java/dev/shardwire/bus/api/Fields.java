@@ -5,7 +5,6 @@ import dev.shardwire.bus.log.Cursor;
 import dev.shardwire.bus.log.State;
 import dev.shardwire.bus.topology.Bus;
 import dev.shardwire.bus.topology.BusRef;
-import dev.shardwire.bus.topology.BusState;
 import dev.shardwire.wire.Limits;
 import dev.shardwire.wire.Refusal;
 import dev.shardwire.wire.json.Frame;
@@ -59,14 +58,6 @@ public final class Fields {
             throw Refusal.badRequest("'size' must be 0 for real data, or a number above 0 for simulated data.");
         }
         return size;
-    }
-
-    static double bandwidth(@Nullable Double bandwidth) {
-        if (bandwidth != null && !(Double.isFinite(bandwidth) && bandwidth > 0)) {
-            throw Refusal.badRequest(
-                    "'bandwidth' must be a number above 0, in size units a second, or null for no limit.");
-        }
-        return bandwidth == null ? BusState.UNLIMITED : bandwidth;
     }
 
     static boolean isNow(String after) {

@@ -43,6 +43,13 @@ public final class JsonEncoder implements OutgoingMessage.Encoder<MessageJson> {
         return shortest.scale() < 0 && number < 1e18 ? shortest.setScale(0) : shortest;
     }
 
+    /** Exact to the microsecond, and without trailing zeros. */
+    public static BigDecimal millis(long micros) {
+        return micros % 1000 == 0
+                ? BigDecimal.valueOf(micros / 1000)
+                : BigDecimal.valueOf(micros, 3).stripTrailingZeros();
+    }
+
     @Override
     public MessageJson encode(NumberedBatch batch, int index) {
         LoggedMessage message = batch.logged(index);
@@ -93,8 +100,9 @@ public final class JsonEncoder implements OutgoingMessage.Encoder<MessageJson> {
             String topic = quote(envelope.topic());
             String sender = quote(envelope.sender().text());
             String size = envelope.size() == 0 ? "0" : plain(envelope.size()).toString();
-            beforeData = ("\",\"topic\":" + topic + ",\"sender\":" + sender + ",\"size\":" + size + fieldsOf(attributes)
-                            + ",\"data\":")
+            String at = envelope.isTimed() ? ",\"atMs\":" + millis(envelope.atMicros()) : "";
+            beforeData = ("\",\"topic\":" + topic + ",\"sender\":" + sender + ",\"size\":" + size + at
+                            + fieldsOf(attributes) + ",\"data\":")
                     .getBytes(UTF_8);
         }
     }

@@ -26,6 +26,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpStatus;
 import org.springframework.web.bind.annotation.PostMapping;
@@ -58,7 +59,8 @@ record PublishController(StateLoop loop, Locator locator, Limits limits) {
             @Schema(description = "Any JSON value, delivered as sent", requiredMode = Schema.RequiredMode.REQUIRED)
             Object data,
 
-            @Schema(description = "Above 0 for simulated data") @Nullable
+            @Schema(description = "Above 0 for simulated data. 0 stays real even in a world with sizeFromData")
+            @Nullable
             Double size,
 
             @Schema(
@@ -127,7 +129,7 @@ record PublishController(StateLoop loop, Locator locator, Limits limits) {
                                 replica ->
                                         replica.committer().publish(publishes, author, Grants.pendingWrites(caller))))
                         .map(ids -> ids.stream().map(Accepted::new).toList())
-                : loop.call(() -> send(unstored, named, author));
+                : loop.call(() -> send(unstored, named, caller));
         return accepted.map(all -> body.isArray() ? all : all.get(0));
     }
 
@@ -153,8 +155,8 @@ record PublishController(StateLoop loop, Locator locator, Limits limits) {
     }
 
     /** Asks Redis only if this router's trees would refuse one of them. */
-    private CompletableFuture<List<Accepted>> send(
-            List<TransientPublish> all, List<BusRef> named, Submission.Author author) {
+    private CompletableFuture<List<Accepted>> send(List<TransientPublish> all, List<BusRef> named, Caller caller) {
+        Submission.Author author = Grants.author(caller);
         Function<Replica, List<Target>> targetsIn = replica -> all.stream()
                 .map(one -> replica.relay().target(one.publish().address(), author.grant()))
                 .toList();
@@ -165,7 +167,19 @@ record PublishController(StateLoop loop, Locator locator, Limits limits) {
                                 .thenApply(targetsIn)
                                 .exceptionallyCompose(
                                         refused -> replica.current().thenApply(state -> targetsIn.apply(replica))))
-                .thenCompose(targets -> send(all, targets, author.subject()));
+                .thenCompose(targets -> IntStream.range(0, all.size())
+                                .anyMatch(
+                                        i -> targets.get(i).simulates(all.get(i).publish()))
+                        ? simulate(all, targets.get(0), caller)
+                        : send(all, targets, author.subject()));
+    }
+
+    private static CompletableFuture<List<Accepted>> simulate(List<TransientPublish> all, Target first, Caller caller) {
+        List<Publish> publishes = all.stream().map(TransientPublish::publish).toList();
+        return first.relay()
+                .committer()
+                .publish(publishes, Grants.author(caller), Grants.pendingWrites(caller))
+                .thenApply(ids -> ids.stream().map(Accepted::new).toList());
     }
 
     /** Requests have no socket, so all with one subject count as one publisher. */

@@ -43,13 +43,14 @@ final class PublishReader {
         }
         String key = frame.text("key");
         double size = frame.has("size") ? Fields.size(frame.get("size", Double.class, 0.0)) : 0;
-        return new Publish(
+        Publish publish = new Publish(
                 address,
                 data.bytes(),
                 size,
                 key == null ? null : limits.name("key", key),
                 Headers.read(frame),
                 frame.has("retain") ? retain(frame, size) : 0);
+        return size == 0 && frame.has("size") ? publish.real() : publish;
     }
 
     private static int retain(Frame frame, double size) {

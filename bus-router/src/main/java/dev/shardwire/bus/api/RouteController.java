@@ -49,7 +49,7 @@ record RouteController(StateLoop loop, Replicas replicas, Locator locator, Limit
             String to,
             @Schema(allowableValues = {"up", "down"}) String direction,
 
-            @Schema(description = "From the publish until the subscribers of 'to' get it")
+            @Schema(description = "From the publish until the subscribers of 'to' get it, without jitter")
             BigDecimal arrivesInMs) {}
 
     @Operation(summary = "Show the route and timing of a message on idle buses", tags = ApiDocument.PUBLISH)
@@ -106,7 +106,7 @@ record RouteController(StateLoop loop, Replicas replicas, Locator locator, Limit
             BusPath to = route.stops().get(stop).path();
             if (grant.covers(to)) {
                 String direction = to.isPrefixOf(from) ? "up" : "down";
-                hops.add(new Hop(from.text(), to.text(), direction, Trace.millis(arrivalMicros[stop])));
+                hops.add(new Hop(from.text(), to.text(), direction, JsonEncoder.millis(arrivalMicros[stop])));
             }
         }
         return new Hops(hops);

@@ -12,6 +12,7 @@ import dev.shardwire.bus.placement.Locator;
 import dev.shardwire.bus.placement.PublishRouter;
 import dev.shardwire.bus.redis.Replica;
 import dev.shardwire.bus.redis.Replicas;
+import dev.shardwire.bus.relay.Relay;
 import dev.shardwire.bus.topology.Grant;
 import dev.shardwire.server.web.access.Scopes;
 import dev.shardwire.server.web.socket.Request;
@@ -62,7 +63,7 @@ final class SocketPublisher {
         Publish publish = reader.read(frame);
         TransientPublish unstored = TransientPublish.of(publish, frame, limits);
         if (unstored != null) {
-            transients = transients != null ? transients : new SocketTransients(session, locator);
+            transients = transients != null ? transients : new SocketTransients(session, locator, this::pendingBeside);
             transients.publish(request, unstored);
             return;
         }
@@ -106,6 +107,13 @@ final class SocketPublisher {
             throw Refusal.badRequest("'seq' and 'settled' need a 'producer' frame first.");
         }
         return producer;
+    }
+
+    private PendingWrites pendingBeside(Relay relay) {
+        return pendingIn(replicas.all().stream()
+                .filter(replica -> replica.relay().equals(relay))
+                .findAny()
+                .orElseThrow());
     }
 
     private PendingWrites pendingIn(Replica replica) {

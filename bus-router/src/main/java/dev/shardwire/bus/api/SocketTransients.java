@@ -1,16 +1,20 @@
 package dev.shardwire.bus.api;
 
+import dev.shardwire.bus.commit.PendingWrites;
 import dev.shardwire.bus.commit.Publish;
 import dev.shardwire.bus.placement.Locator;
 import dev.shardwire.bus.placement.Targets;
+import dev.shardwire.bus.relay.Relay;
 import dev.shardwire.bus.relay.Target;
 import dev.shardwire.bus.topology.BusRef;
 import dev.shardwire.bus.topology.Grant;
 import dev.shardwire.server.web.socket.Request;
 import java.util.ArrayDeque;
+import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.Function;
 
 /**
  * One socket's transient publishes, in order. Each stays in the socket's read window until it has left this router, so a
@@ -22,11 +26,14 @@ final class SocketTransients {
     private final SocketSession session;
     private final Locator locator;
     private final Targets targets;
+    private final Function<Relay, PendingWrites> pendingIn;
     private final String publisher = Long.toString(ThreadLocalRandom.current().nextLong() >>> 1, 36);
     /** One whose bus is being looked up, and all after it. */
     private final Queue<Waiting> waiting = new ArrayDeque<>(0);
 
-    SocketTransients(SocketSession session, Locator locator) {
+    /** @param pendingIn the socket's logged writes to that relay's partition */
+    SocketTransients(SocketSession session, Locator locator, Function<Relay, PendingWrites> pendingIn) {
+        this.pendingIn = pendingIn;
         this.session = session;
         this.locator = locator;
         targets = new Targets(locator);
@@ -60,7 +67,28 @@ final class SocketTransients {
     }
 
     private void send(Request request, TransientPublish message, Target target) {
+        if (target.simulates(message.publish())) {
+            simulate(request, message.publish(), target);
+            return;
+        }
         message.send(target, session.author().subject(), publisher, request::ok);
         session.finished();
+    }
+
+    private void simulate(Request request, Publish publish, Target target) {
+        target.relay()
+                .committer()
+                .publish(List.of(publish), session.author(), pendingIn.apply(target.relay()))
+                .whenComplete((ids, failure) -> {
+                    if (failure == null) {
+                        request.ok();
+                        session.finished();
+                    } else {
+                        session.fail(
+                                request,
+                                failure,
+                                locator.suspect(publish.address().bus()));
+                    }
+                });
     }
 }

@@ -27,6 +27,10 @@ record Trace(
         String sender,
         BigDecimal size,
         Instant publishedAt,
+
+        @Schema(description = "For simulated data: on its world's clock") @Nullable
+        BigDecimal publishedAtMs,
+
         @Schema(description = "In order of time") List<Visit> reached,
 
         @Schema(description = "Those with a time are queued on their bus, and due then")
@@ -46,17 +50,29 @@ record Trace(
 
             @Nullable Instant at,
 
+            @Schema(description = "For simulated data: on its world's clock") @Nullable
+            BigDecimal atMs,
+
             @Schema(description = "Since the publish") @Nullable
             BigDecimal afterMs,
 
-            @Schema(description = "link-gone, bus-gone or bus-congested") @Nullable
+            @Schema(description = "link-gone, bus-gone, bus-congested, bus-down or lost") @Nullable
             String reason) {}
 
     static Trace of(SimulatedMessage message) {
         SimulatedPublish publish = message.publish();
         Route route = publish.route();
+        long publishedMicros = publish.publishedMicros();
         Trace trace = empty(
-                message.id(), publish.topic(), route.sender().path(), publish.size(), publish.publishedMicros(), false);
+                message.id(),
+                new Envelope(
+                        publish.topic(),
+                        route.sender().path(),
+                        publish.size(),
+                        new Audience.Buses(List.of()),
+                        publish.shown(publishedMicros)),
+                publishedMicros,
+                false);
         boolean[] cutOff = new boolean[route.stops().size()];
         for (int stop = 0; stop < cutOff.length; stop++) {
             Step step = message.at(stop);
@@ -64,10 +80,11 @@ record Trace(
                     ? cutOff[route.stops().get(stop).from()]
                     : step.outcome().isDrop();
             if (step != null) {
-                trace.listFor(step.outcome()).add(visit(route, step, publish.publishedMicros()));
+                trace.listFor(step.outcome())
+                        .add(visit(route, step, publishedMicros, JsonEncoder.millis(publish.shown(step.atMicros()))));
             } else if (!cutOff[stop]) {
                 trace.pending.add(
-                        new Visit(route.stops().get(stop).path().text(), from(route, stop), null, null, null));
+                        new Visit(route.stops().get(stop).path().text(), from(route, stop), null, null, null, null));
             }
         }
         trace.reached.sort(Comparator.comparing(Visit::at));
@@ -80,24 +97,20 @@ record Trace(
         long atMicros = batch.batch().atMicros();
         Bus sender = forest.at(envelope.sender());
         if (sender == null || sender.pathSinceEntry() > batch.number()) {
-            return empty(batch.id(index), envelope.topic(), envelope.sender(), 0, atMicros, true);
+            return empty(batch.id(index), envelope, atMicros, true);
         }
         boolean partial = sender.treeReshapedAfter(batch.number());
-        Trace trace = empty(batch.id(index), envelope.topic(), envelope.sender(), 0, atMicros, partial);
+        Trace trace = empty(batch.id(index), envelope, atMicros, partial);
         Bus top = envelope.audience() instanceof Audience.Subtree subtree ? forest.at(subtree.top()) : null;
         Route route =
                 top != null ? Route.of(sender, top) : new Route(List.of(new Route.Stop(sender.id(), sender.path(), 0)));
         for (int stop = 0; stop < route.stops().size(); stop++) {
             Bus bus = forest.withId(route.stops().get(stop).busId());
             if (bus != null && bus.pathSinceEntry() <= batch.number()) {
-                trace.reached.add(visit(route, new Step(stop, Step.Outcome.REACHED, atMicros), atMicros));
+                trace.reached.add(visit(route, new Step(stop, Step.Outcome.REACHED, atMicros), atMicros, null));
             }
         }
         return trace;
-    }
-
-    static BigDecimal millis(long micros) {
-        return JsonEncoder.plain(micros / 1000.0);
     }
 
     /** Leaves out the buses that the caller may not see. */
@@ -112,29 +125,31 @@ record Trace(
         return switch (outcome) {
             case REACHED -> reached;
             case QUEUED -> pending;
-            case LINK_GONE, BUS_GONE, CONGESTED -> dropped;
+            case LINK_GONE, BUS_GONE, CONGESTED, LOST, BUS_DOWN -> dropped;
         };
     }
 
-    private static Trace empty(String id, String topic, BusPath sender, double size, long atMicros, boolean partial) {
+    private static Trace empty(String id, Envelope envelope, long atMicros, boolean partial) {
         return new Trace(
                 id,
-                topic,
-                sender.text(),
-                JsonEncoder.plain(size),
+                envelope.topic(),
+                envelope.sender().text(),
+                JsonEncoder.plain(envelope.size()),
                 instant(atMicros),
+                envelope.isTimed() ? JsonEncoder.millis(envelope.atMicros()) : null,
                 new ArrayList<>(),
                 new ArrayList<>(),
                 new ArrayList<>(),
                 partial);
     }
 
-    private static Visit visit(Route route, Step step, long publishedMicros) {
+    private static Visit visit(Route route, Step step, long publishedMicros, @Nullable BigDecimal atMs) {
         return new Visit(
                 route.stops().get(step.stop()).path().text(),
                 from(route, step.stop()),
                 instant(step.atMicros()),
-                millis(step.atMicros() - publishedMicros),
+                atMs,
+                JsonEncoder.millis(step.atMicros() - publishedMicros),
                 step.outcome().isDrop() ? step.outcome().code() : null);
     }
 

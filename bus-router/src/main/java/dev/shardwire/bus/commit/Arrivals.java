@@ -34,6 +34,7 @@ final class Arrivals implements SimulationPlan.Listener {
     private final WorkQueues queues;
     private @Nullable SimulatedMessage current;
     private List<BusPath> reached = new ArrayList<>();
+    private long reachedAtMicros;
     private long bytes;
     private long dataBytes;
 
@@ -43,15 +44,20 @@ final class Arrivals implements SimulationPlan.Listener {
         queues = state.queues();
     }
 
-    /** Buses that one message reaches in a row share one arrival. */
+    /** Buses that one message reaches in a row and at one time share one arrival. */
     @Override
-    public void reached(SimulatedMessage message, BusPath bus) {
-        if (!message.equals(current)) {
+    public void reached(SimulatedMessage message, BusPath bus, long atMicros) {
+        if (!message.equals(current) || atMicros != reachedAtMicros) {
             SimulatedPublish publish = message.publish();
             current = message;
+            reachedAtMicros = atMicros;
             reached = new ArrayList<>();
             Envelope envelope = new Envelope(
-                    publish.topic(), publish.route().sender().path(), publish.size(), new Audience.Buses(reached));
+                    publish.topic(),
+                    publish.route().sender().path(),
+                    publish.size(),
+                    new Audience.Buses(reached),
+                    publish.shown(atMicros));
             add(new LoggedMessage(envelope, message.data(), message.id(), publish.attributes()));
         }
         reached.add(bus);
@@ -62,13 +68,16 @@ final class Arrivals implements SimulationPlan.Listener {
     }
 
     @Override
-    public void dropped(SimulatedMessage message, Route.Stop stop, Step.Outcome why) {
-        Dropped notice = new Dropped(message.id(), why.code(), stop.path().text(), null);
+    public void dropped(SimulatedMessage message, Route.Stop stop, Step step) {
+        Dropped notice =
+                new Dropped(message.id(), step.outcome().code(), stop.path().text(), null);
         dropped.add(notice);
         Bus sender = forest.withId(message.publish().route().sender().busId());
         if (sender != null) {
             Audience itself = new Audience.Buses(List.of(sender.path()));
-            add(new LoggedMessage(new Envelope(Topics.DROPPED, sender.path(), 0, itself), Json.bytes(notice)));
+            long atMicros = message.publish().shown(step.atMicros());
+            add(new LoggedMessage(
+                    new Envelope(Topics.DROPPED, sender.path(), 0, itself, atMicros), Json.bytes(notice)));
         }
     }
 

@@ -2,7 +2,8 @@ package dev.shardwire.bus.commit;
 
 /**
  * A kind of change. Redis keeps the number of the last entry of each kind, and refuses a write that relies on a kind
- * which has happened since the write was planned. Real messages rely only on {@link #MOVED} and {@link #QUEUES}, so
+ * which has happened since the write was planned. Real messages rely only on {@link #MOVED}, {@link #QUEUES} and
+ * {@link #SIZING}, so
  * neither new buses nor other replicas' messages ever make them plan again.
  */
 public enum ChangeKind {
@@ -19,5 +20,7 @@ public enum ChangeKind {
     /** A topic lost its retained values. */
     CLEARED,
     /** A queue was opened or closed. */
-    QUEUES
+    QUEUES,
+    /** A world began or ceased to simulate the publishes that have no size. */
+    SIZING
 }

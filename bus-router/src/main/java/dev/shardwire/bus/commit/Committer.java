@@ -6,6 +6,7 @@ import dev.shardwire.bus.log.State;
 import dev.shardwire.bus.queue.WorkQueue;
 import dev.shardwire.bus.simulation.SimulationPlan;
 import dev.shardwire.bus.topology.BusRef;
+import dev.shardwire.bus.topology.LinkSettings;
 import dev.shardwire.bus.topology.OtherPartitions;
 import dev.shardwire.bus.topology.TopologyEdit;
 import dev.shardwire.wire.BusPath;
@@ -55,7 +56,11 @@ public final class Committer {
     private final Deque<EditRequest<QueueEdit, ?>> queueEdits = new ArrayDeque<>();
     private final List<Supplier<@Nullable Job>> sources =
             List.of(this::dueSteps, this::nextEdits, this::nextQueueEdits, this::nextReal, this::nextSimulated);
+    private final StepWaiters stepWaiters = new StepWaiters();
     private int turn;
+    private @Nullable Job stepsJob;
+    private boolean stepsAreFailing;
+    private boolean sizesAnyData;
     private boolean busy;
     private long nextDueMicros = Long.MAX_VALUE;
     private long stepsPausedUntilMicros;
@@ -79,7 +84,9 @@ public final class Committer {
     }
 
     public void submit(Submission submission) {
-        if (submissions.offer(submission)) {
+        boolean isSimulated =
+                sizesAnyData ? submission.isSimulatedIn(states.get().forest()) : submission.hasSize();
+        if (submissions.offer(submission, isSimulated)) {
             startSoon();
         } else {
             submission.fail(overShare());
@@ -113,13 +120,18 @@ public final class Committer {
     public <T> CompletableFuture<T> edit(PendingWrites pending, List<BusRef> named, Function<TopologyEdit, T> planner) {
         long pathChars =
                 named.stream().mapToLong(ref -> ref.path().text().length()).sum();
-        return enqueue(edits, pending, pathChars, planner, false);
+        return enqueueEdit(pending, pathChars, planner, false);
+    }
+
+    /** Completes with the head of the log, once that has all the world's steps up to this reading of its clock. */
+    public CompletableFuture<Cursor> stepsTaken(PendingWrites pending, String world, long untilMicros) {
+        return holding(pending, EDIT_BYTES, result -> stepWaiters.add(states.get(), world, untilMicros, result));
     }
 
     /** Like {@link #edit}, but shares its entry with other creations. */
     public CompletableFuture<TopologyEdit.Found> create(
-            PendingWrites pending, BusPath path, @Nullable String world, double bandwidth) {
-        return enqueue(edits, pending, path.text().length(), edit -> edit.create(path, world, bandwidth), true);
+            PendingWrites pending, BusPath path, @Nullable String world, LinkSettings link) {
+        return enqueueEdit(pending, path.text().length(), edit -> edit.create(path, world, link), true);
     }
 
     /** Like {@link #edit}, for a planner that closes queues or drops jobs. */
@@ -134,10 +146,26 @@ public final class Committer {
 
     /** Call after each change of the state: a simulated step may have been scheduled, by any replica. */
     public void stateChanged() {
-        nextDueMicros = states.get().traffic().nextDueMicros();
+        State state = states.get();
+        nextDueMicros = state.traffic().nextDueRealMicros();
+        sizesAnyData = state.forest().sizesAnyData();
+        stepWaiters.stateChanged(state);
         if (!busy) {
             wakeWhenDue();
         }
+    }
+
+    private <T> CompletableFuture<T> enqueueEdit(
+            PendingWrites pending, long pathChars, Function<TopologyEdit, T> planner, boolean onlyCreates) {
+        CompletableFuture<T> result = new CompletableFuture<>();
+        Futures.relay(
+                enqueue(edits, pending, pathChars, planner, onlyCreates)
+                        .exceptionallyCompose(failure -> failure instanceof StepsDue due
+                                ? stepsTaken(pending, due.world(), due.nowMicros())
+                                        .thenCompose(head -> enqueueEdit(pending, pathChars, planner, onlyCreates))
+                                : CompletableFuture.failedFuture(failure)),
+                result);
+        return result;
     }
 
     private <E, T> CompletableFuture<T> enqueue(
@@ -146,14 +174,21 @@ public final class Committer {
             long pathChars,
             Function<E, T> planner,
             boolean onlyCreates) {
-        long bytes = EDIT_BYTES + Character.BYTES * pathChars;
+        return holding(pending, EDIT_BYTES + Character.BYTES * pathChars, result -> {
+            waiting.add(new EditRequest<>(planner, onlyCreates, result));
+            startSoon();
+        });
+    }
+
+    /** Counts a request against its sender's share until it is answered. */
+    private <T> CompletableFuture<T> holding(
+            PendingWrites pending, long bytes, Consumer<CompletableFuture<T>> request) {
         if (!pending.tryHold(pool, bytes)) {
             return CompletableFuture.failedFuture(overShare());
         }
         CompletableFuture<T> result = new CompletableFuture<>();
         result.whenComplete((value, failure) -> pending.letGo(bytes));
-        waiting.add(new EditRequest<>(planner, onlyCreates, result));
-        startSoon();
+        request.accept(result);
         return result;
     }
 
@@ -189,6 +224,7 @@ public final class Committer {
                     .commit(job.plan(state, commitLog.nowMicros()), state.lastEntry())
                     .thenAccept(result -> {
                         if (result instanceof CommitResult.Committed committed) {
+                            stepsAreFailing &= !job.equals(stepsJob);
                             job.committed(Cursor.idPrefix(state.epoch(), committed.entry()));
                             startNext();
                         } else if (result instanceof CommitResult.Full full) {
@@ -220,17 +256,22 @@ public final class Committer {
         stepsPausedUntilMicros = commitLog.nowMicros() + PAUSE_AFTER_FAILURE_MICROS;
         commitLog.after(Duration.ZERO, this::startNext);
         job.fail(refusal);
+        if (job.equals(stepsJob)) {
+            stepsAreFailing = true;
+            stepWaiters.fail(refusal);
+        }
     }
 
     /** What is waiting fails too, rather than each batch in turn taking its own timeout to find Redis away. */
     private void failAll(Job job, Throwable failure) {
         Refusal refusal = asRefusal(failure);
-        Job waitingEdits = new TopologyJob(List.copyOf(edits), bounds);
+        Job waitingEdits = new TopologyJob(List.copyOf(edits), bounds, stepsAreFailing);
         Job waitingQueueEdits = new QueueEditJob(List.copyOf(queueEdits), bounds.queues, drops);
         List<Submission> waiting = submissions.clear();
         edits.clear();
         queueEdits.clear();
         fail(job, refusal);
+        stepWaiters.fail(refusal);
         waitingEdits.fail(refusal);
         waitingQueueEdits.fail(refusal);
         waiting.forEach(submission -> submission.fail(refusal));
@@ -246,11 +287,12 @@ public final class Committer {
     }
 
     private @Nullable Job dueSteps() {
-        return stepsDueMicros() <= commitLog.nowMicros() ? publishJob(Lane.SIMULATED, new ArrayList<>()) : null;
+        stepsJob = stepsDueMicros() <= commitLog.nowMicros() ? publishJob(Lane.SIMULATED, new ArrayList<>()) : null;
+        return stepsJob;
     }
 
     private @Nullable Job nextEdits() {
-        return edits.isEmpty() ? null : new TopologyJob(EditRequest.takeNext(edits), bounds);
+        return edits.isEmpty() ? null : new TopologyJob(EditRequest.takeNext(edits), bounds, stepsAreFailing);
     }
 
     private @Nullable Job nextQueueEdits() {

@@ -1,12 +1,16 @@
 package dev.shardwire.bus.commit;
 
 import dev.shardwire.bus.routing.MqttFields;
+import dev.shardwire.bus.routing.Topics;
+import dev.shardwire.bus.topology.Bus;
 import dev.shardwire.bus.topology.BusRef;
+import dev.shardwire.bus.topology.Forest;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
  * @param size above 0 for simulated data
+ * @param length its size in a world that takes sizes from the data; 0 if it stays real there
  * @param headers a JSON object; empty for none
  * @param retain how many values of its topic to keep; 0 if it is not one of them
  * @param mqtt null unless it is an MQTT client's
@@ -16,13 +20,27 @@ public record Publish(
         Address address,
         byte[] data,
         double size,
+        int length,
         @Nullable String key,
         String headers,
         int retain,
         @Nullable MqttFields mqtt,
         @Nullable SessionStep step) {
     public Publish(Address address, byte[] data, double size, @Nullable String key, String headers, int retain) {
-        this(address, data, size, key, headers, retain, null, null);
+        this(address, data, size, data.length, key, headers, retain, null, null);
+    }
+
+    /** Real data in every world. */
+    public Publish real() {
+        return new Publish(address, data, 0, 0, key, headers, retain, mqtt, step);
+    }
+
+    /** Above 0 if it is simulated data there. What is kept is there at once, and a gateway's groups count on getting all. */
+    public double sizeOn(Bus sender, Forest forest) {
+        if (size > 0 || !forest.sizesDataOn(sender)) {
+            return size;
+        }
+        return retain > 0 || clears() || address.topic.equals(Topics.GROUP) ? 0 : length;
     }
 
     /** Whether there is nothing to refuse after its address. */

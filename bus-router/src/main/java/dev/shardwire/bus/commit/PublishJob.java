@@ -53,7 +53,7 @@ final class PublishJob implements Job {
             // Redis stores an entry's values before it clears any, whatever their order.
             if (attempt.isFull()
                     || submission.clears() != submissions.get(0).clears()
-                    || (submission.isSimulated() && !attempt.makeWayFor(submission))) {
+                    || (submission.isSimulatedIn(state.forest()) && !attempt.makeWayFor(submission))) {
                 break;
             }
             try {

@@ -50,7 +50,14 @@ final class PublishPlan {
      * @param queues how many a real message would reach
      * @param isHistory whether a real message is kept as part of a group's history
      */
-    private record Target(Publish.Address address, Bus sender, Bus top, Envelope real, int queues, boolean isHistory) {
+    private record Target(
+            Publish.Address address,
+            Bus sender,
+            Bus top,
+            Envelope real,
+            int queues,
+            boolean isHistory,
+            boolean sizesData) {
         boolean keeps(Publish publish) {
             return publish.retain() > 0 || (isHistory && publish.size() == 0 && !publish.clears());
         }
@@ -62,7 +69,7 @@ final class PublishPlan {
         }
     }
 
-    private record Resolved(Publish publish, Target target, Write.@Nullable Key key, boolean isRepeat) {}
+    private record Resolved(Publish publish, Target target, double size, Write.@Nullable Key key, boolean isRepeat) {}
 
     PublishPlan(State state, long nowMicros, SimulationPlan.Bounds bounds, Conflicts conflicts) {
         this.state = state;
@@ -71,6 +78,7 @@ final class PublishPlan {
         write = new Write(nowMicros);
         write.reliesOn().add(ChangeKind.MOVED);
         write.reliesOn().add(ChangeKind.QUEUES);
+        write.reliesOn().add(ChangeKind.SIZING);
         arrivals = new Arrivals(write.batch(), state);
         queueing = new Queueing(state, conflicts, write);
     }
@@ -168,7 +176,7 @@ final class PublishPlan {
             Publish only = submission.publishes().get(0);
             Target target =
                     only.isPlain() ? target(only.address(), submission.author().grant()) : null;
-            if (target != null && !target.isHistory) {
+            if (target != null && !target.isHistory && !target.sizesData) {
                 // Nearly all traffic: with nothing to refuse after its address, it needs no separate check.
                 Envelope envelope = target.real;
                 int index = write.batch()
@@ -207,7 +215,7 @@ final class PublishPlan {
                 seen = seen != null ? seen : new HashSet<>();
                 isRepeat = !seen.add(key.name()) || conflicts.lookUp(key, write) != null;
             }
-            resolved.add(new Resolved(publish, target, key, isRepeat));
+            resolved.add(new Resolved(publish, target, publish.sizeOn(target.sender, state.forest()), key, isRepeat));
         }
         if (jobs - earlierJobs > Queueing.MAX_JOBS) {
             throw Refusal.tooLarge("These messages would make more than " + Queueing.MAX_JOBS
@@ -229,12 +237,12 @@ final class PublishPlan {
             if (one.target.keeps(publish) && !one.isRepeat) {
                 conflicts.requireRoomToRetain(submission.ownerOr(one.target.sender.root()));
             }
-            if (publish.size() > 0 && !one.isRepeat) {
+            if (one.size > 0 && !one.isRepeat) {
                 requests.add(new SimulationPlan.StartRequest(
                         submission.author().attributesOf(publish),
                         submission.ownerOr(one.target.sender.root()),
                         publish.address().topic(),
-                        publish.size(),
+                        one.size,
                         one.target.sender,
                         one.target.top,
                         publish.data().length));
@@ -250,12 +258,11 @@ final class PublishPlan {
                     .clear(one.target.sender, publish.address().topic());
         }
         Envelope real = one.target.real;
-        Envelope envelope =
-                publish.size() > 0 ? new Envelope(real.topic(), real.sender(), publish.size(), NOBODY_YET) : real;
+        Envelope envelope = one.size > 0 ? new Envelope(real.topic(), real.sender(), one.size, NOBODY_YET) : real;
         int index = write.batch()
                 .add(new LoggedMessage(
                         envelope, publish.data(), null, submission.author().attributesOf(publish)));
-        if (publish.size() > 0) {
+        if (one.size > 0) {
             write.batch().starts().add(new Batch.SimulationStart(index, started.next()));
         }
         if (one.target.keeps(publish)) {
@@ -306,7 +313,13 @@ final class PublishPlan {
             boolean isHistory =
                     address.topic().equals(Topics.GROUP) && new Retaining(state.retained(), write).hasHistory(sender);
             return new Target(
-                    address, sender, top, real, state.queues().matching(real).size(), isHistory);
+                    address,
+                    sender,
+                    top,
+                    real,
+                    state.queues().matching(real).size(),
+                    isHistory,
+                    forest.sizesDataOn(sender));
         } catch (Refusal refusal) {
             // The bus may be one that another replica has just created.
             write.reliesOn().add(ChangeKind.SHAPED);

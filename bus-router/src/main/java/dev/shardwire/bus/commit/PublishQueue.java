@@ -31,12 +31,12 @@ final class PublishQueue {
     }
 
     /** False if its owner has used up its share. */
-    boolean offer(Submission submission) {
+    boolean offer(Submission submission, boolean isSimulated) {
         PendingWrites pending = submission.pending();
         if (!pending.tryHold(pool, submission.bytes())) {
             return false;
         }
-        if (submission.isSimulated() || pending.hasUnansweredIn(Lane.SIMULATED)) {
+        if (isSimulated || pending.hasUnansweredIn(Lane.SIMULATED)) {
             pending.count(Lane.SIMULATED, 1);
             simulated.computeIfAbsent(pending, first -> new ArrayDeque<>(1)).add(submission);
         } else {

@@ -25,7 +25,7 @@ public record Submission(
         @Nullable StreamPlace stream,
         Callback callback,
         int bytes,
-        boolean isSimulated) {
+        boolean hasSize) {
     private static final int OVERHEAD_BYTES = 32;
     private static final int STREAM_BYTES = 128;
 
@@ -75,7 +75,7 @@ public record Submission(
                 stream,
                 callback,
                 bytesOf(publishes) + (stream == null ? 0 : STREAM_BYTES),
-                anySimulated(publishes));
+                anyHasSize(publishes));
     }
 
     private static int bytesOf(List<Publish> publishes) {
@@ -94,7 +94,7 @@ public record Submission(
         return bytes;
     }
 
-    private static boolean anySimulated(List<Publish> publishes) {
+    private static boolean anyHasSize(List<Publish> publishes) {
         for (int i = 0; i < publishes.size(); i++) {
             if (publishes.get(i).size() > 0) {
                 return true;
@@ -119,12 +119,22 @@ public record Submission(
         return new Write.Key(bus.id() + '\n' + typed + '\n' + author.subject(), ownerOr(bus));
     }
 
+    boolean isSimulatedIn(Forest forest) {
+        for (int i = 0; !hasSize && forest.sizesAnyData() && i < publishes.size(); i++) {
+            Bus bus = forest.find(publishes.get(i).address().bus());
+            if (bus != null && publishes.get(i).sizeOn(bus, forest) > 0) {
+                return true;
+            }
+        }
+        return hasSize;
+    }
+
     /** The buses on which its simulated messages would start. */
     Stream<Bus> simulatedOn(Forest forest) {
         return publishes.stream()
-                .filter(publish -> publish.size() > 0)
-                .flatMap(publish ->
-                        Stream.ofNullable(forest.find(publish.address().bus())));
+                .flatMap(publish -> Stream.ofNullable(
+                                forest.find(publish.address().bus()))
+                        .filter(bus -> publish.sizeOn(bus, forest) > 0));
     }
 
     void fail(Refusal refusal) {

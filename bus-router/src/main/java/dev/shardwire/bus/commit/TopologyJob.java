@@ -9,7 +9,9 @@ import dev.shardwire.bus.routing.Envelope;
 import dev.shardwire.bus.routing.Topics;
 import dev.shardwire.bus.topology.Bus;
 import dev.shardwire.bus.topology.Change;
+import dev.shardwire.bus.topology.Forest;
 import dev.shardwire.bus.topology.TopologyEdit;
+import dev.shardwire.bus.topology.WorldClock;
 import dev.shardwire.wire.BusPath;
 import dev.shardwire.wire.Refusal;
 import dev.shardwire.wire.json.Json;
@@ -20,13 +22,15 @@ import java.util.Objects;
 final class TopologyJob implements Job {
     private final List<EditRequest<TopologyEdit, ?>> requests;
     private final Committer.Bounds bounds;
+    private final boolean stepsAreFailing;
     private List<Runnable> answers = List.of();
 
     private record Announcement(String id, String oldPath, String newPath) {}
 
-    TopologyJob(List<EditRequest<TopologyEdit, ?>> requests, Committer.Bounds bounds) {
+    TopologyJob(List<EditRequest<TopologyEdit, ?>> requests, Committer.Bounds bounds, boolean stepsAreFailing) {
         this.requests = requests;
         this.bounds = bounds;
+        this.stepsAreFailing = stepsAreFailing;
     }
 
     @Override
@@ -35,6 +39,20 @@ final class TopologyJob implements Job {
         answers = requests.stream().map(request -> request.plan(edit)).toList();
         Write write = new Write(nowMicros);
         write.reliesOn().add(ChangeKind.SHAPED);
+        // On a full Redis, a removal is what lets the steps go on.
+        boolean mayWait = !stepsAreFailing || edit.changes().stream().noneMatch(Change.Removed.class::isInstance);
+        for (String world : edit.alteredWorlds()) {
+            WorldClock clock = state.traffic().clockOf(world);
+            if (clock.isPaused() && state.forest().hasWorld(world)) {
+                write.reliesOn().add(ChangeKind.SIMULATED);
+            }
+            if (mayWait && clock.isPaused() && state.traffic().nextDueMicros(world) <= clock.setToMicros()) {
+                var due = new StepsDue(world, clock.setToMicros());
+                answers = List.of(
+                        () -> requests.forEach(request -> request.result().completeExceptionally(due)));
+                return write;
+            }
+        }
         write.batch().changes().addAll(edit.changes());
         write.rootClaims().addAll(edit.claims());
         if (!edit.changes().isEmpty()) {
@@ -43,6 +61,7 @@ final class TopologyJob implements Job {
         if (edit.displacesBuses()) {
             write.marks().add(ChangeKind.MOVED);
         }
+        markWorlds(state.forest(), write);
         var retaining = new Retaining(state.retained(), write);
         edit.cleared().forEach(cleared -> retaining.clear(cleared.bus(), cleared.topic()));
         edit.histories().forEach(retaining::keepHistory);
@@ -59,6 +78,19 @@ final class TopologyJob implements Job {
     @Override
     public void fail(Refusal refusal) {
         requests.forEach(request -> request.result().completeExceptionally(refusal));
+    }
+
+    private static void markWorlds(Forest forest, Write write) {
+        for (Change change : write.batch().changes()) {
+            if (change instanceof Change.WorldSet set) {
+                // Its clock and its seed go by the messages so far.
+                write.reliesOn().add(ChangeKind.SIMULATED);
+                if (set.world().sizeFromData()
+                        != forest.world(set.world().name()).sizeFromData()) {
+                    write.marks().add(ChangeKind.SIZING);
+                }
+            }
+        }
     }
 
     private static void closeQueuesOfRemoved(State state, Write write) {

@@ -13,16 +13,21 @@ import dev.shardwire.bus.routing.Audience;
 import dev.shardwire.bus.routing.Envelope;
 import dev.shardwire.bus.routing.MqttFields;
 import dev.shardwire.bus.routing.Route;
+import dev.shardwire.bus.simulation.Chance;
 import dev.shardwire.bus.simulation.Progress;
 import dev.shardwire.bus.simulation.SimulatedMessage;
 import dev.shardwire.bus.simulation.SimulatedPublish;
 import dev.shardwire.bus.simulation.Step;
 import dev.shardwire.bus.topology.BusState;
 import dev.shardwire.bus.topology.Change;
+import dev.shardwire.bus.topology.LinkSettings;
+import dev.shardwire.bus.topology.WorldClock;
+import dev.shardwire.bus.topology.WorldState;
 import dev.shardwire.wire.BusPath;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.LongFunction;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -48,6 +53,10 @@ public final class Decoder {
 
     public static BusState bus(byte[] bytes) {
         return new Decoder(bytes).readBus();
+    }
+
+    public static WorldState world(byte[] bytes) {
+        return new Decoder(bytes).readWorld();
     }
 
     /** A retained value or a job, which has its data with it. */
@@ -118,27 +127,54 @@ public final class Decoder {
         byte tag = in.get();
         return switch (tag) {
             case 'p' -> new Change.Placed(readBus());
-            case 't' -> new Change.BandwidthChanged(readBus());
+            case 't' -> new Change.LinkChanged(readBus());
             case 'r' -> new Change.Removed(text());
+            case 'w' -> new Change.WorldSet(readWorld());
+            case 'x' -> new Change.WorldRemoved(text());
             default -> throw new IllegalArgumentException("unknown change " + tag);
         };
     }
 
     private BusState readBus() {
         String world = has('w') ? text() : BusState.DEFAULT_WORLD;
-        return new BusState(text(), world, text(), textOrNull(), in.getLong(), in.getDouble());
+        LinkSettings faults = has('l')
+                ? new LinkSettings(0, in.getLong(), in.getLong(), in.getDouble(), in.get() == 1)
+                : LinkSettings.PERFECT;
+        return new BusState(text(), world, text(), textOrNull(), in.getLong(), faults.withBandwidth(in.getDouble()));
+    }
+
+    private WorldState readWorld() {
+        return new WorldState(
+                text(),
+                new WorldClock(in.getLong(), in.getLong(), in.getLong(), in.getDouble()),
+                in.getLong(),
+                in.getLong(),
+                in.get() == 1);
     }
 
     private SimulatedPublish readPublish() {
+        Attributes attributes = readAttributes(Attributes.NONE);
+        String owner = has('o') ? text() : "";
+        boolean hasClock = has('w');
+        String world = hasClock ? text() : BusState.DEFAULT_WORLD;
+        long originMicros = hasClock ? in.getLong() : 0;
+        var chance = new Chance(hasClock ? in.getLong() : 0);
+        long delayMicros = hasClock ? in.getLong() : 0;
+        Step.Outcome fate = hasClock ? Step.Outcome.tagged(in.get()) : Step.Outcome.REACHED;
+        LongFunction<Step> first =
+                dueMicros -> new Step(0, Step.Outcome.QUEUED, dueMicros, dueMicros - delayMicros, fate);
         return new SimulatedPublish(
-                readAttributes(Attributes.NONE),
-                has('o') ? text() : "",
+                attributes,
+                owner,
+                world,
+                originMicros,
+                chance,
                 in.getLong(),
                 text(),
                 in.getDouble(),
                 new Route(list(() -> new Route.Stop(text(), path(), in.getInt()))),
                 in.getLong(),
-                in.getLong());
+                first.apply(in.getLong()));
     }
 
     /** Takes the letter of an optional field, if that comes next. Any other field begins with a byte 0. */
@@ -151,13 +187,19 @@ public final class Decoder {
     }
 
     private Step readStep() {
-        return new Step(in.getInt(), Step.Outcome.tagged(in.get()), in.getLong());
+        if (!has('f')) {
+            return new Step(in.getInt(), Step.Outcome.tagged(in.get()), in.getLong());
+        }
+        long freeAtMicros = in.getLong();
+        Step.Outcome fate = Step.Outcome.tagged(in.get());
+        return new Step(in.getInt(), Step.Outcome.tagged(in.get()), in.getLong(), freeAtMicros, fate);
     }
 
     private Envelope readEnvelope() {
         int number = in.getInt();
         if (number == envelopes.size()) {
-            envelopes.add(new Envelope(text(), path(), in.getDouble(), readAudience()));
+            long atMicros = has('t') ? in.getLong() : Envelope.UNTIMED;
+            envelopes.add(new Envelope(text(), path(), in.getDouble(), readAudience(), atMicros));
         }
         return envelopes.get(number);
     }

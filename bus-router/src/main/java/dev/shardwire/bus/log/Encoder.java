@@ -11,6 +11,9 @@ import dev.shardwire.bus.simulation.SimulatedPublish;
 import dev.shardwire.bus.simulation.Step;
 import dev.shardwire.bus.topology.BusState;
 import dev.shardwire.bus.topology.Change;
+import dev.shardwire.bus.topology.LinkSettings;
+import dev.shardwire.bus.topology.WorldClock;
+import dev.shardwire.bus.topology.WorldState;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -41,6 +44,10 @@ public final class Encoder {
 
     public static byte[] bus(BusState bus) {
         return encode(128, encoder -> encoder.write(bus));
+    }
+
+    public static byte[] world(WorldState world) {
+        return encode(128, encoder -> encoder.write(world));
     }
 
     /** One message by itself, as a retained value or a job is stored. */
@@ -128,28 +135,57 @@ public final class Encoder {
         if (change instanceof Change.Placed placed) {
             room(1).put((byte) 'p');
             write(placed.bus());
-        } else if (change instanceof Change.BandwidthChanged changed) {
+        } else if (change instanceof Change.LinkChanged changed) {
             room(1).put((byte) 't');
             write(changed.bus());
         } else if (change instanceof Change.Removed removed) {
             room(1).put((byte) 'r');
             text(removed.id());
+        } else if (change instanceof Change.WorldSet set) {
+            room(1).put((byte) 'w');
+            write(set.world());
+        } else if (change instanceof Change.WorldRemoved removed) {
+            room(1).put((byte) 'x');
+            text(removed.name());
         }
+    }
+
+    private void write(WorldState world) {
+        WorldClock clock = world.clock();
+        text(world.name());
+        room(32).putLong(clock.originMicros())
+                .putLong(clock.setAtRealMicros())
+                .putLong(clock.setToMicros())
+                .putDouble(clock.speed());
+        room(17).putLong(world.seed()).putLong(world.seededAtMessage()).put((byte) (world.sizeFromData() ? 1 : 0));
     }
 
     private void write(BusState bus) {
         if (!bus.world().equals(BusState.DEFAULT_WORLD)) {
             field('w', bus.world());
         }
+        LinkSettings link = bus.link();
+        if (!link.equals(LinkSettings.of(link.bandwidth()))) {
+            room(26).put((byte) 'l')
+                    .putLong(link.latencyMicros())
+                    .putLong(link.jitterMicros())
+                    .putDouble(link.loss())
+                    .put((byte) (link.isDown() ? 1 : 0));
+        }
         text(bus.id());
         text(bus.name());
         text(bus.parentId());
-        room(16).putLong(bus.rank()).putDouble(bus.bandwidth());
+        room(16).putLong(bus.rank()).putDouble(link.bandwidth());
     }
 
     private void write(SimulatedPublish publish) {
         write(publish.attributes());
         field('o', publish.owner());
+        field('w', publish.world());
+        Step first = publish.first();
+        room(16).putLong(publish.originMicros()).putLong(publish.chance().bits());
+        room(9).putLong(first.atMicros() - first.freeAtMicros())
+                .put((byte) first.fate().tag());
         room(8).putLong(publish.serial());
         text(publish.topic());
         room(8).putDouble(publish.size());
@@ -158,10 +194,14 @@ public final class Encoder {
             text(stop.path().text());
             room(4).putInt(stop.from());
         });
-        room(16).putLong(publish.publishedMicros()).putLong(publish.firstDueMicros());
+        room(16).putLong(publish.publishedMicros()).putLong(first.atMicros());
     }
 
     private void write(Step step) {
+        if (!step.isPlain()) {
+            room(10).put((byte) 'f').putLong(step.freeAtMicros()).put((byte)
+                    step.fate().tag());
+        }
         room(13).putInt(step.stop()).put((byte) step.outcome().tag()).putLong(step.atMicros());
     }
 
@@ -175,6 +215,9 @@ public final class Encoder {
         room(4).putInt(lastEnvelopeNumber);
         if (lastEnvelopeNumber < known) {
             return;
+        }
+        if (envelope.isTimed()) {
+            room(9).put((byte) 't').putLong(envelope.atMicros());
         }
         text(envelope.topic());
         text(envelope.sender().text());

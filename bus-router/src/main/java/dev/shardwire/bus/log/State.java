@@ -48,6 +48,7 @@ public final class State {
         traffic.apply(batch.progress(), lastEntry, batch.atMicros());
         for (Batch.SimulationStart start : batch.starts()) {
             String id = Cursor.idPrefix(epoch, lastEntry) + start.index();
+            traffic.count(start.publish().world(), 1);
             traffic.add(new SimulatedMessage(
                     id, start.publish(), batch.message(start.index()).data()));
         }
@@ -63,14 +64,21 @@ public final class State {
         List<Bus> displaced = new ArrayList<>();
         Set<String> treesLeft = new HashSet<>();
         for (Change change : changes) {
-            if (change instanceof Change.Removed removed) {
-                treesLeft.add(traffic.treeOf(removed.id()));
-            } else if (change instanceof Change.Placed placed
-                    && forest.withId(placed.bus().id()) != null) {
-                treesLeft.add(traffic.treeOf(placed.bus().id()));
+            Bus leaving = change instanceof Change.Removed removed
+                    ? forest.withId(removed.id())
+                    : change instanceof Change.Placed placed
+                            ? forest.withId(placed.bus().id())
+                            : null;
+            if (leaving != null) {
+                treesLeft.add(leaving.root().id());
             }
             retained.beforeChange(change, lastEntry);
             displaced.addAll(forest.apply(change, lastEntry));
+            if (change instanceof Change.WorldSet set) {
+                traffic.worldChanged(set.world().name());
+            } else if (change instanceof Change.WorldRemoved removed) {
+                traffic.worldChanged(removed.name());
+            }
         }
         traffic.regroup(treesLeft);
         return displaced;

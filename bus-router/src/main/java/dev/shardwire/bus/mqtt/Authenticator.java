@@ -12,6 +12,7 @@ import dev.shardwire.bus.placement.Locator;
 import dev.shardwire.bus.redis.Replica;
 import dev.shardwire.bus.topology.BusRef;
 import dev.shardwire.bus.topology.BusState;
+import dev.shardwire.bus.topology.LinkSettings;
 import dev.shardwire.server.redis.StateLoop;
 import dev.shardwire.server.web.access.Caller;
 import dev.shardwire.server.web.access.Scopes;
@@ -84,7 +85,7 @@ record Authenticator(Tokens tokens, Logins logins, Locator locator, Editor edito
                             path,
                             BusState.DEFAULT_WORLD,
                             replica -> replica.committer()
-                                    .create(Grants.pendingWrites(caller), path, null, BusState.UNLIMITED))
+                                    .create(Grants.pendingWrites(caller), path, null, LinkSettings.PERFECT))
                     .thenCompose(made -> find(path, caller));
         });
     }

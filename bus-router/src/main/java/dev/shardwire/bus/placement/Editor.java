@@ -2,6 +2,7 @@ package dev.shardwire.bus.placement;
 
 import dev.shardwire.bus.redis.Replica;
 import dev.shardwire.bus.redis.Replicas;
+import dev.shardwire.bus.topology.Bus;
 import dev.shardwire.bus.topology.BusRef;
 import dev.shardwire.bus.topology.Grant;
 import dev.shardwire.bus.topology.TopologyEdit;
@@ -11,6 +12,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import org.springframework.stereotype.Component;
@@ -48,6 +50,39 @@ public final class Editor {
     public <T> CompletableFuture<T> create(
             BusPath path, String world, Function<Replica, CompletableFuture<T>> creation) {
         return create(path.root(), world, creation, new RootContest(replicas));
+    }
+
+    /** @param edit commits in the partition of the world, which may be new, and may run several times */
+    public <T> CompletableFuture<T> editWorld(
+            String world, Set<BusPath> roots, Function<Replica, CompletableFuture<T>> edit) {
+        return editWorld(world, roots, edit, new RootContest(replicas));
+    }
+
+    private <T> CompletableFuture<T> editWorld(
+            String world, Set<BusPath> roots, Function<Replica, CompletableFuture<T>> edit, RootContest contest) {
+        return locator.survey().thenCompose(survey -> {
+            Replica known = Survey.firstWith(forest -> forest.hasWorld(world), survey.reached());
+            if (known == null) {
+                survey.requireComplete();
+            }
+            Replica replica = known != null ? known : newWorlds.computeIfAbsent(world, first -> emptiest());
+            return CompletableFuture.completedFuture(replica)
+                    .thenAccept(its -> refuseRootsElsewhere(roots, its, survey))
+                    .thenCompose(free -> contest.run(
+                            replica, () -> edit.apply(replica), taken -> editWorld(world, roots, edit, contest)))
+                    .whenComplete((result, failure) -> newWorlds.remove(world, replica));
+        });
+    }
+
+    private static void refuseRootsElsewhere(Set<BusPath> roots, Replica own, Survey survey) {
+        for (Replica other : survey.reached()) {
+            for (BusPath root : other.equals(own) ? Set.<BusPath>of() : roots) {
+                Bus taken = other.state().forest().at(root);
+                if (taken != null) {
+                    throw TopologyEdit.rootInAnotherWorld(root, taken.world());
+                }
+            }
+        }
     }
 
     private <T> CompletableFuture<T> create(

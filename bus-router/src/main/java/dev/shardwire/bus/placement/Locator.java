@@ -5,6 +5,7 @@ import dev.shardwire.bus.redis.Replicas;
 import dev.shardwire.bus.relay.Relay;
 import dev.shardwire.bus.topology.Bus;
 import dev.shardwire.bus.topology.BusRef;
+import dev.shardwire.bus.topology.Forest;
 import dev.shardwire.bus.topology.Grant;
 import dev.shardwire.wire.Futures;
 import dev.shardwire.wire.Refusal;
@@ -15,6 +16,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiFunction;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
@@ -95,6 +97,26 @@ public final class Locator {
                 grant,
                 replica -> replica.current()
                         .thenApply(state -> reader.apply(replica, state.forest().require(ref, grant))));
+    }
+
+    /** The partition of a world. It waits for the others only if the world is not where this router has heard. */
+    public CompletableFuture<Replica> ofWorld(String name) {
+        Predicate<Forest> hasIt = forest -> forest.hasWorld(name);
+        Supplier<CompletableFuture<Replica>> afterSurvey = () -> survey().thenApply(survey -> {
+            Replica found = Survey.firstWith(hasIt, survey.reached());
+            if (found == null) {
+                survey.requireComplete();
+                throw Forest.noWorld(name);
+            }
+            return found;
+        });
+        Replica guessed = Survey.firstWith(hasIt, replicas.all());
+        return guessed == null
+                ? afterSurvey.get()
+                : guessed.current()
+                        .thenCompose(state -> hasIt.test(state.forest())
+                                ? CompletableFuture.completedFuture(guessed)
+                                : afterSurvey.get());
     }
 
     /** Like {@link #read}, once the partition's relay is ready for the reader. */

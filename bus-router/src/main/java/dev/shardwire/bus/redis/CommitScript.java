@@ -82,13 +82,18 @@ final class CommitScript {
                 replica));
         List<List<?>> buses = new ArrayList<>();
         List<String> removed = new ArrayList<>();
+        List<List<?>> worlds = new ArrayList<>();
         for (Change change : batch.changes()) {
             if (change instanceof Change.Placed placed) {
                 buses.add(List.of(placed.bus().id(), Encoder.bus(placed.bus()), 1));
-            } else if (change instanceof Change.BandwidthChanged changed) {
+            } else if (change instanceof Change.LinkChanged changed) {
                 buses.add(List.of(changed.bus().id(), Encoder.bus(changed.bus()), 0));
             } else if (change instanceof Change.Removed gone) {
                 removed.add(gone.id());
+            } else if (change instanceof Change.WorldSet set) {
+                worlds.add(List.of(set.world().name(), Encoder.world(set.world())));
+            } else if (change instanceof Change.WorldRemoved gone) {
+                worlds.add(List.of(gone.name(), ""));
             }
         }
         add(arguments, write.rootClaims(), List::of);
@@ -100,13 +105,15 @@ final class CommitScript {
         add(arguments, write.producers(), claim -> List.of(claim.producer(), claim.token(), claim.runs()));
         add(arguments, buses, bus -> bus);
         add(arguments, removed, List::of);
+        add(arguments, worlds, world -> world);
         add(
                 arguments,
                 batch.starts(),
                 start -> List.of(
                         start.index(),
                         Encoder.publish(start.publish()),
-                        batch.message(start.index()).data()));
+                        batch.message(start.index()).data(),
+                        start.publish().world()));
         add(
                 arguments,
                 batch.progress(),
@@ -191,8 +198,12 @@ final class CommitScript {
 
     private static List<?> fields(QueueWrite.Body body, LoggedMessage message) {
         Envelope envelope = message.envelope();
-        var withoutAudience =
-                new Envelope(envelope.topic(), envelope.sender(), envelope.size(), new Audience.Buses(List.of()));
+        var withoutAudience = new Envelope(
+                envelope.topic(),
+                envelope.sender(),
+                envelope.size(),
+                new Audience.Buses(List.of()),
+                envelope.atMicros());
         return List.of(
                 body.index(),
                 requireNonNullElse(body.senderBusId(), StoredJob.NONE),

@@ -199,7 +199,9 @@ public final class RedisCommitLog implements CommitLog, History.Source {
         placed.forEachField((id, entry) -> placedAt.put(id, entry.number()));
         Forest forest = Forest.restore(
                 buses, id -> placedAt.getOrDefault(id, 1L), reply.get(1).number());
+        reply.get(7).list().forEach(world -> forest.set(Decoder.world(world.bytes())));
         Traffic traffic = new Traffic(forest);
+        reply.get(8).forEachField((world, started) -> traffic.count(world, started.number()));
         for (Reply flight : reply.get(4).list()) {
             traffic.add(Decoder.simulatedMessage(
                     flight.get(0).text(), flight.get(1).bytes(), flight.get(2).bytes()));

@@ -34,6 +34,7 @@ public final class Replica {
     private static final Duration STALE_NOTICE = Duration.ofSeconds(1);
 
     private static final Duration KEEP_REPLAYED_DATA = Duration.ofSeconds(10);
+    private static final Duration MEASURE_BACKLOG = Duration.ofMillis(500);
 
     /** For the newest entries of all logs. Under load every garbage collection copies all of this. */
     private static final long RECENT_BYTES = 6 << 20;
@@ -140,11 +141,18 @@ public final class Replica {
 
     void start(StateLoop loop, Duration cursorInterval) {
         loop.every(cursorInterval, () -> dispatcher.tidy(redis.nowMicros()));
+        loop.every(MEASURE_BACKLOG, this::measureBacklog);
         loop.every(KEEP_REPLAYED_DATA, redis.arrivalData()::tidy);
         loop.every(RedisQueues.LEASE.dividedBy(5), members::renew);
         loop.every(QueueSweeper.INTERVAL, new QueueSweeper(queues, committer)::sweepIfDue);
         relay.start();
         partition.log().follow(new Following());
+    }
+
+    private void measureBacklog() {
+        if (dispatcher.hasState()) {
+            meters.noteBacklog(number(), state().traffic().longestBacklogMicros(redis.nowMicros()));
+        }
     }
 
     private void stateChanged() {
@@ -175,6 +183,11 @@ public final class Replica {
     }
 
     private final class Relaying implements Relay.Host {
+        @Override
+        public Committer committer() {
+            return committer;
+        }
+
         @Override
         public Dispatcher dispatcher() {
             return dispatcher;

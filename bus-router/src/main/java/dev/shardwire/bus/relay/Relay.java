@@ -2,6 +2,7 @@ package dev.shardwire.bus.relay;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.shardwire.bus.commit.Committer;
 import dev.shardwire.bus.commit.Publish;
 import dev.shardwire.bus.delivery.Dispatcher;
 import dev.shardwire.bus.delivery.TransientMessage;
@@ -30,6 +31,8 @@ public final class Relay {
     /** The partition. */
     public interface Host {
         Dispatcher dispatcher();
+
+        Committer committer();
 
         boolean isLive();
 
@@ -107,6 +110,11 @@ public final class Relay {
     /** @param done runs once the message has left this router's hands */
     public void publish(Target target, TransientMessage message, Runnable done) {
         transients.publish(target, message, done);
+    }
+
+    /** For the transient messages that a world turns into simulated data, which travels through the log. */
+    public Committer committer() {
+        return host.committer();
     }
 
     /** @param owner whose share of the pending calls it counts against */

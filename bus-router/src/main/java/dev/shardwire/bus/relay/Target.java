@@ -18,6 +18,11 @@ import org.jspecify.annotations.Nullable;
  * @param withinId empty if it has no {@code within}
  */
 public record Target(Relay relay, Bus sender, String withinId, Envelope envelope) {
+    /** Whether its world turns this transient message into simulated data. */
+    public boolean simulates(Publish publish) {
+        return publish.sizeOn(sender, relay.forest()) > 0;
+    }
+
     static Target find(Relay relay, Forest forest, Publish.Address address, Grant grant) {
         Bus sender = forest.require(address.bus(), grant);
         BusRef within = address.within();

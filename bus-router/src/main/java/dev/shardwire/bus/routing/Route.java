@@ -6,6 +6,7 @@ import dev.shardwire.bus.topology.Bus;
 import dev.shardwire.bus.topology.BusRef;
 import dev.shardwire.bus.topology.Forest;
 import dev.shardwire.bus.topology.Grant;
+import dev.shardwire.bus.topology.LinkSettings;
 import dev.shardwire.wire.BusPath;
 import dev.shardwire.wire.Refusal;
 import java.util.ArrayList;
@@ -62,12 +63,13 @@ public record Route(List<Stop> stops) {
         }
     }
 
-    /** When a message reaches each stop, counted from its publish, if no bus is busy. */
+    /** When a message reaches each stop, counted from its publish, if no bus is busy and none adds jitter. */
     public long[] arrivalMicros(double size, Forest forest) {
         long[] micros = new long[stops.size()];
         for (int i = 0; i < micros.length; i++) {
-            Bus bus = requireNonNull(forest.withId(stops.get(i).busId));
-            micros[i] = micros[stops.get(i).from] + bus.state().carryMicros(size);
+            LinkSettings link =
+                    requireNonNull(forest.withId(stops.get(i).busId)).state().link();
+            micros[i] = micros[stops.get(i).from] + link.carryMicros(size) + link.latencyMicros();
         }
         return micros;
     }

@@ -1,5 +1,6 @@
 package dev.shardwire.bus.simulation;
 
+import java.util.Collection;
 import java.util.Iterator;
 import java.util.PriorityQueue;
 import org.jspecify.annotations.Nullable;
@@ -11,9 +12,12 @@ final class DueSteps {
     private final PriorityQueue<DueStep> planned = new PriorityQueue<>(DueStep.ORDER);
     private @Nullable DueStep nextLogged;
 
-    DueSteps(Schedule schedule, long nowMicros) {
-        this.nowMicros = Math.max(nowMicros, schedule.clockMicros);
-        logged = schedule.dues.iterator();
+    /** Whether the plan has started a message here whose first step is due at once. */
+    boolean hasDueStart;
+
+    DueSteps(Collection<DueStep> scheduled, long nowMicros) {
+        this.nowMicros = nowMicros;
+        logged = scheduled.iterator();
         nextLogged = logged.hasNext() ? logged.next() : null;
     }
 

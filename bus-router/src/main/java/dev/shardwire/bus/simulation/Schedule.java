@@ -10,10 +10,8 @@ final class Schedule {
             Comparator.comparingLong(Schedule::firstDueMicros).thenComparing(schedule -> schedule.rootId);
 
     final String rootId;
+    final WorldTraffic world;
     final NavigableSet<DueStep> dues = new TreeSet<>(DueStep.ORDER);
-
-    /** The time of the tree's latest event. Nothing may be planned before it, whatever a replica's clock says. */
-    long clockMicros;
 
     /** The last log entry that took steps of this tree. */
     long servedInEntry;
@@ -21,8 +19,9 @@ final class Schedule {
     /** Whether that entry had no room for all that were due. */
     boolean wasCutShort;
 
-    Schedule(String rootId) {
+    Schedule(String rootId, WorldTraffic world) {
         this.rootId = rootId;
+        this.world = world;
     }
 
     long firstDueMicros() {

@@ -28,7 +28,7 @@ public final class SimulatedMessage {
             nextSibling[stop] = firstOnward[from];
             firstOnward[from] = stop;
         }
-        record(new Step(0, Step.Outcome.QUEUED, publish.firstDueMicros()));
+        record(publish.first());
     }
 
     public String id() {

@@ -5,6 +5,8 @@ import dev.shardwire.bus.routing.Route;
 import dev.shardwire.bus.simulation.Step.Outcome;
 import dev.shardwire.bus.topology.Bus;
 import dev.shardwire.bus.topology.Forest;
+import dev.shardwire.bus.topology.LinkSettings;
+import dev.shardwire.bus.topology.WorldState;
 import dev.shardwire.wire.BusPath;
 import dev.shardwire.wire.Refusal;
 import java.time.Duration;
@@ -35,25 +37,29 @@ public final class SimulationPlan {
     private final Forest forest;
     private final Traffic traffic;
     private final Bounds bounds;
-    private final long nowMicros;
+    private final long realMicros;
     private final Listener listener;
     private final Map<String, DueSteps> byRootId = new HashMap<>();
     private final Map<String, Long> busyUntilMicros = new HashMap<>();
-    private final Map<SimulatedMessage, List<Step>> steps = new LinkedHashMap<>();
+    private final Map<SimulatedMessage, Taken> steps = new LinkedHashMap<>();
     private final Map<Bus, Long> routeWeights = new HashMap<>();
     private final TransitBytes started = new TransitBytes();
+    private final Map<String, Long> startsByWorld = new HashMap<>();
     private long starts;
     private int stepsTaken;
 
-    /** What ends a branch, and what refuses a publish. */
-    /** @param bytesElsewhere what is in transit in the other partitions */
+    /**
+     * What ends a branch, and what refuses a publish.
+     *
+     * @param bytesElsewhere what is in transit in the other partitions
+     */
     public record Bounds(Duration maxBacklog, long maxInTransitBytes, LongSupplier bytesElsewhere) {}
 
     /** Hears what subscribers have to be told. */
     public interface Listener {
-        void reached(SimulatedMessage message, BusPath bus);
+        void reached(SimulatedMessage message, BusPath bus, long atMicros);
 
-        void dropped(SimulatedMessage message, Route.Stop stop, Outcome why);
+        void dropped(SimulatedMessage message, Route.Stop stop, Step step);
 
         /** Whether the plan is as large as a log entry should get. */
         boolean isFull();
@@ -63,20 +69,21 @@ public final class SimulationPlan {
     public record StartRequest(
             Attributes attributes, String owner, String topic, double size, Bus sender, Bus top, int dataBytes) {}
 
-    public SimulationPlan(Forest forest, Traffic traffic, Bounds bounds, long nowMicros, Listener listener) {
+    public SimulationPlan(Forest forest, Traffic traffic, Bounds bounds, long realMicros, Listener listener) {
         this.forest = forest;
         this.traffic = traffic;
         this.bounds = bounds;
-        this.nowMicros = nowMicros;
+        this.realMicros = realMicros;
         this.listener = listener;
     }
 
     /** Takes as many of the due steps as fit. The trees take turns, so that one's backlog delays no other. */
     public void takeDueSteps() {
-        Queue<String> inTurn = new ArrayDeque<>(traffic.dueTrees(nowMicros));
+        Queue<String> inTurn = new ArrayDeque<>(traffic.dueTrees(realMicros));
         while (!inTurn.isEmpty() && !isFull()) {
             String rootId = inTurn.remove();
-            if (!takeUpTo(STEPS_IN_A_TURN, dueIn(rootId))) {
+            DueSteps tree = byRootId.computeIfAbsent(rootId, first -> traffic.dueSteps(rootId, realMicros));
+            if (!takeUpTo(STEPS_IN_A_TURN, tree)) {
                 inTurn.add(rootId);
             }
         }
@@ -84,47 +91,39 @@ public final class SimulationPlan {
 
     /** Takes the due steps of this bus's tree, and says whether all of them fitted. */
     public boolean catchUp(Bus bus) {
-        return takeUpTo(STEPS_IN_A_PLAN, dueIn(bus.root().id()));
+        DueSteps tree = dueIn(bus);
+        // A message that has just started may be about to pass here, and a paused world's order must not depend on
+        // batches.
+        boolean mayBePassed = tree.hasDueStart
+                && bus.state().link().bandwidth() != LinkSettings.UNLIMITED
+                && forest.world(bus.world()).clock().isPaused();
+        return !mayBePassed && takeUpTo(STEPS_IN_A_PLAN, tree);
     }
 
     /** Queues all the messages on their first buses, or refuses and queues none. Their trees must have caught up. */
     public List<SimulatedPublish> start(List<StartRequest> requests) {
         Map<String, Long> busyUntil = new HashMap<>();
-        List<Long> dueMicros = new ArrayList<>();
         TransitBytes added = new TransitBytes();
         for (StartRequest request : requests) {
             Bus first = request.sender();
             long now = nowOn(first);
             long start = Math.max(now, busyUntil.getOrDefault(first.id(), busyUntil(first)));
-            long carry = first.state().carryMicros(request.size());
-            if (isCongested(start - now, carry)) {
-                throw congested(first, start - now, carry);
+            long carry = first.state().link().carryMicros(request.size());
+            if (!first.state().link().isDown()) {
+                if (isCongested(start - now, carry)) {
+                    throw congested(first, start - now, carry);
+                }
+                busyUntil.put(first.id(), start + carry);
             }
             long weight = routeWeights.computeIfAbsent(request.top(), SimulationPlan::routeWeight)
                     + request.dataBytes()
                     + request.attributes().chars();
             requireRoom(request.owner(), weight, added);
             added.add(request.owner(), weight);
-            busyUntil.put(first.id(), start + carry);
-            dueMicros.add(start + carry);
         }
-        // Routes are built only now, or each refusal would cost as much as the tree is large.
-        List<SimulatedPublish> accepted = new ArrayList<>();
-        for (StartRequest request : requests) {
-            starts++;
-            accepted.add(new SimulatedPublish(
-                    request.attributes(),
-                    request.owner(),
-                    traffic.lastSerial() + starts,
-                    request.topic(),
-                    request.size(),
-                    Route.of(request.sender(), request.top()),
-                    nowOn(request.sender()),
-                    dueMicros.get(accepted.size())));
-        }
-        busyUntilMicros.putAll(busyUntil);
         started.addAll(added);
-        return accepted;
+        // Routes are built only now, or each refusal would cost as much as the tree is large.
+        return requests.stream().map(this::launch).toList();
     }
 
     public long startedBytes() {
@@ -133,24 +132,38 @@ public final class SimulationPlan {
 
     public List<Progress> progress() {
         List<Progress> progress = new ArrayList<>();
-        steps.forEach((message, taken) -> progress.add(new Progress(message.id(), taken, lands(message, taken))));
+        steps.forEach((message, taken) ->
+                progress.add(new Progress(message.id(), taken.steps, message.queued() + taken.queued == 0)));
         return progress;
+    }
+
+    private SimulatedPublish launch(StartRequest request) {
+        Bus sender = request.sender();
+        WorldState world = forest.world(sender.world());
+        long number = traffic.started(world.name()) + startsByWorld.merge(world.name(), 1L, Long::sum);
+        Chance chance = Chance.of(world.seed(), number - world.seededAtMessage());
+        long now = nowOn(sender);
+        Step first = sender.state().link().isDown()
+                ? new Step(0, Outcome.QUEUED, now, now, Outcome.BUS_DOWN)
+                : queue(0, sender, sender.path(), request.size(), chance, now);
+        dueIn(sender).hasDueStart |= first.atMicros() == now && first.fate() == Outcome.REACHED;
+        starts++;
+        return new SimulatedPublish(
+                request.attributes(),
+                request.owner(),
+                world.name(),
+                world.clock().originMicros(),
+                chance,
+                traffic.lastSerial() + starts,
+                request.topic(),
+                request.size(),
+                Route.of(sender, request.top()),
+                now,
+                first);
     }
 
     private static long routeWeight(Bus top) {
         return SimulatedPublish.weight(top.subtree().stream().map(Bus::path));
-    }
-
-    private static boolean lands(SimulatedMessage message, List<Step> taken) {
-        int queued = message.queued();
-        for (Step step : taken) {
-            queued += switch (step.outcome()) {
-                case QUEUED -> 1;
-                case REACHED, BUS_GONE -> -1;
-                case LINK_GONE, CONGESTED -> 0;
-            };
-        }
-        return queued == 0;
     }
 
     /** An owner may hold as much as it leaves free. Its only message may take more, or the largest could never start. */
@@ -165,12 +178,12 @@ public final class SimulationPlan {
         }
     }
 
-    private DueSteps dueIn(String rootId) {
-        return byRootId.computeIfAbsent(rootId, first -> new DueSteps(traffic.scheduleOf(rootId), nowMicros));
+    private DueSteps dueIn(Bus bus) {
+        return byRootId.computeIfAbsent(bus.root().id(), rootId -> traffic.dueSteps(rootId, bus.world(), realMicros));
     }
 
     private long nowOn(Bus bus) {
-        return dueIn(bus.root().id()).nowMicros();
+        return dueIn(bus).nowMicros();
     }
 
     private boolean isFull() {
@@ -190,38 +203,54 @@ public final class SimulationPlan {
 
     private void take(DueStep due, DueSteps tree) {
         SimulatedMessage message = due.message();
+        Taken taken = steps.computeIfAbsent(message, first -> new Taken());
+        taken.queued--;
         Bus bus = forest.withId(message.stop(due.stop()).busId());
-        if (bus == null) {
-            note(message, new Step(due.stop(), Outcome.BUS_GONE, due.atMicros()));
-            return;
-        }
-        note(message, new Step(due.stop(), Outcome.REACHED, due.atMicros()));
-        listener.reached(message, bus.path());
-        for (int onward : message.onwardFrom(due.stop())) {
-            note(message, passOn(message, bus, onward, due.atMicros(), tree));
+        Outcome outcome = bus == null ? Outcome.BUS_GONE : bus.state().link().isDown() ? Outcome.BUS_DOWN : due.fate();
+        note(message, new Step(due.stop(), outcome, due.atMicros()), taken);
+        if (bus != null && outcome == Outcome.REACHED) {
+            listener.reached(message, bus.path(), due.atMicros());
+            for (int onward : message.onwardFrom(due.stop())) {
+                Step step = passOn(message, bus, onward, due.atMicros());
+                note(message, step, taken);
+                if (step.outcome() == Outcome.QUEUED) {
+                    taken.queued++;
+                    tree.add(DueStep.of(message, step));
+                }
+            }
         }
     }
 
-    private Step passOn(SimulatedMessage message, Bus from, int stop, long atMicros, DueSteps tree) {
+    private Step passOn(SimulatedMessage message, Bus from, int stop, long atMicros) {
         Bus to = forest.withId(message.stop(stop).busId());
         if (to == null || !to.isLinkedTo(from)) {
             return new Step(stop, Outcome.LINK_GONE, atMicros);
         }
-        long start = Math.max(atMicros, busyUntil(to));
-        long carry = to.state().carryMicros(message.publish().size());
-        if (isCongested(start - atMicros, carry)) {
+        if (to.state().link().isDown()) {
+            return new Step(stop, Outcome.BUS_DOWN, atMicros);
+        }
+        SimulatedPublish publish = message.publish();
+        if (isCongested(busyUntil(to) - atMicros, to.state().link().carryMicros(publish.size()))) {
             return new Step(stop, Outcome.CONGESTED, atMicros);
         }
-        busyUntilMicros.put(to.id(), start + carry);
-        tree.add(new DueStep(start + carry, message, stop));
-        return new Step(stop, Outcome.QUEUED, start + carry);
+        return queue(stop, to, message.stop(stop).path(), publish.size(), publish.chance(), atMicros);
     }
 
-    private void note(SimulatedMessage message, Step step) {
+    /** A message that will be lost occupies the bus all the same. */
+    private Step queue(int stop, Bus bus, BusPath publishedPath, double size, Chance chance, long atMicros) {
+        LinkSettings link = bus.state().link();
+        long freeAt = Math.max(atMicros, busyUntil(bus)) + link.carryMicros(size);
+        busyUntilMicros.put(bus.id(), freeAt);
+        Chance here = link.loss() > 0 || link.jitterMicros() > 0 ? chance.on(publishedPath) : chance;
+        long due = freeAt + link.latencyMicros() + here.jitterMicros(link.jitterMicros());
+        return new Step(stop, Outcome.QUEUED, due, freeAt, here.loses(link.loss()) ? Outcome.LOST : Outcome.REACHED);
+    }
+
+    private void note(SimulatedMessage message, Step step, Taken taken) {
         stepsTaken++;
-        steps.computeIfAbsent(message, first -> new ArrayList<>()).add(step);
+        taken.steps.add(step);
         if (step.outcome().isDrop()) {
-            listener.dropped(message, message.stop(step.stop()), step.outcome());
+            listener.dropped(message, message.stop(step.stop()), step);
         }
     }
 
@@ -239,5 +268,13 @@ public final class SimulationPlan {
                 : " has " + backlogMicros / 1000 + " ms of backlog, over the limit of "
                         + bounds.maxBacklog().toMillis() + " ms. Publish again later.";
         return new Refusal(429, Outcome.CONGESTED.code(), bus.path() + cause);
+    }
+
+    /** One message's steps in this plan. */
+    private static final class Taken {
+        final List<Step> steps = new ArrayList<>();
+
+        /** On how many more buses it is queued after them. */
+        int queued;
     }
 }

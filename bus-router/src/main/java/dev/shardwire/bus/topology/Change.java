@@ -5,9 +5,14 @@ public sealed interface Change {
     /** A bus was created, or its path changed. */
     record Placed(BusState bus) implements Change {}
 
-    /** Only its bandwidth changed. */
-    record BandwidthChanged(BusState bus) implements Change {}
+    /** Only its link changed. */
+    record LinkChanged(BusState bus) implements Change {}
 
     /** A leaf was removed. */
     record Removed(String id) implements Change {}
+
+    record WorldSet(WorldState world) implements Change {}
+
+    /** A world lost its last bus. */
+    record WorldRemoved(String name) implements Change {}
 }

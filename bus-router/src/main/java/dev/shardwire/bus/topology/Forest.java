@@ -8,8 +8,10 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.ToLongFunction;
@@ -23,6 +25,8 @@ public final class Forest {
     private final Map<BusPath, Bus> byPath = new HashMap<>();
     private final SortedMap<Long, Bus> rootsByRank = new TreeMap<>();
     private final Map<String, Integer> busesByWorld = new HashMap<>();
+    private final Map<String, WorldState> setWorlds = new HashMap<>();
+    private final Set<String> worldsThatSizeData = new HashSet<>();
     private long lastRank;
     private long pathChars;
 
@@ -107,6 +111,42 @@ public final class Forest {
         return busesByWorld.containsKey(name);
     }
 
+    public WorldState world(String name) {
+        WorldState set = setWorlds.get(name);
+        return set != null ? set : WorldState.initial(name);
+    }
+
+    /** Whether any world simulates the publishes that have no size. */
+    public boolean sizesAnyData() {
+        return !worldsThatSizeData.isEmpty();
+    }
+
+    public boolean sizesDataOn(Bus bus) {
+        return worldsThatSizeData.contains(bus.world());
+    }
+
+    public List<Bus> rootsOf(String world) {
+        return rootsByRank.values().stream()
+                .filter(root -> root.world().equals(world))
+                .toList();
+    }
+
+    /** Refuses a world that is missing, or of which the grant leaves anything out. */
+    public void requireWorld(String world, Grant grant) {
+        if (!hasWorld(world)) {
+            throw noWorld(world);
+        }
+        if (!grant.equals(Grant.EVERYTHING)
+                && !rootsOf(world).stream().map(Bus::path).allMatch(grant::covers)) {
+            throw Refusal.forbidden(
+                    "The token's 'buses' claim must cover every root of the world " + Refusal.quote(world) + ".");
+        }
+    }
+
+    public static Refusal noWorld(String name) {
+        return Refusal.notFound("There is no world " + Refusal.quote(name) + ". Name it as 'world' in POST /v1/buses.");
+    }
+
     /** Whether the bus is here, or would be if it existed. */
     public boolean hasTreeOf(BusRef ref) {
         return find(ref) != null || byPath.containsKey(ref.path().root());
@@ -125,13 +165,30 @@ public final class Forest {
         if (change instanceof Change.Placed placed) {
             return place(placed.bus(), entry);
         }
-        if (change instanceof Change.BandwidthChanged changed) {
-            requireNonNull(byId.get(changed.bus().id())).state = changed.bus();
-            return List.of();
+        if (change instanceof Change.Removed gone) {
+            Bus removed = requireNonNull(byId.remove(gone.id()));
+            busesByWorld.computeIfPresent(removed.world(), (world, buses) -> buses == 1 ? null : buses - 1);
+            return unlink(removed, entry);
         }
-        Bus removed = requireNonNull(byId.remove(((Change.Removed) change).id()));
-        busesByWorld.computeIfPresent(removed.world(), (world, buses) -> buses == 1 ? null : buses - 1);
-        return unlink(removed, entry);
+        if (change instanceof Change.LinkChanged changed) {
+            requireNonNull(byId.get(changed.bus().id())).state = changed.bus();
+        } else if (change instanceof Change.WorldSet set) {
+            set(set.world());
+        } else if (change instanceof Change.WorldRemoved gone) {
+            setWorlds.remove(gone.name());
+            worldsThatSizeData.remove(gone.name());
+        }
+        return List.of();
+    }
+
+    /** Takes a changed world, or a stored one. */
+    public void set(WorldState world) {
+        setWorlds.put(world.name(), world);
+        if (world.sizeFromData()) {
+            worldsThatSizeData.add(world.name());
+        } else {
+            worldsThatSizeData.remove(world.name());
+        }
     }
 
     private List<Bus> place(BusState state, long entry) {

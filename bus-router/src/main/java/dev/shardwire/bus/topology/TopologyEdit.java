@@ -1,18 +1,21 @@
 package dev.shardwire.bus.topology;
 
-import static dev.shardwire.bus.topology.BusState.UNLIMITED;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.shardwire.wire.BusPath;
 import dev.shardwire.wire.Refusal;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.ToLongFunction;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,6 +25,9 @@ import org.jspecify.annotations.Nullable;
 public final class TopologyEdit {
     /** Every bus holds its whole path, so deep trees of long names could outgrow a replica well below the cap on buses. */
     private static final long MAX_PATH_CHARS = 25_000_000;
+
+    /** Each takes a few rounds with the other partitions, and the first must still stand at the end. */
+    private static final int MAX_CLAIMS = 100;
 
     private final Forest forest;
     private final OtherPartitions others;
@@ -33,6 +39,7 @@ public final class TopologyEdit {
     private final List<String> claims = new ArrayList<>();
     private final List<Cleared> cleared = new ArrayList<>();
     private final Map<Bus, Integer> histories = new HashMap<>();
+    private final Set<String> alteredWorlds = new HashSet<>();
     private long createdPathChars;
     private boolean displacesBuses;
 
@@ -53,18 +60,17 @@ public final class TopologyEdit {
     }
 
     /**
-     * Finds the bus at {@code path}, or plans it and its missing ancestors, which get no bandwidth.
+     * Finds the bus at {@code path}, or plans it and its missing ancestors, whose links are perfect.
      *
      * @param namedWorld null for that of the tree, or the default for a new one
      */
-    public Found create(BusPath path, @Nullable String namedWorld, double bandwidth) {
+    public Found create(BusPath path, @Nullable String namedWorld, LinkSettings link) {
         List<String> names = path.names();
         refuseDepth(names.size());
         BusState root = find(path.root());
         String world = root != null ? root.world() : requireNonNullElse(namedWorld, BusState.DEFAULT_WORLD);
         if (namedWorld != null && !namedWorld.equals(world)) {
-            throw Bus.differentWorlds(path.root() + " is in the world " + Refusal.quote(world)
-                    + ". Leave 'world' out, or give the root another name: all worlds share the names of roots.");
+            throw rootInAnotherWorld(path.root(), world);
         }
         BusState existing = find(path);
         if (existing != null) {
@@ -72,6 +78,10 @@ public final class TopologyEdit {
         }
         if (root == null) {
             claim(new NewRoot(names.get(0), world));
+        }
+        if (!forest.hasWorld(world)) {
+            // One of this name may just have been deleted, with messages in transit.
+            alteredWorlds.add(world);
         }
         List<BusPath> fromRoot = new ArrayList<>();
         BusPath above = new BusPath("");
@@ -83,10 +93,34 @@ public final class TopologyEdit {
         String parentId = null;
         for (int i = 0; i < names.size() - 1; i++) {
             BusState ancestor = find(fromRoot.get(i));
-            parentId =
-                    (ancestor != null ? ancestor : add(fromRoot.get(i), world, names.get(i), parentId, UNLIMITED)).id();
+            parentId = (ancestor != null
+                            ? ancestor
+                            : add(fromRoot.get(i), world, names.get(i), parentId, LinkSettings.PERFECT))
+                    .id();
         }
-        return new Found(add(path, world, names.get(names.size() - 1), parentId, bandwidth), path, true);
+        return new Found(add(path, world, names.get(names.size() - 1), parentId, link), path, true);
+    }
+
+    /**
+     * Gives all these buses of a world their links, and creates those that are missing. It is all that the edit does.
+     *
+     * @return how many buses change
+     */
+    public int put(String world, Map<BusPath, LinkSettings> links, Grant grant) {
+        if (forest.hasWorld(world)) {
+            forest.requireWorld(world, grant);
+        }
+        alteredWorlds.add(world);
+        try {
+            links.entrySet().stream()
+                    .sorted(Comparator.comparingInt(bus -> bus.getKey().names().size()))
+                    .forEachOrdered(bus -> put(world, bus.getKey(), bus.getValue()));
+        } catch (Refusal | Unclaimed notPlanned) {
+            changes.clear();
+            claims.clear();
+            throw notPlanned;
+        }
+        return changes.size();
     }
 
     /** Joins two trees. Unless it is {@code directed}, which makes the first bus the parent, this chooses the parent. */
@@ -115,21 +149,35 @@ public final class TopologyEdit {
         return move(bus, null, name);
     }
 
-    /** What is null stays as it is. */
-    public Edited update(BusRef ref, @Nullable String newName, @Nullable Double newBandwidth, Grant grant) {
+    /** @param newName null to keep its name */
+    public Edited update(BusRef ref, @Nullable String newName, UnaryOperator<LinkSettings> relink, Grant grant) {
         Bus bus = forest.require(ref, grant);
         BusState old = bus.state;
         String name = requireNonNullElse(newName, old.name());
-        double bandwidth = requireNonNullElse(newBandwidth, old.bandwidth());
-        BusState state = new BusState(old.id(), old.world(), name, old.parentId(), old.rank(), bandwidth);
+
+        BusState state =
+                new BusState(old.id(), old.world(), name, old.parentId(), old.rank(), relink.apply(old.link()));
         Edited edited = new Edited(bus, bus.parent, Bus.pathUnder(bus.parent, name), state);
         grant.require("name", edited.path);
         if (!name.equals(old.name())) {
             place(edited);
         } else if (!state.equals(old)) {
-            changes.add(new Change.BandwidthChanged(state));
+            changes.add(new Change.LinkChanged(state));
+            alteredWorlds.add(bus.world());
         }
         return edited;
+    }
+
+    /** @param change gets the world as it is, and may refuse */
+    public WorldState updateWorld(String name, UnaryOperator<WorldState> change, Grant grant) {
+        forest.requireWorld(name, grant);
+        alteredWorlds.add(name);
+        WorldState old = forest.world(name);
+        WorldState world = change.apply(old);
+        if (!world.equals(old)) {
+            changes.add(new Change.WorldSet(world));
+        }
+        return world;
     }
 
     /** The bus, if it may be removed. */
@@ -148,6 +196,11 @@ public final class TopologyEdit {
         for (Bus below : leavesFirst) {
             changes.add(new Change.Removed(below.id()));
             cleared.add(new Cleared(below, null));
+        }
+        if (bus.subtreeSize() == forest.worlds(Grant.EVERYTHING).getOrDefault(bus.world(), 0)) {
+            changes.add(new Change.WorldRemoved(bus.world()));
+        } else {
+            alteredWorlds.add(bus.world());
         }
         displacesBuses = true;
         return bus;
@@ -176,6 +229,11 @@ public final class TopologyEdit {
         return changes;
     }
 
+    /** The worlds whose messages in transit may fare differently afterwards. */
+    public Set<String> alteredWorlds() {
+        return alteredWorlds;
+    }
+
     /** Those that must still stand at the commit. */
     public List<String> claims() {
         return claims;
@@ -191,8 +249,25 @@ public final class TopologyEdit {
         return displacesBuses;
     }
 
+    public static Refusal rootInAnotherWorld(BusPath root, String itsWorld) {
+        return Bus.differentWorlds(root + " is in the world " + Refusal.quote(itsWorld)
+                + ". Name that world, or give the root another name: all worlds share the names of roots.");
+    }
+
     public static Refusal nameTaken(BusPath path) {
         return new Refusal(409, "name-taken", "There is a bus " + path + " already. Give one of them another name.");
+    }
+
+    private void put(String world, BusPath path, LinkSettings link) {
+        if (claims.size() >= MAX_CLAIMS && find(path.root()) == null) {
+            throw Refusal.tooLarge("With several partitions, one call may make " + MAX_CLAIMS
+                    + " new roots. Send the trees in parts.");
+        }
+        BusState bus = create(path, world, link).bus();
+        if (!bus.link().equals(link)) {
+            changes.add(new Change.LinkChanged(
+                    new BusState(bus.id(), world, bus.name(), bus.parentId(), bus.rank(), link)));
+        }
     }
 
     private void claim(NewRoot root) {
@@ -217,7 +292,7 @@ public final class TopologyEdit {
 
     private Edited move(Bus bus, @Nullable Bus parent, String name) {
         String parentId = parent == null ? null : parent.id();
-        BusState state = new BusState(bus.id(), bus.world(), name, parentId, forest.nextRank(), bus.state.bandwidth());
+        BusState state = new BusState(bus.id(), bus.world(), name, parentId, forest.nextRank(), bus.state.link());
         Edited moved = new Edited(bus, parent, Bus.pathUnder(parent, name), state);
         place(moved);
         moves.add(moved);
@@ -235,6 +310,7 @@ public final class TopologyEdit {
         int longerBy = path.text().length() - edited.bus.path.text().length();
         requireRoomForChars((long) edited.bus.subtreeSize() * longerBy);
         changes.add(new Change.Placed(edited.state));
+        alteredWorlds.add(edited.state.world());
         displacesBuses = true;
     }
 
@@ -259,10 +335,10 @@ public final class TopologyEdit {
                 + others.forests().stream().mapToLong(measure).sum();
     }
 
-    private BusState add(BusPath path, String world, String name, @Nullable String parentId, double bandwidth) {
+    private BusState add(BusPath path, String world, String name, @Nullable String parentId, LinkSettings link) {
         // Random, so that an id from before Redis lost its data names nothing rather than another bus.
         String id = "b" + HexFormat.of().toHexDigits(ThreadLocalRandom.current().nextLong());
-        BusState bus = new BusState(id, world, name, parentId, forest.nextRank() + created.size(), bandwidth);
+        BusState bus = new BusState(id, world, name, parentId, forest.nextRank() + created.size(), link);
         created.put(path, bus);
         changes.add(new Change.Placed(bus));
         return bus;

@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * A client's message or will, in a bus's terms. A will is stored as the JSON of this record.
  *
  * @param isBytes whether {@code data} stands for a payload that is not JSON
+ * @param length its size in a world that takes sizes from the data; 0 if it has named one
  * @param clears whether it removes its topic's retained value
  * @param expirySeconds 0 for never
  */
@@ -23,6 +24,7 @@ public record Message(
         String topic,
         byte[] data,
         boolean isBytes,
+        int length,
         String headers,
         double size,
         int qos,
@@ -55,6 +57,8 @@ public record Message(
                 topic,
                 isJson ? payload : Payloads.asBytes(payload),
                 !isJson,
+                // An empty payload must not pass the others.
+                headers.containsKey(MessageProperties.SIZE) ? 0 : Math.max(1, payload.length),
                 Headers.toJson(headers),
                 size,
                 qos,
@@ -75,6 +79,7 @@ public record Message(
                 new Publish.Address(bus, null, topic),
                 data,
                 size,
+                length,
                 null,
                 headers,
                 hasRetainFlag && !clears ? 1 : 0,

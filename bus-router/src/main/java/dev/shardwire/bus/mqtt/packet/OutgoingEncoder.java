@@ -12,6 +12,7 @@ import dev.shardwire.bus.mqtt.mapping.Payloads;
 import dev.shardwire.bus.mqtt.mapping.TopicNames;
 import dev.shardwire.bus.relay.Call;
 import dev.shardwire.bus.routing.Attributes;
+import dev.shardwire.bus.routing.Envelope;
 import dev.shardwire.bus.routing.MqttFields;
 import io.netty.handler.codec.mqtt.MqttProperties;
 import java.util.Map;
@@ -43,7 +44,7 @@ public final class OutgoingEncoder implements OutgoingMessage.Encoder<Outgoing>,
                 attributes.kind() == Attributes.Kind.PUBLISHED ? "" : batch.id(index),
                 topic,
                 topicBytes,
-                size > 0 && attributes.mqtt() == null ? withSize(attributes.headers(), size) : properties,
+                size > 0 ? ofSimulated(message.envelope(), attributes) : properties,
                 message.isArrival() && message.isLarge()
                         ? sharedPayload(message)
                         : Payloads.of(message.data(), attributes.mqtt()),
@@ -96,10 +97,17 @@ public final class OutgoingEncoder implements OutgoingMessage.Encoder<Outgoing>,
         return own != null ? own : new MqttFields(qos, attributes.retain() > 0, false, 0, 0);
     }
 
-    private static byte[] withSize(String headers, double size) {
-        MqttProperties all = MessageProperties.of(headers, /* isFromMqtt= */ false);
-        all.add(new MqttProperties.UserProperty(
-                MessageProperties.SIZE, JsonEncoder.plain(size).toString()));
+    private static byte[] ofSimulated(Envelope envelope, Attributes attributes) {
+        boolean isFromMqtt = attributes.mqtt() != null;
+        MqttProperties all = MessageProperties.of(attributes.headers(), isFromMqtt);
+        if (!isFromMqtt) {
+            all.add(new MqttProperties.UserProperty(
+                    MessageProperties.SIZE, JsonEncoder.plain(envelope.size()).toString()));
+        }
+        if (envelope.isTimed()) {
+            all.add(new MqttProperties.UserProperty(
+                    "atMs", JsonEncoder.millis(envelope.atMicros()).toString()));
+        }
         return Packets.encode(all);
     }
 

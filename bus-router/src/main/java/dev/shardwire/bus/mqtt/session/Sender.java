@@ -42,19 +42,30 @@ public final class Sender {
 
     /** Completes once it is in the log. After one whose outcome is unknown, it logs no more. */
     public CompletableFuture<?> log(Message message, @Nullable SessionStep step) {
-        return replica.committer()
-                .publish(List.of(message.asPublish(bus, publisher, nowMillis(), step)), author, pending)
-                .whenComplete((ids, failure) -> {
-                    if (failure instanceof Refusal why && why.isUnavailable()) {
-                        pending.interrupt();
-                    }
-                });
+        return log(message.asPublish(bus, publisher, nowMillis(), step));
+    }
+
+    /** It takes no size from its data, since nobody would be left to hear that a bus is congested. */
+    CompletableFuture<?> logWill(Message will, @Nullable SessionStep step) {
+        Publish publish = will.asPublish(bus, publisher, nowMillis(), step);
+        return log(publish.size() > 0 ? publish : publish.real());
+    }
+
+    private CompletableFuture<?> log(Publish publish) {
+        return replica.committer().publish(List.of(publish), author, pending).whenComplete((ids, failure) -> {
+            if (failure instanceof Refusal why && why.isUnavailable()) {
+                pending.interrupt();
+            }
+        });
     }
 
     /** Completes once it has left this router's hands. */
     public CompletableFuture<?> relay(Message message) {
         Publish publish = message.asPublish(bus, publisher, nowMillis(), null);
         Target target = replica.relay().target(publish.address(), author.grant());
+        if (target.simulates(publish)) {
+            return log(publish);
+        }
         var unstored = new TransientMessage(target.envelope(), author.attributesOf(publish), null, publish.data());
         var sent = new CompletableFuture<Boolean>();
         replica.relay().publish(target, unstored, () -> sent.complete(true));

@@ -50,6 +50,6 @@ record Wills(SessionStore store, Replica replica, Drops drops) {
 
     /** Its right to publish was checked when it connected. */
     private CompletableFuture<?> log(SessionName name, Message will, @Nullable SessionStep step) {
-        return new Sender(replica, name, Grant.EVERYTHING, new PendingWrites(null)).log(will, step);
+        return new Sender(replica, name, Grant.EVERYTHING, new PendingWrites(null)).logWill(will, step);
     }
 }
