@@ -6,6 +6,7 @@
  * @property {string} sender the path of the bus on which it was published
  * @property {string} bus the path of the bus on which it was received
  * @property {number} size 0 for real data
+ * @property {number} [atMs] when a simulated message arrived or was dropped, on its world's clock
  * @property {any} data
  * @property {Record<string, string>} [headers]
  * @property {string} [subject] the `sub` of the publisher's token
@@ -26,6 +27,9 @@ export function messageOf(frame) {
   /** @type {Message} */
   const message = { id, cursor, topic, sender, bus, size, data };
   addOrigin(message, frame);
+  if (frame.atMs !== undefined) {
+    message.atMs = frame.atMs;
+  }
   if (frame.retain !== undefined || frame.cleared || cursor === undefined) {
     for (const field of /** @type {const} */ (['retain', 'retained', 'cleared', 'transient', 'replaces', 'skipped'])) {
       if (frame[field] !== undefined) {

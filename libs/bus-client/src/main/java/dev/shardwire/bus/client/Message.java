@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  *     values. A transient message has the cursor that its listener had reached
  * @param sender the path of the bus that it was published on
  * @param bus the path of the subscriber's bus
+ * @param atMs when a simulated message arrived or was dropped, on its world's clock; otherwise null
  * @param data byte for byte as it was sent
  * @param subject the {@code sub} of the publisher's token, which the router vouches for
  * @param retain how many values its publisher asked to keep on its topic, or 0
@@ -31,6 +32,7 @@ public record Message(
         String sender,
         String bus,
         double size,
+        @Nullable Double atMs,
         RawJson data,
         Map<String, String> headers,
         @Nullable String subject,
@@ -62,7 +64,7 @@ public record Message(
 
     /** An ordinary message without headers or subject. */
     public Message(String id, String cursor, String topic, String sender, String bus, double size, RawJson data) {
-        this(id, cursor, topic, sender, bus, size, data, Map.of(), null, Kind.LOGGED, 0, null, 0);
+        this(id, cursor, topic, sender, bus, size, null, data, Map.of(), null, Kind.LOGGED, 0, null, 0);
     }
 
     /** Reads single fields, which is several times faster than binding the frame. */
@@ -74,6 +76,7 @@ public record Message(
                 text(frame, "sender"),
                 text(frame, "bus"),
                 ZERO.equals(frame.raw("size")) ? 0 : frame.get("size", Double.class, 0.0),
+                frame.has("atMs") ? frame.get("atMs", Double.class, 0.0) : null,
                 Objects.requireNonNull(frame.raw("data"), "data"),
                 Headers.of(frame),
                 frame.text("subject"),
@@ -89,7 +92,7 @@ public record Message(
 
     Message deliveredAt(String reached, long leftOut) {
         return new Message(
-                id, reached, topic, sender, bus, size, data, headers, subject, kind, retain, replaces, leftOut);
+                id, reached, topic, sender, bus, size, atMs, data, headers, subject, kind, retain, replaces, leftOut);
     }
 
     private static long entryOf(String id) {

@@ -35,7 +35,15 @@ public final class Topology {
             String world,
             @Nullable String parent,
             @Nullable Double bandwidth,
-            long backlogMs) {}
+            double latencyMs,
+            double jitterMs,
+            double loss,
+            boolean down,
+            long backlogMs) {
+        public BusLink link() {
+            return new BusLink(bandwidth, latencyMs, jitterMs, loss, down);
+        }
+    }
 
     /** Both buses, as they are now. */
     public record Attached(Bus parent, Bus child) {}
@@ -43,8 +51,19 @@ public final class Topology {
     /** @param direction {@code up} or {@code down} */
     public record Hop(String from, String to, String direction, double arrivesInMs) {}
 
-    /** @param buses how many it has that the token may see */
-    public record World(String name, int partition, int buses) {}
+    /**
+     * @param buses how many it has that the token may see
+     * @param nextMs when a simulated message next arrives or is dropped, or null if none is in transit
+     */
+    public record World(
+            String name,
+            int partition,
+            int buses,
+            double speed,
+            long seed,
+            boolean sizeFromData,
+            double nowMs,
+            @Nullable Double nextMs) {}
 
     private record NewBus(
             String path, @Nullable String world, @Nullable Double bandwidth) {}
@@ -97,6 +116,10 @@ public final class Topology {
         return call(BUSES.item(bus).once("PATCH", Map.of("bandwidth", value)), Bus.class);
     }
 
+    public CompletableFuture<Bus> setLink(String bus, BusLink link) {
+        return call(BUSES.item(bus).once("PATCH", link.fields()), Bus.class);
+    }
+
     /** Fails as {@code has-children} if it has any. */
     public CompletableFuture<Void> delete(String bus) {
         return rest.call(BUSES.item(bus).delete());
@@ -144,6 +167,10 @@ public final class Topology {
 
     public CompletableFuture<World> world(String name) {
         return call(WORLDS.item(name).get(), World.class);
+    }
+
+    public Simulation simulation(String world) {
+        return new Simulation(rest, WORLDS.item(world));
     }
 
     private <T> CompletableFuture<T> call(RestCalls.Request request, Class<T> answer) {
