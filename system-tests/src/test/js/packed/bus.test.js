@@ -37,6 +37,29 @@ describe('the bus client against a real router', { concurrency: true, timeout: 9
     assert.deepEqual([await paths(), (await topology.get(id)).path], [['/fleet'], '/lifeboat']);
   });
 
+  test('loads a world, pauses it and steps through it', async (t) => {
+    const bus = connect(t);
+    const { topology } = bus;
+    const scenario = { buses: [{ path: '/rover', bandwidth: 1000, latencyMs: 0.5 }] };
+    await topology.putWorld('mars', scenario);
+    assert.deepEqual(await topology.exportWorld('mars'), scenario);
+    assert.equal((await topology.updateWorld('mars', { speed: 0, seed: 7 })).nowMs, 0);
+    const times = [];
+    await bus.subscribe({ bus: '/rover' }, ({ topic, atMs }) => times.push([topic, atMs]));
+
+    await bus.publish({ bus: '/rover', topic: 'photo', data: 1, size: 20 });
+    await topology.update('/rover', { loss: 1 });
+    await bus.publish({ bus: '/rover', topic: 'photo', data: 2, size: 20 });
+    assert.equal((await topology.advance('mars', { toNext: true })).nowMs, 20.5);
+    await topology.advance('mars', { toMs: 100 });
+
+    await until(() => times.length === 2);
+    assert.deepEqual(times, [
+      ['photo', 20.5],
+      ['bus.dropped', 40.5],
+    ]);
+  });
+
   test('a retained state heals itself after a gap', async (t) => {
     const bus = await clientOn(t, '/keep');
     const link = await faultyLink(t, BUS_URL);

@@ -89,6 +89,21 @@ class BusFailoverIT {
     }
 
     @Test
+    void aSimulationIsTheSameWithARouterKilledHalfwayAndARestartedOneFinishingIt() {
+        List<String> undisturbed = new Voyage(42, suite.bus(0)::http).run();
+
+        List<String> disturbed = new Voyage(42, suite.bus(0)::http).run((url, step) -> {
+            CompletableFuture<?> unanswered = suite.bus(0).http().sendAsync("POST", url, step);
+            suite.bus(0).kill();
+            unanswered.cancel(true);
+            suite.bus(1).http().post(url, step).expect(200);
+            suite.bus(0).start().awaitConnected();
+        });
+
+        assertThat(disturbed).isEqualTo(undisturbed);
+    }
+
+    @Test
     void clientWhoseAnswersAreLostRepeatsWithoutDuplicates() {
         Ship ship = Ship.with(suite.bus(0).http(), "/B");
         try (FaultyProxy proxy = FaultyProxy.to(suite.bus(0).port());

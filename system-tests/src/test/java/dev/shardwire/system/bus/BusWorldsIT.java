@@ -77,6 +77,31 @@ class BusWorldsIT {
     }
 
     @Test
+    void aScenarioWithManyRootsIsPutWholeOrNotAtAll() {
+        List<Map<String, String>> buses = IntStream.range(0, 20)
+                .mapToObj(n -> Map.of("path", "/fleet" + n + "/deck"))
+                .collect(Collectors.toList());
+        buses.add(Map.of("path", "/r2/mast"));
+        assertThat(one.put("/v1/worlds/fleet/topology", Map.of("buses", buses))
+                        .expect(409)
+                        .code())
+                .isEqualTo("different-worlds");
+        two.get("/v1/worlds/fleet").expect(404);
+
+        one.put("/v1/worlds/fleet/topology", Map.of("buses", buses.subList(0, 20)))
+                .expect(200);
+
+        assertThat(two.patch("/v1/worlds/fleet", Map.of("speed", 0))
+                        .json()
+                        .path("buses")
+                        .asInt())
+                .isEqualTo(40);
+        IntStream.range(0, 20)
+                .forEach(n ->
+                        one.delete("/v1/buses/fleet" + n + "?recursive=true").expect(204));
+    }
+
+    @Test
     void nothingSpansWorldsAndAllShareTheNamesOfRoots() {
         List<Reply> spanning = List.of(
                 create(two, "/r1/new", "w2"),

@@ -6,11 +6,13 @@ import static org.assertj.core.api.Assertions.catchThrowableOfType;
 import static org.assertj.core.api.Assertions.tuple;
 
 import dev.shardwire.bus.client.BusClient;
+import dev.shardwire.bus.client.BusLink;
 import dev.shardwire.bus.client.Call;
 import dev.shardwire.bus.client.Job;
 import dev.shardwire.bus.client.Message;
 import dev.shardwire.bus.client.Publication;
 import dev.shardwire.bus.client.Responder;
+import dev.shardwire.bus.client.Simulation;
 import dev.shardwire.bus.client.Topology;
 import dev.shardwire.bus.client.WorkQueue;
 import dev.shardwire.bus.client.WorkQueues;
@@ -233,6 +235,29 @@ class JavaBusFeaturesIT {
         assertThat(refusalOf(topology.delete(name)).code()).isEqualTo("has-children");
         get(topology.deleteTree(name));
         assertThat(refusalOf(topology.bus(deck.id())).status()).isEqualTo(404);
+    }
+
+    @Test
+    void aWorldIsLoadedPausedAndStepped() {
+        String ship = root + "-ship";
+        Simulation simulation = one.topology().simulation(ship.substring(1));
+        BusLink slow = BusLink.PERFECT.withBandwidth(1000.0).withLatency(0.5, 0);
+        assertThat(get(simulation.put(Map.of(ship, slow.withLoss(1).withDown(true)))))
+                .isEqualTo(get(simulation.export()));
+        assertThat(get(one.topology().setLink(ship, slow)).link()).isEqualTo(slow);
+        get(simulation.setSpeed(0));
+        get(simulation.setSeed(7));
+        assertThat(get(simulation.setSizeFromData(true)))
+                .extracting(Topology.World::speed, Topology.World::seed, Topology.World::sizeFromData)
+                .containsExactly(0.0, 7L, true);
+        var arrival = new CompletableFuture<Message>();
+        get(one.subscribe(ship, ">", arrival::complete).ready());
+        get(one.publish(Publication.of(ship, "t", RawJson.NULL)));
+
+        assertThat(get(simulation.advanceBy(1)).nowMs()).isEqualTo(1);
+        assertThat(get(simulation.advanceToNext()).nowMs()).isEqualTo(4.5);
+        assertThat(get(simulation.advanceTo(9)).nowMs()).isEqualTo(9);
+        assertThat(get(arrival).atMs()).isEqualTo(4.5);
     }
 
     private CompletableFuture<Reply> buy(String item, long timeoutMillis) {

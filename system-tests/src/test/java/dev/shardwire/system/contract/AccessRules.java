@@ -48,6 +48,10 @@ final class AccessRules {
             GET /v1/buses/{id}    | bus:subscribe bus:publish bus:admin service | buses
             GET /v1/worlds        | bus:subscribe bus:publish bus:admin service | hides
             GET /v1/worlds/{name} | bus:subscribe bus:publish bus:admin service | hides
+            PATCH /v1/worlds/{name}        | bus:admin                                   | buses
+            POST /v1/worlds/{name}/advance | bus:admin                                   | buses
+            PUT /v1/worlds/{name}/topology | bus:admin                                   | buses
+            GET /v1/worlds/{name}/topology | bus:subscribe bus:publish bus:admin service | buses
             GET /v1/routes        | bus:subscribe bus:publish bus:admin service | buses
             GET /v1/messages/{id} | bus:subscribe bus:publish bus:admin service | hides
             GET /v1/messages      | bus:subscribe service                       | buses

@@ -37,7 +37,7 @@ final class Stage implements AutoCloseable {
     /** The caps that count tens of thousands of things are lowered to this, or to ten times it. */
     static final int CAP = 100;
 
-    static final Map<String, List<String>> EXAMPLES_BUSES = Map.of("buses", List.of("/ship", "/bridge"));
+    static final Map<String, List<String>> EXAMPLES_BUSES = Map.of("buses", List.of("/ship", "/bridge", "/probe"));
 
     record Opened(Channel channel, TestSocket socket) {}
 
@@ -150,6 +150,8 @@ final class Stage implements AutoCloseable {
                 http.delete("/v1/buses/ship?recursive=true");
                 http.delete("/v1/buses/bridge?recursive=true");
                 http.post("/v1/buses", "{\"path\":\"/ship/bridge\"}").expect(201);
+                http.post("/v1/buses", Map.of("path", "/probe", "world", "trial"));
+                http.patch("/v1/worlds/trial", Map.of("speed", 0));
                 http.post("/v1/messages", "{\"bus\":\"/ship/bridge\",\"topic\":\"hull.breach\",\"data\":1}")
                         .expect(202);
             }

@@ -10,6 +10,7 @@ import static io.netty.handler.codec.mqtt.MqttProperties.REASON_STRING;
 import static io.netty.handler.codec.mqtt.MqttProperties.RESPONSE_TOPIC;
 import static io.netty.handler.codec.mqtt.MqttProperties.USER_PROPERTY;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
 
 import dev.shardwire.system.shared.Setup;
 import dev.shardwire.system.shared.SharedSuite;
@@ -116,6 +117,33 @@ class MqttBusesIT {
 
         assertThat(client.take().variableHeader().topicName()).isEqualTo("$shardwire/bus/detached");
         assertThat(client.take(1)).containsExactly("2");
+    }
+
+    @Test
+    void anUnchangedDeviceIsSimulatedAtTheLengthOfItsPayloads() {
+        String bus = station.path + "-field";
+        String world = "/v1/worlds" + bus;
+        http.post("/v1/buses", Map.of("path", bus, "world", bus.substring(1), "bandwidth", 1000))
+                .expect(201);
+        http.patch(world, Map.of("speed", 0, "sizeFromData", true)).expect(200);
+        RawClient watcher =
+                station.connect(1, station.clean("watcher").username(bus)).subscribe("#", 0);
+
+        station.connect(1, station.version3("device").username(bus))
+                .publish("t", "hello", 0)
+                .publish("t", "hi", 1);
+        http.post(world + "/advance", Map.of("ms", 10)).expect(200);
+
+        assertThat(List.of(watcher.take(), watcher.take()))
+                .extracting(
+                        RawClient::text,
+                        message -> message.variableHeader()
+                                .properties()
+                                .getProperty(USER_PROPERTY)
+                                .value())
+                .containsExactly(
+                        tuple("hello", List.of(new MqttProperties.StringPair("atMs", "5"))),
+                        tuple("hi", List.of(new MqttProperties.StringPair("atMs", "7"))));
     }
 
     @Test

@@ -131,6 +131,12 @@ class MakeDumps {
         bus.post("/v1/buses", "{\"path\":\"/ark/hold\"}").expect(201);
         bus.post("/v1/buses", "{\"path\":\"/pont-é\",\"bandwidth\":0.5}").expect(201);
         bus.post("/v1/buses", Map.of("path", "/isle", "world", "Númenor")).expect(201);
+        bus.patch("/v1/buses/isle", Map.of("latencyMs", 1.5, "jitterMs", 20, "loss", 0.25, "down", true))
+                .expect(200);
+        bus.patch("/v1/worlds/" + Http.escape("Númenor"), Map.of("speed", 0, "seed", -7))
+                .expect(200);
+        bus.post("/v1/worlds/" + Http.escape("Númenor") + "/advance", Map.of("ms", 1500.001))
+                .expect(200);
         bus.post("/v1/messages", RETAINED).expect(202);
         try (TestSocket worker = bus.socket("/v1/ws")) {
             worker.ok(WORKER);

@@ -123,6 +123,14 @@ class StoredDataIT {
         assertHas(buses.path(2), "{\"bandwidth\":0.5,\"world\":\"default\"}");
         assertThat(texts(bus.get("/v1/worlds").json().path("worlds"), "name"))
                 .isEqualTo(format < 3 ? List.of("default") : List.of("Númenor", "default"));
+        if (format >= 3) {
+            assertHas(
+                    bus.get("/v1/worlds/" + Http.escape("Númenor")).json(),
+                    "{\"speed\":0,\"seed\":-7,\"nowMs\":1500.001}");
+            assertHas(
+                    bus.get("/v1/buses/isle").json(),
+                    "{\"latencyMs\":1.5,\"jitterMs\":20,\"loss\":0.25,\"down\":true}");
+        }
 
         String feed = "/v1/messages?bus=/ark/hold";
         assertThat(bus.get(feed).body()).contains(MakeDumps.DATA);
