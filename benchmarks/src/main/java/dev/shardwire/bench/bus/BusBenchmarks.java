@@ -2,9 +2,11 @@ package dev.shardwire.bench.bus;
 
 import static dev.shardwire.bench.measure.Benchmark.Rank.FURTHER;
 import static dev.shardwire.bench.measure.Benchmark.Rank.HEADLINE;
+import static dev.shardwire.bench.measure.Benchmark.Rank.SLOW;
 import static dev.shardwire.bench.measure.Meter.JVM_WARM_UP_SECONDS;
 import static dev.shardwire.bench.measure.Meter.PEER_WARM_UP_SECONDS;
 
+import dev.shardwire.bench.load.Beside;
 import dev.shardwire.bench.load.Flood;
 import dev.shardwire.bench.load.Lane;
 import dev.shardwire.bench.load.Loop;
@@ -37,6 +39,7 @@ public final class BusBenchmarks {
 
     private static final Unit DELIVERIES = Unit.perSecond("deliveries");
     private static final Unit MESSAGES = Unit.perSecond("messages");
+    private static final Unit ARRIVALS = Unit.perSecond("arrivals");
     private static final Unit P99 = Unit.cost("ms p99");
 
     private final Options options;
@@ -62,6 +65,13 @@ public final class BusBenchmarks {
                 "bus-big-tree", false, PAIR_WARM_UP_SECONDS, scenes -> flood(scenes.pairInBigTree(), PAIR_IN_FLIGHT));
         var latency = router("bus-latency", false, LATENCY_WARM_UP_SECONDS, scenes -> pacedLoad(scenes.fanOut(true)));
 
+        var stepping = router("bus-simulation", false, PAIR_WARM_UP_SECONDS, RouterScenes::stepping);
+        var calm = router("bus-calm", false, PAIR_WARM_UP_SECONDS, scenes -> pacedLoad(scenes.simulatedInstantly()));
+        var neighbour = router(
+                "bus-simulation-neighbour",
+                false,
+                PAIR_WARM_UP_SECONDS,
+                scenes -> new Beside(pacedLoad(scenes.simulatedInstantly()), scenes.stepping()));
         // Each has the window at which it was fastest.
         var natsFanOut = nats(scenes -> flood(scenes.core(SUBSCRIBERS), 32_768));
         var natsPair = nats(scenes -> flood(scenes.core(1), 16_384));
@@ -75,7 +85,9 @@ public final class BusBenchmarks {
                 new Benchmark("bus-pair-jetstream", HEADLINE, MESSAGES, 2.0, pair, "JetStream", jetStream),
                 new Benchmark("bus-pair-core", HEADLINE, MESSAGES, 0.4, pair, "core NATS", natsPair),
                 new Benchmark("bus-big-tree", HEADLINE, MESSAGES, 0.8, bigTree, "ours on 7 buses", pair),
-                new Benchmark("bus-latency", HEADLINE, P99, 0.5, latency, "core NATS", natsLatency));
+                new Benchmark("bus-latency", HEADLINE, P99, 0.5, latency, "core NATS", natsLatency),
+                new Benchmark("bus-simulation-arrivals", SLOW, ARRIVALS, 0, stepping, "ours with real data", fanOut),
+                new Benchmark("bus-simulation-neighbour", SLOW, P99, 0, neighbour, "ours with no other world", calm));
     }
 
     private Workload flood(Lane lane, int inFlight) {

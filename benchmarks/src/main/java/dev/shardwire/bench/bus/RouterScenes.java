@@ -8,6 +8,7 @@ import dev.shardwire.bench.load.Loop;
 import dev.shardwire.bench.load.Payloads;
 import dev.shardwire.bench.load.Sender;
 import dev.shardwire.bench.load.Tally;
+import dev.shardwire.bench.load.Workload;
 import dev.shardwire.bench.ours.FrameSocket;
 import dev.shardwire.testkit.Http;
 import dev.shardwire.testkit.Service;
@@ -21,6 +22,7 @@ import org.jspecify.annotations.Nullable;
 final class RouterScenes {
     static final String TOPIC = "world.event";
 
+    private static final String SIMULATED = "\"size\":1,";
     private static final int CROWD_SOCKETS = 100;
     private static final int BUSES_EACH = 100;
     private static final int SUBSCRIPTIONS_EACH = 1_000;
@@ -79,6 +81,35 @@ final class RouterScenes {
         FrameSocket socket = connect(true);
         Tally deliveries = subscribe(create("/" + world + "/zone"), true);
         return new Lane(publisher(socket, "/" + world, true), List.of(deliveries), List.of(socket.oks()));
+    }
+
+    /** The tree of {@link #fanOut} in a paused world, where no two leaves have the same latency. */
+    Workload stepping() {
+        List<String> leaves = IntStream.range(0, BusBenchmarks.SUBSCRIBERS)
+                .mapToObj(i -> "/world/r" + i / 10 + "/z" + i % 10)
+                .toList();
+        List<Map<String, ?>> buses = IntStream.range(0, leaves.size())
+                .<Map<String, ?>>mapToObj(
+                        i -> Map.of("path", leaves.get(i), "bandwidth", 1000, "latencyMs", 1 + i * 0.37))
+                .toList();
+        admin.put("/v1/worlds/stepped/topology", Map.of("buses", buses)).expect(200);
+        admin.patch("/v1/worlds/stepped", Map.of("speed", 0)).expect(200);
+        List<Tally> arrivals =
+                leaves.stream().map(leaf -> subscribe(leaf, true)).toList();
+        FrameSocket socket = connect(true);
+        var clock = new HttpConnection(loop, router.port());
+        Sender advance = (number, count) ->
+                clock.send(Bytes.of("POST /v1/worlds/stepped/advance"), new Bytes().add("{\"ms\":1000}"));
+        return new Stepping(
+                new Lane(publisher(socket, leaves.get(0), true, SIMULATED), arrivals, List.of()),
+                socket.oks(),
+                new Lane(advance, clock.replies()));
+    }
+
+    /** Simulated messages that take no time, in a running world of their own. */
+    Lane simulatedInstantly() {
+        Tally arrivals = subscribe(create("/calm/zone"), true);
+        return new Lane(publisher(connect(true), "/calm", false, SIMULATED), List.of(arrivals), List.of());
     }
 
     /** A message that reaches this subscriber fails the run. */
@@ -141,7 +172,11 @@ final class RouterScenes {
     }
 
     private Sender publisher(FrameSocket socket, String bus, boolean acknowledged) {
-        byte[] head = Bytes.of("\"bus\":\"" + bus + "\",\"topic\":\"" + TOPIC + "\",\"data\":");
+        return publisher(socket, bus, acknowledged, "");
+    }
+
+    private Sender publisher(FrameSocket socket, String bus, boolean acknowledged, String otherFields) {
+        byte[] head = Bytes.of(otherFields + "\"bus\":\"" + bus + "\",\"topic\":\"" + TOPIC + "\",\"data\":");
         return socket.sender("publish", acknowledged, (number, frame) -> {
             events.write(number, frame.add(head));
             frame.addByte('}');
