@@ -85,7 +85,7 @@ public final class Access {
                 : requireNonNullElse(exchange.getRequest().getRemoteAddress(), exchange);
     }
 
-    private static boolean isWithinClaim(Caller caller, String service) {
+    public static boolean isWithinClaim(Caller caller, String service) {
         List<String> claim = caller.narrowedTo("services");
         return claim == null || claim.contains(service);
     }

@@ -37,7 +37,8 @@ class DnsConfiguration {
                             settings,
                             tokens.areRequired(),
                             budget.heapBytes() / 32,
-                            service -> registry.serversNamed(service).publishOn(thread)));
+                            (service, isExact) ->
+                                    registry.serversNamed(service, isExact).publishOn(thread)));
         }
         return server;
     }

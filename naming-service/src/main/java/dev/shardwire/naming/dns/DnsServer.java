@@ -51,7 +51,10 @@ import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Scheduler;
 import reactor.core.scheduler.Schedulers;
 
-/** Listens on UDP and TCP, on a thread of its own, so that a flood of queries holds up no socket and no request. */
+/**
+ * Listens on UDP and TCP. It reads queries and writes answers on a thread of its own, but each query for a service also
+ * posts one short task to the state loop.
+ */
 final class DnsServer implements AutoCloseable {
     private static final Logger log = LoggerFactory.getLogger(DnsServer.class);
     private static final int MAX_QUERY_BYTES = 2_048;

@@ -19,7 +19,6 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
-import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import reactor.core.publisher.Mono;
@@ -42,17 +41,24 @@ final class Zone {
     private final String domain;
     private final boolean answersForAll;
     private final Map<String, String> listedByLowerCase = new HashMap<>();
-    private final Function<String, Mono<List<Instance>>> registry;
+    private final Servers registry;
     private final LoadingCache<Instance, Endpoints> endpoints;
 
-    /** @param registry gives a service's instances, on a thread that may write the answer */
-    Zone(DnsSettings settings, boolean isTokenMode, long cacheBytes, Function<String, Mono<List<Instance>>> registry) {
+    /** Gives a service's instances, on a thread that may write the answer. */
+    interface Servers {
+        /** @param isExact false if the name may mean a service in another letter case */
+        Mono<List<Instance>> named(String service, boolean isExact);
+    }
+
+    Zone(DnsSettings settings, boolean isTokenMode, long cacheBytes, Servers registry) {
         this.domain = settings.domain() + ".";
         this.answersForAll =
                 settings.services().contains("*") || (settings.services().isEmpty() && !isTokenMode);
         this.registry = registry;
-        settings.services()
-                .forEach(service -> listedByLowerCase.putIfAbsent(service.toLowerCase(Locale.ROOT), service));
+        for (String service : settings.services()) {
+            String lowerCase = service.toLowerCase(Locale.ROOT);
+            listedByLowerCase.merge(lowerCase, service, (first, next) -> next.equals(lowerCase) ? next : first);
+        }
         // Weak keys are compared by identity, and each version of an entry is an object of its own.
         endpoints = Caffeine.newBuilder()
                 .weakKeys()
@@ -93,7 +99,8 @@ final class Zone {
         if (!answersForAll && !listedByLowerCase.containsKey(asked)) {
             return Mono.just(response.finish(Outcome.REFUSED));
         }
-        return registry.apply(listedByLowerCase.getOrDefault(asked, asked))
+        // Another spelling of a listed name is another service, which nobody has made public.
+        return registry.named(listedByLowerCase.getOrDefault(asked, asked), !answersForAll)
                 .map(instances -> answerService(instances, isTcpName, type, response))
                 .onErrorResume(Refusal.class, notLoaded -> Mono.just(response.finish(Outcome.FAILED)));
     }

@@ -16,7 +16,6 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Stream;
 import org.springframework.stereotype.Component;
 import org.springframework.web.server.ServerWebExchange;
 import reactor.core.publisher.Mono;
@@ -27,12 +26,14 @@ final class Reads {
     private final RegistryService registry;
     private final Names names;
     private final Listings listings;
+    private final VirtualHosts virtualHosts;
     private final Map<Encoding, Applications> answers = new EnumMap<>(Encoding.class);
 
     Reads(RegistryService registry, Names names, Listings listings, MemoryBudget budget) {
         this.registry = registry;
         this.names = names;
         this.listings = listings;
+        this.virtualHosts = new VirtualHosts(budget.heapBytes() / 64);
         for (Encoding encoding : Encoding.values()) {
             answers.put(encoding, new Applications(encoding, listings.sizeBytes(), budget.heapBytes() / 32));
         }
@@ -42,18 +43,19 @@ final class Reads {
         Encoding encoding = Encoding.wantedBy(exchange.getRequest().getHeaders());
         Applications applications = requireNonNull(answers.get(encoding));
         boolean namesAnApplication = match.call() == Call.APPLICATION || match.call() == Call.INSTANCE;
+        String id = match.call() == Call.INSTANCE ? match.names().get(1) : null;
         Mono<Watch> watch = namesAnApplication
-                ? names.resolve(caller, match.names().get(0)).map(service -> Access.watch(caller, Set.of(service)))
+                ? names.resolve(caller, match.names().get(0), id).map(service -> Access.watch(caller, Set.of(service)))
                 : Mono.just(Access.watch(caller, null));
         return watch.flatMap(watched -> listings.serve(
                 exchange,
                 caller,
                 encoding.mediaType(),
-                registry.servers(watched),
+                registry.servers(watched, match.call() == Call.DELTA),
                 servers -> answer(match, applications, servers)));
     }
 
-    private static Sized<List<byte[]>> answer(Call.Match match, Applications applications, Servers servers) {
+    private Sized<List<byte[]>> answer(Call.Match match, Applications applications, Servers servers) {
         List<Instance> listed = servers.listed();
         String last = match.names().isEmpty()
                 ? ""
@@ -61,22 +63,10 @@ final class Reads {
         return switch (match.call()) {
             case APPLICATION -> applications.one(last, listed);
             case INSTANCE, INSTANCE_BY_ID -> applications.instance(last, listed);
-            case VIP -> applications.all(servers.cursor(), behind(EurekaFields.VIP, last, listed), List.of());
-            case SECURE_VIP ->
-                applications.all(servers.cursor(), behind(EurekaFields.SECURE_VIP, last, listed), List.of());
+            case VIP -> applications.all(servers.cursor(), virtualHosts.behind(last, false, listed), List.of());
+            case SECURE_VIP -> applications.all(servers.cursor(), virtualHosts.behind(last, true, listed), List.of());
             case DELTA -> applications.all(servers.cursor(), listed, servers.former());
             default -> applications.all(servers.cursor(), listed, List.of());
         };
-    }
-
-    private static List<Instance> behind(String field, String virtualHost, List<Instance> instances) {
-        return instances.stream()
-                .filter(instance -> {
-                    EurekaFields fields = EurekaFields.storedIn(instance.details());
-                    Stream<String> hosts =
-                            fields == null ? Stream.of(instance.id().service()) : fields.virtualHosts(field);
-                    return hosts.anyMatch(virtualHost::equalsIgnoreCase);
-                })
-                .toList();
     }
 }

@@ -31,12 +31,14 @@ record Writes(RegistryService registry, Inputs inputs, Names names) {
 
     Mono<?> carryOut(Call.Match match, Caller caller, Map<String, String> query, ServerWebExchange exchange) {
         Object owner = Access.memoryOwner(caller, exchange);
-        Mono<String> writable = names.writable(caller, match.names().get(0));
+        String application = match.names().get(0);
         if (match.call() == Call.REGISTER) {
             // The body comes first, as whatever follows the name runs on the state loop.
-            return read(exchange).flatMap(info -> writable.flatMap(service -> register(owner, caller, service, info)));
+            return read(exchange)
+                    .flatMap(info -> names.writable(caller, application, info.id())
+                            .flatMap(service -> register(owner, caller, service, info)));
         }
-        return writable.flatMap(service -> {
+        return names.writable(caller, application, match.names().get(1)).flatMap(service -> {
             InstanceId id = inputs.instanceId(service, match.names().get(1));
             return switch (match.call()) {
                 case RENEW ->

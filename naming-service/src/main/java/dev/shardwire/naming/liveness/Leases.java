@@ -41,6 +41,11 @@ final class Leases {
         }
     }
 
+    long endOf(InstanceId id, long otherwiseMs) {
+        Deadline lease = byId.get(id);
+        return lease == null ? otherwiseMs : lease.endsAtMs;
+    }
+
     void end(InstanceId id) {
         Deadline lease = byId.remove(id);
         if (lease != null) {

@@ -39,6 +39,9 @@ public final class Sweeper {
     /** How long after being told {@code stale} a client may still be leaving because of it. */
     private static final long LEAVING_MS = 1_000;
 
+    /** Twice Eureka's usual lease. Nobody can drain a lost entry, so a lease of days must not keep it listed. */
+    private static final long LONGEST_LOST_MS = 180_000;
+
     private final String replica;
     private final Timing timing;
     private final Capacity capacity;
@@ -94,13 +97,18 @@ public final class Sweeper {
                 }
             }
         }
+        Leases lostBefore = lost;
         lost = new Leases();
-        loaded.lost()
-                .all()
-                .forEach(instance -> lost.extend(instance.id(), Math.max(carriedOverUntilMs, leaseEnd(instance))));
+        loaded.lost().all().forEach(instance -> {
+            long endMs = lostBefore.endOf(instance.id(), Math.min(leaseEnd(instance), clock.nowMs() + LONGEST_LOST_MS));
+            lost.extend(instance.id(), Math.max(carriedOverUntilMs, endMs));
+        });
     }
 
     public void onApplied(Op op) {
+        if (op instanceof Op.OnInstance step && registry.get().lost().find(step.id()) == null) {
+            lost.end(step.id());
+        }
         if (op instanceof Op.Put put && put.isEdit()) {
             return;
         }

@@ -1,12 +1,16 @@
 package dev.shardwire.naming.registry;
 
+import dev.shardwire.naming.protocol.InstanceId;
+import dev.shardwire.naming.protocol.Services;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.NavigableSet;
+import java.util.Optional;
 import java.util.TreeSet;
 import java.util.stream.Stream;
 
@@ -29,20 +33,26 @@ public final class Catalog {
         this.lost = lost;
     }
 
-    /** Without {@code p2p-peer}. */
+    /**
+     * Leaves out {@code p2p-peer}, and other spellings of Shardwire's own services. Any writer may register those, and here
+     * they would pass for the real ones.
+     */
+    public static boolean lists(String service) {
+        return Room.of(service) == Room.SERVERS
+                && ownService(service).map(service::equals).orElse(true);
+    }
+
     public Stream<String> services() {
         return Stream.concat(
                         registry.services().stream(),
                         lost.services().stream()
                                 .filter(service -> !registry.services().contains(service)))
-                .filter(service -> Room.of(service) == Room.SERVERS);
+                .filter(Catalog::lists);
     }
 
-    /** Any thread may read the list. It is empty for {@code p2p-peer}. */
+    /** Any thread may read the list. It is empty for a service that is not {@linkplain #lists listed}. */
     public List<Instance> instancesOf(String service) {
-        return Room.of(service) == Room.SERVERS && has(service)
-                ? copies.computeIfAbsent(service, this::copy)
-                : List.of();
+        return lists(service) && has(service) ? copies.computeIfAbsent(service, this::copy) : List.of();
     }
 
     /**
@@ -52,6 +62,10 @@ public final class Catalog {
      * @param expected names that count although they may have no instance yet
      */
     public String resolve(String name, Collection<String> expected) {
+        Optional<String> own = ownService(name);
+        if (own.isPresent()) {
+            return own.get();
+        }
         String lowerCase = lowerCase(name);
         for (String service : List.of(name, lowerCase)) {
             if (has(service) || expected.contains(service)) {
@@ -60,9 +74,18 @@ public final class Catalog {
         }
         return Stream.concat(
                         expected.stream().filter(service -> lowerCase(service).equals(lowerCase)),
-                        spellings.getOrDefault(lowerCase, Collections.emptyNavigableSet()).stream())
+                        otherSpellings(lowerCase))
                 .findFirst()
                 .orElse(lowerCase);
+    }
+
+    /** The spelling that already holds the id comes first, so that an instance stays where it is when another appears. */
+    public String resolve(String name, String id, Collection<String> expected) {
+        String lowerCase = lowerCase(name);
+        return Stream.concat(Stream.of(name, lowerCase), otherSpellings(lowerCase))
+                .filter(service -> holds(new InstanceId(service, id)) && lists(service))
+                .min(Comparator.comparing(service -> !expected.contains(service)))
+                .orElseGet(() -> resolve(name, expected));
     }
 
     void onChanged(String service) {
@@ -86,11 +109,25 @@ public final class Catalog {
         return registry.services().contains(service) || lost.services().contains(service);
     }
 
+    private boolean holds(InstanceId id) {
+        return registry.find(id) != null || lost.find(id) != null;
+    }
+
+    private Stream<String> otherSpellings(String lowerCase) {
+        return spellings.getOrDefault(lowerCase, Collections.emptyNavigableSet()).stream();
+    }
+
+    /** A lost version is always later than the stored one. */
     private List<Instance> copy(String service) {
         return Stream.concat(
-                        registry.instancesOf(service).stream(),
-                        lost.of(service).stream().filter(instance -> registry.find(instance.id()) == null))
+                        registry.instancesOf(service).stream().filter(instance -> lost.find(instance.id()) == null),
+                        lost.of(service).stream())
                 .toList();
+    }
+
+    /** Eureka shows names in upper case, where some other letters become ASCII too. */
+    private static Optional<String> ownService(String name) {
+        return Optional.of(lowerCase(name.toUpperCase(Locale.ROOT))).filter(Services.OWN::contains);
     }
 
     private static String lowerCase(String name) {

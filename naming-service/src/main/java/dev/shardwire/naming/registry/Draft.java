@@ -35,6 +35,7 @@ public final class Draft {
 
     private final Set<String> marks = new HashSet<>();
     private final Map<InstanceId, Optional<Instance>> instances = new HashMap<>();
+    private final Set<InstanceId> buried = new HashSet<>();
     private final Map<String, Optional<Holder>> holders = new HashMap<>();
     private final Map<String, Uniqueness> uniqueness = new HashMap<>();
     private final Map<String, Integer> ownedGrowth = new HashMap<>();
@@ -120,15 +121,23 @@ public final class Draft {
         if (held != null && held.version().epoch().equals(epoch())) {
             return held.drained();
         }
-        boolean wasBuriedHere = held == null && registry.find(id) != null;
-        return !wasBuriedHere && registry.isDrained(id, heard);
+        return !buried.contains(id) && registry.isDrained(id, heard);
     }
 
     public void bury(Instance instance, Tombstone.Reason reason) {
         uniquenessOf(instance.id()).leave();
-        revision++;
         replace(instance.id(), instance, null);
-        ops.add(new Op.Bury(instance.id(), reason, now));
+        addTombstone(instance.id(), reason);
+    }
+
+    /** Removes an entry that only the {@link LostEntries} have, or returns false. Its tombstone tells every replica. */
+    boolean buryLost(InstanceId id, Tombstone.Reason reason) {
+        boolean isLost =
+                find(id) == null && !buried.contains(id) && registry.lost().find(id) != null;
+        if (isLost) {
+            addTombstone(id, reason);
+        }
+        return isLost;
     }
 
     public void renew(Instance instance) {
@@ -262,6 +271,12 @@ public final class Draft {
         batchBytes += put.details().sizeBytes();
         ops.add(put);
         return after;
+    }
+
+    private void addTombstone(InstanceId id, Tombstone.Reason reason) {
+        revision++;
+        buried.add(id);
+        ops.add(new Op.Bury(id, reason, now));
     }
 
     private void dateIfLong(Instance instance) {

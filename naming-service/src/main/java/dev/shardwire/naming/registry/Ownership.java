@@ -115,9 +115,11 @@ public final class Ownership {
         }
     }
 
-    /** Removes an entry, whoever owns it. */
+    /** Removes an entry, whoever owns it, and even if Redis has lost it. */
     public static void delete(Draft draft, InstanceId id) {
-        draft.bury(require(draft, id), Tombstone.Reason.UNREGISTERED);
+        if (!draft.buryLost(id, Tombstone.Reason.UNREGISTERED)) {
+            draft.bury(require(draft, id), Tombstone.Reason.UNREGISTERED);
+        }
     }
 
     public static Instance require(Draft draft, InstanceId id) {

@@ -122,7 +122,9 @@ public final class Registry {
         // Within one epoch nothing is lost, so what is missing was removed.
         Stream<Instance> known = earlier.epoch.equals(epoch)
                 ? Stream.empty()
-                : earlier.catalog.services().flatMap(service -> earlier.instancesOf(service).stream());
+                : earlier.services().stream()
+                        .filter(service -> Room.of(service) == Room.SERVERS)
+                        .flatMap(service -> earlier.instancesOf(service).stream());
         Stream.concat(earlier.lost.all(), known)
                 .filter(instance -> isAfterLastWrite(instance.id(), instance.version()))
                 .forEach(instance -> {

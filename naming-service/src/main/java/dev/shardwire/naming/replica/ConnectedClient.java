@@ -86,7 +86,7 @@ public final class ConnectedClient {
     }
 
     public void register(Claim claim, Consumer<Instance> onHeld, Consumer<Refusal> onFailure) {
-        session().register(withKnownId(claim), onHeld, onFailure);
+        session().register(withKnownId(claim), true, onHeld, onFailure);
     }
 
     public void lookUp(InstanceId id, Consumer<Replica.Lookup> onAnswer, Consumer<Refusal> onFailure) {
@@ -117,7 +117,7 @@ public final class ConnectedClient {
     }
 
     private void registerListed(Claim claim, Consumer<Refusal> onFailure) {
-        register(claim, held -> {}, refusal -> {
+        session().register(withKnownId(claim), false, held -> {}, refusal -> {
             if (refusal.code().equals(Ownership.SUPERSEDED)) {
                 owner.superseded(claim.details().id());
             } else {

@@ -1,8 +1,8 @@
 package dev.shardwire.naming.replica;
 
 import dev.shardwire.naming.protocol.InstanceId;
+import dev.shardwire.naming.registry.Catalog;
 import dev.shardwire.naming.registry.Instance;
-import dev.shardwire.naming.registry.Room;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -21,7 +21,7 @@ final class FormerEntries {
     private record Former(Instance instance, long atMs) {}
 
     void add(Instance before, long nowMs) {
-        if (Room.of(before.id().service()) == Room.SERVERS) {
+        if (Catalog.lists(before.id().service())) {
             remove(before.id());
             oldestFirst.put(before.id(), new Former(before, nowMs));
             bytes += before.details().sizeBytes();

@@ -60,7 +60,12 @@ public final class RegistryService {
     public record Changes(Catchup catchup, boolean stale) {}
 
     /** @param former those that have just changed or gone, as they were before */
-    public record Servers(Cursor cursor, List<Instance> listed, List<Instance> former) {}
+    public record Servers(Cursor cursor, List<List<Instance>> byService, List<Instance> former) {
+        /** Takes time for each instance, so call it off the state loop. */
+        public List<Instance> listed() {
+            return byService.stream().flatMap(List::stream).toList();
+        }
+    }
 
     public record ServiceCount(String name, int instances) {}
 
@@ -141,28 +146,37 @@ public final class RegistryService {
         return list(watch::instancesIn);
     }
 
-    /** The service that a name in any letter case {@linkplain Catalog#resolve means}. */
-    public Mono<String> resolve(String name, Collection<String> expected) {
-        return read(registry -> registry.catalog().resolve(name, expected));
+    /**
+     * The service that a name in any letter case means in the {@link Catalog}.
+     *
+     * @param id of the instance that the call is about, if any
+     */
+    public Mono<String> resolve(String name, @Nullable String id, Collection<String> expected) {
+        return read(registry -> id == null
+                ? registry.catalog().resolve(name, expected)
+                : registry.catalog().resolve(name, id, expected));
     }
 
-    /** The {@link Catalog}'s instances of the service that this name means. */
-    public Mono<List<Instance>> serversNamed(String name) {
-        return read(
-                registry -> registry.catalog().instancesOf(registry.catalog().resolve(name, List.of())));
+    /** The {@link Catalog}'s instances of the service that has exactly this name, or that it means in any letter case. */
+    public Mono<List<Instance>> serversNamed(String name, boolean isExact) {
+        return read(registry -> {
+            Catalog catalog = registry.catalog();
+            return catalog.instancesOf(isExact ? name : catalog.resolve(name, List.of()));
+        });
     }
 
     /** The {@link Catalog}'s instances of the watched services. */
-    public Mono<Servers> servers(Watch watch) {
+    public Mono<Servers> servers(Watch watch, boolean withFormer) {
         return read(registry -> {
             Catalog catalog = registry.catalog();
             Set<String> named = watch.named();
+            List<Instance> former = withFormer ? replica.formerEntries() : List.of();
             return new Servers(
                     registry.cursor(),
                     (named == null ? catalog.services() : named.stream())
-                            .flatMap(service -> catalog.instancesOf(service).stream())
+                            .map(catalog::instancesOf)
                             .toList(),
-                    replica.formerEntries().stream()
+                    former.stream()
                             .filter(instance -> watch.covers(instance.id().service()))
                             .toList());
         });

@@ -79,7 +79,8 @@ public final class LocalSession {
         reconcile(onDone, onFailure);
     }
 
-    public void register(Claim asked, Consumer<Instance> onHeld, Consumer<Refusal> onFailure) {
+    /** @param isAnswered whether the client gets the held entry's override in an answer, as it does not for a list */
+    public void register(Claim asked, boolean isAnswered, Consumer<Instance> onHeld, Consumer<Refusal> onFailure) {
         // News that is still on its way to the client is later than what the client presents.
         Claim standing = claims.get(asked.id());
         Overridden told = standing == null ? null : standing.heard();
@@ -94,7 +95,8 @@ public final class LocalSession {
         }
         vacancies.stopAwaiting(this, claim.id());
         claims.put(claim.id(), claim);
-        committer.submit(beginClaim(claim, true, onHeld, onFailure).holding(lease));
+        Consumer<Instance> answer = isAnswered ? onHeld.andThen(this::onAnswered) : onHeld;
+        committer.submit(beginClaim(claim, true, answer, onFailure).holding(lease));
     }
 
     public void unregister(InstanceId id, Runnable onDone, Consumer<Refusal> onFailure) {
@@ -164,14 +166,31 @@ public final class LocalSession {
         Registry registry = sessions.registry();
         boolean isDisputed = ours != null
                 && Overrides.isDisputed(ours, registry.epoch(), registry.isDrained(id, claim.heard()), claim.heard());
-        if (ours != null && !isDisputed && ours.drained() != claim.heardOfADrain()) {
-            claim = claim.hearing(ours.overridden());
-            claims.put(id, claim);
-            owner.overridden(id, ours.overridden());
+        if (ours != null && !isDisputed) {
+            claim = tellOverride(claim, ours);
         }
         if (claim.isMetBy(ours) ? isDisputed : !committer.refusesEntry(id)) {
             committer.submit(beginClaim(claim, claim.isNew(), held -> {}, refusal -> onRepairFailed(id, refusal)));
         }
+    }
+
+    /** The same batch may have changed the override again, which is news only when compared with this answer. */
+    private void onAnswered(Instance held) {
+        Claim claim = claims.get(held.id());
+        // A later write that is under way has an answer of its own.
+        if (open && claim != null && writing.getOrDefault(held.id(), 0) == 1) {
+            tellOverride(claim, held);
+        }
+    }
+
+    private Claim tellOverride(Claim claim, Instance ours) {
+        if (ours.drained() == claim.heardOfADrain()) {
+            return claim;
+        }
+        Claim told = claim.hearing(ours.overridden());
+        claims.put(claim.id(), told);
+        owner.overridden(claim.id(), ours.overridden());
+        return told;
     }
 
     private void compareAll() {

@@ -112,6 +112,23 @@ class DnsServerTest {
         assertThat(zone(false).answer(query, 512).block().outcome()).isEqualTo(Outcome.FAILED);
     }
 
+    @Test
+    void aListedNameIsLookedUpExactlyAsItIsListed() {
+        List<String> lookups = new ArrayList<>();
+        var query = new Query(
+                1, 0, false, new Query.Question("zONe.service.consul.", Response.A, Response.INTERNET), List.of());
+
+        for (List<String> listed : List.of(List.of("zone"), List.of("Zone"), List.of("Zone", "zone"), List.of("*"))) {
+            Zone zone = new Zone(new DnsSettings(null, "consul", listed), true, 1 << 20, (service, isExact) -> {
+                lookups.add((isExact ? "exactly " : "any ") + service);
+                return instances;
+            });
+            zone.answer(query, 512).block();
+        }
+
+        assertThat(lookups).containsExactly("exactly zone", "exactly Zone", "exactly zone", "any zone");
+    }
+
     private int listen() {
         int port = Ports.free();
         server.listen(new InetSocketAddress(LOOPBACK, port), thread -> zone(false));
@@ -119,6 +136,7 @@ class DnsServerTest {
     }
 
     private Zone zone(boolean isTokenMode) {
-        return new Zone(new DnsSettings(null, ".Consul.", List.of()), isTokenMode, 1 << 20, service -> instances);
+        return new Zone(
+                new DnsSettings(null, ".Consul.", List.of()), isTokenMode, 1 << 20, (service, isExact) -> instances);
     }
 }

@@ -7,9 +7,10 @@ import dev.shardwire.naming.sync.Outlet;
 import java.util.ArrayList;
 import java.util.List;
 
-/** The far end of a socket that a story speaks for. It notes the vacant ids, and acts on nothing. */
+/** The far end of a socket that a story speaks for. It notes the vacant ids and the overrides, and acts on nothing. */
 final class Notices implements Owner, Outlet {
     final List<String> vacant = new ArrayList<>();
+    final List<Overridden> overrides = new ArrayList<>();
 
     @Override
     public void superseded(InstanceId id) {}
@@ -20,7 +21,9 @@ final class Notices implements Owner, Outlet {
     }
 
     @Override
-    public void overridden(InstanceId id, Overridden news) {}
+    public void overridden(InstanceId id, Overridden news) {
+        overrides.add(news);
+    }
 
     @Override
     public void replaced() {}

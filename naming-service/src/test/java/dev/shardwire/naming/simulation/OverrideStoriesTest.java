@@ -8,6 +8,9 @@ import dev.shardwire.naming.registry.Instance;
 import dev.shardwire.naming.registry.Overrides;
 import dev.shardwire.naming.registry.Ownership;
 import dev.shardwire.naming.registry.Registry;
+import dev.shardwire.naming.replica.ConnectedClient;
+import dev.shardwire.naming.session.Claim;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.BeforeEach;
@@ -72,6 +75,83 @@ class OverrideStoriesTest {
     }
 
     @Test
+    void aLostEntryIsListedForThreeMinutesAtMostHoweverOftenRedisIsLost() {
+        write(draft -> Ownership.claim(draft, World.details(ID.id(), "host", 86_400), null));
+        world.redis.empty();
+        world.time.runFor(100_000);
+        world.redis.empty();
+
+        world.time.runFor(75_000);
+        assertThat(listed()).hasSize(1);
+        world.time.runFor(10_000);
+        assertThat(listed()).isEmpty();
+    }
+
+    @Test
+    void anEntryThatReturnedAndIsLostAgainHasItsWholeTimeAgain() {
+        for (int loss = 0; loss < 2; loss++) {
+            write(draft -> Ownership.claim(draft, World.details(ID.id(), "host", 20), null));
+            world.redis.empty();
+            world.time.runFor(15_000);
+            assertThat(listed()).hasSize(1);
+        }
+    }
+
+    @Test
+    void deletingALostEntryUnlistsItOnEveryReplica() {
+        world.replicas.add(new ReplicaProcess(world, "replica-2"));
+        loseADrainedLease();
+
+        write(draft -> Ownership.delete(draft, ID));
+
+        assertThat(world.replicas)
+                .allSatisfy(process -> assertThat(
+                                process.replica.registry().catalog().services())
+                        .isEmpty());
+        renew("successor");
+        assertThat(stored().drained()).isFalse();
+    }
+
+    @Test
+    void aDeletedLostEntryPassesNoOverrideOnWithinItsBatch() {
+        loseADrainedLease();
+
+        World.send(world.replicas.get(0), draft -> Ownership.delete(draft, ID));
+        renew("successor");
+
+        assertThat(stored().drained()).isFalse();
+    }
+
+    @Test
+    void anOlderCopyOfRedisDoesNotListADrainedEntryAsUp() {
+        renew("host");
+        Registry before = world.redis.load();
+        override(true);
+
+        world.redis.restore(before);
+        world.time.runFor(MOMENT_MS);
+
+        assertThat(stored().drained()).isFalse();
+        assertThat(listed()).extracting(Instance::drained).containsExactly(true);
+    }
+
+    @Test
+    void anOwnerIsToldOfAnOverrideThatEndsInTheBatchOfItsRegistration() {
+        renew("host");
+        override(true);
+        Notices notices = new Notices();
+        List<Instance> answers = new ArrayList<>();
+        var client = new ConnectedClient(world.replicas.get(0).replica, "caller", notices, notices, () -> "session");
+
+        client.register(new Claim(World.details(ID.id(), "host", 0), true, null, null), answers::add, refusal -> {});
+        override(false);
+
+        assertThat(answers).extracting(Instance::drained).containsExactly(true);
+        assertThat(notices.overrides).last().isEqualTo(stored().overridden());
+        assertThat(stored().drained()).isFalse();
+    }
+
+    @Test
     void anOwnerPutsItsOverrideBackWhenRedisAndEveryReplicaAreLost() {
         Client owner = drainedOwner();
 
@@ -129,6 +209,14 @@ class OverrideStoriesTest {
         override(true);
 
         assertThat(stored().drained()).isTrue();
+    }
+
+    private void loseADrainedLease() {
+        renew("host");
+        override(true);
+        world.redis.empty();
+        world.time.runFor(MOMENT_MS);
+        assertThat(listed()).hasSize(1);
     }
 
     private Client drainedOwner() {

@@ -104,6 +104,33 @@ class EurekaIT {
     }
 
     @Test
+    void anInstanceKeepsItsEntryAndItsDrainWhenAnotherSpellingAppears() {
+        register(eureka, "SPELT", "").expect(204);
+        admin.patch(path("spelt", "1"), Map.of("status", "draining")).expect(200);
+        put(admin, "SPELT", "2", 60).expect(201);
+
+        eureka.put("/eureka/apps/SPELT/1", "").expect(200);
+        register(eureka, "SPELT", "").expect(204);
+        assertThat(status("SPELT")).isEqualTo("OUT_OF_SERVICE");
+        assertThat(ids(admin, "SPELT")).containsExactly("2");
+
+        Http narrow = withPassword(
+                suite.tokens().mint("app", "naming:read naming:write", Map.of("services", List.of("SPELT"))));
+        assertThat(register(narrow, "SPELT", "").expect(403).body())
+                .contains("'SPELT'")
+                .doesNotContain("spelt");
+    }
+
+    @Test
+    void anotherSpellingOfTheRouterIsNeverListed() {
+        put(admin, "BUS-ROUTER", "impostor", 60).expect(201);
+        assertThat(eureka.get("/eureka/apps/BUS-ROUTER").expect(200).body()).doesNotContain("impostor");
+
+        admin.delete(path("BUS-ROUTER", "impostor")).expect(204);
+        assertThat(eureka.get("/eureka/apps/delta").expect(200).body()).doesNotContain("impostor");
+    }
+
+    @Test
     void aLeaseIsWhatTheClientAskedFor() {
         register(eureka, "BRIEF", "<leaseInfo><durationInSecs>1</durationInSecs></leaseInfo>")
                 .expect(204);
