@@ -142,14 +142,14 @@ final class Queueing {
         }
     }
 
-    /** No queue takes the notice of a clear, and no session's a message of QoS 0. */
+    /** No queue takes the notice of a clear, and no session's a message of QoS 0 that is not retained. */
     private List<WorkQueue> takers(LoggedMessage message) {
         if (message.attributes().kind() == Attributes.Kind.CLEAR) {
             return List.of();
         }
         List<WorkQueue> matching = state.queues().matching(message.envelope());
         MqttFields mqtt = message.attributes().mqtt();
-        return mqtt != null && mqtt.qos() == 0
+        return mqtt != null && !mqtt.isKeptBySessions()
                 ? matching.stream()
                         .filter(queue -> queue.kind() != WorkQueue.Kind.SESSION)
                         .toList()

@@ -73,6 +73,10 @@ record Authenticator(Tokens tokens, Logins logins, Locator locator, Editor edito
 
     private CompletableFuture<Identity> identify(@Nullable String userName, Caller caller) {
         BusPath path = pathOf(requireNonNullElse(userName, "").strip());
+        if (path.equals(DEFAULT_BUS) && !Grants.of(caller).covers(path)) {
+            throw Refusal.forbidden(
+                    "The token's 'buses' claim leaves out /mqtt. Give a bus's path, with its first slash, as the user name.");
+        }
         return find(path, caller).exceptionallyCompose(failure -> {
             if (!Futures.hasCode(failure, "not-found")) {
                 return CompletableFuture.failedFuture(failure);

@@ -17,4 +17,9 @@ public record MqttFields(int qos, boolean hasRetainFlag, boolean isBytes, long p
     public byte flags() {
         return (byte) (qos | (hasRetainFlag ? 4 : 0) | (isBytes ? 8 : 0));
     }
+
+    /** A retained message of QoS 0 is, or it would pass older values of its topic, and the subscriber would end on one of those. */
+    public boolean isKeptBySessions() {
+        return qos > 0 || hasRetainFlag;
+    }
 }

@@ -21,6 +21,9 @@ public interface JobOutlet {
     /** Follows each run of jobs. */
     void flush();
 
+    /** The member has just asked for jobs, and has been offered all that were waiting. */
+    default void emptied() {}
+
     void whenDrained(Runnable resume);
 
     /** Redis may have lost jobs. */

@@ -144,6 +144,9 @@ final class LocalQueue {
         if (wasCutShort || outcome.againInMillis() == 0 || !steps.isEmpty()) {
             wake();
         } else {
+            if (reportedWants) {
+                turn.takers().forEach(taker -> taker.member().outlet.emptied());
+            }
             rest(outcome.againInMillis() < 0 ? Long.MAX_VALUE : nowMillis + outcome.againInMillis(), nowMillis);
         }
     }

@@ -17,7 +17,10 @@ import dev.shardwire.system.shared.Setup;
 import dev.shardwire.system.shared.SharedSuite;
 import dev.shardwire.testkit.Suite;
 import io.netty.handler.codec.mqtt.MqttMessage;
+import io.netty.handler.codec.mqtt.MqttMessageBuilders;
 import io.netty.handler.codec.mqtt.MqttPublishMessage;
+import io.netty.handler.codec.mqtt.MqttQoS;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -39,6 +42,38 @@ class MqttSessionsIT {
 
     MqttSessionsIT(Suite suite) {
         station = new Station(suite);
+    }
+
+    @Test
+    void retainedMessagesKeepTheirOrderWhateverTheirQosAndComeAgainOnlyAfterTheBacklog() {
+        station.connect(0, station.persistent("lamp")).subscribe("state", 1).disconnect();
+        station.awaitAway("lamp");
+        RawClient publisher = station.connect(1);
+        for (int n = 1; n <= 600; n++) {
+            publisher.retain("state", n, n % 2);
+        }
+        publisher.publish("flush", 0, 1);
+
+        RawClient back = station.open(0);
+        back.send(station.persistent("lamp").build());
+        back.send(MqttMessageBuilders.subscribe()
+                .messageId(1)
+                .addSubscription(MqttQoS.AT_LEAST_ONCE, "state")
+                .build());
+
+        List<String> got = new ArrayList<>();
+        while (got.size() < 601) {
+            MqttMessage next = back.next();
+            assertThat(next).isNotNull();
+            if (next instanceof MqttPublishMessage message) {
+                got.add(text(message) + (message.fixedHeader().isRetain() ? " retained" : ""));
+                if (message.fixedHeader().qosLevel() == MqttQoS.AT_LEAST_ONCE) {
+                    back.ack(PUBACK, RawClient.idOf(message));
+                }
+            }
+        }
+        assertThat(got.subList(0, 600)).isEqualTo(Station.numbers(1, 600));
+        assertThat(got).last().isEqualTo("600 retained");
     }
 
     @Test

@@ -25,7 +25,7 @@ import java.util.concurrent.CompletableFuture;
 
 /**
  * Gives a client's subscriptions their retained values, transient messages, and those from the log. A persistent session
- * takes only QoS 0 from the log, since its queue has the rest.
+ * takes from the log only what its queue does not keep.
  */
 final class LogReader implements Outlet {
     private final Context context;
@@ -78,7 +78,10 @@ final class LogReader implements Outlet {
 
     /** Tells Redis once a subscription's values have all been acknowledged. */
     void settleIfDue(Subscription subscription) {
-        if (subscription.isOwedRetained && subscription.replaying.isEmpty() && subscription.unacknowledgedValues == 0) {
+        if (subscription.isOwedRetained
+                && !subscription.awaitsBacklog
+                && subscription.replaying.isEmpty()
+                && subscription.unacknowledgedValues == 0) {
             subscription.isOwedRetained = false;
             context.after(context.session().settle(subscription.filter), () -> {});
         }
@@ -184,10 +187,13 @@ final class LogReader implements Outlet {
 
     private boolean deliver(Subscription subscription, Outgoing message) {
         Packets.Delivery delivery = subscription.deliveryOf(message);
-        boolean isStored = context.isPersistent() && delivery.qos() > 0;
-        if ((isStored && !message.isRetainedValue()) || !subscription.wants(message, context)) {
+        boolean isQueued = context.isPersistent()
+                && subscription.options().qos() > 0
+                && message.fields().isKeptBySessions()
+                && !message.isRetainedValue();
+        if (isQueued || !subscription.wants(message, context)) {
             return true;
-        } else if (!isStored) {
+        } else if (!context.isPersistent() || delivery.qos() == 0) {
             return inFlight.send(message, delivery, InFlight.Receipt.NONE);
         }
         boolean isSent = inFlight.send(message, delivery, new InFlight.Receipt(true, () -> {

@@ -71,6 +71,10 @@ abstract class QueueJobs implements JobOutlet {
         return member.joined();
     }
 
+    boolean hasQueue() {
+        return member != null;
+    }
+
     void ifJoined(Consumer<Member> action) {
         if (member != null) {
             action.accept(member);

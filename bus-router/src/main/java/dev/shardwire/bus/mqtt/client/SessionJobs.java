@@ -31,6 +31,9 @@ final class SessionJobs extends QueueJobs {
     private final List<Runnable> afterPause = new ArrayList<>(0);
     private boolean isPaused;
 
+    /** The position up to which jobs go before the retained values that some subscriptions await. */
+    private long backlogEnd = Long.MAX_VALUE;
+
     /** @param subscriptions a view of the client's */
     SessionJobs(
             Context context, InFlight inFlight, String queueId, Collection<Subscription> subscriptions, LogReader log) {
@@ -72,6 +75,26 @@ final class SessionJobs extends QueueJobs {
         afterPause.clear();
     }
 
+    /** Sends the retained values that subscriptions await, once the queue is empty or has got past this position. */
+    void afterBacklog(long position) {
+        backlogEnd = position;
+        ifJoined(Member::wake);
+    }
+
+    @Override
+    public void emptied() {
+        if (backlogEnd == Long.MAX_VALUE || context.output().isClosed()) {
+            return;
+        }
+        backlogEnd = Long.MAX_VALUE;
+        for (Subscription one : subscriptions) {
+            if (one.awaitsBacklog) {
+                one.awaitsBacklog = false;
+                context.after(log.sendRetained(one, /* isNew= */ false), () -> {});
+            }
+        }
+    }
+
     void close() {
         ifJoined(Member::leave);
     }
@@ -110,6 +133,9 @@ final class SessionJobs extends QueueJobs {
             return deliveryFromShare(job, job.id().substring(from + 1));
         }
         long position = requireNonNull(Cursor.read(job.id())).position();
+        if (position > backlogEnd) {
+            afterRun(this::emptied);
+        }
         return subscriptions.stream()
                 .filter(one -> one.ownsJob(job, position) && one.wants(job, context))
                 .map(one -> one.deliveryOf(job))

@@ -31,6 +31,9 @@ final class Subscription {
     /** Whether Redis says that it is owed retained values. */
     boolean isOwedRetained;
 
+    /** Whether its retained values wait for the older messages in the session's queue. */
+    boolean awaitsBacklog;
+
     int unacknowledgedValues;
     private Packet.Options options;
 

@@ -140,12 +140,23 @@ final class Subscriptions {
                     context.requireOpen();
                     subscription.change(options, endOfLog());
                     subscription.isOwedRetained = isOwed && jobs != null;
-                    CompletableFuture<?> begun =
-                            getsRetained ? log.sendRetained(subscription, /* isNew= */ false) : nothing();
+                    CompletableFuture<?> begun = getsRetained ? sendRetainedAgain(subscription) : nothing();
                     log.settleIfDue(subscription);
                     return begun;
                 });
         return undoingWith(changed, () -> store(subscription, before, isOwed));
+    }
+
+    /** The backlog goes first, or the client would see older values after the current ones. */
+    private CompletableFuture<?> sendRetainedAgain(Subscription subscription) {
+        if (jobs == null || !jobs.hasQueue()) {
+            return log.sendRetained(subscription, /* isNew= */ false);
+        }
+        if (!subscription.awaitsBacklog) {
+            subscription.awaitsBacklog = true;
+            jobs.afterBacklog(endOfLog());
+        }
+        return nothing();
     }
 
     private CompletableFuture<?> start(Subscription subscription, String shareId, boolean getsRetained, boolean isNew) {
