@@ -168,7 +168,8 @@ export class Topology {
    */
   async advance(name, how) {
     checkOptions(how, ['ms', 'toMs', 'toNext']);
-    return this.#rest.call('POST', `${pathOfWorld(name)}/advance`, { body: how, isRepeatable: 'toMs' in how });
+    const isRepeatable = 'toMs' in how && Number.isFinite(how.toMs);
+    return this.#rest.call('POST', `${pathOfWorld(name)}/advance`, { body: how, isRepeatable });
   }
 
   /**

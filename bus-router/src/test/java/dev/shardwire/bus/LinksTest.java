@@ -59,6 +59,8 @@ class LinksTest {
                         "two /S/A/E 751.5");
         assertThat(Route.of(scenario.bus("/S"), scenario.bus("/S")).arrivalMicros(100, scenario.forest()))
                 .containsExactly(350_000, 551_500, 551_500);
+        assertThat(Route.of(scenario.bus("/S"), scenario.bus("/S")).arrivalMicros(0, scenario.forest()))
+                .containsOnly(0);
     }
 
     @Test

@@ -47,6 +47,7 @@ import reactor.core.scheduler.Schedulers;
 @RestController
 record WorldController(StateLoop loop, Replicas replicas, Locator locator, Limits limits) {
     private static final int MAX_SPEED = 1000;
+    private static final long MAX_SEED = (1L << 53) - 1;
 
     record WorldEdit(
             @Schema(description = WorldView.SPEED) @Nullable Double speed,
@@ -122,6 +123,10 @@ record WorldController(StateLoop loop, Replicas replicas, Locator locator, Limit
         Double speed = request.speed;
         if (speed != null && !(speed >= 0 && speed <= MAX_SPEED)) {
             throw Refusal.badRequest("'speed' must be from 0, which pauses, to " + MAX_SPEED + ". 1 is real time.");
+        }
+        if (request.seed != null && (request.seed > MAX_SEED || request.seed < -MAX_SEED)) {
+            throw Refusal.badRequest(
+                    "'seed' must be from -" + MAX_SEED + " to " + MAX_SEED + ", which every language reads exactly.");
         }
         return edit(
                 caller,

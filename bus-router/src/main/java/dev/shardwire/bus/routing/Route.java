@@ -66,7 +66,7 @@ public record Route(List<Stop> stops) {
     /** When a message reaches each stop, counted from its publish, if no bus is busy and none adds jitter. */
     public long[] arrivalMicros(double size, Forest forest) {
         long[] micros = new long[stops.size()];
-        for (int i = 0; i < micros.length; i++) {
+        for (int i = 0; size > 0 && i < micros.length; i++) {
             LinkSettings link =
                     requireNonNull(forest.withId(stops.get(i).busId)).state().link();
             micros[i] = micros[stops.get(i).from] + link.carryMicros(size) + link.latencyMicros();

@@ -266,7 +266,7 @@ public final class SimulationPlan {
         String cause = carryMicros > MAX_CARRY_MICROS
                 ? " would take more than a day to carry this size. Send less, or raise its bandwidth."
                 : " has " + backlogMicros / 1000 + " ms of backlog, over the limit of "
-                        + bounds.maxBacklog().toMillis() + " ms. Publish again later.";
+                        + bounds.maxBacklog().toMillis() + " ms. Publish again once its clock has moved on.";
         return new Refusal(429, Outcome.CONGESTED.code(), bus.path() + cause);
     }
 

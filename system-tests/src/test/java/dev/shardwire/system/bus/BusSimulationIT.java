@@ -163,6 +163,7 @@ class BusSimulationIT {
             PATCH |           | {"speed": 1001}                                | 'speed' must be from 0
             PATCH |           | {"speed": -1}                                  | 'speed' must be from 0
             PATCH |           | {"seed": 1.5}                                  | seed
+            PATCH |           | {"seed": 9007199254740992}                     | 'seed' must be from
             POST  | /advance  | {}                                             | exactly one
             POST  | /advance  | {"ms": 1, "toNext": true}                      | exactly one
             POST  | /advance  | {"ms": -1}                                     | cannot go back
