@@ -301,9 +301,9 @@ final class Session implements ReconnectingSocket.Listener {
     private void refuseNew(RuntimeException forLaterCalls, Refusal forThoseThatWait) {
         endedBy = forLaterCalls;
         outbox.refuseNew(forLaterCalls);
-        calls.close();
+        calls.close(forLaterCalls);
         inbox.close();
-        rest.close();
+        rest.close(forLaterCalls);
         responders.skipUnwanted();
         groups.close(forThoseThatWait);
         ignored.request.close(forThoseThatWait);

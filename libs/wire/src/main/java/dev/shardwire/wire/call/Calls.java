@@ -50,7 +50,7 @@ public final class Calls {
     private final ByteQuota quota = new ByteQuota(MAX_BYTES);
     private final Set<Pending> unsent = new LinkedHashSet<>();
     private boolean awaitsClock;
-    private boolean closed;
+    private @Nullable RuntimeException closedBy;
 
     /**
      * @param isReady whether an open socket may be used yet. Call {@link #onOpen} once it may
@@ -104,7 +104,12 @@ public final class Calls {
 
     /** Those that have a socket go on until it closes. */
     public void close() {
-        closed = true;
+        close(new IllegalStateException("The client is closed."));
+    }
+
+    /** @param why fails the calls that are on their way to the loop. The first reason stays */
+    public void close(RuntimeException why) {
+        closedBy = closedBy != null ? closedBy : why;
         if (!isConnected()) {
             onClientRefused(Refusal.unavailable("The client was closed. The call was not sent."));
         }
@@ -123,7 +128,7 @@ public final class Calls {
         clock.whenKnownOrStopped(() -> {
             awaitsClock = false;
             onOpen();
-            if (closed) {
+            if (closedBy != null) {
                 close();
             }
         });
@@ -165,8 +170,8 @@ public final class Calls {
 
         void begin() {
             unfinished.begin();
-            if (closed) {
-                fail(new IllegalStateException("The client is closed."));
+            if (closedBy != null) {
+                fail(closedBy);
                 return;
             }
             unsent.add(this);

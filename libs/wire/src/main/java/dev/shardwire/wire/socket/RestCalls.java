@@ -51,7 +51,7 @@ public final class RestCalls {
     // Touched only on the loop.
     private final Queue<Pending> waiting = new ArrayDeque<>();
     private final Set<Pending> running = new HashSet<>();
-    private boolean closed;
+    private @Nullable RuntimeException closedBy;
 
     /** The turn of the replica that new calls start with. It moves on from one that fails. */
     private int firstTurn;
@@ -122,7 +122,12 @@ public final class RestCalls {
 
     /** On the loop. */
     public void close() {
-        closed = true;
+        close(new IllegalStateException("The client is closed."));
+    }
+
+    /** @param why fails the calls that are on their way to the loop. The first reason stays */
+    public void close(RuntimeException why) {
+        closedBy = closedBy != null ? closedBy : why;
         List<Pending> all = Stream.concat(running.stream(), waiting.stream()).toList();
         waiting.clear();
         all.forEach(call -> call.giveUp("The client was closed."));
@@ -162,8 +167,8 @@ public final class RestCalls {
                 running.remove(this);
                 startWaiting();
             });
-            if (closed) {
-                answer.completeExceptionally(new IllegalStateException("The client is closed."));
+            if (closedBy != null) {
+                answer.completeExceptionally(closedBy);
             } else {
                 waiting.add(this);
                 startWaiting();
