@@ -14,7 +14,6 @@ import dev.shardwire.wire.Futures;
 import dev.shardwire.wire.Refusal;
 import dev.shardwire.wire.memory.Pool;
 import java.time.Duration;
-import java.time.temporal.ChronoUnit;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -44,8 +43,6 @@ public final class Committer {
     /** A repeated key or stream message costs a batch another round, and a slow Redis must not fail it for that. */
     private static final long REPLANNING_MICROS = 5_000_000;
 
-    private static final long PAUSE_AFTER_FAILURE_MICROS = 250_000;
-
     private final CommitLog commitLog;
     private final Supplier<State> states;
     private final Bounds bounds;
@@ -56,15 +53,13 @@ public final class Committer {
     private final Deque<EditRequest<QueueEdit, ?>> queueEdits = new ArrayDeque<>();
     private final List<Supplier<@Nullable Job>> sources =
             List.of(this::dueSteps, this::nextEdits, this::nextQueueEdits, this::nextReal, this::nextSimulated);
+    private final StepTimer stepTimer;
     private final StepWaiters stepWaiters = new StepWaiters();
     private int turn;
     private @Nullable Job stepsJob;
     private boolean stepsAreFailing;
     private boolean sizesAnyData;
     private boolean busy;
-    private long nextDueMicros = Long.MAX_VALUE;
-    private long stepsPausedUntilMicros;
-    private long wakeMicros = Long.MAX_VALUE;
 
     public record Bounds(
             int maxDepth,
@@ -81,6 +76,7 @@ public final class Committer {
         this.pool = pool;
         this.drops = drops;
         submissions = new PublishQueue(pool);
+        stepTimer = new StepTimer(commitLog, this::startSoon);
     }
 
     public void submit(Submission submission) {
@@ -147,11 +143,11 @@ public final class Committer {
     /** Call after each change of the state: a simulated step may have been scheduled, by any replica. */
     public void stateChanged() {
         State state = states.get();
-        nextDueMicros = state.traffic().nextDueRealMicros();
+        stepTimer.follow(state.traffic());
         sizesAnyData = state.forest().sizesAnyData();
         stepWaiters.stateChanged(state);
         if (!busy) {
-            wakeWhenDue();
+            stepTimer.wakeWhenDue();
         }
     }
 
@@ -214,7 +210,7 @@ public final class Committer {
             }
         }
         busy = false;
-        wakeWhenDue();
+        stepTimer.wakeWhenDue();
     }
 
     private void attempt(Job job, long deadlineMicros) {
@@ -253,7 +249,7 @@ public final class Committer {
     }
 
     private void fail(Job job, Refusal refusal) {
-        stepsPausedUntilMicros = commitLog.nowMicros() + PAUSE_AFTER_FAILURE_MICROS;
+        stepTimer.pauseAfterFailure();
         commitLog.after(Duration.ZERO, this::startNext);
         job.fail(refusal);
         if (job.equals(stepsJob)) {
@@ -287,7 +283,7 @@ public final class Committer {
     }
 
     private @Nullable Job dueSteps() {
-        stepsJob = stepsDueMicros() <= commitLog.nowMicros() ? publishJob(Lane.SIMULATED, new ArrayList<>()) : null;
+        stepsJob = stepTimer.isDue() ? publishJob(Lane.SIMULATED, new ArrayList<>()) : null;
         return stepsJob;
     }
 
@@ -312,7 +308,7 @@ public final class Committer {
     /** A message starts after the steps that were due before it, or its timing would depend on the router's speed. */
     private boolean waitsForItsTree(Submission submission) {
         // While steps fail, it should learn why instead of waiting for them.
-        if (stepsDueMicros() > commitLog.nowMicros()) {
+        if (!stepTimer.isDue()) {
             return false;
         }
         State state = states.get();
@@ -323,27 +319,5 @@ public final class Committer {
 
     private Job publishJob(Lane lane, List<Submission> taken) {
         return new PublishJob(submissions, lane, taken, bounds.simulation(), drops);
-    }
-
-    private long stepsDueMicros() {
-        return Math.max(nextDueMicros, stepsPausedUntilMicros);
-    }
-
-    private void wakeWhenDue() {
-        if (nextDueMicros == Long.MAX_VALUE) {
-            return;
-        }
-        long now = commitLog.nowMicros();
-        // Never far ahead, so that timers cannot pile up and a correction of the clock is noticed.
-        long at = Math.min(stepsDueMicros(), now + 1_000_000);
-        if (at < wakeMicros) {
-            wakeMicros = at;
-            commitLog.after(Duration.of(Math.max(0, at - now), ChronoUnit.MICROS), () -> {
-                if (wakeMicros == at) {
-                    wakeMicros = Long.MAX_VALUE;
-                    startSoon();
-                }
-            });
-        }
     }
 }

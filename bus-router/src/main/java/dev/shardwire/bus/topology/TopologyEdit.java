@@ -14,7 +14,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
-import java.util.function.ToLongFunction;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -23,16 +22,13 @@ import org.jspecify.annotations.Nullable;
  * change or throws a refusal, and leaves the forest untouched.
  */
 public final class TopologyEdit {
-    /** Every bus holds its whole path, so deep trees of long names could outgrow a replica well below the cap on buses. */
-    private static final long MAX_PATH_CHARS = 25_000_000;
 
     /** Each takes a few rounds with the other partitions, and the first must still stand at the end. */
     private static final int MAX_CLAIMS = 100;
 
     private final Forest forest;
     private final OtherPartitions others;
-    private final int maxDepth;
-    private final int maxBuses;
+    private final ForestLimits limits;
     private final List<Change> changes = new ArrayList<>();
     private final List<Edited> moves = new ArrayList<>();
     private final Map<BusPath, BusState> created = new HashMap<>();
@@ -40,7 +36,7 @@ public final class TopologyEdit {
     private final List<Cleared> cleared = new ArrayList<>();
     private final Map<Bus, Integer> histories = new HashMap<>();
     private final Set<String> alteredWorlds = new HashSet<>();
-    private long createdPathChars;
+
     private boolean displacesBuses;
 
     /** The bus at a path, and whether it is new. */
@@ -55,8 +51,7 @@ public final class TopologyEdit {
     public TopologyEdit(Forest forest, OtherPartitions others, int maxDepth, int maxBuses) {
         this.forest = forest;
         this.others = others;
-        this.maxDepth = maxDepth;
-        this.maxBuses = maxBuses;
+        limits = new ForestLimits(forest, others, maxDepth, maxBuses);
     }
 
     /**
@@ -66,7 +61,7 @@ public final class TopologyEdit {
      */
     public Found create(BusPath path, @Nullable String namedWorld, LinkSettings link) {
         List<String> names = path.names();
-        refuseDepth(names.size());
+        limits.requireDepth(names.size());
         BusState root = find(path.root());
         String world = root != null ? root.world() : requireNonNullElse(namedWorld, BusState.DEFAULT_WORLD);
         if (namedWorld != null && !namedWorld.equals(world)) {
@@ -89,7 +84,7 @@ public final class TopologyEdit {
             above = above.child(name);
             fromRoot.add(above);
         }
-        reserveRoomFor(fromRoot.stream().filter(step -> find(step) == null).toList());
+        limits.reserve(fromRoot.stream().filter(step -> find(step) == null).toList());
         String parentId = null;
         for (int i = 0; i < names.size() - 1; i++) {
             BusState ancestor = find(fromRoot.get(i));
@@ -135,7 +130,7 @@ public final class TopologyEdit {
         if (child.parent != null) {
             throw new Refusal(409, "child-has-parent", child.path + " already has a parent. Detach it first.");
         }
-        refuseDepth(parent.path.names().size() + child.height());
+        limits.requireDepth(parent.path.names().size() + child.height());
         return move(child, parent, child.state.name());
     }
 
@@ -274,12 +269,6 @@ public final class TopologyEdit {
         others.claimOn(root).ifPresent(claims::add);
     }
 
-    private void refuseDepth(int depth) {
-        if (depth > maxDepth) {
-            throw Refusal.badRequest("The path would be " + depth + " buses deep, over the limit of " + maxDepth + ".");
-        }
-    }
-
     private static void refuseUnjoinable(Bus a, Bus b) {
         if (a.path.isPrefixOf(b.path) || b.path.isPrefixOf(a.path)) {
             throw new Refusal(409, "already-attached", a.path + " and " + b.path + " are already attached.");
@@ -308,31 +297,10 @@ public final class TopologyEdit {
             claim(new NewRoot(edited.state.name(), edited.state.world()));
         }
         int longerBy = path.text().length() - edited.bus.path.text().length();
-        requireRoomForChars((long) edited.bus.subtreeSize() * longerBy);
+        limits.requireRoomForChars((long) edited.bus.subtreeSize() * longerBy);
         changes.add(new Change.Placed(edited.state));
         alteredWorlds.add(edited.state.world());
         displacesBuses = true;
-    }
-
-    private void reserveRoomFor(List<BusPath> newPaths) {
-        if (inAllPartitions(Forest::size) + created.size() + newPaths.size() > maxBuses) {
-            throw Refusal.tooMany("The limit is " + maxBuses + " buses (shardwire.bus.max-buses). Delete some first.");
-        }
-        long chars = newPaths.stream().mapToLong(path -> path.text().length()).sum();
-        requireRoomForChars(createdPathChars + chars);
-        createdPathChars += chars;
-    }
-
-    private void requireRoomForChars(long more) {
-        if (inAllPartitions(Forest::pathChars) + more > MAX_PATH_CHARS) {
-            throw Refusal.tooMany("All paths together may have " + MAX_PATH_CHARS
-                    + " characters. Use shorter names or flatter trees.");
-        }
-    }
-
-    private long inAllPartitions(ToLongFunction<Forest> measure) {
-        return measure.applyAsLong(forest)
-                + others.forests().stream().mapToLong(measure).sum();
     }
 
     private BusState add(BusPath path, String world, String name, @Nullable String parentId, LinkSettings link) {
