@@ -60,6 +60,11 @@ public final class Fields {
         return size;
     }
 
+    /** The refusal of a whole array, for that of one of its items. */
+    static Refusal atIndex(int index, Refusal refusal) {
+        return new Refusal(refusal.status(), refusal.code(), "At index " + index + ": " + refusal.detail());
+    }
+
     static boolean isNow(String after) {
         return after.strip().equalsIgnoreCase("now");
     }

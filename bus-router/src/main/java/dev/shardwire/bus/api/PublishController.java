@@ -147,8 +147,7 @@ record PublishController(StateLoop loop, Locator locator, Limits limits) {
                 }
                 publishes.add(publish);
             } catch (Refusal refusal) {
-                String place = body.isArray() ? "At index " + publishes.size() + ": " : "";
-                throw new Refusal(refusal.status(), refusal.code(), place + refusal.detail());
+                throw body.isArray() ? Fields.atIndex(publishes.size(), refusal) : refusal;
             }
         }
         return publishes;

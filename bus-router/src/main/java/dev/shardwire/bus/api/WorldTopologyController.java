@@ -146,7 +146,7 @@ record WorldTopologyController(StateLoop loop, Locator locator, Editor editor, L
         }
         Map<BusPath, LinkSettings> links = new LinkedHashMap<>();
         for (LinkedBus bus : request.buses) {
-            int index = links.size();
+
             try {
                 BusPath path = BusPath.parse("path", Fields.required("path", bus == null ? null : bus.path), limits);
                 grant.require("path", path.root());
@@ -154,7 +154,7 @@ record WorldTopologyController(StateLoop loop, Locator locator, Editor editor, L
                     throw Refusal.badRequest(path + " is listed twice.");
                 }
             } catch (Refusal refusal) {
-                throw new Refusal(refusal.status(), refusal.code(), "At index " + index + ": " + refusal.detail());
+                throw Fields.atIndex(links.size(), refusal);
             }
         }
         return links;

@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** What the log adds up to at one entry: the same on every replica. */
 public final class State {
@@ -64,11 +65,7 @@ public final class State {
         List<Bus> displaced = new ArrayList<>();
         Set<String> treesLeft = new HashSet<>();
         for (Change change : changes) {
-            Bus leaving = change instanceof Change.Removed removed
-                    ? forest.withId(removed.id())
-                    : change instanceof Change.Placed placed
-                            ? forest.withId(placed.bus().id())
-                            : null;
+            Bus leaving = busThatMayLeave(change);
             if (leaving != null) {
                 treesLeft.add(leaving.root().id());
             }
@@ -82,6 +79,15 @@ public final class State {
         }
         traffic.regroup(treesLeft);
         return displaced;
+    }
+
+    private @Nullable Bus busThatMayLeave(Change change) {
+        if (change instanceof Change.Removed removed) {
+            return forest.withId(removed.id());
+        }
+        return change instanceof Change.Placed placed
+                ? forest.withId(placed.bus().id())
+                : null;
     }
 
     public Epoch epoch() {
