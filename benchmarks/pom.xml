@@ -9,10 +9,11 @@
   </parent>
 
   <artifactId>benchmarks</artifactId>
-  <description>Side by side with NATS, etcd and Eureka</description>
+  <description>Side by side with NATS, Mosquitto, etcd and Eureka</description>
 
   <properties>
     <jmh.version>1.37</jmh.version>
+    <jnats.version>2.26.4</jnats.version>
   </properties>
 
   <dependencies>
@@ -23,6 +24,15 @@
     <dependency>
       <groupId>dev.shardwire</groupId>
       <artifactId>naming-client</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.shardwire</groupId>
+      <artifactId>bus-client</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.nats</groupId>
+      <artifactId>jnats</artifactId>
+      <version>${jnats.version}</version>
     </dependency>
     <dependency>
       <groupId>org.openjdk.jmh</groupId>

@@ -4,6 +4,8 @@ import static java.util.stream.Collectors.joining;
 
 import dev.shardwire.bench.bus.BusBenchmarks;
 import dev.shardwire.bench.bus.ClusterBenchmarks;
+import dev.shardwire.bench.client.JavaClientBenchmarks;
+import dev.shardwire.bench.client.NodeClientBenchmarks;
 import dev.shardwire.bench.eureka.EurekaBenchmarks;
 import dev.shardwire.bench.footprint.HostedPeers;
 import dev.shardwire.bench.footprint.IdleSockets;
@@ -17,6 +19,7 @@ import dev.shardwire.bench.measure.Benchmark;
 import dev.shardwire.bench.measure.Measurement;
 import dev.shardwire.bench.measure.Options;
 import dev.shardwire.bench.measure.Report;
+import dev.shardwire.bench.mqtt.MqttBenchmarks;
 import dev.shardwire.bench.naming.NamingBenchmarks;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -52,7 +55,7 @@ public final class Bench {
         List<Benchmark> all = all(options);
         if (options.names().isEmpty()) {
             return all.stream()
-                    .filter(benchmark -> !options.quick() || benchmark.rank() != Benchmark.Rank.SLOW)
+                    .filter(benchmark -> !options.quick() || benchmark.rank().isQuick())
                     .toList();
         }
         return options.names().stream()
@@ -63,6 +66,9 @@ public final class Bench {
 
     private static List<Benchmark> all(Options options) {
         return Stream.of(
+                        new JavaClientBenchmarks(options).all(),
+                        new NodeClientBenchmarks(options).all(),
+                        new MqttBenchmarks(options).all(),
                         new BusBenchmarks(options).all(),
                         new NamingBenchmarks(options).all(),
                         new GatewayBenchmarks(options).all(),
@@ -79,9 +85,11 @@ public final class Bench {
                 .toList();
     }
 
+    /** A rate brings the delay that is taken in the same run. */
     private static List<Benchmark> named(String name, List<Benchmark> all) {
-        List<Benchmark> exact =
-                all.stream().filter(each -> each.name().equals(name)).toList();
+        List<Benchmark> exact = all.stream()
+                .filter(each -> each.name().equals(name) || each.name().equals(name + "-delay"))
+                .toList();
         List<Benchmark> family =
                 all.stream().filter(each -> each.name().startsWith(name + "-")).toList();
         if (exact.isEmpty() && family.isEmpty()) {

@@ -15,12 +15,15 @@ class BenchTest {
     void aNameChoosesItsBenchmarkOrElseItsFamily() {
         assertThat(chosen("bus-fanout")).containsExactly("bus-fanout");
         assertThat(chosen("bus-pair", "bus-pair-core")).containsExactly("bus-pair-jetstream", "bus-pair-core");
+        assertThat(chosen("client-calls")).containsExactly("client-calls", "client-calls-delay");
     }
 
     @Test
     void aQuickRunLeavesTheSlowOnesOutUnlessTheyAreNamed() {
         assertThat(chosen()).contains("eureka-new");
-        assertThat(chosen("--quick")).contains("start").doesNotContain("eureka-new", "cluster-worlds", "crowd-direct");
+        assertThat(chosen("--quick"))
+                .startsWith("client-fanout")
+                .doesNotContain("eureka-new", "naming-rest", "cluster-worlds", "crowd-direct");
         assertThat(chosen("--quick", "eureka")).contains("eureka-new");
     }
 

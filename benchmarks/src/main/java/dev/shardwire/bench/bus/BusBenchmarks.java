@@ -1,8 +1,8 @@
 package dev.shardwire.bench.bus;
 
-import static dev.shardwire.bench.measure.Benchmark.Rank.FURTHER;
 import static dev.shardwire.bench.measure.Benchmark.Rank.HEADLINE;
 import static dev.shardwire.bench.measure.Benchmark.Rank.SLOW;
+import static dev.shardwire.bench.measure.Benchmark.Rank.SLOW_HEADLINE;
 import static dev.shardwire.bench.measure.Meter.JVM_WARM_UP_SECONDS;
 import static dev.shardwire.bench.measure.Meter.PEER_WARM_UP_SECONDS;
 
@@ -79,12 +79,12 @@ public final class BusBenchmarks {
         var natsLatency = nats(scenes -> pacedLoad(scenes.core(SUBSCRIBERS)));
 
         return List.of(
-                new Benchmark("bus-fanout", HEADLINE, DELIVERIES, 1.0, fanOut, "core NATS", natsFanOut),
-                new Benchmark("bus-fanout-unbatched", FURTHER, DELIVERIES, 0, unbatched, "core NATS", natsFanOut),
-                new Benchmark("bus-fanout-token", FURTHER, DELIVERIES, 0, withTokens, "core NATS", natsFanOut),
+                new Benchmark("bus-fanout", HEADLINE, DELIVERIES, 2.0, fanOut, "core NATS", natsFanOut),
+                new Benchmark("bus-fanout-unbatched", HEADLINE, DELIVERIES, 0.8, unbatched, "core NATS", natsFanOut),
+                new Benchmark("bus-fanout-token", SLOW, DELIVERIES, 0, withTokens, "core NATS", natsFanOut),
                 new Benchmark("bus-pair-jetstream", HEADLINE, MESSAGES, 2.0, pair, "JetStream", jetStream),
-                new Benchmark("bus-pair-core", HEADLINE, MESSAGES, 0.4, pair, "core NATS", natsPair),
-                new Benchmark("bus-big-tree", HEADLINE, MESSAGES, 0.8, bigTree, "ours on 7 buses", pair),
+                new Benchmark("bus-pair-core", HEADLINE, MESSAGES, 0.5, pair, "core NATS", natsPair),
+                new Benchmark("bus-big-tree", SLOW_HEADLINE, MESSAGES, 0.8, bigTree, "ours on 7 buses", pair),
                 new Benchmark("bus-latency", HEADLINE, P99, 0.5, latency, "core NATS", natsLatency),
                 new Benchmark("bus-simulation-arrivals", SLOW, ARRIVALS, 0, stepping, "ours with real data", fanOut),
                 new Benchmark("bus-simulation-neighbour", SLOW, P99, 0, neighbour, "ours with no other world", calm));

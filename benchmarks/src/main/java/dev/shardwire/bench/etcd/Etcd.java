@@ -122,6 +122,12 @@ public final class Etcd implements Servers {
     }
 
     @Override
+    public List<String> versions() {
+        return List.of(
+                "etcd " + Http.at(url).get("/version").json().path("etcdserver").asString());
+    }
+
+    @Override
     public Map<String, Long> pids() {
         return Map.of("etcd", server.pid());
     }

@@ -1,6 +1,6 @@
 package dev.shardwire.bench.footprint;
 
-import static dev.shardwire.bench.measure.Benchmark.Rank.FURTHER;
+import static dev.shardwire.bench.measure.Benchmark.Rank.SLOW;
 
 import dev.shardwire.bench.load.Loop;
 import dev.shardwire.bench.measure.Benchmark;
@@ -41,7 +41,7 @@ public final class IdleSockets {
             for (int count : COUNTS) {
                 benchmarks.add(new Benchmark(
                         "idle-" + jar.name().toLowerCase(Locale.ROOT) + "-" + count,
-                        FURTHER,
+                        SLOW,
                         Unit.cost("KB a socket"),
                         1.0,
                         () -> run.get().get(COUNTS.indexOf(count)),

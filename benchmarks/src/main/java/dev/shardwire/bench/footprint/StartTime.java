@@ -1,6 +1,6 @@
 package dev.shardwire.bench.footprint;
 
-import static dev.shardwire.bench.measure.Benchmark.Rank.FURTHER;
+import static dev.shardwire.bench.measure.Benchmark.Rank.SLOW;
 
 import dev.shardwire.bench.measure.Benchmark;
 import dev.shardwire.bench.measure.Measurement;
@@ -22,7 +22,7 @@ public final class StartTime {
     }
 
     public List<Benchmark> all() {
-        return List.of(new Benchmark("start", FURTHER, Unit.cost("s"), 2.0, this::image, "our fat jar", this::fatJar));
+        return List.of(new Benchmark("start", SLOW, Unit.cost("s"), 2.0, this::image, "our fat jar", this::fatJar));
     }
 
     private Measurement image() {

@@ -1,6 +1,6 @@
 package dev.shardwire.bench.gateway;
 
-import static dev.shardwire.bench.measure.Benchmark.Rank.FURTHER;
+import static dev.shardwire.bench.measure.Benchmark.Rank.SLOW;
 
 import dev.shardwire.bench.load.Loop;
 import dev.shardwire.bench.load.Paced;
@@ -56,7 +56,7 @@ public final class LoginStorm {
     private static Benchmark line(String name, String unit, DoubleSupplier ours, String limitName, double limit) {
         return new Benchmark(
                 "gateway-logins-" + name,
-                FURTHER,
+                SLOW,
                 Unit.cost(unit),
                 1.0,
                 () -> Measurement.of(List.of(ours.getAsDouble())),

@@ -58,7 +58,8 @@ public final class Bytes {
         for (long rest = value / 10; rest > 0; rest /= 10) {
             digits++;
         }
-        setDecimal(extend(digits), digits, value);
+        int at = extend(digits);
+        setDecimal(array, at, digits, value);
         return this;
     }
 
@@ -74,7 +75,7 @@ public final class Bytes {
         }
     }
 
-    void setDecimal(int at, int digits, long value) {
+    static void setDecimal(byte[] array, int at, int digits, long value) {
         long rest = value;
         for (int i = at + digits - 1; i >= at; i--) {
             array[i] = (byte) ('0' + rest % 10);

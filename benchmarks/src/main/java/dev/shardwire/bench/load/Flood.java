@@ -10,9 +10,8 @@ public final class Flood implements Workload {
     private final List<Lane> lanes;
     private final int inFlight;
     private final int batch;
+    private final Rate rate = new Rate(this::done);
     private boolean trickling;
-    private long windowStartNanos;
-    private long doneBeforeWindow;
 
     /** @param inFlight the most that one lane has under way */
     public Flood(List<Lane> lanes, int inFlight, int batch) {
@@ -59,14 +58,12 @@ public final class Flood implements Workload {
 
     @Override
     public void beginWindow() {
-        windowStartNanos = System.nanoTime();
-        doneBeforeWindow = done();
+        rate.beginWindow();
     }
 
     @Override
     public DoubleSupplier endWindow() {
-        double perSecond = (done() - doneBeforeWindow) * 1e9 / (System.nanoTime() - windowStartNanos);
-        return () -> perSecond;
+        return rate.endWindow();
     }
 
     private void sendUpTo(long total) {

@@ -6,13 +6,16 @@ import java.nio.channels.SelectionKey;
 import java.nio.channels.Selector;
 import java.nio.channels.SocketChannel;
 import java.time.Duration;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
 
 /** Serves every connection on the caller's thread, and only while the caller waits here. */
 public final class Loop implements AutoCloseable {
     private static final Duration PATIENCE = Duration.ofSeconds(60);
 
     private final Selector selector;
+    private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
 
     public Loop() {
         try {
@@ -38,6 +41,17 @@ public final class Loop implements AutoCloseable {
             }
             turn();
         }
+        throwFailure();
+    }
+
+    /** For a client's own thread: there is room to send, or the wait may be over. */
+    public void wake() {
+        selector.wakeup();
+    }
+
+    /** For a client's own thread, which would only log what it throws: fails the run with the first such cause. */
+    public void fail(Throwable cause) {
+        failure.compareAndSet(null, cause);
     }
 
     @Override
@@ -64,6 +78,14 @@ public final class Loop implements AutoCloseable {
             selector.select(key -> ((Connection) key.attachment()).onReady(), 1);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
+        }
+        throwFailure();
+    }
+
+    private void throwFailure() {
+        Throwable cause = failure.get();
+        if (cause != null) {
+            throw new IllegalStateException(cause);
         }
     }
 }

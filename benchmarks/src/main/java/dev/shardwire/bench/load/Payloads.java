@@ -72,6 +72,19 @@ public final class Payloads {
         writeFrom(0, number, target);
     }
 
+    /** In an array of its own, as a client takes it. */
+    public byte[] bytes(long number) {
+        int index = index(number);
+        byte[] document = Arrays.copyOfRange(pool, starts[index], starts[index + 1]);
+        Bytes.setDecimal(document, stampOffset + 1, DIGITS, number);
+        return document;
+    }
+
+    /** How many documents there are before they repeat. */
+    public int count() {
+        return starts.length - 1;
+    }
+
     /** Writes it without the opening brace, to end an object that the caller began. */
     public void writeFields(long number, Bytes target) {
         writeFrom(1, number, target);
@@ -84,6 +97,25 @@ public final class Payloads {
 
     /** Counts the document that starts here, provided that it is byte for byte what was sent. Returns its end. */
     public int check(byte[] bytes, int from, int to, Tally tally) {
+        long number = checkedNumber(bytes, from, to);
+        tally.arrived(number);
+        return from + length(number);
+    }
+
+    /** The number of the document that fills this range, provided that it is byte for byte what was sent. */
+    public long numberOf(byte[] bytes, int from, int to) {
+        long number = checkedNumber(bytes, from, to);
+        if (from + length(number) != to) {
+            throw Scan.unexpected("A message arrived changed", bytes, from, to);
+        }
+        return number;
+    }
+
+    public long numberOf(byte[] document) {
+        return numberOf(document, 0, document.length);
+    }
+
+    private long checkedNumber(byte[] bytes, int from, int to) {
         int digits = stampOffset + 1;
         long number = from + digits + DIGITS > to ? -1 : stamp(bytes, from + digits);
         int index = index(Math.max(number, 0));
@@ -96,8 +128,7 @@ public final class Payloads {
                         bytes, from + digits + DIGITS, end, pool, sent + digits + DIGITS, starts[index + 1])) {
             throw Scan.unexpected("A message arrived changed", bytes, from, to);
         }
-        tally.arrived(number);
-        return end;
+        return number;
     }
 
     /** The number that these digits spell, or -1 if one is no digit. */
@@ -116,12 +147,12 @@ public final class Payloads {
     private void writeFrom(int skipped, long number, Bytes target) {
         int index = index(number);
         int start = target.size() - skipped;
-        target.add(pool, starts[index] + skipped, starts[index + 1])
-                .setDecimal(start + stampOffset + 1, DIGITS, number);
+        target.add(pool, starts[index] + skipped, starts[index + 1]);
+        Bytes.setDecimal(target.array(), start + stampOffset + 1, DIGITS, number);
     }
 
     private int index(long number) {
-        return (int) (number % (starts.length - 1));
+        return (int) (number % count());
     }
 
     private int lengthOf(int index) {

@@ -10,6 +10,9 @@ public interface Workload {
     /** The units of work finished and checked so far. */
     long done();
 
+    /** After the last window, for a workload that would go on sending by itself. */
+    default void stop() {}
+
     /** Whether all that was sent has arrived everywhere. */
     boolean isSettled();
 

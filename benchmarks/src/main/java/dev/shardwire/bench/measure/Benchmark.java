@@ -21,6 +21,16 @@ public record Benchmark(
         HEADLINE,
         FURTHER,
         /** A quick run has no time for it, and leaves it out unless it is named. */
-        SLOW
+        SLOW,
+        /** As slow, but it goes into {@code results.json} when it runs. */
+        SLOW_HEADLINE;
+
+        public boolean isHeadline() {
+            return this == HEADLINE || this == SLOW_HEADLINE;
+        }
+
+        public boolean isQuick() {
+            return this == HEADLINE || this == FURTHER;
+        }
     }
 }

@@ -12,6 +12,7 @@ import java.util.Map;
  * @param busyCores how many cores those processes kept busy between them
  * @param compilingCores how many of those were the servers' JIT compilers, which are idle after enough warm-up
  * @param stolenCores how many the host of a virtual machine gave to others meanwhile
+ * @param versions of the programs that are not ours
  */
 public record Measurement(
         List<Double> samples,
@@ -19,15 +20,16 @@ public record Measurement(
         Map<String, Long> residentMib,
         double busyCores,
         double compilingCores,
-        double stolenCores) {
+        double stolenCores,
+        List<String> versions) {
 
     public static Measurement of(List<Double> samples) {
-        return new Measurement(samples, Map.of(), Map.of(), 0, 0, 0);
+        return new Measurement(samples, Map.of(), Map.of(), 0, 0, 0, List.of());
     }
 
     /** Another figure of the same run. */
     public Measurement withSamples(List<Double> others) {
-        return new Measurement(others, cpuMicros, residentMib, busyCores, compilingCores, stolenCores);
+        return new Measurement(others, cpuMicros, residentMib, busyCores, compilingCores, stolenCores, versions);
     }
 
     public double median() {

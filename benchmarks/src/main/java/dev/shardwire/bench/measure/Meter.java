@@ -33,6 +33,7 @@ public final class Meter {
         warmUp(loop, workload, options.warmUp(warmUpSeconds));
         Instant warm = Instant.now();
         Measurement measurement = windows(loop, workload, servers);
+        workload.stop();
         loop.await("the last messages: some are lost", workload::isSettled);
         if (recording != null) {
             System.out.println(recording.finish(warm));
@@ -55,7 +56,10 @@ public final class Meter {
 
     private Measurement windows(Loop loop, Workload workload, Servers servers) {
         Map<String, Long> pids = new LinkedHashMap<>(servers.pids());
-        pids.put("generator", ProcessHandle.current().pid());
+        long own = ProcessHandle.current().pid();
+        if (!pids.containsValue(own)) {
+            pids.put("generator", own);
+        }
         // A percentile needs more samples than a rate.
         Duration window = options.window().multipliedBy(workload instanceof Paced ? 2 : 1);
 
@@ -86,7 +90,8 @@ public final class Meter {
         double compilingCores = Math.max(0, compilerMicros(servers) - compiledBefore) / elapsedMicros;
         double stolenCores = (Processes.stolenMicros() - stolenBefore) / elapsedMicros;
         List<Double> samples = figures.stream().map(DoubleSupplier::getAsDouble).toList();
-        return new Measurement(samples, cpuMicros, residentMib, busyCores, compilingCores, stolenCores);
+        return new Measurement(
+                samples, cpuMicros, residentMib, busyCores, compilingCores, stolenCores, servers.versions());
     }
 
     private static long compilerMicros(Servers servers) {

@@ -16,7 +16,7 @@ public final class Options {
 
             A name is a benchmark, or the start of several, as in bus-pair or idle. Without one, all run.
 
-              --quick            short windows, and none of cluster, crowd, gateway-game, player and eureka
+              --quick            short windows, and without a name only what fits into 10 minutes
               --ours, --peer     run that side only
               --jfr              record our service into benchmarks/target/<name>.jfr, and print its hot methods
               --warmup SECONDS   before the first window, on both sides

@@ -11,6 +11,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.ObjectWriter;
 import tools.jackson.databind.json.JsonMapper;
@@ -82,6 +83,14 @@ public final class Report {
                     result != null && result.ratio() < benchmark.reach() ? "missed" : "",
                     benchmark.peerName()));
         }
+        List<String> versions = lines.stream()
+                .flatMap(line -> Stream.of(line.ours(), line.peer()))
+                .flatMap(side -> side == null ? Stream.empty() : side.versions().stream())
+                .distinct()
+                .toList();
+        if (!versions.isEmpty()) {
+            table.append("\nVersions: ").append(String.join(", ", versions)).append('\n');
+        }
         return table.toString();
     }
 
@@ -92,7 +101,7 @@ public final class Report {
         for (Line line : lines) {
             Benchmark benchmark = line.benchmark();
             Result result = line.result();
-            if (result != null && benchmark.rank() == Benchmark.Rank.HEADLINE) {
+            if (result != null && benchmark.rank().isHeadline()) {
                 results.put(benchmark.name(), result);
             }
             details.put(benchmark.name(), new Detail(result, benchmark.peerName(), line.ours(), line.peer()));

@@ -1,5 +1,6 @@
 package dev.shardwire.bench.measure;
 
+import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 
@@ -7,6 +8,11 @@ import java.util.OptionalLong;
 public interface Servers extends AutoCloseable {
     /** By name. All their CPU and memory counts. */
     Map<String, Long> pids();
+
+    /** For the report, such as {@code NATS 2.9.10}. */
+    default List<String> versions() {
+        return List.of();
+    }
 
     /** The JVM that {@code --jfr} records. */
     default OptionalLong profiled() {

@@ -1,7 +1,8 @@
 package dev.shardwire.bench.naming;
 
-import static dev.shardwire.bench.measure.Benchmark.Rank.FURTHER;
 import static dev.shardwire.bench.measure.Benchmark.Rank.HEADLINE;
+import static dev.shardwire.bench.measure.Benchmark.Rank.SLOW;
+import static dev.shardwire.bench.measure.Benchmark.Rank.SLOW_HEADLINE;
 import static dev.shardwire.bench.measure.Meter.JVM_WARM_UP_SECONDS;
 import static dev.shardwire.bench.measure.Meter.PEER_WARM_UP_SECONDS;
 
@@ -58,12 +59,12 @@ public final class NamingBenchmarks {
         var watches = etcd(false, registry -> watch(registry, PEER_WARM_UP_SECONDS));
 
         return List.of(
-                new Benchmark("naming-socket", HEADLINE, CHANGES, 3.0, socket, "etcd gRPC, transactions", transactions),
-                new Benchmark("naming-socket-puts", FURTHER, CHANGES, 0, socket, "etcd gRPC, single puts", puts),
-                new Benchmark("naming-rest", HEADLINE, CHANGES, 1.0, rest, "etcd's HTTP gateway", gateway),
+                new Benchmark("naming-socket", HEADLINE, CHANGES, 1.5, socket, "etcd gRPC, transactions", transactions),
+                new Benchmark("naming-socket-puts", SLOW, CHANGES, 0, socket, "etcd gRPC, single puts", puts),
+                new Benchmark("naming-rest", SLOW_HEADLINE, CHANGES, 1.0, rest, "etcd's HTTP gateway", gateway),
                 new Benchmark("naming-watch", HEADLINE, Unit.cost("ms p99"), 1.0, watch, "etcd watches", watches),
                 new Benchmark(
-                        "naming-resync", FURTHER, Unit.perSecond("resyncs"), 0, large, "ours, 10,000 entries", small));
+                        "naming-resync", SLOW, Unit.perSecond("resyncs"), 0, large, "ours, 10,000 entries", small));
     }
 
     private Measurement socket(Registry registry, int warmUpSeconds, int bestInFlight) {

@@ -10,12 +10,14 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 
 /** One {@code nats-server}, with JetStream at hand and a WebSocket port that does not compress. */
 public final class Nats implements Servers {
     private final Path folder = Project.newFolder("nats");
     private final int port = Ports.free();
+    private final int tcpPort = Ports.free();
     private final Child server;
 
     public Nats() {
@@ -23,7 +25,7 @@ public final class Nats implements Servers {
                 listen: "%1$s:%2$d"
                 jetstream { store_dir: "." }
                 websocket { listen: "%1$s:%3$d", no_tls: true }
-                """.formatted(Ports.HOST, Ports.free(), port);
+                """.formatted(Ports.HOST, tcpPort, port);
         try {
             Files.writeString(folder.resolve("nats.conf"), configuration);
         } catch (IOException e) {
@@ -35,6 +37,16 @@ public final class Nats implements Servers {
 
     public NatsSocket connect(Loop loop) {
         return new NatsSocket(loop, port);
+    }
+
+    /** For its own clients, which use its protocol over TCP. */
+    public String url() {
+        return "nats://" + Ports.HOST + ":" + tcpPort;
+    }
+
+    @Override
+    public List<String> versions() {
+        return List.of("NATS " + Processes.find("Version: +(\\S+)", server.log()));
     }
 
     @Override

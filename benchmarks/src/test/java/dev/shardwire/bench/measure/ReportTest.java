@@ -48,11 +48,20 @@ class ReportTest {
     @Test
     void aSideSaysWhenItsCoresWereNotAllItsOwn() {
         Unit unit = Unit.perSecond("messages");
-        var disturbed = new Measurement(List.of(1.0), Map.of("redis", 1.0), Map.of(), 1.5, 0.2, 0.4);
-        var quiet = new Measurement(List.of(1.0), Map.of("redis", 1.0), Map.of(), 1.9, 0.01, 0.01);
+        var disturbed = new Measurement(List.of(1.0), Map.of("redis", 1.0), Map.of(), 1.5, 0.2, 0.4, List.of());
+        var quiet = new Measurement(List.of(1.0), Map.of("redis", 1.0), Map.of(), 1.9, 0.01, 0.01, List.of());
 
         assertThat(Report.describe(disturbed, unit)).contains("0.2 of them still compiling", "0.4 taken by the host");
         assertThat(Report.describe(quiet, unit)).doesNotContain("compiling", "host");
+    }
+
+    @Test
+    void theTableNamesEachVersionOnce() {
+        var peer = new Measurement(List.of(1.0), Map.of(), Map.of(), 0, 0, 0, List.of("NATS 2.9", "jnats 2.26"));
+        report.add(benchmark("one", HEADLINE, Unit.cost("ms")), samples(1.0), peer);
+        report.add(benchmark("other", HEADLINE, Unit.cost("ms")), null, peer);
+
+        assertThat(report.table()).endsWith("Versions: NATS 2.9, jnats 2.26\n");
     }
 
     private static Benchmark benchmark(String name, Benchmark.Rank rank, Unit unit) {
