@@ -20,6 +20,9 @@ x-settings: &settings
   SHARDWIRE_NAMING_URLS: http://naming-service:8081
   SHARDWIRE_AUTH_TRUSTED_NETWORK: 'true'
   SHARDWIRE_AUTH_ALLOWED_HOSTS: naming-service,bus-router,p2p-gateway
+  SHARDWIRE_CONSOLES_NAMING: http://localhost:${NAMING_PORT:-8081}
+  SHARDWIRE_CONSOLES_BUS: http://localhost:${BUS_PORT:-8082}
+  SHARDWIRE_CONSOLES_GATEWAY: http://localhost:${GATEWAY_PORT:-8083}
 
 name: shardwire
 

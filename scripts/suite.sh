@@ -88,7 +88,9 @@ start_service() {
   # A copy, because a later build would replace the jar under the running JVM.
   cp "$1/target/$1.jar" .dev/
   start "$1" java -jar ".dev/$1.jar" --server.address=127.0.0.1 --server.port="$2" \
-    "${redis_settings[@]}" --shardwire.naming.urls="http://127.0.0.1:$NAMING_PORT" --shardwire.mqtt.port="$MQTT_PORT"
+    "${redis_settings[@]}" --shardwire.naming.urls="http://127.0.0.1:$NAMING_PORT" --shardwire.mqtt.port="$MQTT_PORT" \
+    --shardwire.consoles.naming="http://localhost:$NAMING_PORT" --shardwire.consoles.bus="http://localhost:$BUS_PORT" \
+    --shardwire.consoles.gateway="http://localhost:$GATEWAY_PORT"
 }
 
 # Last started, first stopped: each part still has what it needs to leave cleanly.

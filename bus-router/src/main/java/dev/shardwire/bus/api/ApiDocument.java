@@ -32,6 +32,8 @@ public class ApiDocument implements GlobalOpenApiCustomizer {
             "/v1/messages",
             "/v1/requests",
             "/v1/messages/{id}",
+            "/v1/arrivals",
+            "/v1/subscribers",
             "/v1/retained",
             "/v1/queues",
             "/v1/mqtt/sessions",

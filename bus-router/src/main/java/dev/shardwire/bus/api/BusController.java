@@ -22,6 +22,7 @@ import dev.shardwire.bus.topology.TopologyEdit;
 import dev.shardwire.server.redis.StateLoop;
 import dev.shardwire.server.web.access.Caller;
 import dev.shardwire.server.web.access.Needs;
+import dev.shardwire.server.web.request.Search;
 import dev.shardwire.wire.BusPath;
 import dev.shardwire.wire.Limits;
 import dev.shardwire.wire.Refusal;
@@ -126,16 +127,23 @@ record BusController(StateLoop loop, Replicas replicas, Locator locator, Editor 
                     @RequestParam(required = false)
                     @Nullable
                     String under,
+            @Parameter(description = "Only those with this in their name, in any case; with a slash, in their path")
+                    @RequestParam(defaultValue = "")
+                    String find,
             @Parameter(description = "Only the first so many") @RequestParam(required = false) @Nullable
                     Integer limit) {
         int most = Fields.limit(limit);
         BusRef top = Fields.optionalBus("under", under, limits);
+        Search search = Search.of(find);
         Grant grant = Grants.of(caller);
         return loop.call(() -> top == null
                         ? replicas.current()
                                 .thenApply(all -> list(
-                                        all, replica -> replica.state().forest().tops(grant), most))
-                        : locator.read(top, grant, (replica, bus) -> list(List.of(replica), its -> List.of(bus), most)))
+                                        all, replica -> replica.state().forest().tops(grant), search, most))
+                        : locator.read(
+                                top,
+                                grant,
+                                (replica, bus) -> list(List.of(replica), its -> List.of(bus), search, most)))
                 // Writing a long list must not hold up deliveries.
                 .publishOn(Schedulers.parallel());
     }
@@ -278,16 +286,25 @@ record BusController(StateLoop loop, Replicas replicas, Locator locator, Editor 
                         .edit(Grants.pendingWrites(caller), named, edit -> planner.apply(replica, edit))));
     }
 
-    private static Buses list(List<Replica> among, Function<Replica, List<Bus>> topsIn, int most) {
+    private static Buses list(List<Replica> among, Function<Replica, List<Bus>> topsIn, Search search, int most) {
         List<BusView> buses = new ArrayList<>();
         int total = 0;
         for (Replica replica : among) {
             for (Bus top : topsIn.apply(replica)) {
-                top.subtree(most - buses.size()).forEach(bus -> buses.add(BusView.of(replica, bus)));
-                total += top.subtreeSize();
+                List<Bus> found = search.isEmpty() ? top.subtree(most - buses.size()) : foundUnder(top, search);
+                found.stream().limit(most - buses.size()).forEach(bus -> buses.add(BusView.of(replica, bus)));
+                total += search.isEmpty() ? top.subtreeSize() : found.size();
             }
         }
         return new Buses(buses, total);
+    }
+
+    private static List<Bus> foundUnder(Bus top, Search search) {
+        boolean isPath = search.text().contains("/");
+        return top.subtree().stream()
+                .filter(bus ->
+                        search.matches(isPath ? bus.path().text() : bus.state().name()))
+                .toList();
     }
 
     private static ResponseEntity<BusView> createdOrFound(Replica replica, TopologyEdit.Found found) {

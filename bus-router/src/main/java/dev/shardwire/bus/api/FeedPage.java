@@ -3,6 +3,7 @@ package dev.shardwire.bus.api;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.shardwire.bus.delivery.Dispatcher;
+import dev.shardwire.bus.delivery.Identity;
 import dev.shardwire.bus.delivery.Outlet;
 import dev.shardwire.bus.delivery.ReaderMemory;
 import dev.shardwire.bus.delivery.Start;
@@ -95,6 +96,11 @@ public final class FeedPage implements Outlet {
     @Override
     public ReaderMemory memory() {
         return memory;
+    }
+
+    @Override
+    public Identity identity() {
+        return Identity.feed(memory.subject());
     }
 
     @Override

@@ -2,6 +2,7 @@ package dev.shardwire.bus.api;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.shardwire.bus.delivery.Identity;
 import dev.shardwire.bus.placement.Locator;
 import dev.shardwire.bus.placement.Targets;
 import dev.shardwire.bus.redis.Replica;
@@ -140,6 +141,11 @@ final class SocketCalls {
             this.label = label;
             this.request = request;
             this.replica = replica;
+        }
+
+        @Override
+        public Identity identity() {
+            return Identity.socket(client.caller().subject());
         }
 
         @Override

@@ -9,6 +9,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Executor;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Applies a partition's log entries to its state, and hands their messages to the subscribers. On the state loop. */
@@ -73,6 +74,12 @@ public final class Dispatcher {
 
     public long deliveries() {
         return deliveries;
+    }
+
+    /** This router's subscriptions on a bus. */
+    public Stream<Identity.Listening> listening(String busId) {
+        return index.of(busId).stream()
+                .map(one -> new Identity.Listening(one.pattern, one.subscriber.identity(), false));
     }
 
     public void load(State loaded) {

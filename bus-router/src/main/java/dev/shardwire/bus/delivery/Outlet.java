@@ -39,6 +39,10 @@ public interface Outlet {
 
     ReaderMemory memory();
 
+    default Identity identity() {
+        return Identity.socket(memory().subject());
+    }
+
     /** While it is, messages stay in the log, and are read from there after {@link #whenDrained}. */
     boolean isFull();
 

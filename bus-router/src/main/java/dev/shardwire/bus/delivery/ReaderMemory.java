@@ -61,6 +61,11 @@ public final class ReaderMemory {
         return owner;
     }
 
+    /** Of the reader's token. */
+    public @Nullable String subject() {
+        return owner instanceof String subject ? subject : null;
+    }
+
     public long heldBytes() {
         // It is asked for every delivery, and does no harm by hearing of a write a moment late.
         return bytesOfRun + bytesOfEarlierRuns.getOpaque();

@@ -117,6 +117,10 @@ public final class Subscriber {
         }
     }
 
+    Identity identity() {
+        return outlet.identity();
+    }
+
     /** A message that cannot be delivered now stays in the log, for the replay. */
     void offer(Subscription subscription, OutgoingMessage message) {
         if (!subscription.wants(message)) {

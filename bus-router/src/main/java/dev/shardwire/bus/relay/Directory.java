@@ -40,6 +40,10 @@ final class Directory {
         });
     }
 
+    Set<Responder> on(String busId) {
+        return byBusId.getOrDefault(busId, Set.of());
+    }
+
     /** Follows changes that have just been applied, and returns the responders whose buses they concern. */
     List<Responder> follow(List<Change> changes) {
         if (byBusId.isEmpty()) {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.shardwire.bus.commit.Committer;
 import dev.shardwire.bus.commit.Publish;
 import dev.shardwire.bus.delivery.Dispatcher;
+import dev.shardwire.bus.delivery.Identity;
 import dev.shardwire.bus.delivery.TransientMessage;
 import dev.shardwire.bus.log.State;
 import dev.shardwire.bus.topology.Change;
@@ -18,6 +19,7 @@ import dev.shardwire.wire.memory.Pool;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
@@ -121,6 +123,11 @@ public final class Relay {
     public void call(Target target, PendingCall call, Object owner) {
         common.meters().called();
         calls.start(call, target, owner);
+    }
+
+    /** The responders of all routers on a bus, and the members of its MQTT shares. */
+    public Stream<Identity.Listening> listening(String busId) {
+        return responders.listening(busId);
     }
 
     /** Completes once the other routers know this one, unless that cannot be had now. */

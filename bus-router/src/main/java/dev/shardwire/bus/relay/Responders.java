@@ -1,11 +1,13 @@
 package dev.shardwire.bus.relay;
 
+import dev.shardwire.bus.delivery.Identity;
 import dev.shardwire.bus.delivery.TransientMessage;
 import dev.shardwire.bus.topology.Bus;
 import dev.shardwire.wire.Refusal;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** This router's responders in one partition, and what it knows of the others'. */
@@ -41,6 +43,20 @@ final class Responders {
 
     int size() {
         return byId.size();
+    }
+
+    /** Those of all routers on a bus. The member of a share is listed as a subscriber too, as no dispatcher has it. */
+    Stream<Identity.Listening> listening(String busId) {
+        return directory.on(busId).stream().filter(one -> !one.isAway()).mapMulti((one, listed) -> {
+            Local local = one.peer == null ? byId.get(one.id) : null;
+            Identity who = local == null ? null : local.serving.identity();
+            if (one.role.takesCalls()) {
+                listed.accept(new Identity.Listening(one.pattern, who, true));
+            }
+            if (one.role.isShared()) {
+                listed.accept(new Identity.Listening(one.pattern, who, false));
+            }
+        });
     }
 
     /** Acknowledges it once the news is on its way to every router, which is all that they need to catch up. */

@@ -2,6 +2,7 @@ package dev.shardwire.bus.relay;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.shardwire.bus.delivery.Identity;
 import dev.shardwire.bus.delivery.TransientMessage;
 import dev.shardwire.bus.topology.Bus;
 import dev.shardwire.bus.topology.Grant;
@@ -11,6 +12,8 @@ import dev.shardwire.wire.Refusal;
 public final class Serving {
     /** The socket's side. It hears {@link #started} or {@link #refused} first, and once. */
     public interface Listener {
+        Identity identity();
+
         void started(Bus bus);
 
         void refused(Refusal why);
@@ -64,6 +67,10 @@ public final class Serving {
         failUnlessAcknowledged(Refusal.unavailable("The socket has closed."));
         stage = Stage.OVER;
         onEnd.run();
+    }
+
+    Identity identity() {
+        return listener.identity();
     }
 
     Object owner() {

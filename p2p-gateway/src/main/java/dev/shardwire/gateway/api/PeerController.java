@@ -15,6 +15,7 @@ import dev.shardwire.naming.protocol.Services;
 import dev.shardwire.server.redis.StateLoop;
 import dev.shardwire.server.web.access.Caller;
 import dev.shardwire.server.web.access.Needs;
+import dev.shardwire.server.web.request.Search;
 import dev.shardwire.wire.Refusal;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.Parameter;
@@ -42,6 +43,9 @@ import reactor.core.publisher.Mono;
 @RestController
 record PeerController(
         StateLoop loop, PeerAccess access, BanGuard bans, HostedPeers hosted, HostedList list, NamingClient naming) {
+    /** No index finds a part of an id, so one call goes through no more than the largest page. */
+    private static final int MAX_SEARCHED = 10_000;
+
     @Schema(example = Examples.SETTINGS)
     record PeerSettings(
             @Schema(
@@ -99,9 +103,15 @@ record PeerController(
     Mono<PeerList> listPeers(
             @Needs(PEER_ADMIN) Caller caller,
             @Parameter(description = "The `next` of the page before") @RequestParam(defaultValue = "") String after,
+            @Parameter(description = "Only ids with this in them, in any case. A page with a `next` may then be empty")
+                    @RequestParam(defaultValue = "")
+                    String find,
             @RequestParam(defaultValue = "1000") int limit) {
         int size = Paging.limit(limit);
-        return loop.call(() -> list.after(after, size + 1).thenApply(throttles -> page(throttles, after, size)));
+        Search search = Search.of(find);
+        int read = search.isEmpty() ? size : MAX_SEARCHED;
+        return loop.call(() -> list.after(after, read + 1).thenApply(throttles -> page(throttles, after, read)))
+                .map(page -> found(page, search, size));
     }
 
     @Operation(tags = "Removal", summary = "Remove a hosted peer with its inbox")
@@ -144,6 +154,14 @@ record PeerController(
                 .map(id -> PeerView.of(id, throttles.get(id), known(id)))
                 .toList();
         return new PeerList(peers, first.size() > size ? peers.get(size - 1).id() : null);
+    }
+
+    private static PeerList found(PeerList page, Search search, int size) {
+        List<PeerView> found =
+                page.peers.stream().filter(peer -> search.matches(peer.id())).toList();
+        return found.size() > size
+                ? new PeerList(found.subList(0, size), found.get(size - 1).id())
+                : new PeerList(found, page.next);
     }
 
     private Optional<Entry> known(String peer) {

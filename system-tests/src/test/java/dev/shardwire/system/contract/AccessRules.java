@@ -55,6 +55,8 @@ final class AccessRules {
             GET /v1/routes        | bus:subscribe bus:publish bus:admin service | buses
             GET /v1/messages/{id} | bus:subscribe bus:publish bus:admin service | hides
             GET /v1/messages      | bus:subscribe service                       | buses
+            GET /v1/arrivals      | bus:subscribe service                       | buses
+            GET /v1/subscribers   | bus:admin                                   | buses
             POST /v1/messages     | bus:publish service                         | buses
             POST /v1/requests     | bus:publish service                         | buses
             GET /v1/retained      | bus:subscribe service                       | buses

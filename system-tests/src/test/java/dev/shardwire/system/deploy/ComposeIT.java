@@ -11,6 +11,7 @@ import dev.shardwire.testkit.Ports;
 import dev.shardwire.testkit.Service;
 import java.io.IOException;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
@@ -37,6 +38,7 @@ class ComposeIT {
         network = new LoopbackNetwork("redis:6379", YamlFile.texts(SERVICES.at("/redis/command")));
         for (Jar jar : Jar.values()) {
             network.declare(jar.module() + ":" + environment(jar).get("SERVER_PORT"), jar);
+            network.declare("localhost:" + environment(jar).get("SERVER_PORT"), jar);
         }
         // Without this, a JVM that cannot use the image's archive would start without it.
         network.service(FROM_IMAGE).env("JAVA_TOOL_OPTIONS", "-Xshare:on");
@@ -77,6 +79,17 @@ class ComposeIT {
 
         http.header("Host", host).get("/actuator/prometheus").expect(200);
         http.header("Host", "elsewhere.example").get("/actuator/prometheus").expect(403);
+    }
+
+    @Test
+    void theConsolesLinkToThePublishedPorts() {
+        JsonNode links =
+                network.service(Jar.BUS).http().get("/console/links.json").json();
+
+        assertThat(Jar.values())
+                .allMatch(jar -> links.path(jar.name().toLowerCase(Locale.ROOT))
+                        .asString()
+                        .equals(network.service(jar).url()));
     }
 
     @Test
@@ -158,6 +171,12 @@ class ComposeIT {
         return SERVICES.get(jar.module())
                 .get("environment")
                 .propertyStream()
-                .collect(toMap(Map.Entry::getKey, setting -> setting.getValue().stringValue()));
+                .collect(toMap(
+                        Map.Entry::getKey,
+                        setting -> withDefaults(setting.getValue().stringValue())));
+    }
+
+    private static String withDefaults(String value) {
+        return value.replaceAll("\\$\\{\\w+:-([^}]*)}", "$1");
     }
 }

@@ -136,6 +136,14 @@ abstract class ApiScenarios extends TwoGateways {
                 .containsExactly("zz-1 true -", "zz-2 false packet");
         assertThat(page.get("next").asString()).isEqualTo("zz-2");
         first.http().get("/v1/peers/zz-4").expect(404);
+
+        JsonNode found = first.http().get("/v1/peers?find=%20ZZ-&limit=2").json();
+        assertThat(found.get("peers")).map(peer -> peer.get("id").asString()).containsExactly("zz-1", "zz-2");
+        JsonNode rest = first.http()
+                .get("/v1/peers?find=ZZ-&after=" + found.get("next").asString())
+                .json();
+        assertThat(rest.get("peers")).map(peer -> peer.get("id").asString()).containsExactly("zz-3");
+        assertThat(rest.has("next")).isFalse();
     }
 
     @Test

@@ -51,6 +51,19 @@ class MqttBusesIT {
     }
 
     @Test
+    void anMqttClientIsListedAmongThoseWhoSubscribeAndServe() {
+        RawClient door = station.connect(1, station.clean("door"));
+        door.subscribe("door/open", 0);
+        door.subscribe("$share/crew/door/shut", 0);
+
+        assertThat(http.get("/v1/subscribers?bus=" + station.path).json().path("subscribers"))
+                .allMatch(one -> one.path("client").asString().equals("mqtt"))
+                .allMatch(one -> one.path("clientId").asString().equals("door"))
+                .map(one -> one.path("pattern").asString() + " " + one.path("serves"))
+                .containsExactly("door.open true", "door.shut true", "door.open false", "door.shut false");
+    }
+
+    @Test
     void anMqttMessageReadsAsAnyOther() {
         subscribe(">");
 

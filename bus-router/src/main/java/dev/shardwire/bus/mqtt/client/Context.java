@@ -1,5 +1,6 @@
 package dev.shardwire.bus.mqtt.client;
 
+import dev.shardwire.bus.delivery.Identity;
 import dev.shardwire.bus.mqtt.packet.Dialect;
 import dev.shardwire.bus.mqtt.packet.MqttRefusal;
 import dev.shardwire.bus.mqtt.packet.OutgoingEncoder;
@@ -54,6 +55,10 @@ public record Context(
 
     boolean isPersistent() {
         return queueId != null;
+    }
+
+    Identity identity() {
+        return Identity.mqtt(caller.subject(), session.name().clientId());
     }
 
     boolean mayPublish() {

@@ -2,6 +2,7 @@ package dev.shardwire.bus.mqtt.client;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.shardwire.bus.delivery.Identity;
 import dev.shardwire.bus.delivery.OutgoingMessage;
 import dev.shardwire.bus.delivery.Outlet;
 import dev.shardwire.bus.delivery.ReaderMemory;
@@ -124,6 +125,11 @@ final class LogReader implements Outlet {
     @Override
     public ReaderMemory memory() {
         return context.output().memory();
+    }
+
+    @Override
+    public Identity identity() {
+        return context.identity();
     }
 
     @Override

@@ -1,6 +1,7 @@
 package dev.shardwire.bus.mqtt.client;
 
 import dev.shardwire.bus.api.Grants;
+import dev.shardwire.bus.delivery.Identity;
 import dev.shardwire.bus.delivery.TransientMessage;
 import dev.shardwire.bus.mqtt.mapping.TopicFilter;
 import dev.shardwire.bus.mqtt.packet.Outgoing;
@@ -78,6 +79,11 @@ final class Responding {
 
         Responder(Subscription subscription) {
             this.subscription = subscription;
+        }
+
+        @Override
+        public Identity identity() {
+            return context.identity();
         }
 
         @Override

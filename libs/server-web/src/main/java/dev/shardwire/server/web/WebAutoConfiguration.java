@@ -3,19 +3,23 @@ package dev.shardwire.server.web;
 import dev.shardwire.server.web.access.BindAddress;
 import dev.shardwire.server.web.access.Tokens;
 import dev.shardwire.server.web.feed.Feeds;
+import dev.shardwire.server.web.feed.Responses;
 import dev.shardwire.server.web.openapi.ApiConventions;
 import dev.shardwire.server.web.problem.Drops;
 import dev.shardwire.server.web.problem.ProblemFilter;
 import dev.shardwire.server.web.problem.Refusals;
 import dev.shardwire.server.web.replica.AddressSettings;
 import dev.shardwire.server.web.replica.Addresses;
+import dev.shardwire.server.web.replica.ConsoleSettings;
 import dev.shardwire.server.web.replica.Draining;
 import dev.shardwire.server.web.replica.LimitSettings;
 import dev.shardwire.server.web.socket.Sockets;
 import dev.shardwire.wire.Limits;
+import dev.shardwire.wire.json.Json;
 import dev.shardwire.wire.memory.MemoryBudget;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.observation.ObservationPredicate;
+import java.util.Map;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import org.springframework.boot.jackson.autoconfigure.JacksonAutoConfiguration;
@@ -24,9 +28,12 @@ import org.springframework.context.annotation.Import;
 import org.springframework.core.annotation.Order;
 import org.springframework.http.server.reactive.ServerHttpRequest;
 import org.springframework.http.server.reactive.observation.ServerRequestObservationContext;
+import org.springframework.web.reactive.HandlerMapping;
+import org.springframework.web.reactive.handler.SimpleUrlHandlerMapping;
+import org.springframework.web.server.WebHandler;
 
 @AutoConfiguration(before = JacksonAutoConfiguration.class)
-@EnableConfigurationProperties({LimitSettings.class, AddressSettings.class})
+@EnableConfigurationProperties({LimitSettings.class, AddressSettings.class, ConsoleSettings.class})
 @Import({
     AccessConfiguration.class,
     RequestConfiguration.class,
@@ -50,6 +57,13 @@ public class WebAutoConfiguration {
     @Bean
     Addresses addresses(AddressSettings settings, BindAddress bind) {
         return new Addresses(settings, bind.address());
+    }
+
+    /** One of the console's files, which need no token. It comes after the API's handlers, and before the other files. */
+    @Bean
+    HandlerMapping consoleLinks(ConsoleSettings consoles) {
+        WebHandler links = exchange -> Responses.writeJson(exchange.getResponse(), Json.bytes(consoles));
+        return new SimpleUrlHandlerMapping(Map.of("/console/links.json", links), 1);
     }
 
     /** Sockets and feeds stay open as long as their callers like, which {@code http.server.requests} would take for latency. */
