@@ -55,10 +55,10 @@ public final class JavaClientBenchmarks {
         var queue = ours("client-queue", side -> side.queue(1_024));
 
         // Each has the window at which it was fastest.
-        var natsFanOut = nats(side -> side.messages(Clients::publisher, SUBSCRIBERS, 16_384));
-        var natsPair = nats(side -> side.messages(Clients::publisher, 1, 16_384));
+        var natsFanOut = nats(side -> side.messages(Clients::publisher, SUBSCRIBERS, 32_768));
+        var natsPair = nats(side -> side.messages(Clients::publisher, 1, 262_144));
         var natsCalls = nats(Side::calls);
-        var jetStream = nats(side -> side.queue(1_024));
+        var jetStream = nats(side -> side.queue(65_536));
 
         return List.of(
                 new Benchmark("client-fanout", HEADLINE, DELIVERIES, 1.2, fanOut, CORE, natsFanOut),

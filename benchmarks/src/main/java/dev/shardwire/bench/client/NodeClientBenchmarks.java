@@ -51,7 +51,7 @@ public final class NodeClientBenchmarks {
 
     private Measurement nats() {
         try (var nats = new Nats()) {
-            return measure(nats, NODE_WARM_UP_SECONDS, 32, List.of("nats", nats.url(), nats.url()));
+            return measure(nats, NODE_WARM_UP_SECONDS, 1_024, List.of("nats", nats.url(), nats.url()));
         }
     }
 

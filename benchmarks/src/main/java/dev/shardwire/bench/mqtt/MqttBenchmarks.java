@@ -55,7 +55,7 @@ public final class MqttBenchmarks {
                         3.0,
                         () -> ours(PAIR, PAIR_WARM_UP_SECONDS, 8_192),
                         "Mosquitto with persistence",
-                        () -> mosquitto(PAIR, 1_024)));
+                        () -> mosquitto(PAIR, 2_048)));
     }
 
     private Measurement ours(Scene scene, int warmUpSeconds, int inFlight) {
