@@ -44,7 +44,6 @@ public final class BusClient extends ServiceClient {
 
     private static final long SWEEP_MILLIS = 100;
     private static final int CALLS_AT_A_TIME = 64;
-    private static final Duration REST_TIMEOUT = Duration.ofSeconds(30);
 
     private final ReconnectingSocket socket;
     private final Backlog backlog = new Backlog();
@@ -81,7 +80,7 @@ public final class BusClient extends ServiceClient {
         subscriptions = new Subscriptions(socket, outage, callbacks.listeners(), replies);
         publisher = new Publisher(socket, outage, subscriptions::holdJobs, backlog, builder.maxMessageBytes);
         context = new Receiver.Context(callbacks, socket, subscriptions, replies, unfinished);
-        rest = new RestCalls(callbacks, socket, REST_TIMEOUT, waitOutRefusals);
+        rest = new RestCalls(callbacks, socket, restTimeout, waitOutRefusals);
         publishTimeoutNanos = builder.publishTimeout.toNanos();
         sweeps = loop().scheduleWithFixedDelay(
                         () -> publisher.sweep(System.nanoTime(), unreachable),

@@ -43,7 +43,7 @@ public final class NamingClient extends ServiceClient {
         watch = builder.watch;
         listeners = new Listeners(callbacks.listeners());
         builder.listeners.forEach(listeners::add);
-        session = new Session(callbacks, builder.replicas(), watch, listeners, waitOutRefusals);
+        session = new Session(callbacks, builder.replicas(), watch, listeners, restTimeout, waitOutRefusals);
     }
 
     /** @param urls the replicas' base URLs, or that of a load balancer in front of them */

@@ -30,7 +30,6 @@ final class Session implements ReconnectingSocket.Listener, Registrar.Connection
     private static final Logger log = LoggerFactory.getLogger(Session.class);
     private static final long TICK_MS = 100;
     private static final long RETRY_MS = 2_000;
-    private static final Duration REST_TIMEOUT = Duration.ofSeconds(30);
 
     /** Long enough for a stale replica to hand a new client what it knows. */
     private static final long LEAVE_AFTER_MS = 250;
@@ -64,6 +63,7 @@ final class Session implements ReconnectingSocket.Listener, Registrar.Connection
             ReconnectingSocket.Target target,
             @Nullable List<String> watch,
             Listeners listeners,
+            Duration restTimeout,
             boolean waitOutRefusals) {
         this.loop = callbacks.loop();
         this.waitOutRefusals = waitOutRefusals;
@@ -72,7 +72,7 @@ final class Session implements ReconnectingSocket.Listener, Registrar.Connection
         this.registrar = new Registrar(this, listeners);
         this.socket = new ReconnectingSocket(callbacks, target, this);
         this.lookups = new Lookups(socket, !waitOutRefusals);
-        this.rest = new RestCalls(callbacks, socket, REST_TIMEOUT, waitOutRefusals);
+        this.rest = new RestCalls(callbacks, socket, restTimeout, waitOutRefusals);
         this.ticks = loop.scheduleWithFixedDelay(this::advanceView, TICK_MS, TICK_MS, MILLISECONDS);
     }
 

@@ -34,7 +34,6 @@ public final class GatewayAdmin extends ServiceClient {
     private static final Endpoint PEERS = new Endpoint("/v1/peers");
     private static final Endpoint BANS = new Endpoint("/v1/bans");
     private static final Endpoint GROUPS = new Endpoint("/v1/groups");
-    private static final Duration TIMEOUT = Duration.ofSeconds(30);
     private static final int PAGE_BANS = 1_000;
     private static final int MAX_BANS = 100_000;
 
@@ -42,9 +41,11 @@ public final class GatewayAdmin extends ServiceClient {
 
     private record BanPage(List<Ban> bans, @Nullable String next) {}
 
+    private record PeerPage(List<PeerInfo> peers) {}
+
     private GatewayAdmin(Builder builder) {
         super(builder, Duration.ofSeconds(1));
-        rest = new RestCalls(callbacks, builder.gateways(), TIMEOUT, waitOutRefusals);
+        rest = new RestCalls(callbacks, builder.gateways(), restTimeout, waitOutRefusals);
     }
 
     /** @param urls the gateways' base URLs, or that of a load balancer in front of them */
@@ -54,6 +55,18 @@ public final class GatewayAdmin extends ServiceClient {
 
     public static Builder to(URI... urls) {
         return to(List.of(urls));
+    }
+
+    /** One page of up to 10,000 hosted or connected peers, which follow the id {@code after}. Start with the empty one. */
+    public CompletableFuture<List<PeerInfo>> peers(String after, int limit) {
+        return rest.call(
+                PEERS.with("after", after).with("limit", limit).get(),
+                page -> page.read(PeerPage.class).peers());
+    }
+
+    /** Fails as {@code not-found} if the peer is neither hosted nor connected. */
+    public CompletableFuture<PeerInfo> peer(String peer) {
+        return rest.call(PEERS.item(peer).get(), body -> body.read(PeerInfo.class));
     }
 
     /** Closes a peer's socket. It may connect again. False if it was not connected. */

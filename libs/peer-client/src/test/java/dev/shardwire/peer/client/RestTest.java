@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.shardwire.wire.Refusal;
 import dev.shardwire.wire.json.RawJson;
 import java.net.URI;
+import java.time.Duration;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
@@ -87,6 +88,26 @@ class RestTest {
 
         assertThat(WithGateway.get(admin.bans())).extracting(Ban::id).containsExactly("a b", "c");
         assertThat(requests.get(1)).contains("after=a%20b");
+    }
+
+    @Test
+    void aPageOfPeersFollowsTheGivenId() {
+        answers.add("200 {'peers':[{'id':'c','hosted':true,'connected':false,'throttle':'wow'}],'next':'c'}");
+
+        assertThat(WithGateway.get(admin.peers("a b", 1)))
+                .containsExactly(new PeerInfo("c", true, false, null, null, "wow", null, null));
+        assertThat(requests.get(0)).startsWith("GET /v1/peers?after=a%20b&limit=1");
+    }
+
+    @Test
+    void aCallIsGivenUpAtItsTimeout() {
+        // The first repeat would come after 200 ms, and get a 401.
+        answers.add("503 {'status':503,'code':'unavailable'}");
+
+        try (GatewayAdmin hasty =
+                GatewayAdmin.to(url).restTimeout(Duration.ofMillis(50)).start()) {
+            assertThat(WithGateway.refusalOf(hasty.peer("Ann")).detail()).startsWith("No answer came in time.");
+        }
     }
 
     @Test

@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
 public abstract class ServiceClient implements AutoCloseable {
     protected final Callbacks callbacks;
     protected final boolean waitOutRefusals;
+    protected final Duration restTimeout;
     private final Duration closeWait;
     private boolean closed;
 
@@ -22,6 +23,7 @@ public abstract class ServiceClient implements AutoCloseable {
     protected ServiceClient(Options<?> options, Duration closeWait) {
         callbacks = new Callbacks(options.loop == null ? Dialer.sharedLoop() : options.loop, options.callbacksOnLoop);
         waitOutRefusals = options.waitOutRefusals;
+        restTimeout = options.restTimeout;
         this.closeWait = closeWait;
     }
 
@@ -77,6 +79,7 @@ public abstract class ServiceClient implements AutoCloseable {
         private boolean callbacksOnLoop;
         private boolean waitOutRefusals;
         private Duration silence = Duration.ofSeconds(5);
+        private Duration restTimeout = Duration.ofSeconds(30);
 
         /** The bearer token, or null for none. It is asked for about once a second. */
         public final B token(Supplier<@Nullable String> supplier) {
@@ -114,6 +117,12 @@ public abstract class ServiceClient implements AutoCloseable {
          */
         public final B silence(Duration limit) {
             silence = limit;
+            return self();
+        }
+
+        /** How long one of the user's REST calls is tried before it fails as {@code unavailable}: 30 s unless set. */
+        public final B restTimeout(Duration limit) {
+            restTimeout = limit;
             return self();
         }
 
