@@ -5,7 +5,7 @@ FROM maven:3.9-eclipse-temurin-17 AS build
 WORKDIR /src
 COPY . .
 RUN --mount=type=cache,target=/root/.m2,sharing=locked \
-    mvn -B -q -Dquick -Dmaven.test.skip=true -pl naming-service,bus-router,p2p-gateway -am package
+    mvn -B -q -Dquick -Dmaven.test.skip=true -pl naming-service,bus-router,p2p-gateway,cli -am package
 
 FROM eclipse-temurin:17-jre-noble AS extract
 ARG SERVICE=naming-service
@@ -14,6 +14,13 @@ COPY --from=build /src/${SERVICE}/target/${SERVICE}.jar service.jar
 RUN java -Djarmode=tools -jar service.jar extract --destination extracted
 
 FROM eclipse-temurin:17-jre-noble
+# The shardwire command comes first, so that the three images share its layers.
+WORKDIR /app/cli
+COPY --from=build /src/cli/target/lib lib
+COPY --from=build /src/cli/target/shardwire.jar shardwire.jar
+COPY cli/shardwire.sh shardwire
+RUN chmod a+rx shardwire && ln -s /app/cli/shardwire /usr/local/bin/shardwire
+
 WORKDIR /app
 COPY --from=extract /work/extracted/lib lib
 COPY --from=extract /work/extracted/service.jar service.jar

@@ -18,6 +18,9 @@ x-settings: &settings
   SPRING_DATA_REDIS_HOST: redis
   SPRING_DATA_REDIS_PORT: '6379'
   SHARDWIRE_NAMING_URLS: http://naming-service:8081
+  # For the shardwire command, as in: docker compose exec bus-router shardwire peers
+  SHARDWIRE_BUS_URLS: http://bus-router:8082
+  SHARDWIRE_GATEWAY_URLS: http://p2p-gateway:8083
   SHARDWIRE_AUTH_TRUSTED_NETWORK: 'true'
   SHARDWIRE_AUTH_ALLOWED_HOSTS: naming-service,bus-router,p2p-gateway
   SHARDWIRE_CONSOLES_NAMING: http://localhost:${NAMING_PORT:-8081}

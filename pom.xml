@@ -27,6 +27,7 @@
     <module>naming-service</module>
     <module>bus-router</module>
     <module>p2p-gateway</module>
+    <module>cli</module>
     <module>examples/arena/lobby</module>
     <module>examples/arena/zone</module>
     <module>benchmarks</module>

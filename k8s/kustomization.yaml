@@ -15,6 +15,9 @@ configMapGenerator:
       - SPRING_DATA_REDIS_HOST=redis
       - SPRING_DATA_REDIS_PORT=6379
       - SHARDWIRE_NAMING_URLS=http://naming-service:8081
+      # For the shardwire command, as in: kubectl -n shardwire exec deploy/bus-router -- shardwire peers
+      - SHARDWIRE_BUS_URLS=http://bus-router:8082
+      - SHARDWIRE_GATEWAY_URLS=http://p2p-gateway:8083
 images:
   - name: shardwire/naming-service
     newTag: 0.1.0

@@ -8,7 +8,9 @@ source scripts/demo/bus.sh
 source scripts/demo/gateway.sh
 
 need curl jq
-if [ -n "${SHARDWIRE_AUTH_SECRET:-}" ]; then
+if [ -n "${SHARDWIRE_TOKEN:-}" ]; then
+  token=${SHARDWIRE_TOKEN#Bearer }
+elif [ -n "${SHARDWIRE_AUTH_SECRET:-}" ]; then
   token=$(./dev token --subject demo --lifetime 10m)
 fi
 for url in "$NAMING" "$BUS" "$GATEWAY"; do

@@ -17,10 +17,9 @@ has_logged() {
 }
 
 [ $# -eq 0 ] || fail "example has no option \"$1\"."
-need shasum
 SHARDWIRE_AUTH_SECRET=$(random_key 32)
 export SHARDWIRE_AUTH_SECRET SHARDWIRE_AUTH_ALLOWED_ORIGINS=$PAGE,http://127.0.0.1:$ARENA_PORT
-build_and_start .dev/arena examples/arena/lobby examples/arena/zone
+build_and_start .dev/arena examples/arena/lobby examples/arena/zone cli
 cp examples/arena/*/target/arena-{lobby,zone}.jar .dev/
 
 operator_key=$(random_key 16)

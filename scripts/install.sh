@@ -100,7 +100,6 @@ install_with_homebrew() {
       promtool) brew install prometheus ;;
       mosquitto_sub) brew install mosquitto ;;
       paho-mqtt) python3 -m venv "$TOOLS/paho-mqtt" && "$TOOLS/paho-mqtt/bin/pip" install --quiet paho-mqtt ;;
-      shasum) brew install perl ;;
       dig) brew install bind ;;
       chromium) brew install --cask chromium ;;
       *) brew install "$program" ;;

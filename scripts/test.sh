@@ -30,7 +30,7 @@ if $quick; then
   npm ci --no-audit --no-fund
   npm test
 else
-  need redis-server curl jq shasum shellcheck node chromium nginx prometheus promtool dig haproxy mosquitto_sub paho-mqtt
+  need redis-server curl jq shellcheck node chromium nginx prometheus promtool dig haproxy mosquitto_sub paho-mqtt
 
   say "== ShellCheck"
   find . \( -name .git -o -name .dev -o -name node_modules -o -name target \) -prune -o \

@@ -20,7 +20,7 @@ printf 'DNS answers on port %s, as in: dig @127.0.0.1 -p %s bus-router.service.s
 if [ -n "${SHARDWIRE_AUTH_SECRET:-}" ]; then
   printf '\nSHARDWIRE_AUTH_SECRET is set, so every call needs a token. ./dev token mints one.\n'
 fi
-printf '\nTry ./dev demo in another terminal. Logs are in .dev/. Ctrl-C stops everything.\n'
+printf '\nTry ./dev demo or ./dev cli in another terminal. Logs are in .dev/. Ctrl-C stops everything.\n'
 
 # A cluster outlives its nodes, and killing one is how to see that.
 run_until_stopped redis-

@@ -20,7 +20,6 @@ packages_of() {
     jdk-17) first_offered openjdk-17-jdk-headless default-jdk-headless ;;
     mvn) echo maven ;;
     curl) echo curl ca-certificates ;;
-    shasum) echo perl ;;
     dig) echo bind9-dnsutils ;;
     mosquitto_sub) echo mosquitto-clients ;;
     paho-mqtt) echo python3-paho-mqtt ;;

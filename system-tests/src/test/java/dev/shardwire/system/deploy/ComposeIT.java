@@ -119,6 +119,20 @@ class ComposeIT {
     }
 
     @Test
+    void theImagesCommandWorksInAServicesContainer() {
+        var exec = new ProcessBuilder(image.program("shardwire"), "peers", "--json");
+        exec.environment().keySet().removeIf(name -> name.startsWith("SHARDWIRE_"));
+        exec.environment().putAll(Dockerfile.environment());
+        environment(Jar.BUS).forEach((name, value) -> exec.environment().put(name, network.onLoopback(value)));
+
+        assertThat(environment(Jar.BUS))
+                .containsEntry("SHARDWIRE_BUS_URLS", "http://bus-router:8082")
+                .containsEntry("SHARDWIRE_GATEWAY_URLS", "http://p2p-gateway:8083");
+        // With standard error, where the JVM would announce the service's flags.
+        assertThat(Child.run("exec", exec)).isEqualTo("[]\n");
+    }
+
+    @Test
     void theImageAloneRefusesToServeANetworkWithoutAKey() {
         try (Service service = Service.of(FROM_IMAGE)) {
             Dockerfile.environment().forEach(service::env);

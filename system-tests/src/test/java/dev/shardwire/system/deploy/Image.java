@@ -23,6 +23,9 @@ import java.util.stream.Stream;
 
 /** Replays the Dockerfile without an engine: each stage is a folder, and this machine's tools stand in for its base. */
 final class Image implements AutoCloseable {
+    /** On the PATH of every base image. */
+    private static final String BIN = "/usr/local/bin/";
+
     private final Jar jar;
     private final Path scratch = Project.newFolder("image");
     private final Path context = scratch.resolve("context");
@@ -52,6 +55,10 @@ final class Image implements AutoCloseable {
         return command("ENTRYPOINT");
     }
 
+    String program(String name) {
+        return relocate(BIN + name);
+    }
+
     List<String> healthCheck() {
         return command("HEALTHCHECK");
     }
@@ -71,6 +78,7 @@ final class Image implements AutoCloseable {
         switch (keyword) {
             case "FROM" -> {
                 root = Files.createDirectory(scratch.resolve("stage-" + stages.size()));
+                Files.createDirectories(Path.of(root + BIN));
                 stages.put(words.get(words.size() - 1), root);
             }
             case "WORKDIR" -> workdir = Files.createDirectories(Path.of(root + rest));
@@ -94,9 +102,12 @@ final class Image implements AutoCloseable {
         }
         // This build has just compiled the same sources. So Maven only checks the command and the copied modules.
         execute("sh", "-c", script.replaceFirst(" package$", " --offline validate"));
-        Path built = workdir.resolve(Project.root().relativize(jar.path()));
-        Files.createDirectories(built.getParent());
-        Files.copy(jar.path(), built);
+        for (String built : List.of(
+                jar.module() + "/target/" + jar.module() + ".jar", "cli/target/shardwire.jar", "cli/target/lib")) {
+            assertThat(script).containsPattern("-pl \\S*\\b" + built.substring(0, built.indexOf('/')) + "\\b");
+            Files.createDirectories(workdir.resolve(built).getParent());
+            execute("cp", "-R", Project.root().resolve(built).toString(), built);
+        }
     }
 
     private void execute(String... command) {
@@ -110,7 +121,7 @@ final class Image implements AutoCloseable {
     }
 
     private String relocate(String text) {
-        return text.replace("/app/", root + "/app/");
+        return text.replace("/app/", root + "/app/").replace(BIN, root + BIN);
     }
 
     private void copyContext() throws IOException {

@@ -96,7 +96,7 @@ final class LoopbackNetwork implements AutoCloseable {
         redis.close();
     }
 
-    private String onLoopback(String value) {
+    String onLoopback(String value) {
         return URL.matcher(value).replaceAll(url -> "http://" + Ports.HOST + ":" + port(url.group(1)));
     }
 

@@ -33,6 +33,7 @@ class ModuleBoundariesIT {
             Map.entry(WEB, List.of(WIRE)),
             Map.entry(REDIS, List.of(WIRE)),
             Map.entry("libs/spring-cloud-starter", List.of(WIRE, NAMING_CLIENT)),
+            Map.entry("cli", List.of(WIRE, NAMING_CLIENT, BUS_CLIENT, PEER_CLIENT)),
             Map.entry("naming-service", List.of(WIRE, WEB, REDIS, NAMING_CLIENT)),
             Map.entry("bus-router", List.of(WIRE, WEB, REDIS, NAMING_CLIENT, BUS_CLIENT)),
             Map.entry("p2p-gateway", List.of(WIRE, WEB, REDIS, NAMING_CLIENT, BUS_CLIENT)));

@@ -1,0 +1,68 @@
+package dev.shardwire.cli;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.shardwire.peer.client.GatewayAdmin;
+import dev.shardwire.peer.client.PeerInfo;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "peers",
+        description = "List the hosted and connected peers, or show one.",
+        footer = {"  shardwire peers --connected", "  shardwire peers Ann"})
+final class PeersCommand implements Action {
+    private static final List<String> COLUMNS = List.of("PEER", "CONNECTED", "HOSTED", "SOCKET", "GATEWAY", "THROTTLE");
+    private static final List<String> DETAILS = List.of("INBOX", "INBOX_BYTES", "IGNORES");
+
+    @Parameters(arity = "0..1", paramLabel = "PEER", description = "Show this one, with its inbox's size.")
+    @Nullable
+    String id;
+
+    @Option(names = "--connected", description = "List only those that are connected.")
+    boolean onlyConnected;
+
+    @Override
+    public void run(Invocation invocation) {
+        Remote remote = invocation.reach(Service.GATEWAY, "peer:admin");
+        try (GatewayAdmin admin = remote.gateway()) {
+            if (id == null) {
+                new Listing<>(invocation, COLUMNS, PeersCommand::row)
+                        .printPages(
+                                after -> remote.await(admin.peers(after, Listing.PAGE)),
+                                PeerInfo::id,
+                                peer -> peer.connected() || !onlyConnected,
+                                onlyConnected ? "No peer is connected." : "No peer is hosted or connected.");
+            } else {
+                invocation.show(
+                        remote.await(admin.peer(id)), both(COLUMNS, DETAILS), peer -> both(row(peer), details(peer)));
+            }
+        }
+    }
+
+    private static List<String> row(PeerInfo peer) {
+        return List.of(
+                peer.id(),
+                peer.connected() ? "yes" : "no",
+                peer.hosted() ? "yes" : "no",
+                requireNonNullElse(peer.socket(), ""),
+                requireNonNullElse(peer.gateway(), ""),
+                requireNonNullElse(peer.throttle(), ""));
+    }
+
+    private static List<String> details(PeerInfo peer) {
+        PeerInfo.InboxSize inbox = peer.inbox();
+        return List.of(
+                inbox == null ? "" : "" + inbox.messages(),
+                inbox == null ? "" : "" + inbox.bytes(),
+                peer.ignore() == null ? "" : String.join(",", peer.ignore()));
+    }
+
+    private static List<String> both(List<String> first, List<String> second) {
+        return Stream.concat(first.stream(), second.stream()).toList();
+    }
+}
