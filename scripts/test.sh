@@ -30,7 +30,12 @@ if $quick; then
   npm ci --no-audit --no-fund
   npm test
 else
-  need redis-server curl jq shellcheck node chromium nginx prometheus promtool dig haproxy mosquitto_sub paho-mqtt
+  browsers=(chromium)
+  # Other systems have no such package, and there the test in Firefox is skipped.
+  if grep -qs '^ID=debian$' /etc/os-release; then
+    browsers+=(firefox-esr)
+  fi
+  need redis-server curl jq shellcheck node "${browsers[@]}" nginx prometheus promtool dig haproxy mosquitto_sub paho-mqtt
 
   say "== ShellCheck"
   find . \( -name .git -o -name .dev -o -name node_modules -o -name target \) -prune -o \

@@ -4,11 +4,16 @@ import path from 'node:path';
 import { env } from 'node:process';
 import { after } from 'node:test';
 import { chromium } from 'playwright-core';
-
-export const { NAMING_URL, BUS_URL, GATEWAY_URL, BARE_PROXY_URL } = env;
+import { PATIENCE_MS, eventually, mint, token } from './services.js';
 
 /** Markup that is also a valid name. */
 export const HTML = `<img src=x onerror=alert(1)><i>&amp;"'`;
+
+const DESKTOP = { viewport: { width: 1280, height: 800 } };
+const PHONE = { viewport: { width: 360, height: 740 }, hasTouch: true };
+
+/** All jobs in all four combinations would double the run, so each mode takes one screen. */
+const [screenName, screen] = Boolean(token) === (env.SCREENS === 'swapped') ? ['desktop', DESKTOP] : ['phone', PHONE];
 
 const browser = await chromium.launch({
   executablePath: findChromium(),
@@ -23,21 +28,21 @@ const browser = await chromium.launch({
 });
 after(() => browser.close());
 
-/** Opens a console. The test fails if the page throws, opens a dialog, breaks its policy or calls anything outside its URL. */
+/** Opens a console. The test fails if the page throws, opens an alert, breaks its policy or calls anything outside its URL. */
 export async function open(t, url, file = '') {
-  const page = await browser.newPage({ viewport: { width: 1280, height: 800 } });
+  const page = await browser.newPage(screen);
   const faults = [];
+  page.setDefaultTimeout(PATIENCE_MS);
   page.on('pageerror', (error) => faults.push(error.stack));
-  page.on('dialog', (dialog) => (dialog.type() === 'confirm' || faults.push(dialog.message())) && dialog.accept());
+  page.on('dialog', (dialog) => faults.push(dialog.message()) && dialog.dismiss());
   page.on('console', (line) => /Content.Security.Policy|Trusted/.test(line.text()) && faults.push(line.text()));
   page.on('request', (request) => request.url().startsWith(url) || faults.push(request.url()));
   t.after(async () => {
     const injected = await page.locator('body > main').locator('img, i').count();
-    await capture(page, t.name.replace(/\W+/g, '-'));
     await page.close();
     assert.deepEqual({ faults, injected }, { faults: [], injected: 0 });
   });
-  await page.goto(`${url}/${file}`);
+  await page.goto(`${url}/${file}`, { timeout: 60_000 });
   return page;
 }
 
@@ -49,64 +54,150 @@ export async function openSite(t, url) {
   return page;
 }
 
+/** In token mode, pastes a token with just the scopes that the page asks for. */
+export async function enter(page) {
+  if (token) {
+    await sees(page, '#status', 'Needs a token');
+    assert.equal(await page.locator('main').isVisible(), false);
+    await paste(page, ` Bearer ${mint(await page.locator('#notice code').first().textContent())} `);
+  }
+  await sees(page, '#status', 'Live');
+}
+
+export async function paste(page, text) {
+  await page.getByLabel('Token').fill(text);
+  await Promise.all([page.waitForEvent('load'), page.getByRole('button', { name: 'Use token' }).click()]);
+}
+
+/** Returns what runs one job on a page, which must still fit its screen afterwards. A job that fails spoils no other. */
+export function jobsOn(t, page) {
+  return (name, job) =>
+    t.test(name, async (subtest) => {
+      try {
+        await job(subtest);
+        await fits(page);
+      } catch (error) {
+        await capture(page, `failed-${name.replace(/\W+/g, '-')}`);
+        await page.context().setOffline(false);
+        await page.keyboard.press('Escape');
+        throw error;
+      }
+    });
+}
+
+export async function fits(page) {
+  assert.equal(await page.evaluate('document.documentElement.scrollWidth'), page.viewportSize().width);
+}
+
+export function matching(page, selector, ...texts) {
+  return texts.reduce((found, hasText) => found.filter({ hasText }), page.locator(selector));
+}
+
 /** Waits until something that matches the selector shows all these texts. */
 export function sees(page, selector, ...texts) {
-  return texts
-    .reduce((found, hasText) => found.filter({ hasText }), page.locator(selector))
+  return matching(page, selector, ...texts)
     .first()
     .waitFor();
 }
 
-/** Fills in a form, presses one of its buttons, and waits until it has done its work. */
-export async function submit(page, form, values, button) {
+/** Like `sees`, and it must be on the screen without scrolling. */
+export async function seesInView(page, selector, ...texts) {
+  const result = matching(page, selector, ...texts).first();
+  await eventually(async () => {
+    const { y, height } = await result.boundingBox();
+    assert.ok(y >= -1 && y + height <= page.viewportSize().height + 1, `${selector} is out of view, at ${y}`);
+    return true;
+  });
+}
+
+/** Waits until exactly so many elements match. */
+export function counts(page, selector, expected) {
+  return page.waitForFunction(
+    ([css, count]) => globalThis.document.querySelectorAll(css).length === count,
+    [selector, expected],
+  );
+}
+
+/** Presses a button of whatever matches the selector and shows these texts. */
+export function press(page, label, selector, ...texts) {
+  return matching(page, selector, ...texts)
+    .locator(`button:text-is("${label}")`)
+    .click();
+}
+
+export async function fill(page, form, values) {
   if (!(await page.locator(form).isVisible())) {
     await page.locator(`details:has(${form}) summary`).click();
   }
   for (const [name, value] of Object.entries(values)) {
     const control = page.locator(`${form} [name=${name}]`);
-    const isSelect = await control.evaluate((element) => element.tagName === 'SELECT');
-    await (isSelect ? control.selectOption(value) : control.fill(value));
+    await (value.option ? control.selectOption(value.option) : control.fill(value));
   }
-  await page.locator(form).getByRole('button', { name: button, exact: true }).click();
+}
+
+/** Fills in a form, presses one of its buttons, and waits until it has done its work. */
+export async function submit(page, form, values, button) {
+  await fill(page, form, values);
+  await press(page, button, form);
   await page.locator(`${form}:not([aria-busy])`).waitFor({ state: 'attached' });
 }
 
-export async function fitsAPhone(page) {
-  const before = page.viewportSize();
-  await page.setViewportSize({ width: 360, height: 740 });
-  assert.equal(await page.locator('html').evaluate((html) => html.scrollWidth), 360);
-  await page.setViewportSize(before);
+/** The same, and its result must be this one, and in view. */
+export async function submitSees(page, form, values, button, ...result) {
+  await fill(page, form, values);
+  await press(page, button, form);
+  await seesInView(page, `${form} output`, ...result);
 }
 
-export async function rest(method, url, body) {
-  const headers = body && { 'Content-Type': 'application/json' };
-  const response = await fetch(url, { method, headers, body: JSON.stringify(body) });
-  assert.ok(response.ok, await response.text());
+/** Answers a confirmation, which must show these texts. */
+export function answer(page, button, ...texts) {
+  return press(page, button, 'dialog', ...texts);
+}
+
+/** The result of a button that has no form. */
+export async function toast(page, ...texts) {
+  await seesInView(page, '#toast', ...texts);
+  await page.locator('#toast').dispatchEvent('click');
+}
+
+/** Has the page read its service now, as when the browser comes back online, and not only with its next poll. */
+export function hurry(page) {
+  return page.evaluate("dispatchEvent(new Event('online'))");
+}
+
+/** The first such request of the action reaches the service, but its answer does not reach the page. */
+export async function losingAnswer(page, url, action) {
+  await page.route(url, (route) => route.fetch().then(() => route.abort()), { times: 1 });
+  await Promise.all([page.waitForEvent('requestfailed', (request) => url.test(request.url())), action()]);
+}
+
+/** A double click, and a further second click such as comes after a quick form is done with the first. */
+export async function doubleClick(page, form, label) {
+  const button = page.locator(`${form} button:text-is("${label}")`);
+  await button.dblclick();
+  await page.locator(`${form}:not([aria-busy])`).waitFor();
+  await button.evaluate((element) =>
+    element.dispatchEvent(new globalThis.MouseEvent('click', { detail: 2, bubbles: true, cancelable: true })),
+  );
 }
 
 /** Saves pictures of the page, if `SCREENSHOTS` names a folder for them. */
 export async function capture(page, name) {
-  if (!env.SCREENSHOTS) {
-    return;
-  }
-  const looks = { light: ['light', 1280], dark: ['dark', 1280], narrow: ['light', 390] };
-  for (const [look, [colorScheme, width]] of Object.entries(looks)) {
+  for (const colorScheme of env.SCREENSHOTS ? ['dark', 'light'] : []) {
     await page.emulateMedia({ colorScheme });
-    await page.setViewportSize({ width, height: 800 });
-    await page.screenshot({
-      path: path.join(env.SCREENSHOTS, `${name}-${look}.png`),
-      fullPage: true,
-      animations: 'disabled',
-    });
+    const file = path.join(env.SCREENSHOTS, `${name}-${screenName}-${colorScheme}.png`);
+    await page.screenshot({ path: file, fullPage: true, animations: 'disabled' });
   }
-  await page.setViewportSize({ width: 1280, height: 800 });
+}
+
+export function findOnPath(...names) {
+  return names
+    .flatMap((name) => env.PATH.split(path.delimiter).map((folder) => path.join(folder, name)))
+    .find((file) => existsSync(file));
 }
 
 function findChromium() {
-  const onPath = ['chromium', 'chromium-browser', 'google-chrome'].flatMap((name) =>
-    env.PATH.split(path.delimiter).map((folder) => path.join(folder, name)),
-  );
-  const found = env.CHROMIUM ?? onPath.find((file) => existsSync(file));
+  const found = env.CHROMIUM ?? findOnPath('chromium', 'chromium-browser', 'google-chrome');
   assert.ok(found, 'No chromium is on the PATH. Install it, or set CHROMIUM to its executable.');
   return found;
 }

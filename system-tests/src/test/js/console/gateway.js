@@ -1,58 +1,196 @@
 import assert from 'node:assert/strict';
-import { test } from 'node:test';
-import { GATEWAY_URL, HTML, capture, fitsAPhone, open, sees, submit } from './browser.js';
+import { Peer } from '../../../../../libs/js/src/index.js';
+import {
+  HTML,
+  answer,
+  capture,
+  counts,
+  doubleClick,
+  fill,
+  hurry,
+  losingAnswer,
+  press,
+  sees,
+  seesInView,
+  submit,
+  submitSees,
+  toast,
+} from './browser.js';
+import { GATEWAY_URL, client, eventually, gateway, router } from './services.js';
 
-test('the gateway console', async (t) => {
-  const page = await open(t, GATEWAY_URL);
+export async function runPeers(job, page) {
+  const inboxOf = async (id) => (await gateway('GET', `peers/${id}/inbox`)).messages.map(({ prefix }) => prefix);
+  const choose = async (id) => {
+    await hurry(page);
+    await press(page, id, '#peers');
+  };
 
-  await t.test('sends a sample through the four layers, with progress, to the page itself', async () => {
-    await sees(page, '#status', 'Live');
+  await job('sends a sample through the four layers, and catches up after an outage', async () => {
     await capture(page, 'gateway-empty');
-    const partWay = sees(page, '#outcome', 'sending', /[1-9]\d* of \d+ packets sent/);
+    // The sample is under way for only 2 s, so the outage must begin with the first question about it.
+    await page.route('**/messages/*', (route) => route.abort());
     await submit(page, '#empty', {}, 'Send a sample');
 
-    await partWay;
-    await capture(page, 'gateway-sending');
-    await sees(page, '#peers li', 'Éowyn-Sample', 'hosted · wow');
-    await sees(page, '#peers li', 'Faramir-Sample', 'object socket');
+    await seesInView(page, '#send li', 'unconfirmed', 'will catch up');
     await sees(page, '#structure', '[1] "PROFILE"', '[2] {"name":"Éowyn"');
     await sees(page, '#serialized', '^1^T^N1^SPROFILE^N2^T');
     await sees(page, '#packet', 'control 1 (more follow) · 245 bytes');
     await page.locator('#packets button').last().click();
     await sees(page, '#packet', 'control 2 (the last)');
+    await sees(page, '#peers li', 'Éowyn-Sample', 'hosted · wow');
+    await sees(page, '#peers li', 'Faramir-Sample', 'object socket');
+    await page.unroute('**/messages/*');
+    await hurry(page);
+    await sees(page, '#send li', 'delivered', /(\d+) of \1 packets sent/);
     await sees(page, '#outcome', 'delivered');
-    await sees(page, '#received li', 'PROFILE', 'Éowyn-Sample', '"level":60');
-    assert.equal(await page.locator('#packets button:not(.good)').count(), 0);
-    await capture(page, 'gateway-full');
+    await counts(page, '#packets button:not(.good)', 0);
   });
 
-  await t.test('shows markup as text, and keeps a 64-bit number whole', async () => {
-    await submit(page, '#add', { peer: HTML }, 'Host it');
-    await sees(page, '#peers li', HTML);
+  await job('opens a received value in full', async () => {
+    await press(page, 'Open', '#received li', 'PROFILE', 'Éowyn-Sample');
+    await sees(page, 'dialog pre', '"level": 60', '"day": 90');
+    await capture(page, 'gateway-value');
+    await answer(page, 'Close');
+  });
 
+  await job('leaves the settings of a peer that is hosted already', async () => {
+    await gateway('PUT', 'peers/Slow', { throttle: 'wow', ignore: ['Gríma'] });
+    await submitSees(page, '#add', { peer: 'Slow' }, 'Host it', 'hosted already', 'the throttle wow');
+    assert.equal((await gateway('GET', 'peers/Slow')).throttle, 'wow');
+
+    await press(page, 'Use the throttle default', '#peer-facts');
+    await toast(page, 'now has the throttle default');
+    const { throttle, ignore } = await gateway('GET', 'peers/Slow');
+    assert.deepEqual([throttle, ignore], ['default', ['Gríma']]);
+  });
+
+  await job('counts and shows an inbox, and removes nothing', async () => {
+    await submitSees(page, '#add', { peer: 'Ben' }, 'Host it', 'Hosted Ben');
+    const mail = Array.from({ length: 60 }, (_, data) => ({ target: 'Ben', prefix: 'MAIL', data }));
+    await Promise.all(mail.map((message) => gateway('POST', 'peers/Slow/messages', message)));
+    await choose('Ben');
+
+    await sees(page, '#inbox-count', '60 messages');
+    await capture(page, 'gateway-full');
+    await press(page, 'Show more', '#inbox', '50 of 60 shown');
+    await counts(page, '#inbox li', 60);
+    assert.equal((await inboxOf('Ben')).length, 60);
+  });
+
+  await job("connects as another peer without the earlier one's messages, and undoes that", async () => {
+    await press(page, 'Connect this page as it', '#peer-facts');
+    await toast(page, 'Connected as Ben');
+    await press(page, 'Show more', '#received', '50 of 60 shown');
+    await counts(page, '#received li', 60);
+    assert.doesNotMatch(await page.locator('#received').textContent(), /PROFILE/);
+
+    await press(page, 'Disconnect', '#receiver');
+    await toast(page, 'Disconnected');
+    await eventually(async () => !(await gateway('GET', 'peers/Ben')).connected);
+    assert.equal((await inboxOf('Ben')).length, 60);
+  });
+
+  await job('clears from an inbox what it has counted, once that is confirmed', async () => {
+    await press(page, 'Clear', '#inbox-actions');
+    await sees(page, 'dialog', 'Clear 60 messages from the inbox of Ben?');
+    await gateway('POST', 'peers/Slow/messages', { target: 'Ben', prefix: 'LATE', data: 1 });
+    await answer(page, 'Clear');
+
+    await toast(page, 'Cleared 60 messages');
+    assert.deepEqual(await inboxOf('Ben'), ['LATE']);
+  });
+
+  await job('sends once for a double click, a lost answer or an outage, and says what became of each', async () => {
+    await fill(page, '#send', { sender: 'Slow', target: 'Ben', prefix: 'CLICKED', data: '1' });
+    await doubleClick(page, '#send', 'Send');
+    await seesInView(page, '#send li', 'delivered', 'CLICKED: Slow → Ben');
+    await losingAnswer(page, /\/messages\?/, () => submit(page, '#send', { prefix: 'LOST' }, 'Send'));
+    await seesInView(page, '#send li', 'delivered', 'LOST');
+
+    await page.context().setOffline(true);
+    await submit(page, '#send', { prefix: 'OFFLINE' }, 'Send');
+    await sees(page, '#send li', 'unconfirmed', 'OFFLINE');
+    await page.context().setOffline(false);
+    await sees(page, '#send li', 'delivered', 'OFFLINE');
+
+    assert.deepEqual(await inboxOf('Ben'), ['LATE', 'CLICKED', 'LOST', 'OFFLINE']);
+  });
+
+  await job("says why a message was not sent in the form's words, but not of one that may have been", async () => {
+    await submit(page, '#send', { target: '<i>nobody' }, 'Send');
+    await seesInView(page, '#send li', 'not sent', '<i>nobody', 'neither hosted nor connected');
+    await submit(page, '#send', { sender: 'Stranger', target: 'Ben' }, 'Send');
+    await seesInView(page, '#send li', 'not sent', 'is not hosted. Press “Host it” first.');
+
+    const json = { code: 'link-lost', detail: 'The link went down.' };
+    await page.route(/\/messages\?/, (route) => route.fulfill({ status: 503, json }), { times: 1 });
+    await submit(page, '#send', { prefix: 'DOUBT' }, 'Send');
+    await sees(page, '#send li', 'unknown', 'DOUBT', 'may have been sent');
+  });
+
+  await job('pages and searches the peers', async () => {
+    await Promise.all(Array.from({ length: 55 }, (_, index) => gateway('PUT', `peers/zealot-${100 + index}`)));
+    await hurry(page);
+    await press(page, 'Show more', '#peers', '50 shown');
+    await sees(page, '#peers li', 'zealot-154');
+
+    await page.locator('#find').fill(' LOT-15 ');
+    await counts(page, '#peers li', 5);
+    await page.locator('#find').fill('');
+  });
+
+  await job('shows, adds and removes the members of a group, and sets its history', async (t) => {
+    // The router's console begins without any bus.
+    await eventually(() => router('GET', 'buses/ship'));
+    await router('POST', 'buses', { path: '/realm/guild' });
+    await client(t, Peer, { url: GATEWAY_URL, id: 'Ann' }).join('/realm/guild');
+    await submit(page, '#group', { bus: '/realm/nil' }, 'Show members');
+    await sees(page, '#members', "“The group's bus” names no bus", "bus router's console");
+    await submit(page, '#group', { bus: '/realm/guild' }, 'Show members');
+    await submitSees(page, '#member', { peer: 'Ben', role: { option: 'listener' } }, 'Add', 'Ben is a listener');
+    await submitSees(page, '#history', { history: '20' }, 'Keep', 'keeps its last 20 messages');
+
+    await sees(page, '#members li', 'Ann', 'member', 'online');
+    await press(page, 'Remove', '#members li', 'Ben', 'listener');
+    await answer(page, 'Remove', 'Remove Ben from /realm/guild?');
+    await toast(page, 'Removed Ben');
+    await counts(page, '#members li', 1);
+  });
+
+  await job('kicks, bans and lifts a ban', async (t) => {
+    const cheat = client(t, Peer, { url: GATEWAY_URL, id: 'Cheat' });
+    const removed = new Promise((resolve) => cheat.on('removed', resolve));
+    await cheat.ready;
+    await choose('Cheat');
+    await press(page, 'Connect this page as it', '#peer-facts');
+    await answer(page, 'Cancel', 'connected elsewhere');
+    await press(page, 'Kick or ban', '#peer-facts');
+    await fill(page, '#ban', { reason: 'Too fast', seconds: '600' });
+    await press(page, 'Kick', '#ban');
+    await answer(page, 'Kick', 'Kick Cheat?');
+    await seesInView(page, '#ban output', 'Kicked Cheat');
+    assert.deepEqual(await removed, { code: 'kicked', reason: 'Too fast' });
+
+    await press(page, 'Ban', '#ban');
+    await answer(page, 'Ban', 'Ban Cheat for 600 seconds?');
+    await seesInView(page, '#ban output', 'Banned Cheat');
+    await capture(page, 'gateway-games');
+    await press(page, 'Lift', '#bans li', 'Cheat', 'Too fast', 'until');
+    await toast(page, 'Lifted');
+    assert.deepEqual((await gateway('GET', 'bans')).bans, []);
+  });
+
+  await job('shows markup as text, keeps a 64-bit number whole, and removes a peer', async () => {
     const data = '["</pre><img src=x onerror=alert(1)>", 9007199254740993]';
-    await submit(page, '#send', { prefix: HTML, data }, 'Send');
+    await submit(page, '#add', { peer: HTML }, 'Host it');
+    await submit(page, '#send', { target: HTML, prefix: HTML, data }, 'Send');
 
     await sees(page, '#structure', data);
     await sees(page, '#serialized', '</pre><img~`src=x', '9007199254740993');
-    await sees(page, '#received li', HTML, '</pre><img src=x', '9007199254740993');
-    await fitsAPhone(page);
+    await sees(page, '#inbox li', HTML, '</pre><img src=x', '9007199254740993');
+    await press(page, 'Remove', '#peer-facts');
+    await answer(page, 'Remove', HTML);
+    await toast(page, `Removed ${HTML}`);
+    assert.deepEqual((await gateway('GET', 'peers?find=onerror')).peers, []);
   });
-
-  await t.test('does not call a message failed that may have arrived', async () => {
-    const json = { status: 503, code: 'link-lost', detail: 'The link went down.' };
-    await page.route(/\/messages\?/, (route) => route.fulfill({ status: 503, json }), { times: 1 });
-    await submit(page, '#send', {}, 'Send');
-
-    await sees(page, '#outcome', 'unknown', 'link-lost');
-  });
-
-  await t.test('says why a message failed, and removes a peer', async () => {
-    await submit(page, '#send', { target: '<i>nobody' }, 'Send');
-    await sees(page, '#outcome', 'failed', '<i>nobody', 'neither hosted nor connected');
-
-    const row = page.locator('#peers li').filter({ hasText: HTML });
-    await row.getByRole('button', { name: 'Remove' }).click();
-    await row.waitFor({ state: 'detached' });
-  });
-});
+}

@@ -1,5 +1,15 @@
 // One process for all, so that they share a browser.
-import './bus.js';
-import './gateway.js';
-import './naming.js';
-import './proxy.js';
+import { describe } from 'node:test';
+import { testFirefox } from './firefox.js';
+import { testOperatorsJobs } from './jobs.js';
+import { testProxies } from './proxy.js';
+import { testRestart } from './restart.js';
+
+describe("an operator's jobs", { concurrency: true }, testOperatorsJobs);
+
+describe('other ways in', { concurrency: 2 }, () => {
+  testFirefox();
+  testProxies();
+});
+
+testRestart();

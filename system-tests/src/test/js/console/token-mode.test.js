@@ -1,65 +1,50 @@
 import assert from 'node:assert/strict';
-import { createHmac } from 'node:crypto';
-import { env } from 'node:process';
 import { describe, test } from 'node:test';
 import { BusClient, NamingClient, Peer } from '../../../../../libs/js/src/index.js';
-import { BUS_URL, GATEWAY_URL, NAMING_URL, capture, open, openSite, sees, submit } from './browser.js';
+import { capture, fits, open, openSite, paste, press, sees, toast } from './browser.js';
+import { testOperatorsJobs } from './jobs.js';
+import { BUS_URL, GATEWAY_URL, NAMING_URL, mint } from './services.js';
 
-function mint(scope, seconds = 600, claims = {}) {
-  const part = (fields) => Buffer.from(JSON.stringify(fields)).toString('base64url');
-  const exp = Math.ceil(Date.now() / 1000) + seconds;
-  const signed = `${part({ alg: 'HS256', typ: 'JWT' })}.${part({ sub: 'operator', scope, exp, ...claims })}`;
-  return `${signed}.${createHmac('sha256', env.TOKEN_SECRET).update(signed).digest('base64url')}`;
-}
+describe("an operator's jobs, and a game's page beside them", { concurrency: true }, () => {
+  testOperatorsJobs();
 
-async function paste(page, token) {
-  await page.getByLabel('Token').fill(token);
-  await Promise.all([page.waitForEvent('load'), page.getByRole('button', { name: 'Use token' }).click()]);
-}
+  test('on another site the client outlives its first token, and is told of a wrong one', async (t) => {
+    const page = await openSite(t, `${NAMING_URL}/actuator/health`);
+    const lifetimes = [5];
+    await page.exposeFunction('login', () => mint('peer', lifetimes.shift()));
 
-/** Pastes a token with just the scopes that the page asks for. */
-async function unlock(page) {
-  await sees(page, '#status', 'Needs a token');
-  assert.equal(await page.locator('main').isVisible(), false);
-  await paste(page, ` Bearer ${mint(await page.locator('#notice code').first().textContent())} `);
-  await sees(page, '#status', 'Live');
-}
+    const seen = await page.evaluate(async (url) => {
+      const served = await import(`${url}/console/js/src/index.js`);
+      const peer = new served.Peer({ url, token: globalThis.login, hosted: true });
+      const states = [];
+      peer.on('connected', (connected) => states.push(connected));
+      await peer.ready;
+      const firstTokenExpired = new Promise((resolve) => setTimeout(resolve, 6_000));
+      const stranger = new served.Peer({ url, token: 'wrong' });
+      const refusal = await stranger.ready.catch((error) => error.code).finally(() => stranger.close());
+      await firstTokenExpired;
+      await peer.sendObject({ target: peer.id, prefix: 'NOTE', data: 'still here' });
+      return { refusal, id: peer.id, states };
+    }, GATEWAY_URL);
 
-describe('token mode', { concurrency: true }, () => {
-  test('the naming console says why a token is refused, takes a good one, and forgets it', async (t) => {
+    assert.deepEqual(seen, { refusal: 'unauthorized', id: 'operator', states: [true] });
+  });
+});
+
+describe('tokens', { concurrency: true }, () => {
+  test('the naming console says why a token is refused, takes one that only reads, and forgets it', async (t) => {
     const page = await open(t, NAMING_URL);
     await sees(page, '#notice', 'asks for a token');
     await capture(page, 'token-asked');
     await paste(page, mint('metrics'));
     await sees(page, '#notice', 'was refused', 'naming:read');
 
-    await unlock(page);
-    await sees(page, '.service h3', 'bus-router');
+    await paste(page, mint('naming:read'));
+    await press(page, 'Drain', '.instance', 'zone-2');
+    await toast(page, 'naming:write');
 
     await page.getByRole('button', { name: 'Forget' }).click();
     await sees(page, '#notice', 'asks for a token');
-  });
-
-  test('the bus console works with a token', async (t) => {
-    const page = await open(t, BUS_URL);
-    await unlock(page);
-
-    await submit(page, '#create', { path: '/vault' }, 'Create');
-    await submit(page, '#publish', {}, 'Publish');
-
-    await sees(page, '#arrivals li', 'sensor.sweep');
-    await sees(page, '.bus.reached', 'vault');
-  });
-
-  test('the gateway console works with a token', async (t) => {
-    const page = await open(t, GATEWAY_URL);
-    await unlock(page);
-
-    await submit(page, '#add', { peer: 'Éowyn' }, 'Host it');
-    await submit(page, '#add', { peer: 'Faramir' }, 'Connect this page as it');
-    await submit(page, '#send', {}, 'Send');
-
-    await sees(page, '#received li', 'Éowyn', 'well met');
   });
 
   test('each client takes up what its token function has come to grant', async (t) => {
@@ -94,25 +79,10 @@ describe('token mode', { concurrency: true }, () => {
     assert.deepEqual(states, []);
   });
 
-  test('on another site the client outlives its first token, and is told of a wrong one', async (t) => {
-    const page = await openSite(t, `${NAMING_URL}/actuator/health`);
-    const lifetimes = [5];
-    await page.exposeFunction('login', () => mint('peer', lifetimes.shift()));
+  test('Swagger UI offers to take a token, and fits the screen', async (t) => {
+    const page = await open(t, GATEWAY_URL, 'swagger-ui/index.html');
 
-    const seen = await page.evaluate(async (url) => {
-      const served = await import(`${url}/console/js/src/index.js`);
-      const peer = new served.Peer({ url, token: globalThis.login, hosted: true });
-      const states = [];
-      peer.on('connected', (connected) => states.push(connected));
-      await peer.ready;
-      const firstTokenExpired = new Promise((resolve) => setTimeout(resolve, 6_000));
-      const stranger = new served.Peer({ url, token: 'wrong' });
-      const refusal = await stranger.ready.catch((error) => error.code).finally(() => stranger.close());
-      await firstTokenExpired;
-      await peer.sendObject({ target: peer.id, prefix: 'NOTE', data: 'still here' });
-      return { refusal, id: peer.id, states };
-    }, GATEWAY_URL);
-
-    assert.deepEqual(seen, { refusal: 'unauthorized', id: 'operator', states: [true] });
+    await sees(page, '.auth-wrapper button', 'Authorize');
+    await fits(page);
   });
 });

@@ -1,31 +1,44 @@
 import { h, show } from './dom.js';
-import { duration, number } from './format.js';
-import { BOX, layOut } from './layout.js';
+import { layOut } from './layout.js';
+import { SVG, box, curveTo, pixels, wire } from './shapes.js';
 
-/** @import { Bus, Place, Tree } from './layout.js' */
+/** @import { Bus } from './js/src/index.js' */
+/** @import { Place } from './layout.js' */
+/** @import { Mark } from './shapes.js' */
 
-/** @typedef {{state: 'reached' | 'carrying' | 'dropped', label: string, from?: string}} Mark */
-/** @typedef {{box: HTMLElement, load: HTMLElement, mark: HTMLElement, wire?: SVGPathElement}} Shape */
+/** By itself the drawing shrinks only as far as its names stay readable. */
+const ZOOM = { least: 0.005, readable: 0.6, most: 2 };
+const PADDING = 48;
 
-const SVG = 'http://www.w3.org/2000/svg';
-
-/** The trees on the page, and one message's marks on them. Buses go by their paths, as in a trace. */
+/** The trees on the page, and one message's marks on them. Marks go by paths, as in a trace. */
 export class Drawing {
   #container;
   #onSelect;
-  #topology = '';
-  /** @type {Map<string, Shape>} */
-  #shapes = new Map();
+  #wires = document.createElementNS(SVG, 'svg');
+  #dots = document.createElementNS(SVG, 'svg');
+  #boxes = h('div');
+  #canvas = h('div', { className: 'canvas' }, this.#wires, this.#dots, this.#boxes);
+  /** @type {Bus[]} */
+  #buses = [];
+  /** @type {string | undefined} */
+  #selectedId;
+  /** @type {Map<string, Place>} those that are drawn, by path */
+  #places = new Map();
   /** @type {Map<string, Mark>} */
   #marks = new Map();
+  /** @type {Map<string, boolean>} */
+  #folds = new Map();
+  /** @type {number | undefined} once the user has chosen one */
+  #zoom;
 
   /**
    * @param {HTMLElement} container
-   * @param {(path: string) => void} onSelect
+   * @param {(bus: Bus) => void} onSelect
    */
   constructor(container, onSelect) {
     this.#container = container;
     this.#onSelect = onSelect;
+    container.append(this.#canvas);
   }
 
   /**
@@ -33,38 +46,53 @@ export class Drawing {
    * @param {string | undefined} selectedId
    */
   draw(buses, selectedId) {
-    // Elements are made anew only when a bus moves, so that a new backlog interrupts no animation.
-    const topology = buses.map((bus) => bus.path).join('\n');
-    if (topology !== this.#topology) {
-      const isFirst = this.#topology === '';
-      this.#topology = topology;
-      this.#shapes.clear();
-      this.#container.replaceChildren(...layOut(buses).map((tree) => this.#tree(tree)));
-      this.mark(this.#marks);
-      if (isFirst) {
-        this.#centreFirstRoot();
-      }
-    }
-    for (const { id, path, world, bandwidth, backlogMs } of buses) {
-      const { box, load } = /** @type {Shape} */ (this.#shapes.get(path));
-      const rate = bandwidth === null ? 'no limit' : `${number(bandwidth)}/s`;
-      box.ariaPressed = String(id === selectedId);
-      box.title = `${path}\nWorld: ${world}\nBandwidth: ${rate}\nBacklog: ${duration(backlogMs)}`;
-      show(load, backlogMs > 0 ? `${rate} · ${duration(backlogMs)} backlog` : rate);
+    const isFirst = this.#buses.length === 0;
+    [this.#buses, this.#selectedId] = [buses, selectedId];
+    this.#render();
+    // A tree that is wider than the page would open with its root out of sight.
+    if (isFirst) {
+      this.#scrollTo(this.#boxes.firstElementChild);
     }
   }
 
   /** @param {Map<string, Mark>} marks */
   mark(marks) {
     this.#marks = marks;
-    for (const [path, shape] of this.#shapes) {
-      shape.box.className = `bus ${marks.get(path)?.state ?? ''}`;
-      show(shape.mark, marks.get(path)?.label);
-      shape.wire?.removeAttribute('class');
-    }
-    for (const [path, { from, state }] of marks) {
-      this.#wireBetween(from, path)?.setAttribute('class', state === 'dropped' ? state : 'reached');
-    }
+    this.#render();
+  }
+
+  /**
+   * Unfolds all above a bus, and scrolls to it.
+   *
+   * @param {Bus} bus
+   */
+  reveal({ id, path }) {
+    this.#buses.filter((bus) => path.startsWith(`${bus.path}/`)).forEach((bus) => this.#folds.set(bus.id, false));
+    this.#render();
+    this.#scrollTo(this.#nodeOf(id));
+  }
+
+  /** @param {boolean} isFolded */
+  foldAll(isFolded) {
+    this.#folds = new Map(this.#buses.map((bus) => [bus.id, isFolded]));
+    this.#render();
+    this.#scrollTo(this.#nodeOf(this.#selectedId) ?? this.#boxes.firstElementChild);
+  }
+
+  /** @param {number} factor */
+  zoomBy(factor) {
+    const container = this.#container;
+    const [halfWidth, halfHeight] = [container.clientWidth / 2, container.clientHeight / 2];
+    const middleX = (container.scrollLeft + halfWidth) / container.scrollWidth;
+    const middleY = (container.scrollTop + halfHeight) / container.scrollHeight;
+    this.#zoom = clamp(Number(this.#canvas.style.zoom) * factor, ZOOM.least, ZOOM.most);
+    this.#render();
+    container.scrollTo(middleX * container.scrollWidth - halfWidth, middleY * container.scrollHeight - halfHeight);
+  }
+
+  zoomToFit() {
+    this.#zoom = clamp(this.#room() / parseFloat(this.#canvas.style.width), ZOOM.least, 1);
+    this.#render();
   }
 
   /**
@@ -75,76 +103,112 @@ export class Drawing {
    * @param {number} ms
    */
   travel(from, to, ms) {
-    const wire = this.#wireBetween(from, to);
-    if (!wire || matchMedia('(prefers-reduced-motion)').matches) {
+    const child = this.#places.get(childOf(from, to));
+    if (!child?.parent || matchMedia('(prefers-reduced-motion)').matches) {
       return;
     }
     const dot = document.createElementNS(SVG, 'circle');
     dot.setAttribute('r', '6');
-    dot.style.offsetPath = `path("${wire.getAttribute('d')}")`;
-    wire.parentNode?.append(dot);
+    dot.style.offsetPath = `path("${curveTo(child)}")`;
+    this.#dots.append(dot);
     const direction = to.length > from.length ? 'normal' : 'reverse';
     dot.animate({ offsetDistance: ['0%', '100%'] }, { duration: ms, direction }).onfinish = () => dot.remove();
   }
 
-  /** A tree that is wider than the page would open with its root out of sight. */
-  #centreFirstRoot() {
-    const [root] = this.#shapes.values();
-    const middle = (/** @type {Element} */ element) => {
-      const { left, right } = element.getBoundingClientRect();
-      return (left + right) / 2;
-    };
-    this.#container.scrollLeft += middle(root.box) - middle(this.#container);
+  #render() {
+    const { places, width, height } = layOut(this.#buses, this.#folds, this.#room());
+    this.#places = new Map(places.map((place) => [place.bus.path, place]));
+    const zoom = this.#zoom ?? clamp(this.#room() / (width || 1), ZOOM.readable, 1);
+    Object.assign(this.#canvas.style, pixels({ width, height }), { zoom });
+    const marks = this.#visibleMarks();
+    const wireStates = new Map(
+      [...this.#marks].map(([path, { from, state }]) => [
+        from && childOf(from, path),
+        state === 'dropped' ? state : 'reached',
+      ]),
+    );
+    show(
+      this.#wires,
+      places.map((place) => place.parent && wire(place, wireStates.get(place.bus.path) ?? '')),
+    );
+    show(
+      this.#boxes,
+      places.map((place) =>
+        box(place, {
+          mark: marks.get(place.bus.path),
+          isSelected: place.bus.id === this.#selectedId,
+          onSelect: () => this.#onSelect(place.bus),
+          onFold: () => this.#toggle(place),
+        }),
+      ),
+    );
   }
 
-  /**
-   * A wire belongs to the child, which has the longer path.
-   *
-   * @param {string | undefined} a
-   * @param {string} b
-   */
-  #wireBetween(a, b) {
-    return a === undefined ? undefined : this.#shapes.get(a.length > b.length ? a : b)?.wire;
-  }
-
-  /** @param {Tree} tree */
-  #tree({ places, width, height }) {
-    const wires = document.createElementNS(SVG, 'svg');
-    const element = h('div', { className: 'tree' }, wires);
-    Object.assign(element.style, pixels({ width, height }));
-    for (const place of places) {
-      const shape = this.#shape(place);
-      this.#shapes.set(place.bus.path, shape);
-      element.append(shape.box);
-      if (shape.wire) {
-        wires.append(shape.wire);
+  /** A fold must not hide where the message waits or was dropped, so the folded bus says so. */
+  #visibleMarks() {
+    const visible = new Map(this.#marks);
+    for (const [path, { state }] of this.#marks) {
+      let above = path;
+      while (state !== 'reached' && above && !this.#places.has(above)) {
+        above = above.slice(0, above.lastIndexOf('/'));
+      }
+      if (above !== path && this.#places.get(above)?.isFolded && visible.get(above)?.state === 'reached') {
+        visible.set(above, { state, label: state === 'dropped' ? 'dropped below' : 'waits below' });
       }
     }
-    return element;
+    return visible;
   }
 
   /**
+   * The bus stays under the pointer, as far as scrolling can keep it there.
+   *
    * @param {Place} place
-   * @returns {Shape}
    */
-  #shape({ bus, x, y, parent }) {
-    const load = h('small', { className: 'clip' });
-    const mark = h('span', { className: 'mark' });
-    const name = h('span', { className: 'clip name' }, bus.name);
-    const box = h('button', { onclick: () => this.#onSelect(bus.path) }, name, load, mark);
-    Object.assign(box.style, pixels({ left: x, top: y, ...BOX }));
-    if (!parent) {
-      return { box, load, mark };
+  #toggle({ bus, isFolded }) {
+    const left = () => this.#nodeOf(bus.id)?.getBoundingClientRect().left ?? 0;
+    const before = left();
+    this.#folds.set(bus.id, !isFolded);
+    this.#render();
+    this.#container.scrollLeft += left() - before;
+  }
+
+  /** @param {Element | null} node */
+  #scrollTo(node) {
+    if (node) {
+      const [inner, outer] = [node, this.#container].map((element) => element.getBoundingClientRect());
+      const offset = (/** @type {number} */ a, /** @type {number} */ b) => (a - b) / 2;
+      this.#container.scrollBy(
+        offset(inner.left + inner.right, outer.left + outer.right),
+        offset(inner.top + inner.bottom, outer.top + outer.bottom),
+      );
     }
-    const wire = document.createElementNS(SVG, 'path');
-    const [fromX, fromY, toX] = [parent.x + BOX.width / 2, parent.y + BOX.height, x + BOX.width / 2];
-    const middleY = (fromY + y) / 2;
-    wire.setAttribute('d', `M${fromX} ${fromY}C${fromX} ${middleY + 8} ${toX} ${middleY - 8} ${toX} ${y}`);
-    return { box, load, mark, wire };
+  }
+
+  /** @param {string | undefined} id */
+  #nodeOf(id) {
+    return this.#boxes.querySelector(`[data-key="${CSS.escape(id ?? '')}"]`);
+  }
+
+  #room() {
+    return this.#container.clientWidth - PADDING;
   }
 }
 
-/** @param {Record<string, number>} lengths */
-function pixels(lengths) {
-  return Object.fromEntries(Object.entries(lengths).map(([name, length]) => [name, `${length}px`]));
+/**
+ * Of two buses that a wire joins, the child has the longer path.
+ *
+ * @param {string} a
+ * @param {string} b
+ */
+function childOf(a, b) {
+  return a.length > b.length ? a : b;
+}
+
+/**
+ * @param {number} value
+ * @param {number} least
+ * @param {number} most
+ */
+function clamp(value, least, most) {
+  return Math.min(most, Math.max(least, value));
 }

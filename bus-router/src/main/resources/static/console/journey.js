@@ -1,67 +1,138 @@
-import { call } from './api.js';
+import { get, isOutage, pause, untilAnswered } from './api.js';
 import { badge, byId, h, show } from './dom.js';
+import { describe } from './errors.js';
 import { duration, number } from './format.js';
-import { describe } from './page.js';
+import { PagedList, firstOf } from './lists.js';
+import { drawing } from './trees.js';
 
-/** @import { Drawing, Mark } from './drawing.js' */
+/** @import { Mark } from './shapes.js' */
 
 /** @typedef {{bus: string, from?: string, at?: string, afterMs?: number, reason?: string}} Visit */
 /**
  * @typedef {object} Trace
  * @property {string} topic
  * @property {number} size
- * @property {Visit[]} reached
- * @property {Visit[]} pending
+ * @property {Visit[]} reached in order of time
+ * @property {Visit[]} pending with a time once the message is queued there
  * @property {Visit[]} dropped
  * @property {boolean} partial
  */
+/** @typedef {Omit<Mark, 'state'> & {bus: string, state: Mark['state'] | 'ahead'}} Stop */
 
-/** Real data arrives everywhere at once, so the picture is slowed to this. The times shown are the true ones. */
+/** Real data arrives everywhere at once, so the picture is slowed to this. The list and its times are the true ones. */
 const HOP_MS = 400;
-const MAX_ROWS = 200;
-const TONES = /** @type {const} */ ({ reached: 'good', carrying: 'warn', dropped: 'bad' });
+const TONES = /** @type {const} */ ({ reached: 'good', carrying: 'warn', ahead: 'plain', dropped: 'bad' });
 
-let followed = 0;
+/** @type {{stops: Stop[], note?: string}} */
+let journey = { stops: [] };
+const list = new PagedList(byId('journey'), {
+  empty: () => (journey.note ? '' : 'Publish a message, or trace an arrival, to watch it travel hop by hop.'),
+  load: (limit) => ({ ...firstOf(journey.stops, limit), note: journey.note }),
+  row: ({ bus, from, state, label }) =>
+    h(
+      'li',
+      { key: bus },
+      h('span', { className: 'grow mono' }, bus),
+      h('small', { className: 'actions' }, from === undefined ? 'sent' : bus.length > from.length ? '↓ down' : '↑ up'),
+      badge(label, TONES[state]),
+    ),
+});
+list.update();
+
+/** @param {string} messageId */
+export function goToJourney(messageId) {
+  follow(messageId);
+  byId('journey-card').scrollIntoView({ block: 'center' });
+}
 
 /**
- * Follows one message's trace to its end, or until another is followed.
+ * Follows one message's trace to its end, also through an outage, or until another is followed.
  *
- * @param {Drawing} drawing
  * @param {string} messageId
  */
-export async function follow(drawing, messageId) {
-  const mine = ++followed;
-  /** @type {Map<string, Mark>} in the order in which the picture got there */
+export async function follow(messageId) {
+  /** @type {typeof journey} */
+  const mine = { stops: [], note: 'Reading its trace.' };
+  /** @type {Map<string, Mark>} */
   const marks = new Map();
   /** @type {Set<string>} the buses that a dot has left for */
   const underway = new Set();
-  for (let moving = true; moving;) {
-    const trace = await call('GET', `v1/messages/${encodeURIComponent(messageId)}`).catch((error) => error);
-    if (mine !== followed) {
+  journey = mine;
+  list.clear();
+  show(byId('journey-title'));
+  drawing.mark(marks);
+  for (let isMoving = true; isMoving; await pause(HOP_MS)) {
+    const trace = await untilAnswered(() => read(messageId, mine)).catch(() => undefined);
+    if (journey !== mine || !trace) {
       return;
     }
-    if (trace instanceof Error) {
-      show(byId('journey-title'), describe(trace));
-      return;
-    }
-    moving = step(drawing, trace, marks, underway) || trace.pending.length > 0;
+    Object.assign(mine, {
+      stops: stopsOf(trace),
+      note: trace.partial ? 'Buses have moved since, so some may be missing.' : '',
+    });
+    isMoving = step(mine.stops, marks, underway) || trace.pending.length > 0;
     drawing.mark(marks);
-    list(trace, marks);
-    await new Promise((resolve) => setTimeout(resolve, HOP_MS));
+    show(
+      byId('journey-title'),
+      h('bdi', {}, trace.topic),
+      trace.size > 0 ? ` · size ${number(trace.size)}` : ' · real data, drawn slowed',
+    );
+    list.update();
   }
+}
+
+/**
+ * @param {string} messageId
+ * @param {typeof journey} followed
+ * @returns {Promise<Trace | undefined>}
+ */
+async function read(messageId, followed) {
+  try {
+    return journey === followed ? await get(['messages', messageId]) : undefined;
+  } catch (error) {
+    followed.note = describe(error) + (isOutage(error) ? ' This list will catch up.' : '');
+    list.update();
+    throw error;
+  }
+}
+
+/**
+ * What is dropped or pending comes first, then arrivals by time.
+ *
+ * @param {Trace} trace
+ * @returns {Stop[]}
+ */
+function stopsOf({ reached, pending, dropped }) {
+  const after = (/** @type {Visit} */ visit) => visit.afterMs ?? 0;
+  const queued = pending.filter((visit) => visit.at).sort((a, b) => after(a) - after(b));
+  /** @type {(visits: Visit[], state: Stop['state'], labelOf: (visit: Visit) => string) => Stop[]} */
+  const stops = (visits, state, labelOf) =>
+    visits.map((visit) => ({ bus: visit.bus, from: visit.from, state, label: labelOf(visit) }));
+  return [
+    ...stops(dropped, 'dropped', (visit) => visit.reason ?? 'dropped'),
+    ...stops(queued, 'carrying', (visit) => `due at ${duration(after(visit))}`),
+    ...stops(
+      pending.filter((visit) => !visit.at),
+      'ahead',
+      () => 'pending',
+    ),
+    ...stops(reached, 'reached', (visit) => duration(after(visit))),
+  ];
 }
 
 /**
  * Marks the buses at which a dot has arrived, and sends dots on from those that have passed the message on.
  *
- * @param {Drawing} drawing
- * @param {Trace} trace
+ * @param {Stop[]} stops
  * @param {Map<string, Mark>} marks
  * @param {Set<string>} underway
  * @returns {boolean} whether the picture is still behind the trace
  */
-function step(drawing, trace, marks, underway) {
-  const known = marksOf(trace);
+function step(stops, marks, underway) {
+  /** @type {Map<string, Mark>} */
+  const known = new Map(
+    stops.flatMap(({ bus, state, ...rest }) => (state === 'ahead' ? [] : [[bus, { state, ...rest }]])),
+  );
   for (const [bus, mark] of known) {
     // A token narrowed to a subtree is not told of the buses outside it.
     if (underway.has(bus) || !known.has(mark.from ?? '')) {
@@ -75,45 +146,4 @@ function step(drawing, trace, marks, underway) {
     }
   }
   return marks.size < known.size;
-}
-
-/**
- * @param {Trace} trace
- * @returns {Map<string, Mark>}
- */
-function marksOf({ reached, pending, dropped }) {
-  const time = (/** @type {Visit} */ visit) => duration(visit.afterMs ?? 0);
-  /** @type {(visit: Visit, state: Mark['state'], label: string) => [string, Mark]} */
-  const entry = ({ bus, from }, state, label) => [bus, { from, state, label }];
-  return new Map([
-    ...reached.map((visit) => entry(visit, 'reached', time(visit))),
-    ...pending.filter((visit) => visit.at).map((visit) => entry(visit, 'carrying', `due at ${time(visit)}`)),
-    ...dropped.map((visit) => entry(visit, 'dropped', visit.reason ?? 'dropped')),
-  ]);
-}
-
-/**
- * @param {Trace} trace
- * @param {Map<string, Mark>} marks
- */
-function list({ topic, size, partial }, marks) {
-  show(
-    byId('journey-title'),
-    h('bdi', {}, topic),
-    size > 0 ? ` · size ${number(size)}` : ' · real data, shown slowed',
-    partial && ' · partial, as buses may have moved since',
-  );
-  show(
-    byId('journey'),
-    [...marks].slice(0, MAX_ROWS).map(([bus, { from, state, label }]) => {
-      const direction = from === undefined ? 'sent' : bus.length > from.length ? '↓ down' : '↑ up';
-      return h(
-        'li',
-        {},
-        h('span', { className: 'grow mono' }, bus),
-        h('small', {}, direction),
-        badge(label, TONES[state]),
-      );
-    }),
-  );
 }

@@ -1,5 +1,9 @@
+import { showInFull } from './dialogs.js';
 import { badge, byId, h, show } from './dom.js';
-import { count, duration, number, shorten } from './format.js';
+import { count, duration, shorten } from './format.js';
+import { TONES } from './sends.js';
+
+/** @import { Outcome } from './sends.js' */
 
 /**
  * @typedef {object} Inspection
@@ -10,69 +14,102 @@ import { count, duration, number, shorten } from './format.js';
  * @property {{default: number, wow: number}} wireMs
  */
 
-/** @typedef {{state: string, packetsSent: number, detail?: string}} Progress */
-
 const MAX_SHOWN_CHARS = 4_000;
 const HEADER_BYTES = 3;
 const LAST = 2;
 
-/** @type {Record<string, 'accent' | 'good' | 'bad'>} */
-const TONES = { sending: 'accent', delivered: 'good', failed: 'bad' };
+/** One value at each layer. The card shows the newest, so an earlier message's progress is no longer drawn. */
+export class Layers {
+  /** @type {Layers | undefined} */
+  static #newest;
 
-/**
- * Shows one value at each layer.
- *
- * @param {Inspection} inspection
- * @param {string} json the data as it was typed
- */
-export function showLayers({ prefix, serialized, packets, bytes, wireMs }, json) {
-  byId('empty').hidden = true;
-  byId('layers').hidden = false;
-  show(
-    byId('structure'),
-    [h('mark', {}, '[1]'), ` ${JSON.stringify(prefix)}\n`],
-    [h('mark', {}, '[2]'), ` ${shorten(json, MAX_SHOWN_CHARS)}`],
-  );
-  show(byId('message-size'), `${count(bytes, 'byte')} of AceSerializer-3.0`);
-  show(byId('serialized'), marked(shorten(text(bytesOf(serialized)), MAX_SHOWN_CHARS)));
-  show(byId('packet-count'), `${count(packets.length, 'packet')}, each an id, a control byte and up to 245 bytes`);
-  show(byId('wire-time'), `past the burst: ${duration(wireMs.default)} by default, ${duration(wireMs.wow)} under wow`);
-  byId('packets').replaceChildren(
-    ...packets.map((_, index) => h('button', { onclick: () => showPacket(packets, index) }, index + 1)),
-  );
-  showPacket(packets, 0);
-  showProgress({ state: 'not sent', packetsSent: 0 });
-}
+  packetsSent = 0;
+  #json;
+  #route;
+  /** @type {string[]} */
+  #packets = [];
+  #opened = 0;
+  /** @type {Outcome | undefined} */
+  #outcome;
 
-/** @param {Progress} progress */
-export function showProgress({ state, packetsSent, detail }) {
-  const cells = [...byId('packets').children];
-  const tone = TONES[state] ?? 'plain';
-  cells.forEach((cell, index) => (cell.className = index < packetsSent ? tone : ''));
-  Object.assign(byId('progress'), { max: cells.length, value: packetsSent, className: tone });
-  const sent = `${number(packetsSent)} of ${count(cells.length, 'packet')} sent`;
-  show(byId('outcome'), badge(state, tone), ' ', h('small', {}, detail ?? sent));
-}
+  /**
+   * @param {string} json the data as it was typed
+   * @param {string} [route] none if it is only inspected
+   */
+  constructor(json, route) {
+    this.#json = json;
+    this.#route = route;
+    Layers.#newest = this;
+  }
 
-/**
- * @param {string[]} packets
- * @param {number} index
- */
-function showPacket(packets, index) {
-  const bytes = bytesOf(packets[index]);
-  const [idHigh, idLow, control] = bytes;
-  const piece = bytes.subarray(HEADER_BYTES);
-  const meaning = control === LAST ? 'the last' : 'more follow';
-  [...byId('packets').children].forEach((cell, at) => (cell.ariaPressed = String(at === index)));
-  show(
-    byId('packet'),
-    h(
-      'span',
-      { className: 'muted' },
-      `id ${idHigh} ${idLow} · control ${control} (${meaning}) · ${count(piece.length, 'byte')}\n`,
-    ),
-    marked(text(piece)),
-  );
+  /** @param {Inspection} inspection */
+  draw({ prefix, serialized, packets, bytes, wireMs }) {
+    if (this !== Layers.#newest) {
+      return;
+    }
+    const message = text(bytesOf(serialized));
+    this.#packets = packets;
+    byId('empty').hidden = true;
+    byId('layers').hidden = false;
+    show(byId('route'), this.#route);
+    show(
+      byId('structure'),
+      [h('mark', {}, '[1]'), ` ${JSON.stringify(prefix)}\n`],
+      [h('mark', {}, '[2]'), ` ${shorten(this.#json, MAX_SHOWN_CHARS)}`],
+    );
+    byId('open-structure').onclick = () => showInFull('The data', this.#json);
+    show(byId('message-size'), `${count(bytes, 'byte')} of AceSerializer-3.0`);
+    show(byId('serialized'), marked(shorten(message, MAX_SHOWN_CHARS)));
+    byId('open-serialized').onclick = () => showInFull('The message', message);
+    show(byId('packet-count'), `${count(packets.length, 'packet')}, each an id, a control byte and up to 245 bytes`);
+    show(
+      byId('wire-time'),
+      `past the burst: ${duration(wireMs.default)} by default, ${duration(wireMs.wow)} under wow`,
+    );
+    this.#open(0);
+  }
+
+  /** @param {Outcome} outcome */
+  showOutcome(outcome) {
+    this.#outcome = outcome;
+    if (this === Layers.#newest && this.#packets.length > 0) {
+      this.#drawProgress();
+    }
+  }
+
+  /** @param {number} index */
+  #open(index) {
+    const bytes = bytesOf(this.#packets[index]);
+    const [idHigh, idLow, control] = bytes;
+    const piece = bytes.subarray(HEADER_BYTES);
+    const meaning = control === LAST ? 'the last' : 'more follow';
+    const header = `id ${idHigh} ${idLow} · control ${control} (${meaning}) · ${count(piece.length, 'byte')}\n`;
+    this.#opened = index;
+    show(byId('packet'), h('span', { className: 'muted' }, header), marked(text(piece)));
+    this.#drawProgress();
+  }
+
+  #drawProgress() {
+    const tone = this.#outcome ? TONES[this.#outcome.state] : 'plain';
+    const cell = (/** @type {number} */ index) =>
+      h(
+        'button',
+        {
+          className: index < this.packetsSent ? tone : '',
+          ariaPressed: String(index === this.#opened),
+          onclick: () => this.#open(index),
+        },
+        index + 1,
+      );
+    show(byId('packets'), [...this.#packets.keys()].map(cell));
+    Object.assign(byId('progress'), { max: this.#packets.length, value: this.packetsSent, className: tone });
+    show(
+      byId('outcome'),
+      badge(this.#outcome?.state ?? 'only inspected', tone),
+      ' ',
+      h('small', {}, this.#outcome?.detail),
+    );
+  }
 }
 
 /**

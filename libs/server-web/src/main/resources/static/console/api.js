@@ -1,7 +1,9 @@
-import { ShardwireError } from './js/src/index.js';
+import { ShardwireError, parse } from './js/src/index.js';
 
 const TOKEN_KEY = 'shardwire.token';
 const TIMEOUT_MS = 10_000;
+const FIRST_PAUSE_MS = 250;
+const LONGEST_PAUSE_MS = 4_000;
 
 /** The service that served this page, also behind a proxy that adds a path. */
 export const serviceUrl = new URL('..', import.meta.url).href;
@@ -25,10 +27,22 @@ export function saveToken(pasted) {
 }
 
 /**
+ * A path with its parts escaped, and a query without its empty members.
+ *
+ * @param {string[]} parts what follows `v1`
+ * @param {Record<string, string | number | boolean | undefined>} query
+ */
+export function url(parts, query = {}) {
+  const given = Object.entries(query).filter(([, value]) => value !== undefined && value !== '');
+  const search = new URLSearchParams(given.map(([name, value]) => [name, String(value)]));
+  return `v1/${parts.map(encodeURIComponent).join('/')}${given.length > 0 ? '?' : ''}${search}`;
+}
+
+/**
  * @param {string} method
  * @param {string} path such as `v1/status`
  * @param {object | string} [body] a string is JSON already
- * @returns {Promise<any>}
+ * @returns {Promise<any>} with 64-bit numbers whole
  */
 export async function call(method, path, body) {
   const response = await fetch(new URL(path, serviceUrl), {
@@ -39,30 +53,73 @@ export async function call(method, path, body) {
     },
     body: typeof body === 'object' ? JSON.stringify(body) : body,
     signal: AbortSignal.timeout(TIMEOUT_MS),
-  }).catch(() => {
-    throw new ShardwireError({ code: 'unreachable', detail: 'The service does not answer.' });
-  });
+  }).catch(noAnswer);
   if (!response.ok) {
     const fromProxy = { code: 'unreachable', detail: `The answer was HTTP ${response.status}.` };
-    throw new ShardwireError(await response.json().catch(() => fromProxy));
+    throw new ShardwireError({ ...fromProxy, ...(await response.json().catch(() => ({}))), status: response.status });
   }
-  return response.status === 204 ? undefined : response.json();
+  return response.status === 204 ? undefined : parse(await response.text().catch(noAnswer));
+}
+
+/** @type {(...where: Parameters<typeof url>) => Promise<any>} */
+export const get = (...where) => call('GET', url(...where));
+
+/**
+ * Like `get`, with undefined for what does not exist.
+ *
+ * @param {string[]} parts
+ */
+export function find(parts) {
+  return get(parts).catch((error) => (error.status === 404 ? undefined : Promise.reject(error)));
 }
 
 /**
- * Whether a failed call certainly changed nothing. After a 503 or no answer at all, it may have.
+ * Whether a call failed with a 503 or no answer at all, after which it may have taken effect.
  *
  * @param {unknown} error
  */
-export function isRefusal(error) {
-  return error instanceof ShardwireError && error.status !== undefined && error.status < 500;
+export function isOutage(error) {
+  return error instanceof ShardwireError && (error.status ?? 503) >= 500;
+}
+
+/**
+ * Repeats something that is safe to repeat, for as long as an outage lasts.
+ *
+ * @template T
+ * @param {() => Promise<T>} attempt
+ */
+export async function untilAnswered(attempt) {
+  for (let pauseMs = FIRST_PAUSE_MS; ; pauseMs = Math.min(2 * pauseMs, LONGEST_PAUSE_MS)) {
+    try {
+      return await attempt();
+    } catch (error) {
+      if (!isOutage(error)) {
+        throw error;
+      }
+    }
+    await pause(pauseMs);
+  }
+}
+
+/**
+ * Ends early when the browser comes back online.
+ *
+ * @param {number} ms
+ */
+export function pause(ms) {
+  return new Promise((resolve) => {
+    const end = () => resolve(removeEventListener('online', end));
+    addEventListener('online', end);
+    setTimeout(end, ms);
+  });
 }
 
 /**
  * A body whose `data` is the user's own JSON text. Parsing and writing it again would round a 64-bit number.
  *
  * @param {object} fields at least one
- * @param {string} json
+ * @param {string} json checked at once
+ * @returns {(more: object) => string} makes the body, with further fields
  */
 export function withData(fields, json) {
   try {
@@ -71,5 +128,10 @@ export function withData(fields, json) {
     const cause = /** @type {Error} */ (error).message;
     throw new Error(`The data is not JSON: ${cause}. Text needs double quotes, as in "hello".`, { cause: error });
   }
-  return `${JSON.stringify(fields).slice(0, -1)},"data":${json}}`;
+  return (more) => `${JSON.stringify({ ...fields, ...more }).slice(0, -1)},"data":${json}}`;
+}
+
+/** @returns {never} */
+function noAnswer() {
+  throw new ShardwireError({ code: 'unreachable', detail: 'The service does not answer.' });
 }

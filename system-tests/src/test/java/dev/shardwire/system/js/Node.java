@@ -21,9 +21,18 @@ public final class Node {
 
     /** @param environment adds variables, or replaces the services' addresses */
     public static void test(Path script, Suite suite, Map<String, String> environment) {
+        Child.run("node", command(script, suite, environment));
+    }
+
+    /** For a test that acts on the suite while the script runs. */
+    public static Child start(Path script, Suite suite, Map<String, String> environment) {
+        return Child.start("node", command(script, suite, environment));
+    }
+
+    private static ProcessBuilder command(Path script, Suite suite, Map<String, String> environment) {
         ProcessBuilder command = command(script, suite);
         command.environment().putAll(environment);
-        Child.run("node", command);
+        return command;
     }
 
     static ProcessBuilder command(Path script, Suite suite) {

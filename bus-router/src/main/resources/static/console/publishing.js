@@ -1,0 +1,36 @@
+import { call, withData } from './api.js';
+import { field, onSubmit, optionalNumber } from './forms.js';
+import { follow, goToJourney } from './journey.js';
+import { onSelection, selectedBus } from './selection.js';
+import { Sends } from './sends.js';
+
+const sends = new Sends('publish');
+
+onSelection(({ bus, isOther, hasOtherPath }) => {
+  if (isOther || hasOtherPath) {
+    field('publish', 'bus').value = bus?.path ?? '';
+    field('publish', 'within').value = '';
+  }
+});
+
+onSubmit(
+  'publish',
+  ({ bus, topic, data, size, within, retain }) => {
+    const selected = selectedBus();
+    const message = {
+      // By its id, so that a repeat finds the same bus after a move.
+      bus: bus === selected?.path ? selected.id : bus,
+      topic,
+      size: optionalNumber(size),
+      within: within || undefined,
+      retain: optionalNumber(retain),
+    };
+    const bodyWith = withData(message, data);
+    sends.send(`${topic} on ${bus}`, async (key) => {
+      const { id } = await call('POST', 'v1/messages', bodyWith({ key }));
+      follow(id);
+      return { state: 'published', link: { label: 'Journey', onclick: () => goToJourney(id) } };
+    });
+  },
+  { refreshes: false },
+);
