@@ -213,7 +213,7 @@ record BusController(StateLoop loop, Replicas replicas, Locator locator, Editor 
     Mono<BusView> readBus(
             @Needs({BUS_SUBSCRIBE, BUS_PUBLISH, BUS_ADMIN, SERVICE}) Caller caller,
             @Parameter(description = ID, example = "ship") @PathVariable String id) {
-        BusRef ref = Fields.bus("id", id, limits);
+        BusRef ref = Fields.bus(BusRef.IN_URL, id, limits);
         return loop.call(() -> locator.read(ref, Grants.of(caller), BusView::of));
     }
 
@@ -233,7 +233,7 @@ record BusController(StateLoop loop, Replicas replicas, Locator locator, Editor 
             @Needs(BUS_ADMIN) Caller caller,
             @Parameter(description = ID, example = "ship") @PathVariable String id,
             @RequestBody Frame body) {
-        BusRef ref = Fields.bus("id", id, limits);
+        BusRef ref = Fields.bus(BusRef.IN_URL, id, limits);
         BusEdit request = body.as(BusEdit.class);
         String name = Fields.name("name", request.name, limits);
         UnaryOperator<LinkSettings> relink = request.changesIn(body);
@@ -256,7 +256,7 @@ record BusController(StateLoop loop, Replicas replicas, Locator locator, Editor 
             @Parameter(description = ID, example = "/ship/bridge") @PathVariable String id,
             @Parameter(description = "Also delete the buses below it") @RequestParam(defaultValue = "false")
                     boolean recursive) {
-        BusRef ref = Fields.bus("id", id, limits);
+        BusRef ref = Fields.bus(BusRef.IN_URL, id, limits);
         return edit(
                         caller,
                         List.of(ref),

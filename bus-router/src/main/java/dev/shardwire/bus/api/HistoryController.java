@@ -35,7 +35,7 @@ record HistoryController(StateLoop loop, Editor editor, Limits limits) {
             throw Refusal.badRequest(
                     "'history' is how many messages to keep, from 0 to " + PublishReader.MAX_RETAIN + ".");
         }
-        List<BusRef> named = List.of(Fields.bus("id", id, limits));
+        List<BusRef> named = List.of(Fields.bus(BusRef.IN_URL, id, limits));
         Grant grant = Grants.of(caller);
         return loop.call(() -> editor.edit(
                         named,

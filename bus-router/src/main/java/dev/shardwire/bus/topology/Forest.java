@@ -64,12 +64,9 @@ public final class Forest {
     /** The bus that a request names. A path outside the grant is refused alike whether or not a bus is there. */
     public Bus require(BusRef ref, Grant grant) {
         Bus bus = find(ref);
-        grant.require(ref.field(), bus != null ? bus.path : ref.path());
+        ref.requireGranted(grant, bus != null ? bus.path : ref.path());
         if (bus == null) {
-            String named =
-                    Refusal.quote(ref.id() != null ? ref.id() : ref.path().text());
-            throw Refusal.notFound(
-                    "'%s' names no bus: %s. Create it with POST /v1/buses.".formatted(ref.field(), named));
+            throw ref.notFound();
         }
         return bus;
     }
