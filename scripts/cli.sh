@@ -32,11 +32,13 @@ lock() {
 }
 
 prepare() {
+  # Piped data is for the command, whereas su needs the terminal to ask for a password.
+  [ -t 0 ] || exec </dev/null
   lock
   if ! is_built; then
     need jdk-17 mvn
     say "Building the shardwire command. The first time, Maven also downloads its libraries."
-    mvn -B -q -Dquick -Dmaven.test.skip=true -pl cli -am package
+    mvn -B -q -Dquick -Dmaven.test.skip=true -pl cli -am package </dev/null
   fi
   if ! is_copied; then
     rm -rf $COPY
@@ -48,7 +50,7 @@ prepare() {
 
 find_programs
 if ! is_built || ! is_copied; then
-  (prepare) </dev/null >&2
+  (prepare) >&2
   find_programs
 fi
 exec $COPY/shardwire "$@"

@@ -8,10 +8,11 @@ source scripts/demo/bus.sh
 source scripts/demo/gateway.sh
 
 need curl jq
-if [ -n "${SHARDWIRE_TOKEN:-}" ]; then
-  token=${SHARDWIRE_TOKEN#Bearer }
-elif [ -n "${SHARDWIRE_AUTH_SECRET:-}" ]; then
+# The secret comes first, because an exported token may have expired or be too narrow.
+if [ -n "${SHARDWIRE_AUTH_SECRET:-}" ]; then
   token=$(./dev token --subject demo --lifetime 10m)
+elif [ -n "${SHARDWIRE_TOKEN:-}" ]; then
+  token=${SHARDWIRE_TOKEN#Bearer }
 fi
 for url in "$NAMING" "$BUS" "$GATEWAY"; do
   request GET "$url/actuator/health" >/dev/null 2>&1 || fail "nothing answers at $url. Start the suite with ./dev up."

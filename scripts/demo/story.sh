@@ -30,7 +30,8 @@ call() {
   response=$(request "${@:2}")
   status=${response##*$'\n'}
   reply=${response%$'\n'*}
-  [ "$status" != 401 ] || fail "the suite asks for tokens. Set SHARDWIRE_AUTH_SECRET to its secret."
+  [ "$status" != 401 ] ||
+    fail "the suite asks for tokens. Set SHARDWIRE_AUTH_SECRET to its secret, or else SHARDWIRE_TOKEN to a valid token."
   [ "$status" = "$1" ] || fail "$2 $3 answered $status, not $1: $reply"
 }
 

@@ -17,16 +17,15 @@ import picocli.CommandLine.Parameters;
 @Command(
         name = "ban",
         description = "Ban a peer, lift its ban, or list the bans.",
-        subcommands = BanCommand.All.class,
         footer = {
             "  shardwire ban Eve --reason 'Speed hack' --for 7d",
             "  shardwire ban Eve --undo",
-            "  shardwire ban list"
+            "  shardwire ban --list"
         })
 final class BanCommand implements Action {
     private static final List<String> COLUMNS = List.of("PEER", "UNTIL", "REASON");
 
-    @Parameters(arity = "0..1", paramLabel = "PEER", description = "Its id. Put -- before one that is called list.")
+    @Parameters(arity = "0..1", paramLabel = "PEER", description = "Its id. Put -- before one that starts with -.")
     @Nullable
     String id;
 
@@ -41,24 +40,28 @@ final class BanCommand implements Action {
     @Option(names = "--undo", description = "Lift the ban.")
     boolean undo;
 
+    /** Not a subcommand, since any word may be a peer's id. */
+    @Option(names = "--list", description = "List the bans.")
+    boolean list;
+
     @Override
     public void run(Invocation invocation) {
         boolean hasTerms = reason != null || time != null;
         if (undo && hasTerms) {
             throw Failure.usage("--undo takes neither --reason nor --for.");
         }
-        if (id == null && (undo || hasTerms)) {
-            throw Failure.usage("Name the peer. See shardwire ban --help.");
+        if (list && (id != null || undo || hasTerms)) {
+            throw Failure.usage("--list takes no peer, --reason, --for or --undo.");
+        }
+        if (id == null && !list) {
+            throw Failure.usage("Name the peer, or list the bans with shardwire ban --list.");
         }
         Remote remote = invocation.reach(Service.GATEWAY, "peer:admin");
         try (GatewayAdmin admin = remote.gateway()) {
             if (id == null) {
                 new Listing<>(invocation, COLUMNS, BanCommand::row)
                         .printPages(
-                                after -> remote.await(admin.bans(after, Listing.PAGE)),
-                                Ban::id,
-                                ban -> true,
-                                "Nobody is banned.");
+                                after -> pageOf(remote.await(admin.bans(after, Listing.PAGE))), "Nobody is banned.");
             } else if (!undo) {
                 String told = requireNonNullElse(reason, "");
                 Ban ban = remote.await(time == null ? admin.ban(id, told) : admin.ban(id, told, time));
@@ -78,12 +81,10 @@ final class BanCommand implements Action {
         return List.of(ban.id(), until, ban.reason());
     }
 
-    /** Without it, {@code ban list} would ban a peer. */
-    @Command(name = "list", aliases = "ls", description = "List the bans.", footer = "  shardwire ban list --json")
-    static final class All implements Action {
-        @Override
-        public void run(Invocation invocation) {
-            new BanCommand().run(invocation);
-        }
+    /** Only the last page of bans is short. */
+    private static Listing.Page<Ban> pageOf(List<Ban> bans) {
+        return new Listing.Page<>(
+                bans,
+                bans.size() < Listing.PAGE ? null : bans.get(bans.size() - 1).id());
     }
 }

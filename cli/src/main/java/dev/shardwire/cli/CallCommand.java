@@ -30,7 +30,8 @@ final class CallCommand implements Action {
         Remote remote = invocation.reachPatiently(Service.BUS, "bus:publish");
         try (BusClient client = remote.bus()) {
             remote.requireBus(client, payload.bus);
-            remote.awaitSocket(client, payload.bus);
+            // Or connecting would use up the call's own time.
+            remote.await(client.ready());
             Reply reply = remote.await(client.request(call));
             invocation.show(reply, Printable.data(reply.data()));
         }

@@ -67,6 +67,10 @@ record Environment(Map<String, String> variables) {
     }
 
     private static List<URI> urls(Service service, String source, String list) {
+        // Before anything is quoted, since a password may hold a comma.
+        if (list.contains("@")) {
+            throw Failure.usage(source + " has a user name or password before an @. Leave it out, and use a token.");
+        }
         List<String> typed = itemsOf(list);
         if (typed.isEmpty()) {
             throw notAUrl(service, source, list);

@@ -12,7 +12,7 @@ import picocli.CommandLine.Parameters;
         description = "Close a peer's socket. It may connect again.",
         footer = "  shardwire kick Ann --reason 'Away for an hour'")
 final class KickCommand implements Action {
-    @Parameters(paramLabel = "PEER", description = "Its id.")
+    @Parameters(paramLabel = "PEER", description = "Its id. Put -- before one that starts with -.")
     String id = "";
 
     @Option(names = "--reason", paramLabel = "TEXT", description = "What the peer is told.")

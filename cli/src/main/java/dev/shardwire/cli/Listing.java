@@ -3,7 +3,6 @@ package dev.shardwire.cli;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
-import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -29,6 +28,9 @@ final class Listing<T> {
     /** An item's JSON, which waits to learn whether a comma follows. */
     private @Nullable String heldBack;
 
+    /** @param next what to ask for the following page with, or null at the end. The items may be none before that */
+    record Page<T>(List<T> items, @Nullable String next) {}
+
     Listing(Invocation invocation, List<String> columns, Function<T, List<String>> row) {
         this.invocation = invocation;
         this.columns = columns;
@@ -42,13 +44,13 @@ final class Listing<T> {
         end(ifEmpty);
     }
 
-    /** @param pageAfter gives the {@link #PAGE} items that follow an id, or fewer at the end */
-    void printPages(Function<String, List<T>> pageAfter, Function<T, String> id, Predicate<T> shown, String ifEmpty) {
-        List<T> page = pageAfter.apply("");
-        add(page.stream().filter(shown).toList());
-        while (page.size() == PAGE) {
-            page = pageAfter.apply(id.apply(page.get(PAGE - 1)));
-            add(page.stream().filter(shown).toList());
+    /** @param pageAfter gives the first page for the empty string */
+    void printPages(Function<String, Page<T>> pageAfter, String ifEmpty) {
+        String after = "";
+        while (after != null) {
+            Page<T> page = pageAfter.apply(after);
+            add(page.items());
+            after = page.next();
         }
         end(ifEmpty);
     }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.shardwire.peer.client.GatewayAdmin;
 import dev.shardwire.peer.client.PeerInfo;
+import dev.shardwire.wire.Refusal;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -14,7 +15,7 @@ import picocli.CommandLine.Parameters;
 @Command(
         name = "peers",
         description = "List the hosted and connected peers, or show one.",
-        footer = {"  shardwire peers --connected", "  shardwire peers Ann"})
+        footer = {"  shardwire peers --connected", "  shardwire peers --find ann", "  shardwire peers Ann"})
 final class PeersCommand implements Action {
     private static final List<String> COLUMNS = List.of("PEER", "CONNECTED", "HOSTED", "SOCKET", "GATEWAY", "THROTTLE");
     private static final List<String> DETAILS = List.of("INBOX", "INBOX_BYTES", "IGNORES");
@@ -26,22 +27,36 @@ final class PeersCommand implements Action {
     @Option(names = "--connected", description = "List only those that are connected.")
     boolean onlyConnected;
 
+    @Option(names = "--find", paramLabel = "TEXT", description = "List only those with this in their id, in any case.")
+    String find = "";
+
     @Override
     public void run(Invocation invocation) {
+        if (id != null && (onlyConnected || !find.isEmpty())) {
+            throw Failure.usage("--connected and --find narrow the list, so leave PEER out.");
+        }
         Remote remote = invocation.reach(Service.GATEWAY, "peer:admin");
         try (GatewayAdmin admin = remote.gateway()) {
             if (id == null) {
                 new Listing<>(invocation, COLUMNS, PeersCommand::row)
-                        .printPages(
-                                after -> remote.await(admin.peers(after, Listing.PAGE)),
-                                PeerInfo::id,
-                                peer -> peer.connected() || !onlyConnected,
-                                onlyConnected ? "No peer is connected." : "No peer is hosted or connected.");
+                        .printPages(after -> shownOf(remote.await(admin.peers(after, find, Listing.PAGE))), ifEmpty());
             } else {
                 invocation.show(
                         remote.await(admin.peer(id)), both(COLUMNS, DETAILS), peer -> both(row(peer), details(peer)));
             }
         }
+    }
+
+    private Listing.Page<PeerInfo> shownOf(GatewayAdmin.PeerPage page) {
+        List<PeerInfo> shown = page.peers().stream()
+                .filter(peer -> peer.connected() || !onlyConnected)
+                .toList();
+        return new Listing.Page<>(shown, page.next());
+    }
+
+    private String ifEmpty() {
+        String which = find.isEmpty() ? "" : " with " + Refusal.quote(find) + " in its id";
+        return "No peer" + which + (onlyConnected ? " is connected." : " is hosted or connected.");
     }
 
     private static List<String> row(PeerInfo peer) {

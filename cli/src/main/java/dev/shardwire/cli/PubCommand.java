@@ -53,7 +53,7 @@ final class PubCommand implements Action {
             remote.requireBus(client, payload.bus);
             Consumer<RawJson> publish = data -> {
                 if (isTransient) {
-                    remote.awaitSocket(client, payload.bus);
+                    remote.await(client.ready());
                 }
                 String id = remote.await(client.publish(publication(data, headers)));
                 if (invocation.json || !isTransient) {

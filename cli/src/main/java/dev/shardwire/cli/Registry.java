@@ -2,7 +2,6 @@ package dev.shardwire.cli;
 
 import dev.shardwire.naming.client.NamingClient;
 import dev.shardwire.naming.protocol.Entry;
-import dev.shardwire.naming.protocol.Services;
 import dev.shardwire.naming.protocol.Status;
 import dev.shardwire.wire.Futures;
 import java.util.List;
@@ -11,6 +10,9 @@ import java.util.concurrent.CompletableFuture;
 /** What the commands of the naming service share. */
 final class Registry {
     static final List<String> COLUMNS = List.of("SERVICE", "ID", "STATUS", "ADDRESSES", "METADATA");
+
+    /** A service that only a token which may read them all may look up. */
+    private static final String IN_NO_CLAIM = "shardwire-cli-probe";
 
     private Registry() {}
 
@@ -34,7 +36,7 @@ final class Registry {
     }
 
     static CompletableFuture<?> probe(NamingClient client, List<String> services) {
-        return client.lookup(services.isEmpty() ? Services.BUS_ROUTER : services.get(0), "any");
+        return client.lookup(services.isEmpty() ? IN_NO_CLAIM : services.get(0), "any");
     }
 
     static List<String> row(Entry entry) {

@@ -5,7 +5,6 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.stream.Collectors.joining;
 
 import dev.shardwire.bus.client.BusClient;
-import dev.shardwire.bus.client.Subscription;
 import dev.shardwire.naming.client.NamingClient;
 import dev.shardwire.peer.client.GatewayAdmin;
 import dev.shardwire.wire.Futures;
@@ -54,20 +53,6 @@ record Remote(Service service, List<URI> urls, Credentials credentials, Duration
     /** Over REST, which tells why a bus cannot be used while a socket would only keep trying. */
     void requireBus(BusClient client, String bus) {
         await(client.topology().bus(bus));
-    }
-
-    /** For what fails, or spends its own time, while the socket is not open yet. */
-    void awaitSocket(BusClient client, String bus) {
-        if (client.router().isEmpty()) {
-            // Whether or not it is allowed, it is answered once the socket has opened or been refused.
-            try (Subscription probe = client.subscribe(bus, "shardwire.cli", message -> {})) {
-                await(probe.ready()
-                        .thenApply(accepted -> true)
-                        .exceptionallyCompose(why -> client.router().isPresent()
-                                ? CompletableFuture.completedFuture(true)
-                                : CompletableFuture.failedFuture(why)));
-            }
-        }
     }
 
     <T> T await(CompletableFuture<T> answer) {
@@ -127,6 +112,8 @@ record Remote(Service service, List<URI> urls, Credentials credentials, Duration
     }
 
     private void requireListening() {
+        // To a socket, 0 means for ever.
+        int connectMillis = (int) Math.max(1, Math.min(CONNECT_MILLIS, patience.toMillis()));
         String cause = "";
         for (URI url : urls) {
             InetSocketAddress named = AddressUtils.parseAddress(
@@ -134,7 +121,7 @@ record Remote(Service service, List<URI> urls, Credentials credentials, Duration
             try {
                 for (InetAddress host : InetAddress.getAllByName(named.getHostString())) {
                     try (Socket socket = new Socket()) {
-                        socket.connect(new InetSocketAddress(host, named.getPort()), CONNECT_MILLIS);
+                        socket.connect(new InetSocketAddress(host, named.getPort()), connectMillis);
                         return;
                     } catch (IOException e) {
                         cause = String.valueOf(e.getMessage());

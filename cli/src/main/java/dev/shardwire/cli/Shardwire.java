@@ -1,6 +1,8 @@
 package dev.shardwire.cli;
 
 import dev.shardwire.wire.Refusal;
+import io.netty.util.internal.logging.InternalLoggerFactory;
+import io.netty.util.internal.logging.Slf4JLoggerFactory;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.InputStream;
@@ -61,6 +63,8 @@ import picocli.CommandLine.UnmatchedArgumentException;
             "  SHARDWIRE_AUTH_SECRET    without a token, each command mints what it needs from this"
         })
 public final class Shardwire {
+    private static final String DASH_ADVICE = "Put -- before a name or data that starts with -";
+
     @Mixin
     final Invocation invocation;
 
@@ -72,6 +76,8 @@ public final class Shardwire {
         Locale.setDefault(Locale.ROOT);
         // Unpacking a native transport would take longer than most commands do.
         System.setProperty("reactor.netty.native", "false");
+        // Netty would pass over the silent logger, and write to standard error.
+        InternalLoggerFactory.setDefaultFactory(Slf4JLoggerFactory.INSTANCE);
         // System.out hides a closed pipe.
         OutputStream out = new FileOutputStream(FileDescriptor.out);
         System.exit(run(List.of(arguments), System.getenv(), System.in, out, System.err));
@@ -106,6 +112,7 @@ public final class Shardwire {
         CommandLine.ParseResult parsed =
                 parser.parseArgs(arguments.isEmpty() ? new String[] {"--help"} : arguments.toArray(String[]::new));
         List<CommandLine> path = parsed.asCommandLineList();
+        path.forEach(Shardwire::requireKnownOptions);
         if (path.stream().anyMatch(CommandLine::isVersionHelpRequested)) {
             String version = Shardwire.class.getPackage().getImplementationVersion();
             invocation.terminal.print("shardwire " + Objects.requireNonNullElse(version, "(not packaged)"));
@@ -120,7 +127,14 @@ public final class Shardwire {
         }
     }
 
-    /** In {@code world a pause b} or {@code ban --undo list}, what precedes the last command would be ignored. */
+    /** Picocli reads {@code -Viper-} as {@code -V} and more, and overlooks any mistake beside that or {@code -h}. */
+    private static void requireKnownOptions(CommandLine command) {
+        if (command.getUnmatchedArguments().stream().anyMatch(argument -> argument.startsWith("-"))) {
+            throw new ParameterException(command, "Unknown option. " + DASH_ADVICE);
+        }
+    }
+
+    /** In {@code world a pause b}, what precedes the last command would be ignored. */
     private static void requireNoArgumentsBefore(CommandLine.ParseResult parsed) {
         CommandLine.ParseResult group = parsed.subcommand();
         if (group.hasSubcommand() && group.matchedArgs().stream().anyMatch(argument -> !argument.inherited())) {
@@ -161,7 +175,10 @@ public final class Shardwire {
     }
 
     private static String describe(ParameterException mistake) {
-        if (mistake instanceof UnmatchedArgumentException unmatched && !unmatched.isUnknownOption()) {
+        if (mistake instanceof UnmatchedArgumentException unmatched) {
+            if (unmatched.isUnknownOption()) {
+                return mistake.getMessage() + ". " + DASH_ADVICE;
+            }
             String word = Refusal.quote(unmatched.getUnmatched().get(0));
             return mistake.getCommandLine().getParent() == null
                     ? "There is no command " + word

@@ -116,6 +116,12 @@ final class SubCommand implements Action {
             if (message.skipped() > 0) {
                 follower.note("Missed " + message.skipped() + " transient message(s) before this one.");
             }
+            if (raw && message.kind() == Message.Kind.CLEARED) {
+                // Its data would pass for a published null.
+                follower.note(
+                        "The retained values of " + message.topic() + " on " + message.sender() + " were cleared.");
+                return;
+            }
             follower.item(() -> {
                 if (raw) {
                     return Printable.data(message.data());

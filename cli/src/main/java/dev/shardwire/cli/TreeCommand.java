@@ -7,6 +7,7 @@ import static java.util.stream.Collectors.toSet;
 import dev.shardwire.bus.client.BusClient;
 import dev.shardwire.bus.client.Topology;
 import dev.shardwire.bus.client.Topology.Bus;
+import dev.shardwire.wire.Refusal;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -56,8 +57,16 @@ final class TreeCommand implements Action {
                     .filter(found -> only == null || found.world().equals(only))
                     .toList());
             new Listing<Bus>(invocation, COLUMNS, found -> row(found, drawn.getOrDefault(found, "")))
-                    .print(List.copyOf(drawn.keySet()), "There is no bus. shardwire tree PATH --create makes one.");
+                    .print(List.copyOf(drawn.keySet()), ifEmpty());
         }
+    }
+
+    private String ifEmpty() {
+        if (world == null) {
+            return "There is no bus. shardwire tree PATH --create makes one.";
+        }
+        return "The world " + Refusal.quote(world) + " has no bus" + (bus == null ? "" : " " + Refusal.quote(bus))
+                + ".";
     }
 
     /** Each bus with its branch, in the order of the drawing. */

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -20,7 +21,7 @@ class ArgumentsTest {
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
             trea                          | There is no command 'trea'. See shardwire --help.
             --json                        | Name a command
-            tree --jsno                   | Unknown option: '--jsno'. See shardwire tree --help.
+            tree --jsno                   | Unknown option: '--jsno'. Put -- before a name or data that starts with -. See shardwire tree --help.
             pub /a                        | Missing required parameter: 'TOPIC'
             pub /a t two words            | 'words' is one argument too many
             pub /a t {"a":}               | add --text
@@ -37,7 +38,13 @@ class ArgumentsTest {
             ban --for 1h                  | Name the peer
             ban Eve --for 7               | must be a time such as
             ban Eve --undo --for 1h       | takes neither
-            ban --undo list               | Put the arguments after
+            ban                           | shardwire ban --list
+            ban Eve --list                | --list takes no peer
+            ban -Viper-                   | Put -- before
+            kick -hacker                  | Put -- before
+            pub /a t -hello               | Put -- before
+            peers Ann --find a            | leave PEER out
+            peers --url https://u:p,w@a   | --url has a user name or password before an @.
             token                         | set SHARDWIRE_AUTH_SECRET
             token --scopes bus:write      | no scope 'bus:write'
             token --subject               | '--subject'
@@ -58,6 +65,15 @@ class ArgumentsTest {
                 .contains(message);
         assertThat(outcome.out()).isEmpty();
         assertThat(outcome.exitCode()).isEqualTo(2);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"list", "ls", "help", "ban", "@ann", "-- -Viper-", "-- -h", "-- --list", "-- --"})
+    void noPeerIdIsReserved(String typed) {
+        for (String command : List.of("ban --for 1h ", "ban --undo ", "kick ", "peers ")) {
+            assertThat(Outcome.of(NO_URLS, (command + typed).split(" ", -1)).err())
+                    .contains("SHARDWIRE_GATEWAY_URLS gives '?'");
+        }
     }
 
     @Test

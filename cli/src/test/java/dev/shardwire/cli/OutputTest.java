@@ -56,23 +56,35 @@ class OutputTest {
     }
 
     @ParameterizedTest
-    @ValueSource(ints = {0, 1, Listing.PAGE, 2 * Listing.PAGE + 1})
-    void everyPageIsPrintedIntoOneArray(int count) {
-        List<String> ids = IntStream.range(0, count).mapToObj("%05d"::formatted).toList();
+    @ValueSource(ints = {0, 1, 5})
+    void everyPageIsPrintedIntoOneArrayEvenAfterAnEmptyOne(int count) {
+        List<String> ids = IntStream.range(0, count).mapToObj(String::valueOf).toList();
+        Map<String, Listing.Page<String>> pages = Map.of(
+                "", new Listing.Page<>(ids.subList(0, count / 2), "a"),
+                "a", new Listing.Page<>(List.of(), "b"),
+                "b", new Listing.Page<>(ids.subList(count / 2, count), null));
         invocation.json = true;
 
-        new Listing<String>(invocation, List.of("ID"), List::of)
-                .printPages(
-                        after -> ids.stream()
-                                .filter(id -> id.compareTo(after) > 0)
-                                .limit(Listing.PAGE)
-                                .toList(),
-                        id -> id,
-                        id -> true,
-                        "");
+        new Listing<String>(invocation, List.of("ID"), List::of).printPages(pages::get, "");
 
         assertThat(JsonMapper.shared().readValue(out.toByteArray(), Object.class))
                 .isEqualTo(ids);
+    }
+
+    @Test
+    void aClearIsNoRawValueAndIsNotCounted() {
+        Follower.Count one = new Follower.Count();
+        one.most = 1;
+        var printer =
+                new SubCommand.Printer(new Follower(terminal, null, one), null, /* json= */ false, /* raw= */ true);
+
+        printer.onMessage(new Message(
+                "i", "c", "t", "/a", "/a", 0, null, RawJson.NULL, Map.of(), null, Message.Kind.CLEARED, 0, "slot", 0));
+        printer.onMessage(new Message(
+                "j", "d", "t", "/a", "/a", 0, null, RawJson.of(1), Map.of(), null, Message.Kind.LOGGED, 0, "slot", 0));
+
+        assertThat(out.toString(UTF_8)).isEqualTo("1\n");
+        assertThat(err.toString(UTF_8)).contains("of t on /a were cleared");
     }
 
     @Test

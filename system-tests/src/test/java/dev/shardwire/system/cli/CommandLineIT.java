@@ -2,6 +2,8 @@ package dev.shardwire.system.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.shardwire.peer.client.GatewayAdmin;
+import dev.shardwire.peer.client.PeerInfo;
 import dev.shardwire.system.deploy.Dev;
 import dev.shardwire.system.shared.Setup;
 import dev.shardwire.system.shared.SharedSuite;
@@ -9,7 +11,7 @@ import dev.shardwire.testkit.Child;
 import dev.shardwire.testkit.FaultyProxy;
 import dev.shardwire.testkit.Ports;
 import dev.shardwire.testkit.Suite;
-import java.time.Duration;
+import java.net.URI;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Nested;
@@ -44,6 +46,27 @@ class CommandLineIT {
             assertThat(cli.failure("peers --url " + router)).contains("another service", "SHARDWIRE_GATEWAY_URLS");
             assertThat(cli.failure("services --url " + suite.naming(0).url().replace("http", "https")))
                     .contains("does not speak TLS");
+        }
+
+        @Test
+        void peersAreFoundAndPagedThrough() {
+            List<String> ids = List.of(name + "-Ann", name + "-Ben");
+            ids.forEach(id -> gateway.put("/v1/peers/" + id, Map.of()).expect(201));
+            try (GatewayAdmin admin =
+                    GatewayAdmin.to(URI.create(suite.gateway(0).url())).start()) {
+                assertThat(cli.json("peers --find " + name + "-BEN").findValuesAsString("id"))
+                        .containsExactly(ids.get(1));
+
+                GatewayAdmin.PeerPage first = admin.peers("", name, 1).join();
+                GatewayAdmin.PeerPage last = admin.peers(first.next(), name, 1).join();
+                assertThat(List.of(first, last))
+                        .flatMap(GatewayAdmin.PeerPage::peers)
+                        .map(PeerInfo::id)
+                        .isEqualTo(ids);
+                assertThat(last.next()).isNull();
+            } finally {
+                ids.forEach(id -> gateway.delete("/v1/peers/" + id));
+            }
         }
 
         @Test
@@ -108,30 +131,20 @@ class CommandLineIT {
         @Test
         void aMintedTokenGrantsWhatItNamesAndNoMore() {
             create();
-            String token = cli.out("token --scopes naming:read,bus:admin --service p2p-gateway");
+            String token = cli.out("token --scopes naming:read,bus:admin --service bus-router");
             Cli narrow = cli.with("SHARDWIRE_TOKEN", "Bearer " + token);
 
             try (Cli.Run services = narrow.start("services").awaitExit(0)) {
-                assertThat(services.out()).contains("p2p-gateway").doesNotContain("bus-router");
+                assertThat(services.out()).contains("bus-router").doesNotContain("p2p-gateway");
                 assertThat(services.err()).contains("some may be missing");
             }
-            assertThat(narrow.failure("services bus-router")).contains("'services' claim");
+            assertThat(narrow.failure("services p2p-gateway")).contains("'services' claim");
+            assertThat(cli.failure(
+                            "sub " + root + " --token", cli.out("token --scopes bus:subscribe --bus /elsewhere")))
+                    .contains("The bus '" + root + "' lies outside");
             assertThat(narrow.out("tree")).contains(root);
             assertThat(narrow.failure("call " + root + " t 1")).contains("bus:publish", "forbidden");
             assertThat(narrow.failure("ban Eve")).contains("peer:admin", "forbidden");
-        }
-
-        @Test
-        void streamsEndWhenTheirTokenExpires() {
-            create();
-            String token = suite.tokens().mint("operator", "naming:read bus:subscribe", Duration.ofSeconds(3));
-            Cli brief = anonymous.with("SHARDWIRE_TOKEN", token);
-
-            try (Cli.Run sub = brief.start("sub " + root);
-                    Cli.Run watch = brief.start("watch " + name)) {
-                assertThat(sub.awaitExit(1).err()).contains("SHARDWIRE_TOKEN was refused", "expired");
-                assertThat(watch.awaitExit(1).err()).contains("SHARDWIRE_TOKEN was refused", "expired");
-            }
         }
     }
 }

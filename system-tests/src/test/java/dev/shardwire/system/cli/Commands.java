@@ -84,6 +84,11 @@ abstract class Commands {
         assertThat(cli.json("tree " + root + "/engine").findValuesAsString("path"))
                 .containsExactly(root + "/engine", root + "/engine/core");
         assertThat(cli.failure("tree " + root + "/none")).contains("There is no bus '" + root + "/none'", "--create");
+        assertThat(bus.get("/v1/buses/" + Http.escape(root + "/none"))
+                        .json()
+                        .get("detail")
+                        .asString())
+                .startsWith("There is no bus '" + root + "/none'.");
     }
 
     @Test
@@ -171,6 +176,13 @@ abstract class Commands {
         bus.post("/v1/buses", Map.of("path", root, "world", name, "latencyMs", 40))
                 .expect(201);
         assertThat(cli.failure("world step " + name)).contains("not-paused");
+        bus.post("/v1/buses", Map.of("path", root + "-far", "world", name + "-far"))
+                .expect(201);
+        try (Cli.Run tree = cli.start("tree " + root + "-far --world " + name).awaitExit(0)) {
+            assertThat(tree.err()).contains("The world '" + name + "' has no bus '" + root + "-far'.");
+        } finally {
+            bus.delete("/v1/buses/" + name + "-far");
+        }
 
         assertThat(cli.out("world pause " + name)).containsPattern(name + " +1 +paused +0 ");
         cli.out("pub " + root + " t 1 --size 1");
@@ -205,9 +217,9 @@ abstract class Commands {
 
         JsonNode ban = cli.json("ban " + peer + " --for 1h", "--reason", "Speed \033[2Jhack");
         assertThat(ban).isEqualTo(gateway.get("/v1/bans/" + Http.escape(peer)).json());
-        assertThat(cli.out("ban list")).containsPattern(peer + " +20\\S+Z +Speed \\\\u001b\\[2Jhack");
+        assertThat(cli.out("ban --list")).containsPattern(peer + " +20\\S+Z +Speed \\\\u001b\\[2Jhack");
         cli.out("ban " + peer + " --undo");
-        assertThat(cli.json("ban").findValuesAsString("id")).doesNotContain(peer, "list");
+        assertThat(cli.json("ban --list").findValuesAsString("id")).doesNotContain(peer);
         assertThat(cli.failure("ban " + peer + " --undo")).contains("not banned");
     }
 

@@ -100,6 +100,7 @@ class KubernetesIT {
     void theDemoPassesInTokenMode() {
         Map<String, String> settings = network.devSettings();
         settings.put("SHARDWIRE_AUTH_SECRET", TOKENS.secret());
+        settings.put("SHARDWIRE_TOKEN", "from.last.week");
 
         assertThat(Child.run("demo", Dev.command(settings, "demo"))).contains("Every result was as it should be.");
     }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.shardwire.naming.client.NamingClient;
+import dev.shardwire.wire.Futures;
 import dev.shardwire.wire.Limits;
 import dev.shardwire.wire.Refusal;
 import dev.shardwire.wire.ResponderError;
@@ -61,6 +62,9 @@ public final class BusClient extends ServiceClient {
 
     /** Why the last attempts to connect failed. Touched only on the loop. */
     private @Nullable Refusal unreachable;
+
+    /** Complete while the socket is open. Touched only on the loop. */
+    private CompletableFuture<Void> opened = new CompletableFuture<>();
 
     private BusClient(Builder builder) {
         super(builder, CLOSE_PATIENCE.plusSeconds(1));
@@ -229,6 +233,20 @@ public final class BusClient extends ServiceClient {
         return new WorkQueues(rest);
     }
 
+    /**
+     * Completes once the client is connected, which a transient message needs. It waits out any outage, and fails if the
+     * routers refuse this client; a later call tries again.
+     */
+    public CompletableFuture<Void> ready() {
+        return callbacks.call(ready -> {
+            if (isClosed()) {
+                throw new IllegalStateException("The bus client is closed.");
+            }
+            Futures.relay(opened, ready);
+            dialSoonIfRefused();
+        });
+    }
+
     /** The router that the client is connected to, if any. */
     public Optional<URI> router() {
         return Optional.ofNullable(router);
@@ -236,6 +254,7 @@ public final class BusClient extends ServiceClient {
 
     @Override
     protected CompletableFuture<Void> disconnect() {
+        opened.completeExceptionally(Refusal.unavailable("The client was closed."));
         subscriptions.close();
         transients.close();
         calls.close();
@@ -278,6 +297,7 @@ public final class BusClient extends ServiceClient {
             subscriptions.onOpen();
             publisher.onOpen();
             calls.onOpen();
+            opened.complete(null);
         }
 
         @Override
@@ -293,6 +313,9 @@ public final class BusClient extends ServiceClient {
         @Override
         public void onClose(CloseReason reason) {
             router = null;
+            if (opened.isDone()) {
+                opened = new CompletableFuture<>();
+            }
             subscriptions.onSocketClosed();
         }
 
@@ -306,6 +329,9 @@ public final class BusClient extends ServiceClient {
                 subscriptions.onClientRefused(why);
                 publisher.onClientRefused(why);
                 calls.onClientRefused(why);
+                CompletableFuture<Void> refused = opened;
+                opened = new CompletableFuture<>();
+                refused.completeExceptionally(why);
             }
         }
     }

@@ -23,8 +23,11 @@ class ConnectingTest extends WithRouter {
         assertThat(refusalOf(publish(client, 1))).hasMessage("unauthorized: Wrong token.");
         assertThat(refusalOf(client.subscribe("/a", ">", message -> {}).ready()))
                 .hasMessage("unauthorized: Wrong token.");
+        assertThat(refusalOf(client.ready())).hasMessage("unauthorized: Wrong token.");
 
         token = "right";
+        get(client.ready());
+        assertThat(client.router()).isPresent();
         get(publish(client, 2));
         assertThat(router.data()).containsExactly("2");
     }
@@ -59,7 +62,9 @@ class ConnectingTest extends WithRouter {
         router.requiredToken = "right";
         router.dropSockets();
         until(() -> client.router().isEmpty());
+        CompletableFuture<Void> connectedAgain = client.ready();
         assertThat(refusalOf(publish(client, 1)).status()).isEqualTo(401);
+        assertThat(refusalOf(connectedAgain).status()).isEqualTo(401);
 
         router.append("2");
         token = "right";
@@ -73,12 +78,26 @@ class ConnectingTest extends WithRouter {
         BusClient client = start(builder());
         CompletableFuture<?> ready = client.subscribe("/a", ">", message -> {}).ready();
         CompletableFuture<String> id = publish(client, 1);
+        CompletableFuture<Void> connected = client.ready();
         until(() -> router.handshakes.get() >= 3);
+        assertThat(connected).isNotDone();
 
         router.down = false;
 
+        get(connected);
         get(ready);
         assertThat(get(id)).isEqualTo("1");
+    }
+
+    @Test
+    void closingEndsTheWaitForAConnection() {
+        router.down = true;
+        BusClient client = start(builder());
+        CompletableFuture<Void> connected = client.ready();
+
+        client.close();
+
+        assertThat(refusalOf(connected)).hasMessageContaining("closed");
     }
 
     @Test

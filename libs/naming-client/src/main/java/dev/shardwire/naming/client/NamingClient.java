@@ -118,7 +118,7 @@ public final class NamingClient extends ServiceClient {
     /**
      * Makes any owner's entry {@code draining}, until {@link #undrain} or the end of the entry.
      *
-     * @return the entry. It fails as {@code not-found} if there is none, and as {@code unavailable} after 30 s of an outage
+     * @return the entry. It fails as {@code not-found} if there is none, and as {@code unavailable} after {@code restTimeout}
      */
     public CompletableFuture<Entry> drain(String service, String id) {
         return patch(service, id, "{\"status\":\"draining\"}");

@@ -41,7 +41,8 @@ public final class GatewayAdmin extends ServiceClient {
 
     private record BanPage(List<Ban> bans, @Nullable String next) {}
 
-    private record PeerPage(List<PeerInfo> peers) {}
+    /** @param next the {@code after} of the following page, or null at the end. A search may give no peers before that */
+    public record PeerPage(List<PeerInfo> peers, @Nullable String next) {}
 
     private GatewayAdmin(Builder builder) {
         super(builder, Duration.ofSeconds(1));
@@ -57,11 +58,18 @@ public final class GatewayAdmin extends ServiceClient {
         return to(List.of(urls));
     }
 
-    /** One page of up to 10,000 hosted or connected peers, which follow the id {@code after}. Start with the empty one. */
-    public CompletableFuture<List<PeerInfo>> peers(String after, int limit) {
+    /**
+     * One page of up to 10,000 hosted or connected peers, which follow the id {@code after}. Start with the empty one.
+     *
+     * @param find a part of their ids, in any letter case, or empty for all peers
+     */
+    public CompletableFuture<PeerPage> peers(String after, String find, int limit) {
         return rest.call(
-                PEERS.with("after", after).with("limit", limit).get(),
-                page -> page.read(PeerPage.class).peers());
+                PEERS.with("after", after)
+                        .with("find", find)
+                        .with("limit", limit)
+                        .get(),
+                page -> page.read(PeerPage.class));
     }
 
     /** Fails as {@code not-found} if the peer is neither hosted nor connected. */
@@ -153,7 +161,7 @@ public final class GatewayAdmin extends ServiceClient {
      * together have no order.
      */
     public CompletableFuture<Delivery> send(String sender, Send message) {
-        return rest.handOver(new Posting(rest, loop(), PEERS.item(sender).item("messages")).post(message));
+        return rest.handOver(new Posting(rest, loop(), PEERS.item(sender).item("messages"), restTimeout).post(message));
     }
 
     @Override

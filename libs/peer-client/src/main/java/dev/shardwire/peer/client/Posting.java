@@ -9,6 +9,7 @@ import dev.shardwire.wire.json.Frame;
 import dev.shardwire.wire.socket.Endpoint;
 import dev.shardwire.wire.socket.RestCalls;
 import io.netty.channel.EventLoop;
+import java.time.Duration;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -16,16 +17,20 @@ import org.jspecify.annotations.Nullable;
 /** Posts one message, and follows it to its outcome however long the throttle holds it. */
 final class Posting {
     private static final long POLL_MILLIS = 250;
+    private static final long LONGEST_WAIT_MILLIS = 5_000;
 
     private final RestCalls rest;
     private final EventLoop loop;
     private final Endpoint messages;
+    private final double waitSeconds;
     private final CompletableFuture<Delivery> outcome = new CompletableFuture<>();
 
-    Posting(RestCalls rest, EventLoop loop, Endpoint messages) {
+    Posting(RestCalls rest, EventLoop loop, Endpoint messages, Duration restTimeout) {
         this.rest = rest;
         this.loop = loop;
         this.messages = messages;
+        // The gateway must answer within an attempt, which may get only a third of the timeout.
+        waitSeconds = Math.min(LONGEST_WAIT_MILLIS, restTimeout.toMillis() / 6) / 1000.0;
     }
 
     CompletableFuture<Delivery> post(Send message) {
@@ -42,7 +47,7 @@ final class Posting {
             return messages.once("POST", message.fields());
         }
         Send keyed = message.key() == null ? message.withKey(UUID.randomUUID().toString()) : message;
-        return messages.repeatable("POST", keyed.fields());
+        return messages.with("wait", waitSeconds).repeatable("POST", keyed.fields());
     }
 
     private void onState(Frame state, @Nullable Throwable failure) {

@@ -2,9 +2,13 @@ package dev.shardwire.peer.client;
 
 import static java.util.Objects.requireNonNullElse;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.shardwire.wire.Refusal;
 import dev.shardwire.wire.json.RawJson;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
 import java.net.URI;
 import java.time.Duration;
 import java.util.List;
@@ -55,7 +59,7 @@ class RestTest {
         Refusal why = WithGateway.refusalOf(admin.send("Post", "Ben", "MAIL", RawJson.of(1)));
 
         assertThat(why.status() + " " + why.code()).isEqualTo("429 inbox-full");
-        assertThat(requests.get(0)).contains("\"key\"").isEqualTo(requests.get(1));
+        assertThat(requests.get(0)).contains("?wait=5.0 ", "\"key\"").isEqualTo(requests.get(1));
         assertThat(requests.get(2)).startsWith("GET /v1/peers/Post/messages/m");
     }
 
@@ -94,9 +98,30 @@ class RestTest {
     void aPageOfPeersFollowsTheGivenId() {
         answers.add("200 {'peers':[{'id':'c','hosted':true,'connected':false,'throttle':'wow'}],'next':'c'}");
 
-        assertThat(WithGateway.get(admin.peers("a b", 1)))
-                .containsExactly(new PeerInfo("c", true, false, null, null, "wow", null, null));
-        assertThat(requests.get(0)).startsWith("GET /v1/peers?after=a%20b&limit=1");
+        GatewayAdmin.PeerPage page = WithGateway.get(admin.peers("a b", "C&", 1));
+
+        assertThat(page.peers()).containsExactly(new PeerInfo("c", true, false, null, null, "wow", null, null));
+        assertThat(page.next()).isEqualTo("c");
+        assertThat(requests.get(0)).startsWith("GET /v1/peers?after=a%20b&find=C%26&limit=1");
+    }
+
+    @Test
+    void aGatewayThatNeverAnswersLeavesTimeForTheNext() throws IOException {
+        answers.addAll(List.of("200 {'bans':[]}", "200 {'bans':[]}"));
+
+        try (var frozen = new ServerSocket(0, 1, InetAddress.getAllByName("127.0.0.1")[0]);
+                GatewayAdmin ofThree = GatewayAdmin.to(
+                                URI.create("http://127.0.0.1:" + frozen.getLocalPort()), url, url)
+                        .restTimeout(Duration.ofSeconds(3))
+                        .start()) {
+            assertThat(WithGateway.get(ofThree.bans())).isEmpty();
+        }
+    }
+
+    @Test
+    void aTimeoutMustBeAboveZero() {
+        assertThatThrownBy(() -> GatewayAdmin.to(url).restTimeout(Duration.ZERO))
+                .hasMessageContaining("above 0");
     }
 
     @Test

@@ -38,6 +38,10 @@ public final class RestCalls {
     private static final long MAX_BYTES = 4 << 20;
     private static final long RETRY_MILLIS = 200;
     private static final Duration ATTEMPT_TIMEOUT = Duration.ofSeconds(10);
+
+    /** A short timeout is shared by up to so many replicas, so that one which never answers does not use it up. */
+    private static final int MAX_SHARES = 3;
+
     private static final byte[] EMPTY_OBJECT = "{}".getBytes(UTF_8);
 
     private final Callbacks callbacks;
@@ -150,6 +154,7 @@ public final class RestCalls {
         private final CompletableFuture<Frame> answer = new CompletableFuture<>();
         private int attempts;
         private int turn;
+        private int knownReplicas = 1;
         private boolean mayHaveArrived;
         private String lastCause = "";
 
@@ -196,7 +201,16 @@ public final class RestCalls {
             if (urls.isEmpty()) {
                 throw Refusal.unavailable("No replica of " + target.service() + " is known.");
             }
+            knownReplicas = urls.size();
             return urls.get(Math.floorMod(turn, urls.size()));
+        }
+
+        private Duration attemptTimeout() {
+            if (!request.isRepeatable || knownReplicas == 1) {
+                return ATTEMPT_TIMEOUT;
+            }
+            Duration share = timeout.dividedBy(Math.min(knownReplicas, MAX_SHARES));
+            return share.compareTo(ATTEMPT_TIMEOUT) < 0 ? share : ATTEMPT_TIMEOUT;
         }
 
         private CompletableFuture<Response> exchange(@Nullable String token) {
@@ -218,7 +232,7 @@ public final class RestCalls {
                     .responseSingle((head, content) -> content.asByteArray()
                             .defaultIfEmpty(EMPTY_OBJECT)
                             .map(bytes -> new Response(head.status().code(), bytes)))
-                    .timeout(ATTEMPT_TIMEOUT)
+                    .timeout(attemptTimeout())
                     .subscribe(response::complete, response::completeExceptionally);
             answer.whenComplete((frame, failure) -> exchange.dispose());
             return response;

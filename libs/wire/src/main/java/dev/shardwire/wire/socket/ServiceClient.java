@@ -122,6 +122,9 @@ public abstract class ServiceClient implements AutoCloseable {
 
         /** How long one of the user's REST calls is tried before it fails as {@code unavailable}: 30 s unless set. */
         public final B restTimeout(Duration limit) {
+            if (limit.isNegative() || limit.isZero()) {
+                throw new IllegalArgumentException("The REST timeout must be above 0, not " + limit);
+            }
             restTimeout = limit;
             return self();
         }
