@@ -19,6 +19,7 @@ import dev.shardwire.bus.routing.Audience;
 import dev.shardwire.bus.routing.Envelope;
 import dev.shardwire.bus.topology.Change;
 import dev.shardwire.server.redis.Partition;
+import dev.shardwire.server.redis.Payload;
 import dev.shardwire.server.redis.Reply;
 import dev.shardwire.server.redis.Result;
 import dev.shardwire.server.redis.Script;
@@ -74,7 +75,7 @@ final class CommitScript {
         Batch batch = write.batch();
         List<Object> arguments = new ArrayList<>(List.of(
                 plannedOnEntry,
-                encodedBatch,
+                new Payload(encodedBatch),
                 settings.maxKeys(),
                 Json.bytes(partition.usedElsewhere(SHARED_OUT, write.owners())),
                 partition.fairShare("traces", settings.maxTraceSize().toBytes()),

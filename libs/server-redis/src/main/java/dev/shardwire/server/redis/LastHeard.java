@@ -71,11 +71,12 @@ final class LastHeard {
         usage = figures;
     }
 
-    /** Adds the four arguments by which the prelude checks that all this still holds. */
+    /** Adds the prelude's arguments: no staged payload, and the four by which it checks that all this still holds. */
     List<byte[]> encode(List<?> arguments) {
-        List<byte[]> values = new ArrayList<>(arguments.size() + 4);
+        List<byte[]> values = new ArrayList<>(arguments.size() + 5);
         arguments.forEach(argument -> values.add(bytesOf(argument)));
         LogPosition known = position;
+        values.add(bytesOf(""));
         values.add(bytesOf(place.count()));
         values.add(bytesOf(place.keyspace().formatVersion()));
         values.add(bytesOf(known == null ? "" : known.epoch().text()));
@@ -84,6 +85,9 @@ final class LastHeard {
     }
 
     private static byte[] bytesOf(Object value) {
+        if (value instanceof Payload payload) {
+            return payload.bytes();
+        }
         return value instanceof byte[] bytes ? bytes : value.toString().getBytes(UTF_8);
     }
 }

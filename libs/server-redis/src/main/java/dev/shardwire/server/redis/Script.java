@@ -27,18 +27,20 @@ public final class Script {
 
     private static final String EVEN_IF_FULL = " flags=allow-oom";
 
-    static final Script VERSION_CHECK = new Script("version.lua", false, text(HOME + "version.lua"));
+    static final Script VERSION_CHECK = new Script("version.lua", false, false, text(HOME + "version.lua"));
     static final Script TRIM = guarded(EVEN_IF_FULL, false, HOME + "trim.lua");
 
     private final String file;
     private final boolean commit;
+    private final boolean needsRoom;
     private final RedisScript<?> lua;
 
-    private Script(String file, boolean commit, String source) {
+    private Script(String file, boolean commit, boolean needsRoom, String source) {
         // Spring Data decodes the source in the platform's charset, which could change other characters and the digest.
         Assert.isTrue(US_ASCII.newEncoder().canEncode(source), () -> file + " and its parts must be ASCII");
         this.file = file;
         this.commit = commit;
+        this.needsRoom = needsRoom;
         lua = RedisScript.of(source);
     }
 
@@ -62,12 +64,16 @@ public final class Script {
         body.append("local migrations = {}\n");
         keyspace.migrationFiles()
                 .forEach((from, files) -> body.append(function("migrations[" + from + "] = function()", files)));
-        return new Script("open.lua", false, prelude(EVEN_IF_FULL) + body + text(HOME + "open.lua"));
+        return new Script("open.lua", false, false, prelude(EVEN_IF_FULL) + body + text(HOME + "open.lua"));
     }
 
     /** Whether a call carries a batch of the service's writes. Reads and upkeep do not. */
     boolean isCommit() {
         return commit;
+    }
+
+    boolean needsRoom() {
+        return needsRoom;
     }
 
     String source() {
@@ -86,7 +92,7 @@ public final class Script {
     private static Script guarded(String flags, boolean commit, String... files) {
         String last = files.length == 0 ? "guarded.lua" : files[files.length - 1];
         String body = function("local function script()", List.of(files));
-        return new Script(last, commit, prelude(flags) + body + text(HOME + "guarded.lua"));
+        return new Script(last, commit, flags.isEmpty(), prelude(flags) + body + text(HOME + "guarded.lua"));
     }
 
     private static String prelude(String flags) {

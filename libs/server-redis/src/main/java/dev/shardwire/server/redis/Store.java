@@ -1,14 +1,18 @@
 package dev.shardwire.server.redis;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.shardwire.wire.Epoch;
 import dev.shardwire.wire.Refusal;
 import dev.shardwire.wire.memory.Lease;
 import dev.shardwire.wire.memory.Pool;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
@@ -92,7 +96,7 @@ public final class Store {
         return clock.nowMicros();
     }
 
-    /** @param arguments byte arrays, which must not change afterwards, or strings and numbers */
+    /** @param arguments byte arrays, which must not change afterwards, a {@link Payload}, or strings and numbers */
     public CompletableFuture<Result> run(Script script, List<?> arguments) {
         return loop.submit(() -> {
             StoreConnection connection = keeper.usableConnection();
@@ -107,21 +111,23 @@ public final class Store {
             }
             var result = new CompletableFuture<Result>();
             long sentAtMicros = RedisClock.localMicros();
-            connection.eval(script, keeper.scriptKeys(), values).whenComplete((reply, failure) -> {
-                lease.release();
-                if (script.isCommit()) {
-                    commits.record(RedisClock.localMicros() - sentAtMicros, TimeUnit.MICROSECONDS);
-                }
-                if (failure != null) {
-                    result.completeExceptionally(refusal(script, failure));
-                    return;
-                }
-                Result done = Result.of(reply, values);
-                clock.correct(sentAtMicros, done.millis());
-                heard.reached(done.position(), reply.get(5).number());
-                failingScripts.remove(script);
-                result.complete(done);
-            });
+            connection
+                    .eval(script, keeper.scriptKeys(), staged(connection, script, arguments, values))
+                    .whenComplete((reply, failure) -> {
+                        lease.release();
+                        if (script.isCommit()) {
+                            commits.record(RedisClock.localMicros() - sentAtMicros, TimeUnit.MICROSECONDS);
+                        }
+                        if (failure != null) {
+                            result.completeExceptionally(refusal(script, failure));
+                            return;
+                        }
+                        Result done = Result.of(reply, values);
+                        clock.correct(sentAtMicros, done.millis());
+                        heard.reached(done.position(), reply.get(5).number());
+                        failingScripts.remove(script);
+                        result.complete(done);
+                    });
             return result;
         });
     }
@@ -165,6 +171,20 @@ public final class Store {
 
     LogWatcher logWatcher(Runnable onWaitEnded) {
         return new LogWatcher(keeper, place.tag().key("log-index"), onWaitEnded);
+    }
+
+    /** Sends a large payload ahead, and returns the values with its key's name in its place and as the prelude's first. */
+    private List<byte[]> staged(StoreConnection connection, Script script, List<?> arguments, List<byte[]> values) {
+        int index = Payload.toStage(script, arguments);
+        if (index < 0) {
+            return values;
+        }
+        byte[] key = place.tag().key("staged:" + UUID.randomUUID()).getBytes(UTF_8);
+        connection.stage(key, values.get(index));
+        List<byte[]> named = new ArrayList<>(values);
+        named.set(index, key);
+        named.set(arguments.size(), key);
+        return named;
     }
 
     private static long bytesOf(List<byte[]> values) {

@@ -16,6 +16,8 @@ import org.springframework.data.redis.connection.ReactiveRedisConnection;
 import org.springframework.data.redis.connection.ReactiveScriptingCommands;
 import org.springframework.data.redis.connection.ReactiveStreamCommands;
 import org.springframework.data.redis.connection.ReturnType;
+import org.springframework.data.redis.connection.SetCondition;
+import org.springframework.data.redis.core.types.Expiration;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
@@ -24,6 +26,9 @@ import reactor.core.publisher.Mono;
  * reply, it fails all its calls and is finished. Use it on the state loop, where its calls also complete.
  */
 final class StoreConnection {
+    /** Only a value whose script never ran stays for so long. */
+    private static final Expiration STAGED_FOR = Expiration.seconds(5);
+
     private final StateLoop loop;
     private final ReactiveRedisConnection redis;
     private final Consumer<Throwable> onLost;
@@ -59,6 +64,12 @@ final class StoreConnection {
             }
             return CompletableFuture.failedFuture(failure);
         });
+    }
+
+    /** Stores a value for the next script, which finds out by itself if that failed. */
+    void stage(byte[] key, byte[] value) {
+        call(redis.stringCommands()
+                .set(ByteBuffer.wrap(key), ByteBuffer.wrap(value), SetCondition.upsert(), STAGED_FOR));
     }
 
     /** Pass their results to {@link #call}. */

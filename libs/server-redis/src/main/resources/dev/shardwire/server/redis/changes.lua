@@ -13,7 +13,10 @@ for _, change in ipairs(redis.call('XRANGE', key('log-changes'), after + 1, '+',
   elseif budget < 0 then
     break
   end
-  local entry = redis.call('XRANGE', key('log'), number, number)[1]
+  local entry = read_log(number, number)[1]
+  if not entry then
+    return false
+  end
   entries[#entries + 1] = entry
   after, budget = number, budget - #entry[2][6]
 end

@@ -61,6 +61,7 @@ if not history_is_unbroken() or epoch == epoch_to_end then
   local previous = epoch
   -- A stream refuses numbers that it has had, so a log that outlived its meta hash has to go.
   if not previous or #redis.call('XRANGE', key('log-index'), head + 1, '+', 'COUNT', 1) > 0 then
+    remove_payloads_up_to(2 ^ 52)
     redis.call('UNLINK', key('log'), key('log-index'), key('log-changes'), key('log-attachments'))
     log_bytes = 0
     redis.call('HSET', KEYS[1], 'bytes', log_bytes)

@@ -1,12 +1,15 @@
 -- Opens every script.
 -- KEYS[1]: the meta hash, {epoch, replid, head, bytes, last-change, partitions}
--- ARGV: the script's own arguments, then four that are taken off here: the caller's number of partitions, its format
---       version, the highest epoch that it knows ('' for none), and the highest log number that it has seen in it
--- A script may use key(name), now, epoch, head, append(payload, attachments), changes_state() and attachment(name).
+-- ARGV: the script's own arguments, then five that are taken off here: the key of a staged payload ('' for none), the
+--       caller's number of partitions, its format version, the highest epoch that it knows ('' for none), and the
+--       highest log number that it has seen in it
+-- A script may use key(name), now, epoch, head, append(payload, attachments), changes_state(), attachment(name),
+--   read_log(first, last) and remove_payloads_up_to(number).
 local seen_head = tonumber(table.remove(ARGV))
 local known_epoch = table.remove(ARGV)
 local caller_format = tonumber(table.remove(ARGV))
 local caller_partitions = tonumber(table.remove(ARGV))
+local staged = table.remove(ARGV)
 
 local prefix = string.sub(KEYS[1], 1, -#'meta' - 1)
 local function key(name)
@@ -59,7 +62,8 @@ local argument_numbers
 -- attachments, if any: values by names without spaces. They count towards the entry's size, and are trimmed with it.
 local function append(payload, attachments)
   local entry_overhead = 64
-  local bytes = #payload + entry_overhead
+  local is_staged = staged ~= '' and payload == staged
+  local bytes = (is_staged and redis.call('STRLEN', staged) or #payload) + entry_overhead
   local names = {}
   for name, value in pairs(attachments or {}) do
     redis.call('HSET', key('log-attachments'), name, value)
@@ -68,7 +72,13 @@ local function append(payload, attachments)
   end
   head, log_bytes = head + 1, log_bytes + bytes
   redis.call('HSET', KEYS[1], 'head', head, 'bytes', log_bytes)
-  redis.call('XADD', key('log'), head .. '-0', 'epoch', epoch, 'millis', now, 'payload', payload)
+  if is_staged then
+    redis.call('RENAME', staged, key('log-payload:' .. head))
+    redis.call('PERSIST', key('log-payload:' .. head))
+    redis.call('RPUSH', key('log-payloads'), head)
+  end
+  redis.call('XADD', key('log'), head .. '-0', 'epoch', epoch, 'millis', now, is_staged and 'payload-at' or 'payload',
+    is_staged and head or payload)
   redis.call('XADD', key('log-index'), head .. '-0', 'bytes', bytes, 'millis', now,
     'attachments', table.concat(names, ' '))
 
@@ -89,6 +99,26 @@ local function changes_state()
   redis.call('XADD', key('log-changes'), head .. '-0', 'previous', last_change)
   last_change = head
   redis.call('HSET', KEYS[1], 'last-change', last_change)
+end
+
+-- The entries as XRANGE gives them, but each with its payload. One that has lost it counts as trimmed, with all before it.
+local function read_log(first, last)
+  local entries = {}
+  for _, entry in ipairs(redis.call('XRANGE', key('log'), first, last)) do
+    local fields = entry[2]
+    if fields[5] == 'payload-at' then
+      fields[6] = redis.call('GET', key('log-payload:' .. fields[6]))
+    end
+    entries[#entries + 1] = entry
+    entries = fields[6] and entries or {}
+  end
+  return entries
+end
+
+local function remove_payloads_up_to(number)
+  while tonumber(redis.call('LINDEX', key('log-payloads'), 0) or number + 1) <= number do
+    redis.call('DEL', key('log-payload:' .. redis.call('LPOP', key('log-payloads'))))
+  end
 end
 
 local function attachment(name)

@@ -12,4 +12,4 @@ for _, entry in ipairs(redis.call('XRANGE', key('log-index'), first, ARGV[2], 'C
   end
   last = entry[1]
 end
-return last and redis.call('XRANGE', key('log'), first, last) or {}
+return last and read_log(first, last) or {}

@@ -26,6 +26,7 @@ for _ = 1, 64 do
 end
 
 if last_removed then
+  remove_payloads_up_to(last_removed)
   redis.call('XTRIM', key('log'), 'MINID', last_removed + 1)
   redis.call('XTRIM', key('log-index'), 'MINID', last_removed + 1)
   redis.call('XTRIM', key('log-changes'), 'MINID', last_removed + 1)

@@ -3,14 +3,17 @@ package dev.shardwire.server.redis;
 import static dev.shardwire.server.redis.Notes.KEYS;
 import static dev.shardwire.server.redis.Notes.done;
 import static dev.shardwire.server.redis.Notes.until;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.shardwire.testkit.TestRedis;
+import dev.shardwire.wire.Refusal;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -157,6 +160,52 @@ class LogTest {
             assertThat(redis.number("XLEN", KEYS.key("log-index"))).isEqualTo(10);
             assertPage(done(replica.log.read(19, 1)), true, 21, 21);
             assertThat(replica.events).containsExactly("load", "live");
+        }
+    }
+
+    @Test
+    void aLargePayloadIsKeptUnderAKeyOfItsOwnAndTrimmedWithItsEntry() {
+        try (var writer = Notes.start(redis.settings(), "max-bytes=250000");
+                var reader = Notes.start(redis.settings(), "max-bytes=250000")) {
+            List<String> notes = Stream.of("a", "b", "c")
+                    .map(letter -> letter.repeat(100_000))
+                    .toList();
+            for (String note : notes) {
+                done(writer.log.write(Notes.CHATTER, List.of(new Payload(note.getBytes(UTF_8)))));
+                done(reader.log.catchUp());
+            }
+
+            assertThat(writer.notes).isEqualTo(notes).isEqualTo(reader.notes);
+            until(() -> redis.number("XLEN", KEYS.key("log")) == 2);
+            assertThat(redis.list("KEYS", KEYS.key("log-payload:*")))
+                    .containsExactlyInAnyOrder(KEYS.key("log-payload:2"), KEYS.key("log-payload:3"));
+            assertThat(redis.number("PTTL", KEYS.key("log-payload:3"))).isEqualTo(-1);
+
+            redis.command("DEL", KEYS.key("log-payload:2"));
+            assertPage(done(reader.log.read(1, 1 << 20)), true, 3, 3);
+        }
+    }
+
+    @Test
+    void aLargePayloadForWhichRedisHasNoRoomFindsItFull() {
+        try (var nearlyFull = TestRedis.start();
+                var replica = Notes.start(nearlyFull.settings())) {
+            nearlyFull.command(
+                    "CONFIG", "SET", "maxmemory", Long.parseLong(nearlyFull.info("used_memory")) + 1_000_000);
+
+            Refusal refusal =
+                    Notes.unavailable(replica.log.write(Notes.CHATTER, List.of(new Payload(new byte[2_000_000]))));
+
+            assertThat(Store.isFull(refusal)).isTrue();
+        }
+    }
+
+    @Test
+    void aLargePayloadThatItsScriptDoesNotAppendLeavesNothing() {
+        try (var replica = Notes.start(redis.settings())) {
+            done(replica.log.write(Script.writing(), List.of(new Payload(new byte[100_000]))));
+
+            assertThat(redis.list("KEYS", KEYS.key("staged:*"))).isEmpty();
         }
     }
 
