@@ -10,6 +10,7 @@ import dev.shardwire.naming.registry.Details;
 import dev.shardwire.naming.registry.Holder;
 import dev.shardwire.naming.registry.Instance;
 import dev.shardwire.naming.registry.Op;
+import java.io.ByteArrayOutputStream;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -24,12 +25,16 @@ final class Format {
     private Format() {}
 
     static byte[] encode(List<Op> ops) {
-        StringBuilder out = new StringBuilder(ops.size() * 320);
+        var out = new ByteArrayOutputStream(ops.size() * 320);
         for (Op op : ops) {
-            encode(op, out);
-            out.append('\n');
+            out.writeBytes(startOf(op).getBytes(UTF_8));
+            if (op instanceof Op.Put put) {
+                out.writeBytes(put.details().json());
+                out.writeBytes(endOf(put).getBytes(UTF_8));
+            }
+            out.write('\n');
         }
-        return out.toString().getBytes(UTF_8);
+        return out.toByteArray();
     }
 
     static List<Op> decode(byte[] payload) {
@@ -65,48 +70,46 @@ final class Format {
         return attach(name, new Fields(value));
     }
 
-    private static void encode(Op op, StringBuilder out) {
+    /** All of its line, but for a put only up to the entry's JSON. */
+    private static String startOf(Op op) {
         if (op instanceof Op.Put put) {
             Cursor claimed = put.firstClaimed();
-            step(out, "put", op)
-                    .append(put.details().ttlSeconds())
-                    .append(put.details().unique() ? "\tunique\t" : "\t\t")
-                    .append(requireNonNullElse(put.session(), ""))
-                    .append(claimed == null ? "\t\t0\t" : "\t" + claimed.epoch() + TAB + claimed.revision() + TAB)
-                    .append(new String(put.details().json(), UTF_8));
-            // Release 0.1.0 neither writes nor reads the fields from here on.
-            if (put.drained() || put.isEdit() || put.details().eureka() != null) {
-                out.append(put.drained() ? "\tdraining" : "\t")
-                        .append(put.isEdit() ? "\tedit\t" : "\t\t")
-                        .append(requireNonNullElse(put.details().eureka(), ""));
-            }
+            return step("put", op)
+                    + put.details().ttlSeconds()
+                    + (put.details().unique() ? "\tunique\t" : "\t\t")
+                    + requireNonNullElse(put.session(), "")
+                    + (claimed == null ? "\t\t0\t" : "\t" + claimed.epoch() + TAB + claimed.revision() + TAB);
         } else if (op instanceof Op.Bury bury) {
-            step(out, "bury", op)
-                    .append(bury.reason().name())
-                    .append(TAB)
-                    .append(bury.at().toEpochMilli());
+            return step("bury", op) + bury.reason().name() + TAB + bury.at().toEpochMilli();
         } else if (op instanceof Op.Renew) {
-            step(out, "renew", op);
+            return step("renew", op);
         } else if (op instanceof Op.Date date) {
-            step(out, "date", op).append(date.at().toEpochMilli());
+            return step("date", op) + date.at().toEpochMilli();
         } else if (op instanceof Op.Forget forget) {
-            step(out, "forget", op).append(forget.horizon());
+            return step("forget", op) + forget.horizon();
         } else if (op instanceof Op.Attach attach) {
             Holder holder = attach.holder();
-            step(out, "attach", op).append(holder.replica() + TAB + holder.socket() + TAB + holder.attempt());
+            return step("attach", op) + holder.replica() + TAB + holder.socket() + TAB + holder.attempt();
         } else if (op instanceof Op.Detach) {
-            step(out, "detach", op);
+            return step("detach", op);
         } else if (op instanceof Op.Beat beat) {
-            step(out, "beat", op).append(beat.url());
-        } else if (op instanceof Op.Leave) {
-            step(out, "leave", op);
-        } else {
-            step(out, "mark", op);
+            return step("beat", op) + beat.url();
         }
+        return step(op instanceof Op.Leave ? "leave" : "mark", op);
     }
 
-    private static StringBuilder step(StringBuilder out, String verb, Op op) {
-        return out.append(verb).append(TAB).append(op.name()).append(TAB);
+    /** Release 0.1.0 neither writes nor reads these fields. */
+    private static String endOf(Op.Put put) {
+        if (!put.drained() && !put.isEdit() && put.details().eureka() == null) {
+            return "";
+        }
+        return (put.drained() ? "\tdraining" : "\t")
+                + (put.isEdit() ? "\tedit\t" : "\t\t")
+                + requireNonNullElse(put.details().eureka(), "");
+    }
+
+    private static String step(String verb, Op op) {
+        return verb + TAB + op.name() + TAB;
     }
 
     /** A verb of a later release counts as a mark, so that replicas of both can run side by side. */

@@ -3,6 +3,8 @@ package dev.shardwire.naming.replica;
 import dev.shardwire.naming.protocol.InstanceId;
 import dev.shardwire.naming.registry.Catalog;
 import dev.shardwire.naming.registry.Instance;
+import dev.shardwire.naming.registry.Room;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -15,39 +17,36 @@ final class FormerEntries {
     private static final long KEPT_MS = 180_000;
     private static final int MAX_BYTES = 1 << 20;
 
-    private final Map<InstanceId, Former> oldestFirst = new LinkedHashMap<>();
+    private final Map<InstanceId, Former> oldestFirst = new LinkedHashMap<>(16, 0.75f, /* accessOrder= */ true);
     private int bytes;
 
-    private record Former(Instance instance, long atMs) {}
+    private record Former(Instance instance, int bytes, long atMs) {}
 
     void add(Instance before, long nowMs) {
-        if (Catalog.lists(before.id().service())) {
-            remove(before.id());
-            oldestFirst.put(before.id(), new Former(before, nowMs));
-            bytes += before.details().sizeBytes();
+        if (Room.of(before.id().service()) == Room.SERVERS) {
+            var former = new Former(before, before.details().sizeBytes(), nowMs);
+            Former earlier = oldestFirst.put(before.id(), former);
+            bytes += former.bytes - (earlier == null ? 0 : earlier.bytes);
             trim(nowMs);
         }
     }
 
     List<Instance> at(long nowMs) {
         trim(nowMs);
-        return oldestFirst.values().stream().map(Former::instance).toList();
+        return oldestFirst.values().stream()
+                .map(Former::instance)
+                .filter(instance -> Catalog.lists(instance.id().service()))
+                .toList();
     }
 
     private void trim(long nowMs) {
-        while (!oldestFirst.isEmpty()) {
-            Former oldest = oldestFirst.values().iterator().next();
-            if (bytes <= MAX_BYTES && nowMs - oldest.atMs() < KEPT_MS) {
+        for (Iterator<Former> all = oldestFirst.values().iterator(); all.hasNext(); ) {
+            Former oldest = all.next();
+            if (bytes <= MAX_BYTES && nowMs - oldest.atMs < KEPT_MS) {
                 return;
             }
-            remove(oldest.instance().id());
-        }
-    }
-
-    private void remove(InstanceId id) {
-        Former former = oldestFirst.remove(id);
-        if (former != null) {
-            bytes -= former.instance().details().sizeBytes();
+            bytes -= oldest.bytes;
+            all.remove();
         }
     }
 }
