@@ -12,8 +12,11 @@ import dev.shardwire.bus.log.Positions;
 import dev.shardwire.bus.routing.Attributes;
 import dev.shardwire.bus.routing.Envelope;
 import dev.shardwire.wire.json.Json;
+import dev.shardwire.wire.json.Run;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
@@ -27,6 +30,8 @@ public final class JsonEncoder implements OutgoingMessage.Encoder<MessageJson> {
     private static final String ID = "\"id\":\"";
     private static final String CURSOR = "\",\"cursor\":\"";
 
+    private static final String DATA = ",\"data\":";
+
     private final TransientEncoder transients = new TransientEncoder();
     private String lastCursorPrefix = "";
     private byte[] beforeIdIndex = {};
@@ -35,7 +40,8 @@ public final class JsonEncoder implements OutgoingMessage.Encoder<MessageJson> {
     private Attributes lastAttributes = Attributes.NONE;
     private byte[] beforeData = {};
     private List<OutgoingMessage> lastRun = List.of();
-    private RunJson runJson = new RunJson(new byte[0][], 0);
+    private @Nullable RunJson runJson;
+    private @Nullable RunBytes runBytes;
 
     /** A size or bandwidth as people write it: 500 rather than 500.0. */
     public static BigDecimal plain(double number) {
@@ -74,23 +80,48 @@ public final class JsonEncoder implements OutgoingMessage.Encoder<MessageJson> {
         return new MessageJson(joined.put(start).put(beforeData).array(), data);
     }
 
-    @SuppressWarnings("ReferenceEquality") // All readers of a run get the same list, one after the other.
     RunJson encode(List<OutgoingMessage> run) {
-        if (run != lastRun) {
+        use(run);
+        if (runJson == null) {
             byte[][] tails = new byte[run.size()][];
             long bytes = 0;
             for (int i = 0; i < tails.length; i++) {
                 tails[i] = run.get(i).encodedBy(this).json();
                 bytes += tails[i].length;
             }
-            lastRun = run;
             runJson = new RunJson(tails, bytes);
         }
         return runJson;
     }
 
+    /** The head has the first message's fields, and the last one's cursor. */
+    RunBytes encodeAsRun(List<OutgoingMessage> run) {
+        use(run);
+        if (runBytes == null) {
+            NumberedBatch batch = run.get(0).batch();
+            int first = run.get(0).index();
+            List<byte[]> values = new ArrayList<>(run.size());
+            run.forEach(message -> values.add(batch.logged(message.index()).data()));
+            use(batch.logged(first).envelope(), batch.logged(first).attributes());
+            String places = ID + batch.id(first) + CURSOR + batch.cursor(first) + "\",\"lastCursor\":\""
+                    + batch.cursor(first + run.size() - 1);
+            byte[] shared = Arrays.copyOf(beforeData, beforeData.length - DATA.length());
+            runBytes = new RunBytes(Json.closed(places.getBytes(ISO_8859_1), shared), Run.body(values));
+        }
+        return runBytes;
+    }
+
     TransientEncoder transients() {
         return transients;
+    }
+
+    @SuppressWarnings("ReferenceEquality") // All readers of a run get the same list, one after the other.
+    private void use(List<OutgoingMessage> run) {
+        if (run != lastRun) {
+            lastRun = run;
+            runJson = null;
+            runBytes = null;
+        }
     }
 
     private void use(Envelope envelope, Attributes attributes) {
@@ -102,7 +133,7 @@ public final class JsonEncoder implements OutgoingMessage.Encoder<MessageJson> {
             String size = envelope.size() == 0 ? "0" : plain(envelope.size()).toString();
             String at = envelope.isTimed() ? ",\"atMs\":" + millis(envelope.atMicros()) : "";
             beforeData = ("\",\"topic\":" + topic + ",\"sender\":" + sender + ",\"size\":" + size + at
-                            + fieldsOf(attributes) + ",\"data\":")
+                            + fieldsOf(attributes) + DATA)
                     .getBytes(UTF_8);
         }
     }

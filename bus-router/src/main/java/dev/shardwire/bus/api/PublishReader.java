@@ -36,8 +36,11 @@ final class PublishReader {
     }
 
     Publish read(Frame frame) {
+        return read(frame, frame.raw("data"));
+    }
+
+    Publish read(Frame frame, @Nullable RawJson data) {
         Publish.Address address = address(new Typed(frame.text("bus"), frame.text("within"), frame.text("topic")));
-        RawJson data = frame.raw("data");
         if (data == null) {
             throw Refusal.missing("data");
         }

@@ -30,7 +30,7 @@ record SocketController(
     Mono<Void> socket(
             @Needs({Scopes.BUS_SUBSCRIBE, Scopes.BUS_PUBLISH, Scopes.SERVICE}) Caller caller,
             ServerWebExchange exchange) {
-        return sockets.accept(exchange, caller, loop, this::session);
+        return sockets.acceptWithRuns(exchange, caller, loop, this::session);
     }
 
     private SocketSession session(ClientSocket client) {
@@ -41,7 +41,8 @@ record SocketController(
                 replicas,
                 locator,
                 limits,
-                memory -> new SocketOutlet(client.socket(), client::sendError, loop, encoder, memory, fullAtBytes),
+                memory -> new SocketOutlet(
+                        client.socket(), client.hasRuns(), client::sendError, loop, encoder, memory, fullAtBytes),
                 session -> calls(session, client, fullAtBytes));
     }
 

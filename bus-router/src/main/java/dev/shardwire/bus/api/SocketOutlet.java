@@ -11,9 +11,10 @@ import dev.shardwire.wire.BusPath;
 import dev.shardwire.wire.Refusal;
 import dev.shardwire.wire.json.Json;
 import dev.shardwire.wire.json.JsonStrings;
+import dev.shardwire.wire.json.Run;
+import dev.shardwire.wire.memory.Pool;
 import dev.shardwire.wire.socket.CloseReason;
 import dev.shardwire.wire.socket.WireSocket;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Executor;
@@ -30,10 +31,8 @@ final class SocketOutlet implements Outlet {
     private final JsonEncoder encoder;
     private final long fullAtBytes;
     private final ReaderMemory memory;
-    private List<byte[]> staged = new ArrayList<>();
-    private int partsEach;
-    /** Since the last flush. */
-    private boolean hasSent;
+    private final boolean takesRuns;
+    private final Staged staged;
 
     private @Nullable Cursor lastCursor;
     private MessageJson cursorJson = NOTHING_SHARED;
@@ -44,12 +43,15 @@ final class SocketOutlet implements Outlet {
 
     SocketOutlet(
             WireSocket socket,
+            boolean takesRuns,
             BiConsumer<Refusal, Object> sendError,
             Executor loop,
             JsonEncoder encoder,
             ReaderMemory memory,
             long fullAtBytes) {
         this.socket = socket;
+        this.takesRuns = takesRuns;
+        staged = new Staged(socket, encoder.transients());
         this.sendError = sendError;
         this.loop = loop;
         this.encoder = encoder;
@@ -68,11 +70,15 @@ final class SocketOutlet implements Outlet {
 
             @Override
             public boolean offerAll(List<OutgoingMessage> run) {
-                return takeAll(head, encoder.encode(run));
+                boolean asRun = takesRuns && run.size() >= Run.MIN_SIZE;
+                return asRun ? takeAll(head, encoder.encodeAsRun(run)) : takeAll(head, encoder.encode(run));
             }
 
             @Override
             public boolean offer(TransientMessage message, long skipped) {
+                if (takesRuns && message.slot() == null && message.data().length <= Pool.SMALL_BYTES) {
+                    return takeInRun(head, message);
+                }
                 return take(skipped == 0 ? head : withSkipped(head, skipped), message.encodedBy(encoder.transients()));
             }
         };
@@ -85,7 +91,7 @@ final class SocketOutlet implements Outlet {
 
     /** Sends a frame that cannot be put off, after all that came before it. */
     void send(byte[] frame) {
-        stage(frame, NOTHING_SHARED);
+        staged.add(frame, NOTHING_SHARED);
         flush();
     }
 
@@ -108,12 +114,12 @@ final class SocketOutlet implements Outlet {
     /** It cannot be put off, so like an answer it counts against the socket's own cap only. */
     @Override
     public void gap(String sub, Cursor cursor) {
-        stage(Json.frame("gap", new Place(sub, cursor.toString())), NOTHING_SHARED);
+        staged.add(Json.frame("gap", new Place(sub, cursor.toString())), NOTHING_SHARED);
     }
 
     @Override
     public void retainedEnd(String sub, Cursor cursor) {
-        stage(Json.frame("retained-end", new Place(sub, cursor.toString())), NOTHING_SHARED);
+        staged.add(Json.frame("retained-end", new Place(sub, cursor.toString())), NOTHING_SHARED);
     }
 
     @Override
@@ -139,9 +145,7 @@ final class SocketOutlet implements Outlet {
 
     @Override
     public void flush() {
-        sendStaged();
-        if (hasSent) {
-            hasSent = false;
+        if (staged.flush()) {
             Runnable release = memory.endRun();
             socket.whenWritten(written -> release.run());
         }
@@ -170,34 +174,36 @@ final class SocketOutlet implements Outlet {
         if (!shared.takeRoomIn(memory, head)) {
             return false;
         }
-        stage(head, shared);
+        staged.add(head, shared);
         return true;
+    }
+
+    private boolean takeInRun(byte[] head, TransientMessage message) {
+        byte[] fields = encoder.transients().runFields(message);
+        boolean hasRoom = memory.take(head.length + fields.length, message.data());
+        if (hasRoom) {
+            staged.addToRun(head, fields, message);
+        }
+        return hasRoom;
     }
 
     private boolean takeAll(byte[] head, RunJson run) {
-        long bytes = run.bytesWith(head);
-        if (memory.heldBytes() + bytes > fullAtBytes || !memory.takeTogether(bytes)) {
-            return false;
+        boolean hasRoom = takeRoom(run.bytesWith(head));
+        if (hasRoom) {
+            staged.send(head, run);
         }
-        sendStaged();
-        socket.sendEach(head, run.tails());
-        hasSent = true;
-        return true;
+        return hasRoom;
     }
 
-    private void stage(byte[] head, MessageJson shared) {
-        if (shared.partsWithHead() != partsEach) {
-            sendStaged();
+    private boolean takeAll(byte[] head, RunBytes run) {
+        boolean hasRoom = takeRoom(run.bytesWith(head));
+        if (hasRoom) {
+            staged.send(head, run);
         }
-        partsEach = shared.partsWithHead();
-        shared.addTo(staged, head);
+        return hasRoom;
     }
 
-    private void sendStaged() {
-        if (!staged.isEmpty()) {
-            socket.sendEach(staged.toArray(byte[][]::new), partsEach);
-            staged = new ArrayList<>();
-            hasSent = true;
-        }
+    private boolean takeRoom(long bytes) {
+        return memory.heldBytes() + bytes <= fullAtBytes && memory.takeTogether(bytes);
     }
 }

@@ -19,7 +19,10 @@ import dev.shardwire.server.web.socket.Request;
 import dev.shardwire.wire.Limits;
 import dev.shardwire.wire.Refusal;
 import dev.shardwire.wire.json.Frame;
+import dev.shardwire.wire.json.RawJson;
+import dev.shardwire.wire.json.Run;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -35,11 +38,15 @@ final class SocketPublisher {
     private final Limits limits;
     private final PublishReader reader;
     private final PublishRouter router;
-    private final Receipts receipts;
+    private final PublishAnswers answers;
     private final PendingWrites firstPending;
     private final @Nullable PendingWrites[] pendingByPartition;
     private @Nullable SocketProducer producer;
     private @Nullable SocketTransients transients;
+
+    private interface Start {
+        void start(PublishAnswers.Asked asked, int index, Publish publish);
+    }
 
     private record Claimed(int partitions, List<Integer> unavailable) {}
 
@@ -50,7 +57,7 @@ final class SocketPublisher {
         this.limits = limits;
         reader = new PublishReader(limits, session::caller);
         router = new PublishRouter(locator);
-        receipts = new Receipts(replicas.isPartitioned());
+        answers = new PublishAnswers(replicas.isPartitioned());
         firstPending = pending;
         pendingByPartition = new PendingWrites[replicas.all().size()];
         pendingByPartition[0] = pending;
@@ -60,11 +67,18 @@ final class SocketPublisher {
         request.caller().require(Scopes.BUS_PUBLISH, Scopes.SERVICE);
         Frame frame = request.frame();
         frame.allowOnly(FIELDS);
-        Publish publish = reader.read(frame);
+        if (!request.run().isEmpty() && (frame.raw("data") != null || frame.has("stream"))) {
+            throw Refusal.badRequest("A run's head is for all of its values, so it takes neither 'data' nor 'stream'.");
+        }
+        Publish publish = request.run().isEmpty() ? reader.read(frame) : reader.read(frame, RawJson.NULL);
         TransientPublish unstored = TransientPublish.of(publish, frame, limits);
         if (unstored != null) {
-            transients = transients != null ? transients : new SocketTransients(session, locator, this::pendingBeside);
-            transients.publish(request, unstored);
+            SocketTransients inOrder = transients();
+            startEach(
+                    request,
+                    publish,
+                    (asked, index, one) ->
+                            inOrder.publish(asked, index, new TransientPublish(one, unstored.replaces())));
             return;
         }
         StreamPlace stream = frame.has("stream") ? StreamField.read(frame, request.caller(), limits) : null;
@@ -79,7 +93,11 @@ final class SocketPublisher {
         if (frame.has("settledIn")) {
             producer().settle(frame.get("settledIn", SocketProducer.SettledIn.class, new SocketProducer.SettledIn()));
         }
-        router.route(new Publishing(request, publish, stream, numberedBy, seq));
+        startEach(
+                request,
+                publish,
+                (asked, index, one) ->
+                        router.route(new Publishing(asked, index, one, stream, numberedBy, seq + index)));
     }
 
     void claim(Request request) {
@@ -100,6 +118,35 @@ final class SocketPublisher {
             }
             session.finished();
         });
+    }
+
+    /** Each publish of a run goes its own way, as if it had come alone. */
+    private void startEach(Request request, Publish publish, Start start) {
+        PublishAnswers.Asked asked = answers.to(request);
+        List<Run.Checked> run = request.run();
+        if (run.isEmpty()) {
+            start.start(asked, 0, publish);
+            return;
+        }
+        session.started(run.size() - 1);
+        for (int index = 0; index < run.size(); index++) {
+            try {
+                start.start(
+                        asked,
+                        index,
+                        publish.withData(run.get(index).dataOrRefuse().bytes()));
+            } catch (RuntimeException e) {
+                asked.refused(index, e, Map.of());
+                session.finished();
+            }
+        }
+    }
+
+    private SocketTransients transients() {
+        if (transients == null) {
+            transients = new SocketTransients(session, locator, this::pendingBeside);
+        }
+        return transients;
     }
 
     private SocketProducer producer() {
@@ -127,7 +174,8 @@ final class SocketPublisher {
 
     /** One publish, from its frame to its answer. */
     private final class Publishing implements PublishRouter.Routable, Submission.Callback {
-        private final Request request;
+        private final PublishAnswers.Asked asked;
+        private final int index;
         private final Publish publish;
         private final @Nullable StreamPlace stream;
         private final @Nullable SocketProducer numberedBy;
@@ -136,12 +184,14 @@ final class SocketPublisher {
         private PublishRouter.@Nullable Trip trip;
 
         Publishing(
-                Request request,
+                PublishAnswers.Asked asked,
+                int index,
                 Publish publish,
                 @Nullable StreamPlace stream,
                 @Nullable SocketProducer numberedBy,
                 long seq) {
-            this.request = request;
+            this.asked = asked;
+            this.index = index;
             this.publish = publish;
             this.stream = stream;
             this.numberedBy = numberedBy;
@@ -183,18 +233,13 @@ final class SocketPublisher {
             if (numberedBy != null && why.isUnavailable()) {
                 away.forEach(numberedBy::interruptIn);
             }
-            session.fail(request, why, (away.isEmpty() ? replicas.all() : away).get(0));
+            fail(why, (away.isEmpty() ? replicas.all() : away).get(0));
         }
 
         @Override
         public void accepted(List<MessageId> ids, String entryPrefix) {
             PublishRouter.Trip ended = requireNonNull(trip);
-            if (request.hasRef()) {
-                request.ok(
-                        receipts.of(ids.get(0).in(entryPrefix), ended.replica().number()));
-            } else {
-                request.ok();
-            }
+            asked.published(index, ids.get(0).in(entryPrefix), ended.replica().number());
             ended.end();
             session.finished();
         }
@@ -203,9 +248,14 @@ final class SocketPublisher {
         public void refused(Refusal refusal) {
             PublishRouter.Trip ended = requireNonNull(trip);
             if (!ended.goesOnAfter(refusal)) {
-                session.fail(request, refusal, ended.replica());
+                fail(refusal, ended.replica());
             }
             ended.end();
+        }
+
+        private void fail(Refusal why, Replica concerned) {
+            asked.refused(index, why, session.fieldsOf(why, concerned));
+            session.finished();
         }
     }
 }

@@ -61,6 +61,9 @@ final class SocketSession implements SocketEndpoint {
 
     @Override
     public void onRequest(Request request) {
+        if (!request.run().isEmpty() && !request.type().equals("publish")) {
+            throw Refusal.badRequest("Only 'publish' can be sent as a run.");
+        }
         switch (request.type()) {
             case "ack" -> subscriptions.jobs().step(request, Step.Kind.ACK);
             case "extend" -> subscriptions.jobs().step(request, Step.Kind.EXTEND);
@@ -113,16 +116,18 @@ final class SocketSession implements SocketEndpoint {
         return author;
     }
 
+    /** Counts the further publishes of a run, each of which is {@link #finished} by itself. */
+    void started(int further) {
+        running += further;
+    }
+
     /** Call it once for each request that was started without throwing, after answering it. */
     void finished() {
         running--;
         startWaiting();
     }
 
-    /**
-     * Answers with a failure and finishes the request. A 503 names its partition while others still work, which tells
-     * the client that another router would be no better.
-     */
+    /** Answers with a failure and finishes the request. */
     void fail(Request request, Throwable failure, Replica concerned) {
         refuse(request, failure, concerned);
         finished();
@@ -130,12 +135,15 @@ final class SocketSession implements SocketEndpoint {
 
     /** The same answer, for a request that takes no turn. */
     void refuse(Request request, Throwable failure, Replica concerned) {
+        request.fail(failure, fieldsOf(failure, concerned));
+    }
+
+    /** A 503 names its partition while others still work, which tells the client that another router would be no better. */
+    Map<String, Integer> fieldsOf(Throwable failure, Replica concerned) {
         boolean isOutage = Futures.causeOf(failure) instanceof Refusal refusal && refusal.isUnavailable();
-        if (isOutage && replicas.isPartitioned() && replicas.isAnyLive()) {
-            request.fail(failure, Map.of("partition", concerned.number()));
-        } else {
-            request.fail(failure);
-        }
+        return isOutage && replicas.isPartitioned() && replicas.isAnyLive()
+                ? Map.of("partition", concerned.number())
+                : Map.of();
     }
 
     private SocketCalls calls() {

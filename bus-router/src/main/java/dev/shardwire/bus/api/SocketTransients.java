@@ -4,11 +4,10 @@ import dev.shardwire.bus.commit.PendingWrites;
 import dev.shardwire.bus.commit.Publish;
 import dev.shardwire.bus.placement.Locator;
 import dev.shardwire.bus.placement.Targets;
+import dev.shardwire.bus.redis.Replica;
 import dev.shardwire.bus.relay.Relay;
 import dev.shardwire.bus.relay.Target;
-import dev.shardwire.bus.topology.BusRef;
 import dev.shardwire.bus.topology.Grant;
-import dev.shardwire.server.web.socket.Request;
 import java.util.ArrayDeque;
 import java.util.List;
 import java.util.Queue;
@@ -21,7 +20,14 @@ import java.util.function.Function;
  * sender that outruns Redis is slowed.
  */
 final class SocketTransients {
-    private record Waiting(Request request, TransientPublish message, CompletableFuture<Target> target) {}
+    /** @param index its place among the publishes of its request */
+    private record Sending(PublishAnswers.Asked asked, int index, TransientPublish message) {
+        void sent() {
+            asked.sent(index);
+        }
+    }
+
+    private record Waiting(Sending sending, CompletableFuture<Target> target) {}
 
     private final SocketSession session;
     private final Locator locator;
@@ -39,16 +45,17 @@ final class SocketTransients {
         targets = new Targets(locator);
     }
 
-    void publish(Request request, TransientPublish message) {
+    void publish(PublishAnswers.Asked asked, int index, TransientPublish message) {
+        var sending = new Sending(asked, index, message);
         Publish.Address address = message.publish().address();
         Grant grant = session.author().grant();
         Target known = waiting.isEmpty() ? targets.known(address, grant) : null;
         if (known != null) {
-            send(request, message, known);
+            send(sending, known);
             return;
         }
         CompletableFuture<Target> target = targets.find(address, grant);
-        waiting.add(new Waiting(request, message, target));
+        waiting.add(new Waiting(sending, target));
         target.whenComplete((found, failure) -> sendWaiting());
     }
 
@@ -57,38 +64,40 @@ final class SocketTransients {
             Waiting next = waiting.remove();
             next.target.whenComplete((target, failure) -> {
                 if (failure == null) {
-                    send(next.request, next.message, target);
+                    send(next.sending, target);
                 } else {
-                    BusRef bus = next.message.publish().address().bus();
-                    session.fail(next.request, failure, locator.suspect(bus));
+                    fail(next.sending, failure);
                 }
             });
         }
     }
 
-    private void send(Request request, TransientPublish message, Target target) {
-        if (target.simulates(message.publish())) {
-            simulate(request, message.publish(), target);
+    private void send(Sending sending, Target target) {
+        if (target.simulates(sending.message.publish())) {
+            simulate(sending, target);
             return;
         }
-        message.send(target, session.author().subject(), publisher, request::ok);
+        sending.message.send(target, session.author().subject(), publisher, sending::sent);
         session.finished();
     }
 
-    private void simulate(Request request, Publish publish, Target target) {
+    private void simulate(Sending sending, Target target) {
         target.relay()
                 .committer()
-                .publish(List.of(publish), session.author(), pendingIn.apply(target.relay()))
+                .publish(List.of(sending.message.publish()), session.author(), pendingIn.apply(target.relay()))
                 .whenComplete((ids, failure) -> {
                     if (failure == null) {
-                        request.ok();
+                        sending.sent();
                         session.finished();
                     } else {
-                        session.fail(
-                                request,
-                                failure,
-                                locator.suspect(publish.address().bus()));
+                        fail(sending, failure);
                     }
                 });
+    }
+
+    private void fail(Sending sending, Throwable failure) {
+        Replica concerned = locator.suspect(sending.message.publish().address().bus());
+        sending.asked.refused(sending.index, failure, session.fieldsOf(failure, concerned));
+        session.finished();
     }
 }

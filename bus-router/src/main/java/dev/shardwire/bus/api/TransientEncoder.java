@@ -18,18 +18,11 @@ final class TransientEncoder implements TransientMessage.Encoder<MessageJson> {
     private @Nullable Envelope lastEnvelope;
     private Attributes lastAttributes = Attributes.NONE;
     private byte[] start = {};
+    private byte[] runFields = {};
 
     @Override
     public MessageJson encode(TransientMessage message) {
-        Envelope envelope = message.envelope();
-        if (!envelope.equals(lastEnvelope) || !message.attributes().equals(lastAttributes)) {
-            lastEnvelope = envelope;
-            lastAttributes = message.attributes();
-            start = ("\"transient\":true,\"topic\":" + quote(envelope.topic()) + ",\"sender\":"
-                            + quote(envelope.sender().text()) + ",\"size\":0" + JsonEncoder.fieldsOf(lastAttributes)
-                            + ',')
-                    .getBytes(UTF_8);
-        }
+        use(message);
         TransientMessage.Slot slot = message.slot();
         byte[] beforeData = slot == null
                 ? DATA
@@ -40,5 +33,23 @@ final class TransientEncoder implements TransientMessage.Encoder<MessageJson> {
         }
         ByteBuffer joined = ByteBuffer.allocate(start.length + beforeData.length);
         return new MessageJson(joined.put(start).put(beforeData).array(), message.data());
+    }
+
+    /** The end of a run's head. It is the same array for as long as messages differ only in their data. */
+    byte[] runFields(TransientMessage message) {
+        use(message);
+        return runFields;
+    }
+
+    private void use(TransientMessage message) {
+        Envelope envelope = message.envelope();
+        if (!envelope.equals(lastEnvelope) || !message.attributes().equals(lastAttributes)) {
+            lastEnvelope = envelope;
+            lastAttributes = message.attributes();
+            String fields = "\"transient\":true,\"topic\":" + quote(envelope.topic()) + ",\"sender\":"
+                    + quote(envelope.sender().text()) + ",\"size\":0" + JsonEncoder.fieldsOf(lastAttributes);
+            start = (fields + ',').getBytes(UTF_8);
+            runFields = (fields + '}').getBytes(UTF_8);
+        }
     }
 }

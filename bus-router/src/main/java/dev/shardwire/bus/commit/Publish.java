@@ -30,6 +30,11 @@ public record Publish(
         this(address, data, size, data.length, key, headers, retain, null, null);
     }
 
+    /** Another of the same run. */
+    public Publish withData(byte[] other) {
+        return new Publish(address, other, size, length == 0 ? 0 : other.length, key, headers, retain, mqtt, step);
+    }
+
     /** Real data in every world. */
     public Publish real() {
         return new Publish(address, data, 0, 0, key, headers, retain, mqtt, step);

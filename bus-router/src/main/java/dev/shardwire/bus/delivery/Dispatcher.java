@@ -183,6 +183,7 @@ public final class Dispatcher {
     /** Returns the subscriptions that did not take the run. */
     private List<Subscription> offerAll(List<OutgoingMessage> run, List<Subscription> matching) {
         List<Subscription> left = new ArrayList<>();
+        matching.forEach(subscription -> subscription.subscriber.countMatch(1));
         for (Subscription subscription : matching) {
             if (subscription.subscriber.offerAll(subscription, run)) {
                 deliveries += run.size();
@@ -190,6 +191,7 @@ public final class Dispatcher {
                 left.add(subscription);
             }
         }
+        matching.forEach(subscription -> subscription.subscriber.countMatch(-1));
         return left;
     }
 

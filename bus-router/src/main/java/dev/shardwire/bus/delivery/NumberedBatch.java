@@ -94,11 +94,12 @@ public final class NumberedBatch {
     }
 
     /**
-     * The index after the run that begins with this message. A run's messages have the same readers, and together they
+     * The index after the run that begins with this message. A run's messages differ only in their data, and together they
      * take about as much as the largest message that counts as small.
      */
     int endOfRun(int first) {
         Envelope envelope = logged(first).envelope();
+        Attributes attributes = logged(first).attributes();
         int bytes = 0;
         int end = first;
         for (; end <= size(); end++) {
@@ -107,7 +108,8 @@ public final class NumberedBatch {
             if (bytes > Pool.SMALL_BYTES
                     || message.isArrival()
                     || message.attributes().kind() != Attributes.Kind.PUBLISHED
-                    || !message.envelope().equals(envelope)) {
+                    || !message.envelope().equals(envelope)
+                    || !message.attributes().equals(attributes)) {
                 break;
             }
         }

@@ -42,6 +42,14 @@ public final class OutgoingMessage {
         return forOthers.encodedBy(encoder);
     }
 
+    public NumberedBatch batch() {
+        return batch;
+    }
+
+    public int index() {
+        return index;
+    }
+
     boolean isClear() {
         return isClear;
     }

@@ -26,6 +26,9 @@ public final class Subscriber {
     private final Map<String, Subscription> byLabel = new HashMap<>(2);
     private @Nullable Replay replay;
     private @Nullable TransientQueue<Subscription, TransientMessage> transients;
+    /** How many of its subscriptions match the run that is being offered. */
+    private int matchesOfRun;
+
     private boolean awaitsFlush;
     private boolean closed;
 
@@ -135,9 +138,14 @@ public final class Subscriber {
         }
     }
 
+    /** Call it for each matching subscription before any is offered the run, and with -1 after all were. */
+    void countMatch(int change) {
+        matchesOfRun += change;
+    }
+
     /** False if the messages must be offered one by one, as when another subscription's may belong between them. */
     boolean offerAll(Subscription subscription, List<OutgoingMessage> run) {
-        if (byLabel.size() > 1
+        if (matchesOfRun > 1
                 || replay != null
                 || subscription.isMuted()
                 || !subscription.sinkIn(outlet).offerAll(run)) {

@@ -13,16 +13,20 @@ import dev.shardwire.bus.topology.Grant;
 import dev.shardwire.wire.json.Frame;
 import dev.shardwire.wire.json.Frames;
 import dev.shardwire.wire.json.RawJson;
+import dev.shardwire.wire.json.Run;
 import dev.shardwire.wire.socket.CloseReason;
 import dev.shardwire.wire.socket.SocketSettings;
 import dev.shardwire.wire.socket.WireSocket;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.channel.embedded.EmbeddedChannel;
+import io.netty.handler.codec.http.websocketx.BinaryWebSocketFrame;
 import io.netty.handler.codec.http.websocketx.TextWebSocketFrame;
+import io.netty.handler.codec.http.websocketx.WebSocket13FrameDecoder;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import reactor.netty.Connection;
@@ -156,6 +160,8 @@ class SocketOutletTest {
         Client ofEach = new Client(1 << 20).subscribe("a").subscribe("b");
         Client twice = new Client(1 << 20).subscribe(">").subscribe("*");
         Client slow = new Client(3_000).subscribe(">");
+        Client inRuns = new Client(1 << 20, true).subscribe("a").subscribe("b");
+        Client slowInRuns = new Client(3_000, true).subscribe(">");
         Random random = new Random(1);
         List<String> ids = new ArrayList<>();
 
@@ -168,12 +174,14 @@ class SocketOutletTest {
         }
 
         for (int round = 0; round < 20; round++) {
-            Stream.of(ofAll, ofEach, twice, slow).forEach(Client::heard);
+            Stream.of(ofAll, ofEach, twice, slow, inRuns, slowInRuns).forEach(Client::heard);
         }
-        assertThat(List.of(ofAll.heard(), ofEach.heard(), slow.heard())).containsOnly(ids);
+        assertThat(List.of(ofAll.heard(), ofEach.heard(), slow.heard(), inRuns.heard(), slowInRuns.heard()))
+                .containsOnly(ids);
+        assertThat(inRuns.runs).isPositive();
         assertThat(twice.heard())
                 .isEqualTo(ids.stream().flatMap(id -> Stream.of(id, id)).toList());
-        assertThat(scenario.dispatcher().deliveries()).isEqualTo(5L * ids.size());
+        assertThat(scenario.dispatcher().deliveries()).isEqualTo(7L * ids.size());
         assertThat(scenario.unwritten().usedBytes()).isZero();
     }
 
@@ -227,15 +235,21 @@ class SocketOutletTest {
         private final List<String> ids = new ArrayList<>();
         private final Subscriber subscriber;
         private CloseReason closedAs;
+        private int runs;
 
         Client() {
             this(1);
         }
 
         Client(long fullAtBytes) {
+            this(fullAtBytes, false);
+        }
+
+        Client(long fullAtBytes, boolean takesRuns) {
             SocketSettings settings = new SocketSettings(false, 1 << 20, 1 << 20, Duration.ofHours(1));
             SocketOutlet outlet = new SocketOutlet(
                     WireSocket.attach(Connection.from(channel), settings, socket -> this),
+                    takesRuns,
                     (why, fields) -> fail(why),
                     task -> scenario.after(Duration.ZERO, task),
                     scenario.encoder(),
@@ -266,8 +280,22 @@ class SocketOutletTest {
                 channel.runPendingTasks();
                 scenario.advance(A_WHILE);
             }
+            var decoded = new EmbeddedChannel(new WebSocket13FrameDecoder(false, false, 1 << 20));
             while (!channel.outboundMessages().isEmpty()) {
-                if (channel.readOutbound() instanceof TextWebSocketFrame frame) {
+                decoded.writeInbound(channel.<Object>readOutbound());
+            }
+            while (!decoded.inboundMessages().isEmpty()) {
+                Object written = decoded.readInbound();
+                if (written instanceof BinaryWebSocketFrame frame) {
+                    Run run = new Run(ByteBufUtil.getBytes(frame.content()));
+                    String first = Frames.trusted(run.head()).single().text("id");
+                    int cut = first.lastIndexOf('.') + 1;
+                    IntStream.range(0, run.size())
+                            .forEach(i ->
+                                    ids.add(first.substring(0, cut) + (Integer.parseInt(first.substring(cut)) + i)));
+                    runs++;
+                    frame.release();
+                } else if (written instanceof TextWebSocketFrame frame) {
                     Frame json = Frames.trusted(ByteBufUtil.getBytes(frame.content()))
                             .single();
                     if (json.has("id")) {

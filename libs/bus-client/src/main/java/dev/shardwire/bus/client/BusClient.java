@@ -15,6 +15,7 @@ import dev.shardwire.wire.call.Transients;
 import dev.shardwire.wire.call.Unfinished;
 import dev.shardwire.wire.json.Frame;
 import dev.shardwire.wire.json.RawJson;
+import dev.shardwire.wire.json.Run;
 import dev.shardwire.wire.socket.Backlog;
 import dev.shardwire.wire.socket.CloseReason;
 import dev.shardwire.wire.socket.ReconnectingSocket;
@@ -48,6 +49,7 @@ public final class BusClient extends ServiceClient {
 
     private final ReconnectingSocket socket;
     private final Backlog backlog = new Backlog();
+    private final PublishSender sender;
     private final Publisher publisher;
     private final Transients<String> transients;
     private final PublishFrames transientFrames;
@@ -71,7 +73,8 @@ public final class BusClient extends ServiceClient {
         socket = new ReconnectingSocket(callbacks, builder.routers(), new Inbound());
         PartitionOutage outage = new PartitionOutage(socket::reconnect, Math.random());
         PartitionOutage callsOutage = new PartitionOutage(socket::reconnect, Math.random());
-        transients = new Transients<>(callbacks, socket, unfinished, "publish", "");
+        sender = new PublishSender(loop(), socket);
+        transients = new Transients<>(callbacks, unfinished, "");
         transientFrames = new PublishFrames(builder.maxMessageBytes);
         calls = new Calls(
                 callbacks,
@@ -82,7 +85,7 @@ public final class BusClient extends ServiceClient {
                 answer -> callsOutage.onAnswerToCall(answer, System.nanoTime()));
         Replies replies = new Replies(callbacks, socket, unfinished, builder.maxMessageBytes);
         subscriptions = new Subscriptions(socket, outage, callbacks.listeners(), replies);
-        publisher = new Publisher(socket, outage, subscriptions::holdJobs, backlog, builder.maxMessageBytes);
+        publisher = new Publisher(socket, sender, outage, subscriptions::holdJobs, backlog, builder.maxMessageBytes);
         context = new Receiver.Context(callbacks, socket, subscriptions, replies, unfinished);
         rest = new RestCalls(callbacks, socket, restTimeout, waitOutRefusals);
         publishTimeoutNanos = builder.publishTimeout.toNanos();
@@ -126,7 +129,8 @@ public final class BusClient extends ServiceClient {
         }
         int weight = publication.weight();
         if (publication.isTransient()) {
-            return transients.send(weight, () -> transientFrames.tail(publication));
+            return transients.send(
+                    weight, answer -> sender.send(answer, transientFrames.fields(publication), publication.data()));
         }
         if (!backlog.reserve(weight)) {
             return CompletableFuture.failedFuture(
@@ -308,6 +312,11 @@ public final class BusClient extends ServiceClient {
             } else if (frame.type().equals("stale")) {
                 subscriptions.onStale();
             }
+        }
+
+        @Override
+        public void onRun(Frame head, Run run) {
+            subscriptions.onRun(head, run);
         }
 
         @Override

@@ -26,8 +26,7 @@ public record Call(
             String bus,
             String topic,
             @Nullable String within,
-            @Nullable Map<String, String> headers,
-            RawJson data) {}
+            @Nullable Map<String, String> headers) {}
 
     public Call {
         Calls.checkTimeout(timeout);
@@ -51,6 +50,6 @@ public record Call(
     }
 
     byte[] fields() {
-        return Json.bytes(new Fields(bus, topic, within, Headers.field(headers), data.checked()));
+        return Json.withData(Json.bytes(new Fields(bus, topic, within, Headers.field(headers))), data);
     }
 }

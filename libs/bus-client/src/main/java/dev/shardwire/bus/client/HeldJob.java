@@ -1,5 +1,7 @@
 package dev.shardwire.bus.client;
 
+import static dev.shardwire.wire.json.JsonStrings.quote;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
@@ -8,7 +10,6 @@ import dev.shardwire.wire.Refusal;
 import dev.shardwire.wire.callback.Callbacks;
 import dev.shardwire.wire.callback.HandlerQueue;
 import dev.shardwire.wire.json.Frame;
-import dev.shardwire.wire.json.Json;
 import dev.shardwire.wire.socket.ReconnectingSocket;
 import dev.shardwire.wire.socket.ServiceClock;
 import java.util.concurrent.CompletableFuture;
@@ -46,8 +47,7 @@ final class HeldJob implements Job, HandlerQueue.Task {
     private boolean finishing;
     private boolean released;
 
-    private record Ref(
-            String sub, String id, int attempt, @Nullable Boolean started) {}
+    private record Ref(String sub, String id, int attempt) {}
 
     HeldJob(Worker worker, Frame frame, AsyncJobHandler handler) {
         this.worker = worker;
@@ -56,7 +56,7 @@ final class HeldJob implements Job, HandlerQueue.Task {
         socket = worker.context.socket();
         clock = socket.clock();
         message = Message.of(frame);
-        ref = new Ref(worker.label(), message.id(), (int) frame.integer("attempt", 1), null);
+        ref = new Ref(worker.label(), message.id(), (int) frame.integer("attempt", 1));
         deadlineMs = frame.integer("deadlineMs", 0);
     }
 
@@ -160,8 +160,9 @@ final class HeldJob implements Job, HandlerQueue.Task {
         }
         boolean isExtension = !finishing;
         runIn(Math.max(clock.millisUntil(deadlineMs), isExtension ? 0 : RETRY_MILLIS), () -> lose("its time is over"));
-        Ref about = started || isExtension ? ref : new Ref(ref.sub, ref.id, ref.attempt, false);
-        socket.request(Json.frame(type, about)).whenComplete((ok, failure) -> {
+        String frame = "{\"type\":\"" + type + "\",\"sub\":" + quote(ref.sub) + ",\"id\":" + quote(ref.id)
+                + ",\"attempt\":" + ref.attempt + (started || isExtension ? "}" : ",\"started\":false}");
+        socket.request(frame.getBytes(UTF_8)).whenComplete((ok, failure) -> {
             if (released || (isExtension && finishing)) {
                 return;
             }

@@ -69,6 +69,10 @@ public record Message(
 
     /** Reads single fields, which is several times faster than binding the frame. */
     static Message of(Frame frame) {
+        return of(frame, Objects.requireNonNull(frame.raw("data"), "data"));
+    }
+
+    static Message of(Frame frame, RawJson data) {
         return new Message(
                 requireNonNullElse(frame.text("id"), ""),
                 requireNonNullElse(frame.text("cursor"), ""),
@@ -77,7 +81,7 @@ public record Message(
                 text(frame, "bus"),
                 ZERO.equals(frame.raw("size")) ? 0 : frame.get("size", Double.class, 0.0),
                 frame.has("atMs") ? frame.get("atMs", Double.class, 0.0) : null,
-                Objects.requireNonNull(frame.raw("data"), "data"),
+                data,
                 Headers.of(frame),
                 frame.text("subject"),
                 kindOf(frame),
@@ -88,6 +92,12 @@ public record Message(
 
     static String text(Frame frame, String field) {
         return Objects.requireNonNull(frame.text(field), field);
+    }
+
+    Message with(String ownId, String ownCursor, RawJson ownData) {
+        return new Message(
+                ownId, ownCursor, topic, sender, bus, size, atMs, ownData, headers, subject, kind, retain, replaces,
+                skipped);
     }
 
     Message deliveredAt(String reached, long leftOut) {

@@ -7,21 +7,21 @@ import dev.shardwire.wire.Refusal;
 import dev.shardwire.wire.json.Frame;
 import dev.shardwire.wire.json.Headers;
 import dev.shardwire.wire.json.Json;
-import java.nio.ByteBuffer;
+import dev.shardwire.wire.socket.ReconnectingSocket;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Writes a publish in two parts. Its tail is the message, and the same in every attempt. Its head has its number, and
- * now and then tells the router which numbers it may forget.
+ * Writes the parts of a publish that go before its data. Its fields are the same in every attempt. Its head has its number,
+ * and now and then tells the router which numbers it may forget.
  */
 final class PublishFrames {
-    /** The most that {@code type}, {@code ref}, {@code seq} and {@code settled} add to a frame. */
-    private static final int HEAD_BYTES = 100;
+    /** The most that {@code type}, {@code ref}, {@code seq}, {@code settled} and the name {@code data} add to a frame. */
+    private static final int HEAD_BYTES = 109;
 
     private static final int SETTLE_EVERY = 32;
-    private static final byte[] DATA = ",\"data\":".getBytes(ISO_8859_1);
 
     private final int maxMessageBytes;
 
@@ -45,11 +45,11 @@ final class PublishFrames {
             @Nullable String replaces) {}
 
     PublishFrames(int maxMessageBytes) {
-        this.maxMessageBytes = maxMessageBytes;
+        this.maxMessageBytes = Math.min(maxMessageBytes, ReconnectingSocket.MAX_REQUEST_BYTES);
     }
 
-    /** Refuses a message that no router could read. */
-    byte[] tail(Publication publication) {
+    /** Without braces, and the same array for as long as they stay the same. Refuses a message that is too large. */
+    byte[] fields(Publication publication) {
         Fields fields = new Fields(
                 publication.bus(),
                 publication.topic(),
@@ -61,24 +61,19 @@ final class PublishFrames {
                 publication.retain() == 0 ? null : publication.retain(),
                 publication.isTransient() ? true : null,
                 publication.replaces());
-        if (!fields.equals(lastFields)) {
-            lastFieldsJson = Json.bytes(fields);
+        // Each publish has its own place in a stream, so none shares a run.
+        if (!fields.equals(lastFields) || fields.stream != null) {
+            byte[] object = Json.bytes(fields);
+            lastFieldsJson = Arrays.copyOfRange(object, 1, object.length - 1);
             lastFields = fields;
         }
-        byte[] data = publication.data().checked().bytes();
-        int fieldBytes = lastFieldsJson.length - 2;
-        int tailBytes = fieldBytes + DATA.length + data.length + 1;
-        if (!fits(tailBytes)) {
+        if (!fits(lastFieldsJson.length + publication.data().bytes().length)) {
             throw Refusal.tooLarge("The message is over the limit of " + maxMessageBytes + " bytes.");
         }
-        return ByteBuffer.allocate(tailBytes)
-                .put(lastFieldsJson, 1, fieldBytes)
-                .put(DATA)
-                .put(data)
-                .put((byte) '}')
-                .array();
+        return lastFieldsJson;
     }
 
+    /** @param tailBytes its fields and data */
     byte[] head(long seq, long oldestUnanswered, int tailBytes) {
         String settled = "";
         if (Math.abs(seq - settledAtSeq) >= SETTLE_EVERY) {

@@ -6,6 +6,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import dev.shardwire.wire.Refusal;
 import dev.shardwire.wire.json.Frame;
 import dev.shardwire.wire.json.Json;
+import dev.shardwire.wire.json.RawJson;
 import dev.shardwire.wire.socket.Backlog;
 import dev.shardwire.wire.socket.ReconnectingSocket;
 import java.util.ArrayDeque;
@@ -33,6 +34,7 @@ final class Publisher {
     private static final byte[] NOTHING = {};
 
     private final ReconnectingSocket socket;
+    private final PublishSender sender;
     private final PartitionOutage outage;
     private final BooleanSupplier holdsJobs;
     private final Backlog backlog;
@@ -61,11 +63,13 @@ final class Publisher {
 
     Publisher(
             ReconnectingSocket socket,
+            PublishSender sender,
             PartitionOutage outage,
             BooleanSupplier holdsJobs,
             Backlog backlog,
             int maxMessageBytes) {
         this.socket = socket;
+        this.sender = sender;
         this.outage = outage;
         this.holdsJobs = holdsJobs;
         this.backlog = backlog;
@@ -76,7 +80,9 @@ final class Publisher {
     void publish(Publication publication, long deadlineNanos, CompletableFuture<String> id) {
         Pending publish = new Pending(publication.weight(), deadlineNanos, id);
         try {
-            publish.tail = frames.tail(publication);
+            publish.fields = frames.fields(publication);
+            // Otherwise it is checked on its way, and one that can never go should not wait for a router.
+            publish.data = socket.socket() == null ? publication.data().checked() : publication.data();
         } catch (RuntimeException malformed) {
             publish.fail(malformed);
             return;
@@ -152,7 +158,8 @@ final class Publisher {
             claim();
         }
         publish.attempt = ++lastAttempt;
-        socket.request(publish, frames.head(publish.seq, pending.element().seq, publish.tail.length), publish.tail);
+        publish.oldestUnanswered = pending.element().seq;
+        sender.send(publish, publish.fields, publish.data);
     }
 
     /** The router refuses the publishes behind a failed claim for the same reason, and they are handled there. */
@@ -234,12 +241,14 @@ final class Publisher {
         }
     }
 
-    private final class Pending implements ReconnectingSocket.Answer {
+    private final class Pending implements PublishSender.Numbered {
         final int weight;
         final long deadlineNanos;
         final CompletableFuture<String> id;
         long seq;
-        byte[] tail = NOTHING;
+        long oldestUnanswered;
+        byte[] fields = NOTHING;
+        RawJson data = RawJson.NULL;
         long attempt;
         int refusedIn = NO_PARTITION;
         boolean isAnswered;
@@ -251,8 +260,17 @@ final class Publisher {
         }
 
         @Override
-        public void ok(Frame ok) {
-            String published = Message.text(ok, "id");
+        public long seq() {
+            return seq;
+        }
+
+        @Override
+        public byte[] head() {
+            return frames.head(seq, oldestUnanswered, fields.length + data.bytes().length);
+        }
+
+        @Override
+        public void published(String published, Frame ok) {
             if (mayHavePartitions) {
                 frames.onPublished(seq, ok);
             }
@@ -314,7 +332,8 @@ final class Publisher {
                 return;
             }
             isAnswered = true;
-            tail = NOTHING;
+            fields = NOTHING;
+            data = RawJson.NULL;
             if (isSetAside()) {
                 backlog.releaseSetAside(weight);
             } else {

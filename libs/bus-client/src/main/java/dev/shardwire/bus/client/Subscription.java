@@ -5,8 +5,10 @@ import static java.util.Objects.requireNonNullElse;
 import dev.shardwire.wire.Refusal;
 import dev.shardwire.wire.json.Frame;
 import dev.shardwire.wire.json.Json;
+import dev.shardwire.wire.json.Run;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** The messages of one pattern on one bus. It resumes from its cursor on whichever router the client reaches. */
@@ -112,6 +114,26 @@ public final class Subscription extends Receiver {
         context.owner().forget(this);
     }
 
+    void onRun(Frame head, Run run) {
+        var messages = new MessageRun(head, run);
+        if (messages.isTransient()) {
+            IntConsumer deliver = index -> listener.onMessage(messages.at(index, requireNonNullElse(handled, "")));
+            recipient.callTransient(null, run.sizeBytes(), 0, skipped -> recipient.forEach(run.size(), deliver));
+        } else {
+            received = messages.lastCursor();
+            recipient.call(
+                    run.sizeBytes(), () -> recipient.forEach(run.size(), index -> deliver(messages.at(index, ""))));
+        }
+    }
+
+    private void deliver(Message message) {
+        try {
+            listener.onMessage(message);
+        } finally {
+            handled = message.cursor();
+        }
+    }
+
     private void onMessage(Frame frame) {
         // Copied out now: a frame that waited would keep its whole batch in memory.
         Message message = Message.of(frame);
@@ -120,16 +142,8 @@ public final class Subscription extends Receiver {
         } else if (message.kind() == Message.Kind.RETAINED) {
             onRetained(frame, message);
         } else {
-            String cursor = message.cursor();
-            received = cursor;
-            // Written out, as going through tell() would cost every message another object.
-            recipient.call(frame.sizeBytes(), () -> {
-                try {
-                    listener.onMessage(message);
-                } finally {
-                    handled = cursor;
-                }
-            });
+            received = message.cursor();
+            recipient.call(frame.sizeBytes(), () -> deliver(message));
         }
     }
 

@@ -5,6 +5,7 @@ import dev.shardwire.wire.call.Replies;
 import dev.shardwire.wire.callback.ListenerQueue;
 import dev.shardwire.wire.json.Frame;
 import dev.shardwire.wire.json.Json;
+import dev.shardwire.wire.json.Run;
 import dev.shardwire.wire.socket.ReconnectingSocket;
 import dev.shardwire.wire.socket.WireSocket;
 import java.util.HashMap;
@@ -92,6 +93,16 @@ final class Subscriptions {
             pause(receiver);
         } else {
             receiver.onFrame(frame);
+        }
+    }
+
+    void onRun(Frame head, Run run) {
+        if (byLabel.get(Message.text(head, "sub")) instanceof Subscription subscription) {
+            if (listeners.isBehind() && subscription.mustPauseAt(head)) {
+                pause(subscription);
+            } else {
+                subscription.onRun(head, run);
+            }
         }
     }
 

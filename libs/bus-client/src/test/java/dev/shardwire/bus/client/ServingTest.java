@@ -42,7 +42,7 @@ class ServingTest extends WithScript {
         assertThat(answerTo("value")).endsWith("'data':['t','/a','ann',{'k':'v'}]}");
         assertThat(answerTo("nothing")).endsWith("'data':null}");
         assertThat(answerTo("bytes")).endsWith("'data':{'$bytes':'AQ=='}}");
-        assertThat(answerTo("future")).endsWith("'data':1,'headers':{'h':'v'}}");
+        assertThat(answerTo("future")).endsWith("'headers':{'h':'v'},'data':1}");
         assertThat(answerTo("mono")).endsWith("'data':2}");
         assertThat(answerTo("own")).endsWith("'error':{'code':'no-gold','detail':'Poor.'}}");
         assertThat(answerTo("refusal")).endsWith("'error':{'code':'forbidden','detail':'No.'}}");

@@ -1,5 +1,6 @@
 package dev.shardwire.peer.client;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.shardwire.wire.Futures;
@@ -24,6 +25,7 @@ import org.jspecify.annotations.Nullable;
  * loop, except for {@link #send}.
  */
 final class Outbox {
+    private static final byte[] TRANSIENT_HEAD = "\"type\":\"send\",".getBytes(ISO_8859_1);
     private static final long RETRY_MILLIS = 250;
 
     /** The most that a frame's {@code type}, {@code ref}, {@code seq} and {@code after} take. */
@@ -62,7 +64,7 @@ final class Outbox {
         this.unfinished = unfinished;
         this.maxMessageBytes = maxMessageBytes;
         timeoutNanos = timeout.toNanos();
-        transients = new Transients<>(callbacks, socket, unfinished, "send", new Delivery("", 0, 0, List.of()));
+        transients = new Transients<>(callbacks, unfinished, new Delivery("", 0, 0, List.of()));
     }
 
     /** Throws the refusal of a message that can never be sent, or that has no room. */
@@ -75,7 +77,7 @@ final class Outbox {
         byte[] tail = Arrays.copyOfRange(fields, 1, fields.length);
         int weight = tail.length + ByteQuota.OVERHEAD_BYTES;
         if (message.isTransient()) {
-            return transients.send(weight, () -> ifUsable(tail));
+            return transients.send(weight, answer -> socket.request(answer, TRANSIENT_HEAD, ifUsable(tail)));
         }
         boolean hasTarget = message.via() == Send.Interface.NETWORK;
         LaneName name =

@@ -52,7 +52,7 @@ public final class Replies {
     private record Failure(String code, String detail) {}
 
     private record Succeeded(
-            RawJson id, RawJson data, @Nullable Map<String, String> headers) {}
+            String type, RawJson id, @Nullable Map<String, String> headers) {}
 
     private record Failed(RawJson id, Failure error) {}
 
@@ -150,7 +150,8 @@ public final class Replies {
         private byte[] succeeded(@Nullable Object value) {
             try {
                 Reply reply = value instanceof Reply whole ? whole : new Reply(dataOf(value), Map.of());
-                return Json.frame("reply", new Succeeded(id, reply.data().checked(), Headers.field(reply.headers())));
+                return Json.withData(
+                        Json.bytes(new Succeeded("reply", id, Headers.field(reply.headers()))), reply.data());
             } catch (RuntimeException | StackOverflowError unwritable) {
                 return failed(failureOf(unwritable));
             }

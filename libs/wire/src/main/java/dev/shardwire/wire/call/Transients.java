@@ -1,14 +1,12 @@
 package dev.shardwire.wire.call;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-
 import dev.shardwire.wire.Refusal;
 import dev.shardwire.wire.callback.Callbacks;
 import dev.shardwire.wire.json.Frame;
 import dev.shardwire.wire.socket.ByteQuota;
 import dev.shardwire.wire.socket.ReconnectingSocket;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Supplier;
+import java.util.function.Consumer;
 
 /**
  * Sends each transient message at once or not at all. They have a bound of their own, so that a flood of them leaves room
@@ -18,34 +16,27 @@ public final class Transients<T> {
     private static final long MAX_BYTES = 16 << 20;
 
     private final Callbacks callbacks;
-    private final ReconnectingSocket socket;
     private final ByteQuota quota = new ByteQuota(MAX_BYTES);
-    private final byte[] head;
     private final T result;
 
     // Touched only on the client's loop.
     private final Unfinished unfinished;
     private boolean closed;
 
-    /**
-     * @param type of the frames
-     * @param result what the future of each gets, as their answers are bare
-     */
-    public Transients(Callbacks callbacks, ReconnectingSocket socket, Unfinished unfinished, String type, T result) {
+    /** @param result what the future of each gets, as their answers are bare */
+    public Transients(Callbacks callbacks, Unfinished unfinished, T result) {
         this.callbacks = callbacks;
-        this.socket = socket;
         this.unfinished = unfinished;
         this.result = result;
-        head = ("\"type\":\"" + type + "\",").getBytes(ISO_8859_1);
     }
 
-    /** @param tail gives the frame's other fields and its closing brace, on the loop. What it throws fails the message */
-    public CompletableFuture<T> send(int weight, Supplier<byte[]> tail) {
+    /** @param request sends it, on the loop. What it throws fails the message */
+    public CompletableFuture<T> send(int weight, Consumer<ReconnectingSocket.Answer> request) {
         if (!quota.reserve(weight)) {
             return CompletableFuture.failedFuture(new Refusal(
                     429, "queue-full", "Too many transient messages are unanswered. This one was not sent."));
         }
-        return callbacks.call(answer -> new Pending(weight, answer).send(tail));
+        return callbacks.call(answer -> new Pending(weight, answer).send(request));
     }
 
     public void close() {
@@ -72,14 +63,14 @@ public final class Transients<T> {
             fail(why);
         }
 
-        void send(Supplier<byte[]> tail) {
+        void send(Consumer<ReconnectingSocket.Answer> request) {
             unfinished.begin();
             if (closed) {
                 fail(new IllegalStateException("The client is closed."));
                 return;
             }
             try {
-                socket.request(this, head, tail.get());
+                request.accept(this);
             } catch (RuntimeException malformed) {
                 fail(malformed);
             }

@@ -8,6 +8,8 @@ import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executor;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import reactor.core.publisher.Mono;
 
 /**
@@ -17,6 +19,8 @@ import reactor.core.publisher.Mono;
 public final class HandlerQueue {
     static final long MAX_WAITING_BYTES = 16 << 20;
 
+    private static final Logger log = LoggerFactory.getLogger(HandlerQueue.class);
+
     private static final int OVERHEAD_BYTES = 256;
 
     private final Executor threads;
@@ -24,7 +28,10 @@ public final class HandlerQueue {
     private final BooleanSupplier isClosed;
     private final Queue<Waiting> waiting = new ArrayDeque<>();
     private long waitingBytes;
+    /** The threads that are in the handler or on their way to it. */
     private int running;
+
+    private boolean isThreadStarting;
 
     /** One that was taken ends with exactly one of {@link #onDone} and {@link #onSkipped}, on any thread. */
     public interface Task {
@@ -56,17 +63,13 @@ public final class HandlerQueue {
     public boolean offer(long bytes, Task task) {
         skipUnwanted();
         synchronized (this) {
-            if (running == concurrency) {
-                if (waitingBytes > MAX_WAITING_BYTES) {
-                    return false;
-                }
-                waiting.add(new Waiting(task, bytes + OVERHEAD_BYTES));
-                waitingBytes += bytes + OVERHEAD_BYTES;
-                return true;
+            if (running == concurrency && waitingBytes > MAX_WAITING_BYTES) {
+                return false;
             }
-            running++;
+            waiting.add(new Waiting(task, bytes + OVERHEAD_BYTES));
+            waitingBytes += bytes + OVERHEAD_BYTES;
         }
-        threads.execute(() -> runFrom(task));
+        startThreadIfNeeded();
         return true;
     }
 
@@ -87,8 +90,35 @@ public final class HandlerQueue {
         return !isClosed.getAsBoolean() && !task.hasExpired();
     }
 
-    private void runFrom(Task first) {
-        for (Task task = first; task != null; task = next()) {
+    /**
+     * One at a time, and each starts the next if tasks still wait. So a slow handler gets all its threads, and a quick one
+     * has done its tasks before most of them would have woken.
+     */
+    private void startThreadIfNeeded() {
+        synchronized (this) {
+            if (waiting.isEmpty() || isThreadStarting || running == concurrency) {
+                return;
+            }
+            isThreadStarting = true;
+            running++;
+        }
+        try {
+            threads.execute(this::work);
+        } catch (OutOfMemoryError noThread) {
+            log.error("A handler could not get another thread, so its work waits", noThread);
+            synchronized (this) {
+                isThreadStarting = false;
+                running--;
+            }
+        }
+    }
+
+    private void work() {
+        synchronized (this) {
+            isThreadStarting = false;
+        }
+        for (Task task = next(); task != null; task = next()) {
+            startThreadIfNeeded();
             run(task);
         }
     }

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.IntConsumer;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -162,6 +163,17 @@ public final class ListenerQueue {
             staged.add(new Call(this, body));
             stagedBytes += bytes + OVERHEAD_BYTES;
             backlogBytes += bytes + OVERHEAD_BYTES;
+        }
+
+        /** Within one call, makes several as if each had been queued by itself. */
+        public void forEach(int count, IntConsumer body) {
+            for (int i = 0; i < count; i++) {
+                int index = i;
+                run(this, () -> body.accept(index));
+                if (queue != null) {
+                    Thread.interrupted();
+                }
+            }
         }
 
         /**

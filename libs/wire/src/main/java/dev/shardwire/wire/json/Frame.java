@@ -1,5 +1,6 @@
 package dev.shardwire.wire.json;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -8,6 +9,7 @@ import dev.shardwire.wire.ResponderError;
 import java.io.ByteArrayOutputStream;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JsonToken;
 
@@ -73,11 +75,11 @@ public final class Frame {
     }
 
     public long integer(String name, long ifAbsent) {
-        Object value = valueOf(fields.indexOf(name));
-        if (value == null) {
+        int index = fields.indexOf(name);
+        if (!isGiven(index)) {
             return ifAbsent;
         }
-        return value instanceof Long number ? number : bind(name, Long.class);
+        return isShortInteger(index) ? integerAt(index) : bind(name, Long.class);
     }
 
     /** False if absent. */
@@ -108,7 +110,13 @@ public final class Frame {
 
     /** Binds a request, refusing unknown fields. A Refusal from the record's constructor comes through as it is. */
     public <T> T as(Class<T> type) {
-        return Binding.strictly(withoutEnvelope(), type, "");
+        return Binding.strictly(without(envelope), type, "");
+    }
+
+    /** As {@link #as}, for a type that leaves {@code data} to {@link #raw}, which spares it a second pass. */
+    public <T> T asWithoutData(Class<T> type) {
+        return Binding.strictly(
+                without(Stream.concat(envelope.stream(), Stream.of("data")).toList()), type, "");
     }
 
     /** Binds what a service sent, ignoring unknown fields so that a client outlives newer servers. */
@@ -132,12 +140,12 @@ public final class Frame {
         return new String(source, start, sizeBytes(), UTF_8);
     }
 
-    private byte[] withoutEnvelope() {
+    private byte[] without(List<String> names) {
         ByteArrayOutputStream object = new ByteArrayOutputStream(sizeBytes());
         object.write('{');
         int previousEnd = start;
         for (int i = 0; i < fields.size(); i++) {
-            if (!envelope.contains(fields.get(i).name())) {
+            if (!names.contains(fields.get(i).name())) {
                 int nameStart = previousEnd;
                 while (source[nameStart] != '"') {
                     nameStart++;
@@ -158,21 +166,25 @@ public final class Frame {
     }
 
     private @Nullable String text(int index) {
-        Object value = valueOf(index);
-        if (value instanceof JsonToken) {
-            throw Binding.mustBe(fields.get(index).name(), String.class);
-        }
-        return value == null ? null : value.toString();
-    }
-
-    private @Nullable Object valueOf(int index) {
         if (!isGiven(index)) {
             return null;
         }
-        Object value = fields.get(index).value();
-        return value == JsonToken.VALUE_NUMBER_INT && endOf(index) - startOf(index) <= MAX_LONG_CHARS
-                ? Long.valueOf(new String(source, startOf(index), endOf(index) - startOf(index), UTF_8))
-                : value;
+        if (fields.get(index).value() instanceof String text) {
+            return text;
+        }
+        if (!isShortInteger(index)) {
+            throw Binding.mustBe(fields.get(index).name(), String.class);
+        }
+        return Long.toString(integerAt(index));
+    }
+
+    private boolean isShortInteger(int index) {
+        return fields.get(index).value() == JsonToken.VALUE_NUMBER_INT
+                && endOf(index) - startOf(index) <= MAX_LONG_CHARS;
+    }
+
+    private long integerAt(int index) {
+        return Long.parseLong(new String(source, startOf(index), endOf(index) - startOf(index), ISO_8859_1));
     }
 
     private boolean isGiven(int index) {

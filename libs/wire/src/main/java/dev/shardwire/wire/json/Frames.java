@@ -84,6 +84,23 @@ public record Frames(List<Frame> list, boolean isArray) {
         });
     }
 
+    /** As {@link #value}, and refuses what would be a {@link Frame#defect} of a frame with this data. */
+    static RawJson data(byte[] text, Limits limits) {
+        requireUtf8(text);
+        return parse(text, (parser, parsed) -> {
+            int start = tokenStart(parser);
+            if (skipValue(parser) > limits.maxNesting()) {
+                throw limits.tooDeep("data");
+            }
+            int end = position(parser);
+            Refusal masked = parsed == text ? null : Masking.defect(text, parsed, start, end);
+            if (masked != null) {
+                throw masked;
+            }
+            return RawJson.wellFormed(end - start == text.length ? text : Arrays.copyOfRange(text, start, end));
+        });
+    }
+
     static int tokenStart(JsonParser parser) {
         return (int) parser.currentTokenLocation().getByteOffset();
     }
@@ -167,7 +184,7 @@ public record Frames(List<Frame> list, boolean isArray) {
     }
 
     /** Payloads are passed on as they came, and a browser drops a socket that carries malformed text. */
-    private static void requireUtf8(byte[] text) {
+    static void requireUtf8(byte[] text) {
         CharsetDecoder decoder = UTF_8.newDecoder();
         ByteBuffer bytes = ByteBuffer.wrap(text);
         CharBuffer discarded = CharBuffer.allocate(DECODED_AT_A_TIME);

@@ -1,5 +1,7 @@
 package dev.shardwire.wire.json;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.annotation.Nulls;
@@ -21,6 +23,8 @@ public final class Json {
 
     /** Leaves out null fields, unless a field says {@code @JsonInclude(ALWAYS)}. */
     public static final JsonMapper MAPPER = builder(JsonFactory.builder()).build();
+
+    private static final byte[] DATA = ",\"data\":".getBytes(UTF_8);
 
     private Json() {}
 
@@ -56,6 +60,12 @@ public final class Json {
     /** The frame of this type with the fields of a record or map. */
     public static byte[] frame(String type, Object fields) {
         return merge(bytes(new Typed(type)), bytes(fields));
+    }
+
+    /** The object with a field {@code data} added. Data binding would turn the value into text and back. */
+    public static byte[] withData(byte[] object, RawJson data) {
+        return closed(
+                Arrays.copyOf(object, object.length - 1), DATA, data.checked().bytes());
     }
 
     /** One object with the fields of two compactly written ones; the first is not empty. */

@@ -11,7 +11,6 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 import reactor.core.Disposable;
-import reactor.netty.Connection;
 import reactor.netty.http.HttpResources;
 import reactor.netty.http.client.HttpClient;
 import reactor.netty.resources.LoopResources;
@@ -39,7 +38,7 @@ public final class Dialer {
      * @param base a service's http, https, ws or wss URL
      * @param path under that URL, with its query
      */
-    static CompletableFuture<Connection> open(
+    static CompletableFuture<Handshake.Upgraded> open(
             EventLoop loop, URI base, String path, @Nullable String token, int maxFrameBytes) {
         URI url = URI.create(base.toString().replaceFirst("/+$", "") + path);
         boolean secure = url.getScheme().matches("(?i)https|wss");
@@ -47,7 +46,7 @@ public final class Dialer {
         InetSocketAddress address = AddressUtils.parseAddress(url.getAuthority(), secure ? 443 : 80);
         TcpClient client = clientOn(loop).remoteAddress(() -> address);
 
-        CompletableFuture<Connection> opened = new CompletableFuture<>();
+        CompletableFuture<Handshake.Upgraded> opened = new CompletableFuture<>();
         Handshake handshake = new Handshake(url, token, maxFrameBytes, opened);
         Disposable dialing = (secure ? client.secure() : client)
                 .connect()

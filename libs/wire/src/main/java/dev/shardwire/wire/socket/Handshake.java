@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.shardwire.wire.Refusal;
 import dev.shardwire.wire.json.Frame;
 import dev.shardwire.wire.json.Frames;
+import dev.shardwire.wire.json.Run;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.SimpleChannelInboundHandler;
@@ -33,10 +34,15 @@ final class Handshake extends SimpleChannelInboundHandler<FullHttpResponse> {
     private static final int MAX_PROBLEM_BYTES = 16 * 1024;
 
     private final WebSocketClientHandshaker handshaker;
-    private final CompletableFuture<Connection> opened;
+    private final CompletableFuture<Upgraded> opened;
 
-    Handshake(URI url, @Nullable String token, int maxFrameBytes, CompletableFuture<Connection> opened) {
-        HttpHeaders headers = new DefaultHttpHeaders().set(HttpHeaderNames.HOST, url.getAuthority());
+    /** @param maxRunBytes 0 unless the service takes a {@link Run} */
+    record Upgraded(Connection connection, int maxRunBytes) {}
+
+    Handshake(URI url, @Nullable String token, int maxFrameBytes, CompletableFuture<Upgraded> opened) {
+        HttpHeaders headers = new DefaultHttpHeaders()
+                .set(HttpHeaderNames.HOST, url.getAuthority())
+                .set(Run.HEADER, true);
         if (token != null) {
             headers.set(HttpHeaderNames.AUTHORIZATION, bearer(token));
         }
@@ -86,7 +92,8 @@ final class Handshake extends SimpleChannelInboundHandler<FullHttpResponse> {
         } else if (!opened.isDone()) {
             handshaker.finishHandshake(ctx.channel(), response);
             ctx.pipeline().remove(this);
-            opened.complete(Connection.from(ctx.channel()));
+            opened.complete(new Upgraded(
+                    Connection.from(ctx.channel()), response.headers().getInt(Run.HEADER, 0)));
         }
     }
 

@@ -2,7 +2,6 @@ package dev.shardwire.wire.socket;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufAllocator;
-import io.netty.buffer.Unpooled;
 import io.netty.handler.codec.http.websocketx.BinaryWebSocketFrame;
 import io.netty.handler.codec.http.websocketx.ContinuationWebSocketFrame;
 import io.netty.handler.codec.http.websocketx.TextWebSocketFrame;
@@ -21,13 +20,20 @@ final class Outbox {
 
     private static final int KEPT_CAPACITY = 1024;
 
+    // The header of a WebSocket frame of under 64 KiB.
+    private static final int FRAME_HEADER_BYTES = 4;
+    private static final int WHOLE_TEXT = 0x81;
+    private static final int LENGTH_FOLLOWS = 126;
+
     private final boolean batch;
-    /** Each is {@link Texts}, the {@code byte[]} of a binary frame, or a {@link WireSocket.Written} marker. */
+    /** Each is {@link Texts}, a {@link Binary}, or a {@link WireSocket.Written} marker. */
     private ArrayDeque<Object> parts = new ArrayDeque<>(4);
 
     private boolean grown;
     private long bytes;
     private int textFrames;
+
+    private record Binary(byte[][] parts, int size) {}
 
     Outbox(boolean batch) {
         this.batch = batch;
@@ -47,28 +53,33 @@ final class Outbox {
         bytes += size;
     }
 
-    void addBinary(byte[] frame) {
-        parts.add(frame);
-        bytes += frame.length;
+    void addBinary(byte[][] frame, int size) {
+        parts.add(new Binary(frame, size));
+        bytes += size;
     }
 
     void addMarker(WireSocket.Written marker) {
         parts.add(marker);
     }
 
-    /** Takes the next frame, and into {@code markers} all that wait for nothing later. Null if only markers were left. */
+    /**
+     * Takes the next frame, or the bytes of several, and into {@code markers} all that wait for nothing later. Null if only
+     * markers were left.
+     */
     @Nullable
-    WebSocketFrame take(ByteBufAllocator allocator, List<WireSocket.Written> markers) {
+    Object take(ByteBufAllocator allocator, List<WireSocket.Written> markers) {
         grown |= parts.size() > KEPT_CAPACITY;
-        WebSocketFrame frame = null;
-        if (parts.peek() instanceof byte[] binary) {
+        Object frame = null;
+        if (parts.peek() instanceof Binary binary) {
             parts.remove();
-            bytes -= binary.length;
-            frame = new BinaryWebSocketFrame(Unpooled.wrappedBuffer(binary));
+            bytes -= binary.size;
+            ByteBuf whole = allocator.buffer(binary.size);
+            for (byte[] part : binary.parts) {
+                whole.writeBytes(part);
+            }
+            frame = new BinaryWebSocketFrame(whole);
         } else if (parts.peek() instanceof Texts texts) {
-            frame = texts.nextSize() > PIECE_BYTES
-                    ? takeFragment(texts, allocator, markers)
-                    : new TextWebSocketFrame(takeText(texts, allocator, markers));
+            frame = takeTexts(texts, allocator, markers);
         }
         takeMarkers(markers);
         if (grown && parts.isEmpty()) {
@@ -91,6 +102,20 @@ final class Outbox {
         textFrames = 0;
     }
 
+    private Object takeTexts(Texts first, ByteBufAllocator allocator, List<WireSocket.Written> markers) {
+        int size = first.nextSize();
+        if (size > PIECE_BYTES) {
+            return takeFragment(first, allocator, markers);
+        }
+        if (textFrames == 1 || size + FRAME_HEADER_BYTES > PIECE_BYTES) {
+            ByteBuf single = allocator.buffer(size);
+            first.writeNext(single);
+            drop(first, size, markers);
+            return new TextWebSocketFrame(single);
+        }
+        return batch ? new TextWebSocketFrame(takeArray(allocator, markers)) : takeFrames(allocator, markers);
+    }
+
     /** A copy of all of a large frame for each of many slow sockets would exhaust the direct memory. */
     private WebSocketFrame takeFragment(Texts texts, ByteBufAllocator allocator, List<WireSocket.Written> markers) {
         int size = texts.nextSize();
@@ -105,18 +130,33 @@ final class Outbox {
         return first ? new TextWebSocketFrame(false, 0, fragment) : new ContinuationWebSocketFrame(last, 0, fragment);
     }
 
-    private ByteBuf takeText(Texts first, ByteBufAllocator allocator, List<WireSocket.Written> markers) {
-        int size = first.nextSize();
-        if (!batch || textFrames == 1 || size + 2 > PIECE_BYTES) {
-            ByteBuf single = allocator.buffer(size);
-            first.writeNext(single);
-            drop(first, size, markers);
-            return single;
+    /**
+     * Netty's encoder would make two buffers and a write of each frame, which costs more than all else in a delivery. Only a
+     * service's end does not batch, so no frame needs a mask.
+     */
+    private ByteBuf takeFrames(ByteBufAllocator allocator, List<WireSocket.Written> markers) {
+        ByteBuf frames = allocator.buffer((int) Math.min(PIECE_BYTES, bytes + (long) FRAME_HEADER_BYTES * textFrames));
+        while (parts.peek() instanceof Texts texts) {
+            int size = texts.nextSize();
+            if (frames.writerIndex() + size + FRAME_HEADER_BYTES > PIECE_BYTES) {
+                break;
+            }
+            if (size < LENGTH_FOLLOWS) {
+                frames.writeShort(WHOLE_TEXT << 8 | size);
+            } else {
+                frames.writeInt(WHOLE_TEXT << 24 | LENGTH_FOLLOWS << 16 | size);
+            }
+            texts.writeNext(frames);
+            drop(texts, size, markers);
         }
+        return frames;
+    }
+
+    private ByteBuf takeArray(ByteBufAllocator allocator, List<WireSocket.Written> markers) {
         ByteBuf array = allocator.buffer((int) Math.min(PIECE_BYTES, bytes + textFrames + 1));
         char separator = '[';
         while (parts.peek() instanceof Texts texts) {
-            size = texts.nextSize();
+            int size = texts.nextSize();
             if (array.writerIndex() + size + 2 > PIECE_BYTES) {
                 break;
             }

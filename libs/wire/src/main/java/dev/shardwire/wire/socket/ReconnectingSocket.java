@@ -8,6 +8,7 @@ import dev.shardwire.wire.callback.Callbacks;
 import dev.shardwire.wire.json.Frame;
 import dev.shardwire.wire.json.Frames;
 import dev.shardwire.wire.json.Json;
+import dev.shardwire.wire.json.Run;
 import io.netty.channel.EventLoop;
 import java.net.URI;
 import java.time.Duration;
@@ -19,7 +20,6 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import reactor.netty.Connection;
 
 /**
  * A client's socket to whichever replica of a service answers. Call it only on its event loop, where its listener and
@@ -30,7 +30,7 @@ public final class ReconnectingSocket {
     private static final long ONE_AT_A_TIME_MILLIS = 5_000;
 
     /** No service takes as much, and much more would close the socket before any of it had left. */
-    private static final int MAX_REQUEST_BYTES = 32 << 20;
+    public static final int MAX_REQUEST_BYTES = 32 << 20;
 
     private static final byte[] NO_HEAD = {};
 
@@ -59,6 +59,9 @@ public final class ReconnectingSocket {
         /** Any frame but the answer to a {@link #request}. */
         void onFrame(Frame frame);
 
+        /** Several such frames, from a service that sends them so. */
+        default void onRun(Frame head, Run run) {}
+
         /** An {@code error} that names no request. False if the protocol has none such, so that a text was dropped. */
         default boolean onError(Frame error) {
             return false;
@@ -75,7 +78,7 @@ public final class ReconnectingSocket {
         default void onUnreachable(Refusal why) {}
     }
 
-    /** Exactly one of these is called for each request. */
+    /** Exactly one of these is called for each request, unless it is a run. */
     public interface Answer {
         void ok(Frame ok);
 
@@ -84,6 +87,11 @@ public final class ReconnectingSocket {
         /** The service's own refusal, which may have further fields. */
         default void error(Frame error) {
             refused(error.toRefusal());
+        }
+
+        /** Asked before each answer is passed on. A run may be answered in parts. */
+        default boolean endsWith(Frame answer) {
+            return true;
         }
     }
 
@@ -98,6 +106,8 @@ public final class ReconnectingSocket {
     private boolean seekingFault;
 
     private boolean closed;
+    private @Nullable Runnable heldBack;
+    private boolean isReleaseDue;
 
     /** Asks for the token on the loop, so its supplier must not block. */
     public ReconnectingSocket(EventLoop loop, Target target, Listener listener) {
@@ -155,12 +165,31 @@ public final class ReconnectingSocket {
 
     /** For hot paths. The two parts together are a frame without its opening brace. */
     public void request(Answer answer, byte[] head, byte[] tail) {
-        if (tail.length > MAX_REQUEST_BYTES) {
-            answer.refused(tooLarge());
-        } else if (current == null) {
-            answer.refused(Refusal.unavailable("Not connected to " + target.service + "."));
-        } else {
-            current.requests.add(answer, head, tail);
+        request(answer, head, tail, /* isRun= */ false);
+    }
+
+    /** The most bytes that a {@link Run} to the open socket's service may have; 0 if it takes none. */
+    public int maxRunBytes() {
+        return current == null ? 0 : current.maxRunBytes;
+    }
+
+    /** @param head a JSON object without its opening brace */
+    public void requestRun(Answer answer, byte[] head, byte[] body) {
+        request(answer, head, body, /* isRun= */ true);
+    }
+
+    /**
+     * For a sender that gathers requests to send them together. It is told to send them after the loop's present work, or
+     * sooner if any other request would overtake them.
+     */
+    public void holdBack(Runnable send) {
+        heldBack = send;
+        if (!isReleaseDue) {
+            isReleaseDue = true;
+            loop.execute(() -> {
+                isReleaseDue = false;
+                sendHeldBack();
+            });
         }
     }
 
@@ -178,6 +207,7 @@ public final class ReconnectingSocket {
 
     /** Closes for good, with 1000. The future completes when the connection is gone. */
     public CompletableFuture<Void> close() {
+        sendHeldBack();
         closed = true;
         dialing.stop();
         if (current == null) {
@@ -197,6 +227,25 @@ public final class ReconnectingSocket {
 
     Tokens tokens() {
         return tokens;
+    }
+
+    private void request(Answer answer, byte[] head, byte[] tail, boolean isRun) {
+        sendHeldBack();
+        if (tail.length > MAX_REQUEST_BYTES) {
+            answer.refused(tooLarge());
+        } else if (current == null) {
+            answer.refused(Refusal.unavailable("Not connected to " + target.service + "."));
+        } else {
+            current.requests.add(answer, head, tail, isRun);
+        }
+    }
+
+    private void sendHeldBack() {
+        // Sending may end a request, whose callback may gather the next.
+        for (Runnable send = heldBack; send != null; send = heldBack) {
+            heldBack = null;
+            send.run();
+        }
     }
 
     private Refusal tooLarge() {
@@ -220,7 +269,7 @@ public final class ReconnectingSocket {
         public CompletableFuture<Void> open(URI url, @Nullable String token) {
             SocketSettings settings = SocketSettings.forClient(target.silence);
             return Dialer.open(loop, url, listener.pathFrom(target.path), token, settings.maxFrameBytes())
-                    .thenAccept(connection -> new OpenSocket(connection, settings, url).begin(token));
+                    .thenAccept(upgraded -> new OpenSocket(upgraded, settings, url).begin(token));
         }
 
         @Override
@@ -233,13 +282,15 @@ public final class ReconnectingSocket {
         private final WireSocket socket;
         private final URI url;
         private final Requests requests;
+        private final int maxRunBytes;
         private final long openedAtNanos = System.nanoTime();
         private @Nullable ServiceClock clock;
 
-        OpenSocket(Connection connection, SocketSettings settings, URI url) {
+        OpenSocket(Handshake.Upgraded upgraded, SocketSettings settings, URI url) {
             this.url = url;
-            socket = WireSocket.attach(connection, settings, attached -> this);
-            requests = new Requests(socket::send, seekingFault);
+            maxRunBytes = upgraded.maxRunBytes();
+            socket = WireSocket.attach(upgraded.connection(), settings, attached -> this);
+            requests = new Requests(socket, seekingFault);
         }
 
         void begin(@Nullable String token) {
@@ -282,10 +333,17 @@ public final class ReconnectingSocket {
         }
 
         @Override
+        public void onBinary(byte[] frame) {
+            Run run = new Run(frame);
+            listener.onRun(Frames.trusted(run.head()).single(), run);
+        }
+
+        @Override
         public void onClose(CloseReason reason) {
             if (current != this) {
                 return;
             }
+            sendHeldBack();
             current = null;
             if (clock != null) {
                 clock.stop();

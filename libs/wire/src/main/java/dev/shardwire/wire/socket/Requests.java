@@ -12,7 +12,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
-import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /**
@@ -23,25 +22,26 @@ final class Requests {
     /** A request of this size is never batched, so it is a text of its own. */
     private static final int UNBATCHED_BYTES = 64 * 1024;
 
-    private final Consumer<byte[][]> send;
+    private final WireSocket socket;
     private final Map<Long, Request> unanswered = new LinkedHashMap<>();
     private final Queue<Request> unsent = new ArrayDeque<>(0);
     private boolean oneAtATime;
     private long lastRef;
 
-    private record Request(Answer answer, byte[] head, byte[] tail) {
+    /** @param isRun whether the tail is the body of a run, and not the rest of the frame */
+    private record Request(Answer answer, byte[] head, byte[] tail, boolean isRun) {
         int size() {
             return head.length + tail.length;
         }
     }
 
-    Requests(Consumer<byte[][]> send, boolean oneAtATime) {
-        this.send = send;
+    Requests(WireSocket socket, boolean oneAtATime) {
+        this.socket = socket;
         this.oneAtATime = oneAtATime;
     }
 
-    void add(Answer answer, byte[] head, byte[] tail) {
-        Request request = new Request(answer, head, tail);
+    void add(Answer answer, byte[] head, byte[] tail, boolean isRun) {
+        Request request = new Request(answer, head, tail, isRun);
         if (oneAtATime) {
             unsent.add(request);
             sendWhatMayGo();
@@ -57,11 +57,14 @@ final class Requests {
 
     /** False if the frame answers no request. */
     boolean onAnswer(long ref, Frame frame) {
-        Request request = unanswered.remove(ref);
+        Request request = unanswered.get(ref);
         if (request == null) {
             return false;
         }
-        sendWhatMayGo();
+        if (request.answer.endsWith(frame)) {
+            unanswered.remove(ref);
+            sendWhatMayGo();
+        }
         if (frame.type().equals("error")) {
             request.answer.error(frame);
         } else {
@@ -103,6 +106,11 @@ final class Requests {
 
     private void transmit(Request request) {
         unanswered.put(++lastRef, request);
-        send.accept(new byte[][] {("{\"ref\":" + lastRef + ",").getBytes(ISO_8859_1), request.head, request.tail});
+        byte[] opening = ("{\"ref\":" + lastRef + ",").getBytes(ISO_8859_1);
+        if (request.isRun) {
+            socket.sendRun(opening, request.head, request.tail);
+        } else {
+            socket.send(opening, request.head, request.tail);
+        }
     }
 }

@@ -1,9 +1,9 @@
 package dev.shardwire.wire.socket;
 
+import dev.shardwire.wire.json.Run;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
 import io.netty.channel.EventLoop;
-import io.netty.handler.codec.http.websocketx.WebSocketFrame;
 import io.netty.handler.codec.http.websocketx.WebSocketFrameAggregator;
 import java.util.ArrayList;
 import java.util.List;
@@ -96,12 +96,19 @@ public final class WireSocket implements Paced {
         return queue(Texts.ofSharedTails(head, tails), (long) head.length * tails.length + bytesOf(tails));
     }
 
-    public synchronized boolean sendBinary(byte[] frame) {
-        if (!admits(frame.length)) {
+    /** Queues one binary frame, which is written whole, so keep it small. */
+    public synchronized boolean sendBinary(byte[]... parts) {
+        long bytes = bytesOf(parts);
+        if (!admits(bytes)) {
             return false;
         }
-        outbox.addBinary(frame);
+        outbox.addBinary(parts, (int) bytes);
         return true;
+    }
+
+    /** Queues a {@link Run}. Its head is a JSON object in two parts, so that many sockets can share the second. */
+    public boolean sendRun(byte[] headStart, byte[] headEnd, byte[] body) {
+        return sendBinary(Run.lengthOf(headStart.length + headEnd.length), headStart, headEnd, body);
     }
 
     /**
@@ -247,7 +254,7 @@ public final class WireSocket implements Paced {
 
     private boolean writeNext() {
         List<Written> markers = new ArrayList<>();
-        WebSocketFrame frame;
+        Object frame;
         synchronized (this) {
             if (outbox.isEmpty()) {
                 return false;

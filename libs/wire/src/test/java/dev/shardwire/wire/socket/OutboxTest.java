@@ -6,7 +6,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.shardwire.wire.json.Frames;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.UnpooledByteBufAllocator;
+import io.netty.channel.embedded.EmbeddedChannel;
 import io.netty.handler.codec.http.websocketx.ContinuationWebSocketFrame;
+import io.netty.handler.codec.http.websocketx.WebSocket13FrameDecoder;
 import io.netty.handler.codec.http.websocketx.WebSocketFrame;
 import java.io.ByteArrayOutputStream;
 import java.util.ArrayList;
@@ -28,7 +30,7 @@ class OutboxTest {
             for (int left = random.nextInt(5); left >= 0; left--) {
                 int padding = random.nextInt(10) == 0
                         ? 65_536 * (1 + random.nextInt(3)) - random.nextInt(30)
-                        : random.nextInt(9_000);
+                        : random.nextInt(random.nextBoolean() ? 9_000 : 200);
                 List<String> frame = List.of(
                         "{\"n\":\"" + sent.size(), "0123456789".repeat(20_000).substring(0, padding), "\"}");
                 frame.forEach(part -> parts.add(part.getBytes(UTF_8)));
@@ -50,18 +52,21 @@ class OutboxTest {
         int markersCalled = 0;
         int arrays = 0;
         ByteArrayOutputStream text = new ByteArrayOutputStream();
+        var decoded = new EmbeddedChannel(new WebSocket13FrameDecoder(false, false, 65_536));
         while (!outbox.isEmpty()) {
             List<WireSocket.Written> markers = new ArrayList<>();
-            WebSocketFrame frame = outbox.take(UnpooledByteBufAllocator.DEFAULT, markers);
-            assertThat(frame.content().readableBytes()).isLessThanOrEqualTo(65_536);
-            assertThat(frame instanceof ContinuationWebSocketFrame).isEqualTo(text.size() > 0);
-            text.writeBytes(ByteBufUtil.getBytes(frame.content()));
-            frame.release();
-            if (frame.isFinalFragment()) {
-                Frames frames = Frames.trusted(text.toByteArray());
-                text.reset();
-                frames.list().forEach(one -> written.add(one.toString()));
-                arrays += frames.isArray() ? 1 : 0;
+            decoded.writeInbound(outbox.take(UnpooledByteBufAllocator.DEFAULT, markers));
+            for (WebSocketFrame frame = decoded.readInbound(); frame != null; frame = decoded.readInbound()) {
+                assertThat(frame.content().readableBytes()).isLessThanOrEqualTo(65_536);
+                assertThat(frame instanceof ContinuationWebSocketFrame).isEqualTo(text.size() > 0);
+                text.writeBytes(ByteBufUtil.getBytes(frame.content()));
+                frame.release();
+                if (frame.isFinalFragment()) {
+                    Frames frames = Frames.trusted(text.toByteArray());
+                    text.reset();
+                    frames.list().forEach(one -> written.add(one.toString()));
+                    arrays += frames.isArray() ? 1 : 0;
+                }
             }
             markers.forEach(marker -> marker.accept(true));
             markersCalled += markers.size();

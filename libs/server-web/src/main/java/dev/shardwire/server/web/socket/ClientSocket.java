@@ -9,6 +9,7 @@ import dev.shardwire.wire.json.Frame;
 import dev.shardwire.wire.json.Frames;
 import dev.shardwire.wire.json.Json;
 import dev.shardwire.wire.json.RawJson;
+import dev.shardwire.wire.json.Run;
 import dev.shardwire.wire.socket.CloseReason;
 import dev.shardwire.wire.socket.WireSocket;
 import java.util.ArrayDeque;
@@ -31,6 +32,7 @@ public final class ClientSocket implements OpenSocket {
     private final Sockets sockets;
     private final Limits limits;
     private final Executor executor;
+    private final boolean hasRuns;
     private final ReadWindow window;
     private final Disposable.Swap expiry = Disposables.swap();
     private volatile Caller caller;
@@ -54,7 +56,8 @@ public final class ClientSocket implements OpenSocket {
 
     private record Auth(@Nullable String token) {}
 
-    ClientSocket(WireSocket socket, Sockets sockets, Limits limits, Executor executor, Caller caller) {
+    ClientSocket(WireSocket socket, Sockets sockets, Limits limits, Executor executor, Caller caller, boolean hasRuns) {
+        this.hasRuns = hasRuns;
         this.socket = socket;
         this.sockets = sockets;
         this.limits = limits;
@@ -66,6 +69,11 @@ public final class ClientSocket implements OpenSocket {
 
     public WireSocket socket() {
         return socket;
+    }
+
+    /** Whether both ends have agreed to {@linkplain Run runs}. */
+    public boolean hasRuns() {
+        return hasRuns;
     }
 
     /** A renewal keeps the subject, and grants no less. */
@@ -244,7 +252,7 @@ public final class ClientSocket implements OpenSocket {
             List<Request> requests = new ArrayList<>(frames.size());
             FrameType<?> costly = readAhead;
             for (Frame frame : frames) {
-                Request request = new Request(ClientSocket.this, frame, share);
+                Request request = new Request(ClientSocket.this, frame, List.of(), share);
                 if (costly != null) {
                     request.readAhead(costly);
                 }
@@ -259,14 +267,31 @@ public final class ClientSocket implements OpenSocket {
 
         @Override
         public void onBinary(byte[] frame) {
-            if (!draining) {
-                enqueue(frame.length, () -> {
-                    if (frame.length > limits.maxMessageBytes()) {
-                        throw limits.tooLarge("The frame");
-                    }
-                    endpoint().onBinary(frame);
-                });
+            if (draining) {
+                return;
             }
+            try {
+                if (frame.length > limits.maxMessageBytes()) {
+                    throw limits.tooLarge("The frame");
+                }
+                if (hasRuns) {
+                    onRun(new Run(frame));
+                } else {
+                    enqueue(frame.length, () -> endpoint().onBinary(frame));
+                }
+            } catch (Refusal unreadable) {
+                enqueue(0, () -> socket.send(errorFrame(null, unreadable)));
+            }
+        }
+
+        private void onRun(Run run) {
+            Frame head = Frames.fromSocket(run.head(), limits).single();
+            List<Run.Checked> values = run.check(limits);
+            var request = new Request(ClientSocket.this, head, values, window.takeForRun(run));
+            enqueue(() -> {
+                handle(request);
+                return false;
+            });
         }
 
         @Override

@@ -1,5 +1,6 @@
 package dev.shardwire.server.web.socket;
 
+import dev.shardwire.wire.json.Run;
 import dev.shardwire.wire.memory.Lease;
 import dev.shardwire.wire.memory.Pool;
 import dev.shardwire.wire.socket.Paced;
@@ -55,6 +56,12 @@ public final class ReadWindow {
                 release(this);
             }
         }
+    }
+
+    /** A run is one request, which weighs as much as the frames that it stands for. */
+    Share takeForRun(Run run) {
+        long weight = run.textBytes() + (long) run.size() * REQUEST_OVERHEAD_BYTES;
+        return take((int) Math.min(weight, run.sizeBytes() + 2L * SOCKET_BYTES), 1);
     }
 
     public Share take(int textBytes, int requests) {

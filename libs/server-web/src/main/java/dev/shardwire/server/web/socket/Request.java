@@ -8,7 +8,9 @@ import dev.shardwire.wire.Refusal;
 import dev.shardwire.wire.json.Frame;
 import dev.shardwire.wire.json.Json;
 import dev.shardwire.wire.json.RawJson;
+import dev.shardwire.wire.json.Run;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -24,6 +26,7 @@ public final class Request {
 
     private final ClientSocket client;
     private final @Nullable RawJson ref;
+    private final List<Run.Checked> run;
     private @Nullable Frame frame;
     private @Nullable Object alreadyRead;
     private ReadWindow.@Nullable Share share;
@@ -32,11 +35,28 @@ public final class Request {
 
     private record Pong(@Nullable RawJson ref, @Nullable Long nowMs) {}
 
-    Request(ClientSocket client, Frame frame, ReadWindow.Share share) {
+    Request(ClientSocket client, Frame frame, List<Run.Checked> run, ReadWindow.Share share) {
         this.client = client;
         this.frame = frame;
+        this.run = run;
         this.ref = usableRef(frame);
         this.share = share;
+    }
+
+    private Request(Request whole) {
+        client = whole.client;
+        ref = whole.ref;
+        run = List.of();
+    }
+
+    /** The data of each frame that it stands for; empty unless it is a {@link Run}. */
+    public List<Run.Checked> run() {
+        return run;
+    }
+
+    /** For one more answer under the same {@code ref}, to a part of a run. The last part is answered on the run itself. */
+    public Request part() {
+        return new Request(this);
     }
 
     /** Until {@link #accepted}. */

@@ -12,6 +12,7 @@ import dev.shardwire.server.web.request.Logins;
 import dev.shardwire.wire.Limits;
 import dev.shardwire.wire.Refusal;
 import dev.shardwire.wire.json.Binding;
+import dev.shardwire.wire.json.Run;
 import dev.shardwire.wire.memory.MemoryBudget;
 import dev.shardwire.wire.memory.Pool;
 import dev.shardwire.wire.socket.CloseReason;
@@ -109,6 +110,20 @@ public final class Sockets {
         return accept(exchange, caller, executor, settings.limits(), endpoint);
     }
 
+    /** As {@link #accept}, and agrees to {@linkplain Run runs} in both directions if the client offers them. */
+    public Mono<Void> acceptWithRuns(
+            ServerWebExchange exchange,
+            Caller caller,
+            Executor executor,
+            Function<ClientSocket, SocketEndpoint> endpoint) {
+        if (Boolean.parseBoolean(exchange.getRequest().getHeaders().getFirst(Run.HEADER))) {
+            exchange.getResponse()
+                    .getHeaders()
+                    .set(Run.HEADER, Integer.toString(settings.limits().maxMessageBytes()));
+        }
+        return accept(exchange, caller, executor, endpoint);
+    }
+
     /** For a socket between services, whose frames wrap a whole message and so need wider limits. */
     public Mono<Void> accept(
             ServerWebExchange exchange,
@@ -123,8 +138,9 @@ public final class Sockets {
                 TRANSPORT_CAP_FACTOR * limits.maxMessageBytes(),
                 settings.maxUnsentSize().toBytes(),
                 settings.silence());
+        boolean hasRuns = exchange.getResponse().getHeaders().containsHeader(Run.HEADER);
         Opener opener = (connection, endTurn) -> WireSocket.attach(connection, socketSettings, socket -> {
-            ClientSocket client = new ClientSocket(socket, this, limits, executor, caller);
+            ClientSocket client = new ClientSocket(socket, this, limits, executor, caller, hasRuns);
             add(client);
             return client.open(endpoint, endTurn);
         });
