@@ -36,10 +36,12 @@ export const Close = {
 export class Connection {
   wasOpen = false;
 
-  /** @type {WebSocket & {terminate?: () => void}} */
+  /** @type {WebSocket & {terminate?: () => void, on?: (event: string, listener: (value: any) => void) => void}} */
   #socket;
+  /** @type {{writableCorked: number, cork: () => void, uncork: () => void} | undefined} only Node's `ws` shows it */
+  #stream;
   #listener;
-  #unanswered = new Unanswered((text) => this.#socket.send(text));
+  #unanswered = new Unanswered((text) => this.#write(text));
   #ticker;
   #quietTicks = 0;
   #unsentBytes = 0;
@@ -54,6 +56,7 @@ export class Connection {
   constructor(WebSocketClass, url, silenceMs, listener) {
     this.#listener = listener;
     this.#socket = new WebSocketClass(url);
+    this.#socket.on?.('upgrade', (response) => (this.#stream = response.socket));
     this.#socket.onopen = () => {
       this.wasOpen = true;
       this.#quietTicks = 0;
@@ -88,6 +91,20 @@ export class Connection {
       this.#socket.terminate?.();
     }
     this.#end(reason);
+  }
+
+  /**
+   * Frames that are sent together leave in one system call, as they do in a browser.
+   *
+   * @param {string} text
+   */
+  #write(text) {
+    const stream = this.#stream;
+    if (stream?.writableCorked === 0) {
+      stream.cork();
+      queueMicrotask(() => stream.uncork());
+    }
+    this.#socket.send(text);
   }
 
   /** @param {string} text */

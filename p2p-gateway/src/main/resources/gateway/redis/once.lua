@@ -1,7 +1,7 @@
 -- Goes after quota.lua and streams.lua, before the scripts that let a message take effect once and in its turn.
 -- ARGV starts with: the caps on one sender's keys, on all keys and on streams, then '' or what the other partitions
 --   hold, as JSON: {used = {name = number}, verdicts = {message id = its verdict as a repeat}}
--- A script may use MESSAGE_FIELDS, message_at(...), verdict(...) and take_key(...).
+-- A script may use MESSAGE_FIELDS, message_at(...), verdict(...), take_key(...) and highest_claimed.
 local MESSAGE_FIELDS = STREAM_FIELDS + 2
 local max_keys, max_total_keys, max_streams = tonumber(ARGV[1]), tonumber(ARGV[2]), tonumber(ARGV[3])
 
@@ -21,13 +21,20 @@ local function message_at(i)
   return message
 end
 
+-- By the key of a session's claims: the highest number that any of them holds.
+local highest_claimed = {}
+
 local function is_claimed(message)
-  for _, highest in ipairs(message.claims_key and redis.call('HVALS', message.claims_key) or {}) do
-    if message.seq <= tonumber(highest) then
-      -- Read afresh, as this script may have advanced the stream without saving it.
-      return message.seq > tonumber(string.match(redis.call('GET', message.seq_key) or '0', '%d+'))
+  local claims_key = message.claims_key
+  if claims_key and not highest_claimed[claims_key] then
+    highest_claimed[claims_key] = 0
+    for _, highest in ipairs(redis.call('HVALS', claims_key)) do
+      highest_claimed[claims_key] = math.max(highest_claimed[claims_key], tonumber(highest))
     end
   end
+  -- Read afresh, as this script may have advanced the stream without saving it.
+  return claims_key and message.seq <= highest_claimed[claims_key]
+    and message.seq > tonumber(string.match(redis.call('GET', message.seq_key) or '0', '%d+'))
 end
 
 -- Returns nil if the message may pass. Otherwise 'delivered <id>' for a repeat, 'writing' and perhaps more while an

@@ -23,7 +23,7 @@ public final class LinkFrames {
     public static final String NOT_HERE = "not-here";
 
     /**
-     * A whole message for a peer connected to the other gateway: {@code object} with a JSON peer's {@code value}, or
+     * A whole message for a peer connected to the other gateway: {@code object} with a JSON peer's {@code value} and its {@code data}, or
      * {@code packets} with a packet peer's.
      */
     record Delivery(
@@ -42,7 +42,7 @@ public final class LinkFrames {
      * @param bytes its length once serialized
      * @param packetId for its packets, should the target need them
      */
-    record Value(@Nullable String prefix, @Nullable RawJson data, int bytes, int packetId) {}
+    record Value(@Nullable String prefix, int bytes, int packetId) {}
 
     /**
      * {@code post}: a hosted peer's message, for the gateway that its sends leave from.
@@ -75,9 +75,8 @@ public final class LinkFrames {
     static byte[] of(PeerMessage message) {
         if (message.contents() instanceof Contents.AsJson json) {
             Structure structure = json.structure();
-            var value =
-                    new Value(structure.prefix(), structure.data(), json.cut().messageBytes(), message.packetId());
-            return Json.frame("object", deliveryOf(message, value, null));
+            var value = new Value(structure.prefix(), json.cut().messageBytes(), message.packetId());
+            return Json.withData(Json.frame("object", deliveryOf(message, value, null)), structure.data());
         }
         return Json.frame("packets", deliveryOf(message, null, message.packets().toBytes()));
     }

@@ -25,6 +25,7 @@ import dev.shardwire.wire.Limits;
 import dev.shardwire.wire.Refusal;
 import dev.shardwire.wire.json.Frame;
 import dev.shardwire.wire.json.Frames;
+import dev.shardwire.wire.json.RawJson;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
@@ -35,12 +36,13 @@ public record LinkReader(
         Limits limits, PeerAccess access, SendReader sends, StructureLayer structures, StampClock clock) {
     /** The other gateway has measured the value, so it is not read here. */
     public PeerMessage object(Frame frame) {
-        var delivery = frame.as(LinkFrames.Delivery.class);
+        var delivery = frame.asWithoutData(LinkFrames.Delivery.class);
         LinkFrames.Value value = delivery.value();
-        if (value == null || value.data() == null) {
-            throw Refusal.missing("value.data");
+        RawJson data = frame.raw("data");
+        if (value == null || data == null) {
+            throw Refusal.missing(value == null ? "value" : "data");
         }
-        Structure structure = new Structure(Structure.prefixOf(value.prefix(), limits), value.data());
+        Structure structure = new Structure(Structure.prefixOf(value.prefix(), limits), data);
         return messageOf(delivery, value.packetId(), Contents.measured(structure, value.bytes(), structures));
     }
 

@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import dev.shardwire.gateway.delivery.Claims;
 import dev.shardwire.gateway.delivery.Outcome;
 import dev.shardwire.gateway.delivery.PeerMessage;
+import dev.shardwire.gateway.delivery.Sequence;
 import dev.shardwire.server.redis.Partitions;
 import dev.shardwire.server.redis.Reply;
 import dev.shardwire.server.redis.Script;
@@ -16,6 +17,7 @@ import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.IntFunction;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 
@@ -72,6 +74,8 @@ public final class RedisClaims implements Claims {
     private CompletableFuture<Claim> claim(Store store, List<Object> arguments, List<PeerMessage> messages) {
         String name = namePrefix + ++lastNumber;
         List<List<Object>> fields = messages.stream().map(Repeats::fieldsOf).toList();
+        List<String> keylessSessions =
+                messages.stream().map(RedisClaims::keylessSessionOf).toList();
         arguments.add(name);
         fields.forEach(arguments::addAll);
         boolean reachesRedis = store.isUp();
@@ -82,7 +86,12 @@ public final class RedisClaims implements Claims {
                         settle(store, name, fields, index -> "unsent");
                     }
                 })
-                .thenApply(result -> new Taken(this, store, name, fields, result.reply()));
+                .thenApply(result -> new Taken(this, store, name, fields, keylessSessions, result.reply()));
+    }
+
+    private static String keylessSessionOf(PeerMessage message) {
+        Sequence sequence = message.envelope().sequence();
+        return sequence == null || message.envelope().key() != null ? "" : sequence.session();
     }
 
     private CompletableFuture<Location> locationOf(PeerMessage message) {
@@ -115,7 +124,14 @@ public final class RedisClaims implements Claims {
         });
     }
 
-    private record Taken(RedisClaims claims, Store store, String name, List<List<Object>> fields, Reply verdicts)
+    /** @param keylessSessions for each message, its session; empty if it has none, or has a key */
+    private record Taken(
+            RedisClaims claims,
+            Store store,
+            String name,
+            List<List<Object>> fields,
+            List<String> keylessSessions,
+            Reply verdicts)
             implements Claim {
         @Override
         public @Nullable Outcome verdict(int index) {
@@ -126,8 +142,23 @@ public final class RedisClaims implements Claims {
 
         @Override
         public CompletableFuture<?> settle(List<Outcome> outcomes) {
+            IntFunction<String> wordAt = index -> isClaimed(index) ? wordFor(outcomes.get(index)) : "unsent";
+            List<Integer> telling = IntStream.range(0, fields.size())
+                    .filter(index -> !isImpliedByNext(index, wordAt))
+                    .boxed()
+                    .toList();
             return claims.settle(
-                    store, name, fields, index -> isClaimed(index) ? wordFor(outcomes.get(index)) : "unsent");
+                    store, name, telling.stream().map(fields::get).toList(), at -> wordAt.apply(telling.get(at)));
+        }
+
+        /** Redis keeps only a session's last number, so of those that were delivered in a row it needs only the last. */
+        private boolean isImpliedByNext(int index, IntFunction<String> wordAt) {
+            String session = keylessSessions.get(index);
+            return !session.isEmpty()
+                    && index + 1 < fields.size()
+                    && session.equals(keylessSessions.get(index + 1))
+                    && wordAt.apply(index).equals("delivered")
+                    && wordAt.apply(index + 1).equals("delivered");
         }
 
         private boolean isClaimed(int index) {

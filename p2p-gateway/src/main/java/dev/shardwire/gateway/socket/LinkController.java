@@ -1,5 +1,7 @@
 package dev.shardwire.gateway.socket;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.shardwire.gateway.delivery.Outcome;
 import dev.shardwire.gateway.delivery.PeerMessage;
 import dev.shardwire.gateway.delivery.Post;
@@ -17,9 +19,9 @@ import dev.shardwire.server.web.socket.Request;
 import dev.shardwire.server.web.socket.SocketEndpoint;
 import dev.shardwire.server.web.socket.Sockets;
 import dev.shardwire.wire.Limits;
+import dev.shardwire.wire.json.JsonStrings;
 import dev.shardwire.wire.socket.CloseReason;
 import io.swagger.v3.oas.annotations.Hidden;
-import java.util.Map;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.RestController;
 import org.springframework.web.server.ServerWebExchange;
@@ -70,7 +72,7 @@ record LinkController(
     private void deliver(Request request, PeerMessage message) {
         routes.deliverHere(message, outcome -> {
             if (outcome instanceof Outcome.Delivered delivered) {
-                request.ok(Map.of("id", delivered.id()));
+                request.ok(("{\"id\":" + JsonStrings.quote(delivered.id()) + "}").getBytes(UTF_8));
             } else if (outcome instanceof Outcome.Failed failed) {
                 request.fail(failed.refusal());
             } else {

@@ -28,9 +28,9 @@ class LinkFramesTest {
     void aJsonPeersValueCrossesAsItCame() {
         Frame frame = frameOf(Contents.of(NOTE, LAYER));
 
-        LinkFrames.Delivery delivery = frame.as(LinkFrames.Delivery.class);
+        LinkFrames.Delivery delivery = frame.asWithoutData(LinkFrames.Delivery.class);
         assertThat(frame.type()).isEqualTo("object");
-        assertThat(delivery.value().data()).hasToString(JSON);
+        assertThat(frame.raw("data")).hasToString(JSON);
         assertThat(delivery.value().bytes()).isEqualTo(LAYER.wrap(NOTE).bytes().length);
         assertThat(delivery.packets()).isNull();
     }
