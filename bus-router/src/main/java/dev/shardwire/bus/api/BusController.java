@@ -6,6 +6,7 @@ import static dev.shardwire.server.web.access.Scopes.BUS_SUBSCRIBE;
 import static dev.shardwire.server.web.access.Scopes.SERVICE;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
+import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.shardwire.bus.log.State;
 import dev.shardwire.bus.placement.Editor;
@@ -34,10 +35,9 @@ import io.swagger.v3.oas.annotations.media.ExampleObject;
 import io.swagger.v3.oas.annotations.media.Schema;
 import io.swagger.v3.oas.annotations.responses.ApiResponse;
 import java.net.URI;
-import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.BiFunction;
-import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpStatus;
@@ -136,16 +136,14 @@ record BusController(StateLoop loop, Replicas replicas, Locator locator, Editor 
         BusRef top = Fields.optionalBus("under", under, limits);
         Search search = Search.of(find);
         Grant grant = Grants.of(caller);
-        return loop.call(() -> top == null
-                        ? replicas.current()
-                                .thenApply(all -> list(
-                                        all, replica -> replica.state().forest().tops(grant), search, most))
-                        : locator.read(
-                                top,
-                                grant,
-                                (replica, bus) -> list(List.of(replica), its -> List.of(bus), search, most)))
-                // Writing a long list must not hold up deliveries.
-                .publishOn(Schedulers.parallel());
+        Mono<Buses> buses = search.isEmpty()
+                ? loop.call(() -> list(top, grant, most).thenApply(BusListing::views))
+                : loop.call(() -> list(top, grant, Integer.MAX_VALUE))
+                        .publishOn(Schedulers.parallel())
+                        .map(all -> all.matching(search, most))
+                        .flatMap(found -> loop.call(() -> completedFuture(found.views())));
+        // Like searching, writing a long list must not hold up deliveries.
+        return buses.publishOn(Schedulers.parallel());
     }
 
     @Operation(summary = "Create a bus and its missing ancestors", tags = ApiDocument.BUSES)
@@ -286,25 +284,13 @@ record BusController(StateLoop loop, Replicas replicas, Locator locator, Editor 
                         .edit(Grants.pendingWrites(caller), named, edit -> planner.apply(replica, edit))));
     }
 
-    private static Buses list(List<Replica> among, Function<Replica, List<Bus>> topsIn, Search search, int most) {
-        List<BusView> buses = new ArrayList<>();
-        int total = 0;
-        for (Replica replica : among) {
-            for (Bus top : topsIn.apply(replica)) {
-                List<Bus> found = search.isEmpty() ? top.subtree(most - buses.size()) : foundUnder(top, search);
-                found.stream().limit(most - buses.size()).forEach(bus -> buses.add(BusView.of(replica, bus)));
-                total += search.isEmpty() ? top.subtreeSize() : found.size();
-            }
-        }
-        return new Buses(buses, total);
-    }
-
-    private static List<Bus> foundUnder(Bus top, Search search) {
-        boolean isPath = search.text().contains("/");
-        return top.subtree().stream()
-                .filter(bus ->
-                        search.matches(isPath ? bus.path().text() : bus.state().name()))
-                .toList();
+    private CompletableFuture<BusListing> list(@Nullable BusRef top, Grant grant, int most) {
+        return top == null
+                ? replicas.current()
+                        .thenApply(all -> BusListing.of(
+                                all, replica -> replica.state().forest().tops(grant), most))
+                : locator.read(
+                        top, grant, (replica, bus) -> BusListing.of(List.of(replica), its -> List.of(bus), most));
     }
 
     private static ResponseEntity<BusView> createdOrFound(Replica replica, TopologyEdit.Found found) {

@@ -46,7 +46,7 @@ public final class Bus {
     public void requireWorldOf(Bus other) {
         if (!world().equals(other.world())) {
             throw differentWorlds(path + " is in the world " + Refusal.quote(world()) + ", and " + other.path + " in "
-                    + Refusal.quote(other.world()) + ".");
+                    + Refusal.quote(other.world()) + ". Both must be in one world.");
         }
     }
 

@@ -271,7 +271,10 @@ public final class TopologyEdit {
 
     private static void refuseUnjoinable(Bus a, Bus b) {
         if (a.path.isPrefixOf(b.path) || b.path.isPrefixOf(a.path)) {
-            throw new Refusal(409, "already-attached", a.path + " and " + b.path + " are already attached.");
+            String why = a.path.equals(b.path)
+                    ? " cannot be attached to itself."
+                    : " and " + b.path + " are already attached.";
+            throw new Refusal(409, "already-attached", a.path + why);
         }
         if (a.parent != null && b.parent != null) {
             throw new Refusal(

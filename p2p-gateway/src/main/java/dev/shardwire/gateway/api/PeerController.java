@@ -39,6 +39,7 @@ import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.bind.annotation.ResponseStatus;
 import org.springframework.web.bind.annotation.RestController;
 import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Schedulers;
 
 @RestController
 record PeerController(
@@ -110,8 +111,10 @@ record PeerController(
         int size = Paging.limit(limit);
         Search search = Search.of(find);
         int read = search.isEmpty() ? size : MAX_SEARCHED;
-        return loop.call(() -> list.after(after, read + 1).thenApply(throttles -> page(throttles, after, read)))
-                .map(page -> found(page, search, size));
+        return loop.call(() -> list.after(after, read + 1))
+                // Going through all connected peers must not hold up deliveries.
+                .publishOn(Schedulers.parallel())
+                .map(throttles -> found(page(throttles, after, read), search, size));
     }
 
     @Operation(tags = "Removal", summary = "Remove a hosted peer with its inbox")
