@@ -30,6 +30,16 @@ test('a send whose outcome is unknown goes to the next gateway under the same ke
   assert.ok(JSON.parse(requests[0].body).key);
 });
 
+test('peers are searched by a part of their ids', async (t) => {
+  const { network, requests, admin } = administer(t, [{ peers: [{ id: 'Ann' }] }]);
+
+  const page = admin.peers({ find: 'a&n', limit: 5 });
+  await network.pass(1_000);
+
+  assert.deepEqual(await page, { peers: [{ id: 'Ann' }] });
+  assert.equal(requests[0].url.pathname + requests[0].url.search, '/v1/peers?find=a%26n&limit=5');
+});
+
 test('a kick finds a gateway that answers, and is then sent once', async (t) => {
   const { network, requests, admin } = administer(t, [undefined, {}]);
 

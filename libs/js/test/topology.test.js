@@ -35,7 +35,7 @@ test('a call ends after retryMs without a replica, or when the client is closed'
   heard(bus, 'error');
   const first = outcome(bus.topology.detach('/A/B'));
   await network.pass(1_000);
-  const second = outcome(bus.topology.list());
+  const second = outcome(bus.topology.list({ find: 'deck' }));
   bus.close();
   await network.pass(25);
 

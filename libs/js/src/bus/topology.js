@@ -75,11 +75,11 @@ export class Topology {
   }
 
   /**
-   * @param {{under?: string, limit?: number}} query
+   * @param {{under?: string, find?: string, limit?: number}} query `find` is a part of a name, or with a slash of a path
    * @returns {Promise<{buses: Bus[], total: number}>} parents first
    */
   async list(query = {}) {
-    checkOptions(query, ['under', 'limit']);
+    checkOptions(query, ['under', 'find', 'limit']);
     return this.#rest.call('GET', '/v1/buses', { query });
   }
 

@@ -12,6 +12,7 @@ import { groupName } from './paths.js';
 /** @import { Member, Role } from './presence.js' */
 
 /** @typedef {{id: string, reason: string, until?: string}} Ban */
+/** @typedef {{id: string, hosted: boolean, connected: boolean, socket?: string, gateway?: string, throttle?: string}} Listed */
 /** @typedef {{id: string, state: 'delivered' | 'sending', packets: number, packetsSent: number, bytes: number}} Posted */
 
 /** What a server may do to players and groups, with the scope `peer:admin`. It needs no socket. */
@@ -24,6 +25,15 @@ export class GatewayAdmin {
     checkOptions(options, ['url', 'token', 'silenceMs', 'retryMs']);
     this.#http = new Http(options);
     this.#rest = new Rest(this.#http, options.retryMs && Math.min(options.retryMs, MAX_REPEAT_AGE_MS));
+  }
+
+  /**
+   * @param {{after?: string, find?: string, limit?: number}} query `find` is a part of an id
+   * @returns {Promise<{peers: Listed[], next?: string}>} a page, by id. Pass `next` as `after` for more
+   */
+  async peers(query = {}) {
+    checkOptions(query, ['after', 'find', 'limit']);
+    return this.#rest.call('GET', '/v1/peers', { query });
   }
 
   /**
