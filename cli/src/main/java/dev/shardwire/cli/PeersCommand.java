@@ -2,10 +2,13 @@ package dev.shardwire.cli;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.shardwire.peer.client.Ban;
 import dev.shardwire.peer.client.GatewayAdmin;
 import dev.shardwire.peer.client.PeerInfo;
 import dev.shardwire.wire.Refusal;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -41,10 +44,27 @@ final class PeersCommand implements Action {
                 new Listing<>(invocation, COLUMNS, PeersCommand::row)
                         .printPages(after -> shownOf(remote.await(admin.peers(after, find, Listing.PAGE))), ifEmpty());
             } else {
-                invocation.show(
-                        remote.await(admin.peer(id)), both(COLUMNS, DETAILS), peer -> both(row(peer), details(peer)));
+                showOne(invocation, remote, admin, id);
             }
         }
+    }
+
+    /** A banned player is mostly neither hosted nor connected, and the ban is then the answer that is sought. */
+    private static void showOne(Invocation invocation, Remote remote, GatewayAdmin admin, String id) {
+        Optional<String> ban = remote.await(admin.getBan(id)).map(PeersCommand::inWords);
+        try {
+            invocation.show(
+                    remote.await(admin.peer(id)), both(COLUMNS, DETAILS), peer -> both(row(peer), details(peer)));
+        } catch (Failure failure) {
+            throw failure.withPrefix(ban.map(words -> words + " ").orElse(""));
+        }
+        ban.ifPresent(invocation.terminal::note);
+    }
+
+    private static String inWords(Ban ban) {
+        return Refusal.quote(ban.id()) + " is banned "
+                + (ban.until() == null ? "for good" : "until " + ban.until().truncatedTo(ChronoUnit.SECONDS))
+                + (ban.reason().isEmpty() ? "." : ": " + Refusal.quote(ban.reason()) + ".");
     }
 
     private Listing.Page<PeerInfo> shownOf(GatewayAdmin.PeerPage page) {

@@ -102,6 +102,11 @@ record Remote(Service service, List<URI> urls, Credentials credentials, Duration
     private static String reworded(String detail) {
         return detail.replaceFirst("^'\\w+' names no bus: ", "There is no bus ")
                 .replace("Create it with POST /v1/buses.", "Create it with shardwire tree PATH --create.")
+                .replace("Name it as 'world' in POST /v1/buses.", "Begin it with shardwire tree PATH --create --world.")
+                .replace("Clear some with DELETE /v1/retained.", "Clear some in the router's console.")
+                .replace("GET /v1/tombstones says", "The naming service's console says")
+                .replace("Send 'serve' on a socket first.", "Start a responder first.")
+                .replace("by setting its 'speed' to 0", "with shardwire world pause")
                 .replaceAll("(\\w+\\.)+[\\w$]+Exception: ", "")
                 .replaceFirst("not an SSL/TLS record.*", "It does not speak TLS. Try http://.");
     }

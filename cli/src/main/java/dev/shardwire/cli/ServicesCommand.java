@@ -1,9 +1,12 @@
 package dev.shardwire.cli;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.shardwire.naming.client.NamingClient;
 import dev.shardwire.naming.client.View;
 import dev.shardwire.naming.protocol.Entry;
 import dev.shardwire.naming.protocol.Status;
+import dev.shardwire.wire.Refusal;
 import java.util.ArrayList;
 import java.util.List;
 import picocli.CommandLine.Command;
@@ -51,7 +54,13 @@ final class ServicesCommand implements Action {
                         .distinct()
                         .flatMap(name -> view.instances(name).stream())
                         .toList();
-                new Listing<>(invocation, Registry.COLUMNS, Registry::row).print(entries, "No instance is registered.");
+                new Listing<>(invocation, Registry.COLUMNS, Registry::row)
+                        .print(
+                                entries,
+                                "No instance of %s is registered."
+                                        .formatted(services.stream()
+                                                .map(Refusal::quote)
+                                                .collect(joining(" or "))));
             }
         }
     }

@@ -182,8 +182,16 @@ public final class Shardwire {
             String word = Refusal.quote(unmatched.getUnmatched().get(0));
             return mistake.getCommandLine().getParent() == null
                     ? "There is no command " + word
+                            + unmatched.getSuggestions().stream()
+                                    .findFirst()
+                                    .map(like -> ". The nearest is " + like)
+                                    .orElse("")
                     : word + " is one argument too many. Put quotes around text with spaces, * or >";
         }
-        return String.valueOf(mistake.getMessage());
+        // Picocli counts parameters, and names Java's types.
+        return String.valueOf(mistake.getMessage())
+                .replaceFirst("positional parameter at index \\S+ \\((\\w+)\\)", "$1")
+                .replaceFirst("is not a double$", "is not a number")
+                .replaceFirst("is not (an int|a long)$", "is not a whole number");
     }
 }

@@ -75,15 +75,12 @@ final class WorldCommand implements Action {
         @Parameters(index = "0", paramLabel = "WORLD", description = "Its name.")
         String name = "";
 
-        <T> T apply(Invocation invocation, Function<Simulation, CompletableFuture<T>> change) {
+        void set(Invocation invocation, Function<Simulation, CompletableFuture<World>> change) {
             Remote remote = invocation.reach(Service.BUS, "bus:admin");
             try (BusClient client = remote.bus()) {
-                return remote.await(change.apply(client.topology().simulation(name)));
+                World world = remote.await(change.apply(client.topology().simulation(name)));
+                invocation.show(world, COLUMNS, WorldCommand::row);
             }
-        }
-
-        void set(Invocation invocation, Function<Simulation, CompletableFuture<World>> change) {
-            invocation.show(apply(invocation, change), COLUMNS, WorldCommand::row);
         }
     }
 
@@ -152,10 +149,19 @@ final class WorldCommand implements Action {
             if (time != null && toMs != null) {
                 throw Failure.usage("Give TIME or --to, not both.");
             }
-            invocation.show(
-                    apply(invocation, this::advance),
-                    List.of("WORLD", "NOW_MS", "CURSOR"),
-                    step -> List.of(name, number(step.nowMs()), step.cursor()));
+            Remote remote = invocation.reach(Service.BUS, "bus:admin");
+            try (BusClient client = remote.bus()) {
+                boolean staysPut = time == null
+                        && toMs == null
+                        && remote.await(client.topology().world(name)).nextMs() == null;
+                invocation.show(
+                        remote.await(advance(client.topology().simulation(name))),
+                        List.of("WORLD", "NOW_MS", "CURSOR"),
+                        step -> List.of(name, number(step.nowMs()), step.cursor()));
+                if (staysPut) {
+                    invocation.terminal.note("Nothing is in transit, so the clock has not moved.");
+                }
+            }
         }
 
         private CompletableFuture<Simulation.Advanced> advance(Simulation world) {

@@ -19,7 +19,9 @@ class ArgumentsTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
-            trea                          | There is no command 'trea'. See shardwire --help.
+            servces                       | There is no command 'servces'. The nearest is services. See shardwire --help.
+            world speed w 2x              | Invalid value for SPEED: '2x' is not a number.
+            world seed w 0.5              | Invalid value for SEED: '0.5' is not a whole number.
             --json                        | Name a command
             tree --jsno                   | Unknown option: '--jsno'. Put -- before a name or data that starts with -. See shardwire tree --help.
             pub /a                        | Missing required parameter: 'TOPIC'
@@ -82,13 +84,21 @@ class ArgumentsTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"250ms, PT0.25S", "0.5ms, PT0.0005S", "1.5s, PT1.5S", "1h30m, PT1H30M", "7D, PT168H", "15 m, PT15M"})
+    @CsvSource({
+        "250ms, PT0.25S",
+        "0.5ms, PT0.0005S",
+        "1.5s, PT1.5S",
+        "1h30m, PT1H30M",
+        "7D, PT168H",
+        "1w, PT168H",
+        "15 m, PT15M"
+    })
     void aTimeIsRead(String typed, Duration time) {
         assertThat(Times.parse(typed)).isEqualTo(time);
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"", "15", "soon", "-1s", "0s", "1w", "5min", "999999999999d"})
+    @ValueSource(strings = {"", "15", "soon", "-1s", "0s", "1y", "5min", "999999999999d"})
     void anythingElseIsNoTime(String typed) {
         assertThatThrownBy(() -> Times.parse(typed)).hasMessageContaining("must be");
     }

@@ -65,7 +65,12 @@ abstract class Commands {
                             + event.at("/entry/status").asString())
                     .containsExactly("present up", "updated draining", "updated up", "removed up");
         }
-        assertThat(cli.failure("drain " + name + " Éowyn")).contains("not-found");
+        assertThat(cli.failure("drain " + name + " Éowyn"))
+                .contains("not-found")
+                .doesNotContain("/v1/");
+        try (Cli.Run none = cli.start("services " + name).awaitExit(0)) {
+            assertThat(none.out() + none.err()).contains("No instance of '" + name + "'");
+        }
     }
 
     @Test
@@ -145,7 +150,7 @@ abstract class Commands {
     @Test
     void aCallPrintsItsReplyOrWhyThereIsNone() {
         create();
-        assertThat(cli.failure("call " + root + " shop.buy 1")).contains("no-responder");
+        assertThat(cli.failure("call " + root + " shop.buy 1")).contains("no-responder", "Start a responder");
         CompletableFuture<Integer> late = new CompletableFuture<>();
         try (BusClient server = BusClient.to(URI.create(suite.bus(0).url()))
                 .token(suite.tokens()::admin)
@@ -175,7 +180,7 @@ abstract class Commands {
     void aWorldIsPausedSteppedAndHurried() {
         bus.post("/v1/buses", Map.of("path", root, "world", name, "latencyMs", 40))
                 .expect(201);
-        assertThat(cli.failure("world step " + name)).contains("not-paused");
+        assertThat(cli.failure("world step " + name)).contains("not-paused", "shardwire world pause");
         bus.post("/v1/buses", Map.of("path", root + "-far", "world", name + "-far"))
                 .expect(201);
         try (Cli.Run tree = cli.start("tree " + root + "-far --world " + name).awaitExit(0)) {
@@ -189,6 +194,7 @@ abstract class Commands {
         assertThat(cli.json("world step " + name).get("nowMs").toString()).isEqualTo("40");
         assertThat(cli.json("world step " + name + " 1.5s").get("nowMs").toString())
                 .isEqualTo("1540");
+        cli.start("world step " + name).awaitExit(0).awaitNote("Nothing is in transit");
         assertThat(cli.out("world step " + name + " --to 2000.25")).contains(" 2000.25 ");
         assertThat(cli.json("world seed " + name + " -9007199254740991")
                         .get("seed")
@@ -218,6 +224,7 @@ abstract class Commands {
         JsonNode ban = cli.json("ban " + peer + " --for 1h", "--reason", "Speed \033[2Jhack");
         assertThat(ban).isEqualTo(gateway.get("/v1/bans/" + Http.escape(peer)).json());
         assertThat(cli.out("ban --list")).containsPattern(peer + " +20\\S+Z +Speed \\\\u001b\\[2Jhack");
+        assertThat(cli.failure("peers " + peer)).contains("is banned until 20", "neither hosted nor connected");
         cli.out("ban " + peer + " --undo");
         assertThat(cli.json("ban --list").findValuesAsString("id")).doesNotContain(peer);
         assertThat(cli.failure("ban " + peer + " --undo")).contains("not banned");
