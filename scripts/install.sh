@@ -34,7 +34,7 @@ have() {
     redis-server) redis-server --version 2>/dev/null | grep -Eq ' v=([7-9]|[1-9][0-9])\.' ;;
     node) have npm && node --version 2>/dev/null | grep -Eq '^v(20\.(19|[2-9][0-9])|22\.(1[2-9]|[2-9][0-9])|2[3-9]|[3-9][0-9])\.' ;;
     # On Ubuntu it may be a stub that only asks for the snap.
-    chromium) "${CHROMIUM:-chromium}" --version >/dev/null 2>&1 ;;
+    chromium) { "${CHROMIUM:-chromium-headless-shell}" --version || "${CHROMIUM:-chromium}" --version; } >/dev/null 2>&1 ;;
     nginx | haproxy) command -v "$1" >/dev/null || [ -x "/usr/sbin/$1" ] ;;
     # The system's packages are for the system's Python, which need not be the first on the PATH.
     paho-mqtt) python3 -c 'import paho.mqtt' 2>/dev/null || /usr/bin/python3 -c 'import paho.mqtt' 2>/dev/null ;;

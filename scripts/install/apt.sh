@@ -29,7 +29,8 @@ packages_of() {
     # Ubuntu 22.04 has Redis 6.
     redis-server) if [[ $(version_of redis-server) =~ ^([7-9]|[1-9][0-9])\. ]]; then echo redis-server; fi ;;
     # On Ubuntu the name only leads to a stub for the snap, which containers and many servers cannot run.
-    chromium) first_offered chromium '' ;;
+    # Debian's headless shell is all that the tests need, and takes less CPU.
+    chromium) first_offered chromium-headless-shell "$(first_offered chromium '')" ;;
     *) echo "$1" ;;
   esac
 }

@@ -34,7 +34,7 @@ apt_get() {
       gcc) program "$MACHINE/bin/cc" '' ;;
       make) program "$MACHINE/bin/make" 'program "$2/redis-server" "echo Redis server v=7.2.0"; program "$2/redis-cli" ""' ;;
       prometheus) program "$MACHINE/bin/prometheus" '' && { [ -n "$(offered promtool)" ] || program "$MACHINE/bin/promtool" ''; } ;;
-      chromium) [ -n "$(offered chromium)" ] && program "$MACHINE/bin/chromium" 'echo Chromium of the system' ;;
+      chromium*) [ -n "$(offered "$package")" ] && program "$MACHINE/bin/$package" 'echo Chromium of the system' ;;
       *) program "$MACHINE/bin/$package" '' ;;
     esac || return
     echo "apt installed $package"

@@ -19,11 +19,12 @@ import org.junit.jupiter.params.provider.CsvSource;
 class InstallIT {
     private static final String UBUNTU_22 = "openjdk-17-jdk-headless=17 redis-server=5:6.0.16";
     private static final String NEED_ALL = "need jdk-17 mvn redis-server curl jq node chromium prometheus promtool\n";
-    private static final String VERSIONS = "java; redis-server --version; node --version; chromium --version";
+    private static final String VERSIONS =
+            "java; redis-server --version; node --version; chromium-headless-shell 2>/dev/null || chromium --version";
 
     @ParameterizedTest(name = "{0}")
     @CsvSource({
-        "Debian 12,    redis-server=5:7.0.15 chromium=140.0, 7.0.15, the system",
+        "Debian 12,    redis-server=5:7.0.15 chromium-headless-shell=140.0, 7.0.15, the system",
         "Ubuntu 22.04, redis-server=5:6.0.16,                7.2.0,  Playwright",
         "Ubuntu 24.04, redis-server=5:7.0.15 promtool=2.45,  7.0.15, Playwright"
     })
