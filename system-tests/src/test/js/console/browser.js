@@ -125,14 +125,24 @@ export function press(page, label, selector, ...texts) {
     .click();
 }
 
-export async function fill(page, form, values) {
-  if (!(await page.locator(form).isVisible())) {
-    await page.locator(`details:has(${form}) summary`).click();
-  }
-  for (const [name, value] of Object.entries(values)) {
-    const control = page.locator(`${form} [name=${name}]`);
-    await (value.option ? control.selectOption(value.option) : control.fill(value));
-  }
+/** Unfolds a form and fills in its fields, once all can be seen. One call for them all spares many round trips. */
+export function fill(page, form, values) {
+  return page.waitForFunction(
+    ([selector, entries]) => {
+      const element = globalThis.document.querySelector(selector);
+      element.closest('details:not([open])')?.querySelector('summary').click();
+      const controls = entries.map(([name]) => element.querySelector(`[name=${name}]`));
+      if (![element, ...controls].every((part) => part.checkVisibility())) {
+        return false;
+      }
+      controls.forEach((control, index) => {
+        control.value = entries[index][1];
+        control.dispatchEvent(new Event('input', { bubbles: true }));
+      });
+      return true;
+    },
+    [form, Object.entries(values)],
+  );
 }
 
 /** Fills in a form, presses one of its buttons, and waits until it has done its work. */
@@ -171,14 +181,35 @@ export async function losingAnswer(page, url, action) {
   await Promise.all([page.waitForEvent('requestfailed', (request) => url.test(request.url())), action()]);
 }
 
-/** A double click, and a further second click such as comes after a quick form is done with the first. */
-export async function doubleClick(page, form, label) {
-  const button = page.locator(`${form} button:text-is("${label}")`);
-  await button.dblclick();
-  await page.locator(`${form}:not([aria-busy])`).waitFor();
-  await button.evaluate((element) =>
-    element.dispatchEvent(new globalThis.MouseEvent('click', { detail: 2, bubbles: true, cancelable: true })),
+/**
+ * A double click, or on the phone a double tap, whose second half comes once the page has done all that the first asked
+ * for. A busy machine would make a real one late, so it is made up, with the time of the first.
+ */
+export async function doublePress(page, button, untilDone) {
+  const { hasTouch } = screen;
+  await page.evaluate("addEventListener('click', (event) => (window.firstPress = event), { capture: true })");
+  await (hasTouch ? button.tap() : button.click());
+  await untilDone();
+  await button.evaluate(
+    (element, detail) => {
+      const { clientX, clientY, timeStamp } = globalThis.firstPress;
+      const second = new globalThis.MouseEvent('click', { clientX, clientY, detail, bubbles: true, cancelable: true });
+      element.dispatchEvent(Object.defineProperty(second, 'timeStamp', { value: timeStamp + 200 }));
+    },
+    hasTouch ? 1 : 2,
   );
+}
+
+export function doubleSubmit(page, form, label) {
+  const button = page.locator(`${form} button:text-is("${label}")`);
+  return doublePress(page, button, () => page.locator(`${form}:not([aria-busy])`).waitFor());
+}
+
+/** Goes into a field with a text, and waits until it suggests this value. */
+export async function suggests(page, selector, typed, value) {
+  const input = page.locator(selector);
+  await input.fill(typed);
+  await page.locator(`#${await input.getAttribute('list')} [value="${value}"]`).waitFor({ state: 'attached' });
 }
 
 /** Saves pictures of the page, if `SCREENSHOTS` names a folder for them. */
@@ -196,8 +227,9 @@ export function findOnPath(...names) {
     .find((file) => existsSync(file));
 }
 
+/** The headless shell has no windows of its own to draw, and so takes much less CPU. */
 function findChromium() {
-  const found = env.CHROMIUM ?? findOnPath('chromium', 'chromium-browser', 'google-chrome');
+  const found = env.CHROMIUM ?? findOnPath('chromium-headless-shell', 'chromium', 'chromium-browser', 'google-chrome');
   assert.ok(found, 'No chromium is on the PATH. Install it, or set CHROMIUM to its executable.');
   return found;
 }

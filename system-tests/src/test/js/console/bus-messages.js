@@ -6,7 +6,7 @@ import {
   answer,
   capture,
   counts,
-  doubleClick,
+  doubleSubmit,
   fill,
   hurry,
   losingAnswer,
@@ -23,19 +23,30 @@ import { BUS_URL, client, eventually, router, token } from './services.js';
 export async function followMessages(job, page) {
   const topicsOn = async (bus) => (await router('GET', `messages?bus=${bus}`)).messages.map(({ topic }) => topic);
 
-  await job('publishes once for a double click or a lost answer, and says what became of each', async () => {
-    await submit(page, '#create', { path: '/once' }, 'Create');
-    await fill(page, '#publish', { topic: 'clicked', data: '1', size: '' });
-    await doubleClick(page, '#publish', 'Publish');
-    await seesInView(page, '#publish li', 'published', 'clicked on /once');
+  await job(
+    'publishes once for a double click, a held key or a lost answer, and says what became of each',
+    async () => {
+      await submit(page, '#create', { path: '/once' }, 'Create');
+      await fill(page, '#publish', { topic: 'clicked', data: '1', size: '' });
+      await doubleSubmit(page, '#publish', 'Publish');
+      await seesInView(page, '#publish li', 'published', 'clicked on /once');
 
-    await losingAnswer(page, /\/messages$/, () => submit(page, '#publish', { topic: 'lost' }, 'Publish'));
-    await seesInView(page, '#publish li', 'published', 'lost on /once');
-    await submit(page, '#publish', { topic: 'refused', size: '-1' }, 'Publish');
-    await seesInView(page, '#publish li', 'not sent', 'refused on /once', '“Simulated size” must be');
+      await page.locator('#publish [name=topic]').fill('held');
+      await page.keyboard.down('Enter');
+      await sees(page, '#publish li', 'published', 'held on /once');
+      // This makes the page forget the first press, as the time until a key repeats does.
+      await fill(page, '#publish', { topic: 'held' });
+      await page.keyboard.down('Enter');
+      await page.keyboard.up('Enter');
 
-    assert.deepEqual(await topicsOn('/once'), ['clicked', 'lost']);
-  });
+      await losingAnswer(page, /\/messages$/, () => submit(page, '#publish', { topic: 'lost' }, 'Publish'));
+      await seesInView(page, '#publish li', 'published', 'lost on /once');
+      await submit(page, '#publish', { topic: 'refused', size: '-1' }, 'Publish');
+      await seesInView(page, '#publish li', 'not sent', 'refused on /once', '“Simulated size” must be');
+
+      assert.deepEqual(await topicsOn('/once'), ['clicked', 'held', 'lost']);
+    },
+  );
 
   await job('pauses, steps and hurries a world, and a journey catches up after an outage', async () => {
     await router('POST', 'buses', { path: '/probe/relay/lander', world: 'trial', latencyMs: 5_000 });
@@ -46,16 +57,20 @@ export async function followMessages(job, page) {
     await submit(page, '#publish', { topic: 'ping', size: '1' }, 'Publish');
     await sees(page, '#journey li:first-child', '/probe/relay', 'due at 2.0 s');
     await press(page, 'Step', '#worlds li', 'trial');
-    await toast(page, 'reads 2,000 ms');
+    await sees(page, '#worlds li', 'trial', '2,000 ms');
     await submitSees(page, '#advance', { ms: '500' }, 'Step', 'reads 2,500 ms');
+    await hurry(page);
     await sees(page, '#journey li:first-child', 'lander', 'due at 7.0 s');
 
     await page.context().setOffline(true);
+    await hurry(page);
     await sees(page, '#journey', 'will catch up');
     await router('POST', 'worlds/trial/advance', { toNext: true });
     await page.context().setOffline(false);
 
     await sees(page, '#journey li:last-child:has(.good)', 'lander', '7.0 s');
+    await press(page, 'Step', '#worlds li', 'trial');
+    await toast(page, 'Nothing is in transit');
     await press(page, 'Resume', '#worlds li', 'trial');
     await toast(page, 'at speed 1');
     await submitSees(page, '#clock', { speed: '20' }, 'Save', 'Saved the clock of trial');
@@ -97,6 +112,17 @@ export async function followMessages(job, page) {
     await sees(page, '#retained', 'No retained value');
   });
 
+  await job('stops polling a large list and says so, and takes no traffic while Arrivals is closed', async () => {
+    await router('POST', 'messages', { bus: '/log', topic: 'map', data: 'x'.repeat(210_000), retain: 1 });
+    await hurry(page);
+    await sees(page, '#retained .more', 'As of');
+    await router('DELETE', 'retained?bus=/log&topic=map');
+    await press(page, 'Read again', '#retained');
+
+    await sees(page, '#retained:not(:has(.more))', 'No retained value');
+    assert.equal((await router('GET', 'subscribers?bus=/log')).total, 0);
+  });
+
   await job('shows and deletes a queue', async (t) => {
     const worker = client(t, BusClient, { url: BUS_URL });
     worker.on('ended', () => {});
@@ -128,5 +154,7 @@ export async function followMessages(job, page) {
     await closed;
     await hurry(page);
     await sees(page, '#sessions', 'No MQTT client');
+    await press(page, 'Arrivals', '#tabs');
+    await sees(page, '#arrivals .more', 'missed while this list is out of sight');
   });
 }

@@ -4,6 +4,7 @@ import {
   answer,
   capture,
   counts,
+  fill,
   hurry,
   matching,
   press,
@@ -11,6 +12,7 @@ import {
   seesInView,
   submit,
   submitSees,
+  suggests,
   toast,
 } from './browser.js';
 import { router } from './services.js';
@@ -53,6 +55,9 @@ export async function shapeTrees(job, page) {
   const valueOf = (selector) => page.locator(selector).inputValue();
 
   await job('builds a sample tree from its empty state', async () => {
+    await router('POST', 'buses', { path: '/mqtt' });
+    await hurry(page);
+    await sees(page, '.bus', 'mqtt');
     await sees(page, '#empty', 'no buses yet');
     await capture(page, 'bus-empty');
     await submit(page, '#empty', {}, 'Build a sample tree');
@@ -85,7 +90,7 @@ export async function shapeTrees(job, page) {
     await submitSees(page, '#link', { latencyMs: '40', loss: '5' }, 'Save', /^“Loss, from 0 to 1” must be/);
     await router('PATCH', helm, { bandwidth: 77 });
     await page.locator('#link [name=down]').check();
-    await submitSees(page, '#link', { jitterMs: '5', loss: '0.25' }, 'Save', 'Saved');
+    await submitSees(page, '#link', { jitterMs: '5', loss: '0,25' }, 'Save', 'for simulated messages', '25% loss');
 
     const { bandwidth, latencyMs, jitterMs, loss, down } = await router('GET', helm);
     assert.deepEqual([bandwidth, latencyMs, jitterMs, loss, down], [77, 40, 5, 0.25, true]);
@@ -108,12 +113,24 @@ export async function shapeTrees(job, page) {
       'Attach',
       "“Under the bus” names no bus: '/nil'. Make it under “Create a bus”.",
     );
+    await submitSees(page, '#attach', { parent: '/dock' }, 'Attach', '/dock cannot be attached to itself');
     await submitSees(page, '#attach', { parent: '/escape' }, 'Attach', 'Attached as /escape/dock');
     await router('PATCH', 'buses/escape', { name: 'lifeboat' });
     await hurry(page);
 
     await sees(page, '#selected-title', '/lifeboat/dock');
     assert.equal(await valueOf('#publish [name=bus]'), '/lifeboat/dock');
+  });
+
+  await job('keeps what was typed when somebody else moves the selected bus', async () => {
+    await fill(page, '#publish', { bus: '/ship/bridge', within: '/ship' });
+    await fill(page, '#rename', { name: 'berth' });
+    await router('PATCH', 'buses/lifeboat', { name: 'raft' });
+    await hurry(page);
+    await sees(page, '#selected-title', '/raft/dock');
+
+    const fields = ['#publish [name=bus]', '#publish [name=within]', '#rename [name=name]'];
+    assert.deepEqual(await Promise.all(fields.map(valueOf)), ['/ship/bridge', '/ship', 'berth']);
   });
 
   await job('deletes a branch, once that is confirmed', async () => {
@@ -126,7 +143,7 @@ export async function shapeTrees(job, page) {
     await answer(page, 'Delete');
 
     await toast(page, 'Deleted /wreck');
-    await sees(page, '#unselected');
+    await sees(page, '#selected-card:focus #unselected');
     assert.equal((await router('GET', 'buses?find=/wreck')).total, 0);
     assert.equal(await valueOf('#publish [name=bus]'), '');
   });
@@ -136,6 +153,8 @@ export async function shapeTrees(job, page) {
     await choose(page, '/liner');
     await press(page, 'Draw only this branch', '#selected-actions');
     await sees(page, '#bus-count', '217 buses');
+    await suggests(page, '#publish [name=bus]', 'REACT', '/ship/engineering/reactor');
+    await fill(page, '#publish', { bus: '/liner' });
     await submit(page, '#publish', { size: '500' }, 'Publish');
     await press(page, 'Journey', '#publish li:first-child', 'on /liner');
 
@@ -151,7 +170,8 @@ export async function shapeTrees(job, page) {
     const overflow = () => page.locator('#forest').evaluate((forest) => forest.scrollWidth - forest.clientWidth);
     await counts(page, '.bus', 7);
     await page.locator('#find').fill(' sNAI ');
-    await press(page, '/liner/deck-6/room-5/Snail', '#found');
+    await page.keyboard.press('Enter');
+    await sees(page, '#found li', '/liner/deck-6/room-5/Snail');
     await sees(page, '.bus[aria-pressed=true]', 'Snail');
     await page.locator('#find').fill('');
     await press(page, 'Unfold all', '.tools');
@@ -191,6 +211,6 @@ export async function shapeTrees(job, page) {
     await submit(page, '#publish', { topic: '<i', data: '"</code><img src=x onerror=alert(1)>"', size: '' }, 'Publish');
 
     await sees(page, '#arrivals li', '<i', `from /${HTML}`, '</code><img src=x');
-    await sees(page, '#journey li', `/${HTML}`, 'up');
+    await sees(page, '#journey li', `/${HTML}`, 'from child');
   });
 }

@@ -35,6 +35,10 @@ export function testFirefox() {
 
     await page.goto(`${NAMING_URL}/`);
     await sees('.service h3', 'bus-router');
+    await page.type('#register [name=service]', 'den');
+    await page.type('#register [name=instance]', 'fox');
+    await page.type('#register [name=addresses]', 'a:1\n');
+    await sees('.instance', 'fox');
     assert.deepEqual(faults, []);
   });
 }

@@ -5,7 +5,8 @@ import {
   answer,
   capture,
   counts,
-  doubleClick,
+  doublePress,
+  doubleSubmit,
   fill,
   hurry,
   losingAnswer,
@@ -14,6 +15,7 @@ import {
   seesInView,
   submit,
   submitSees,
+  suggests,
   toast,
 } from './browser.js';
 import { GATEWAY_URL, client, eventually, gateway, router } from './services.js';
@@ -64,6 +66,19 @@ export async function runPeers(job, page) {
     assert.deepEqual([throttle, ignore], ['default', ['Gríma']]);
   });
 
+  await job('brings no removed peer back by changing its throttle', async () => {
+    await submit(page, '#add', { peer: 'Brief' }, 'Host it');
+    // The button is kept, since the next poll takes it off the page.
+    const button = await page.getByText('Use the throttle wow').evaluateHandle((shown) => {
+      return Object.assign(shown.cloneNode(), { onclick: shown.onclick });
+    });
+    await gateway('DELETE', 'peers/Brief');
+    await button.evaluate((kept) => kept.click());
+
+    await toast(page, 'Brief is no longer hosted');
+    assert.deepEqual((await gateway('GET', 'peers?find=Brief')).peers, []);
+  });
+
   await job('counts and shows an inbox, and removes nothing', async () => {
     await submitSees(page, '#add', { peer: 'Ben' }, 'Host it', 'Hosted Ben');
     const mail = Array.from({ length: 60 }, (_, data) => ({ target: 'Ben', prefix: 'MAIL', data }));
@@ -83,6 +98,9 @@ export async function runPeers(job, page) {
     await press(page, 'Show more', '#received', '50 of 60 shown');
     await counts(page, '#received li', 60);
     assert.doesNotMatch(await page.locator('#received').textContent(), /PROFILE/);
+    assert.equal(await page.locator('#received time').count(), 0);
+    const route = ['sender', 'target'].map((name) => page.locator(`#send [name=${name}]`).inputValue());
+    assert.deepEqual(await Promise.all(route), ['Éowyn-Sample', 'Faramir-Sample']);
 
     await press(page, 'Disconnect', '#receiver');
     await toast(page, 'Disconnected');
@@ -102,7 +120,7 @@ export async function runPeers(job, page) {
 
   await job('sends once for a double click, a lost answer or an outage, and says what became of each', async () => {
     await fill(page, '#send', { sender: 'Slow', target: 'Ben', prefix: 'CLICKED', data: '1' });
-    await doubleClick(page, '#send', 'Send');
+    await doubleSubmit(page, '#send', 'Send');
     await seesInView(page, '#send li', 'delivered', 'CLICKED: Slow → Ben');
     await losingAnswer(page, /\/messages\?/, () => submit(page, '#send', { prefix: 'LOST' }, 'Send'));
     await seesInView(page, '#send li', 'delivered', 'LOST');
@@ -117,15 +135,30 @@ export async function runPeers(job, page) {
   });
 
   await job("says why a message was not sent in the form's words, but not of one that may have been", async () => {
-    await submit(page, '#send', { target: '<i>nobody' }, 'Send');
+    await submit(page, '#send', { prefix: '*' }, 'Send');
+    await seesInView(page, '#send li', 'not sent', '*: Slow');
+    await sees(page, '#layers-card:has(#layers[hidden]) #empty');
+    await submit(page, '#send', { prefix: 'NOTE', target: '<i>nobody' }, 'Send');
     await seesInView(page, '#send li', 'not sent', '<i>nobody', 'neither hosted nor connected');
     await submit(page, '#send', { sender: 'Stranger', target: 'Ben' }, 'Send');
     await seesInView(page, '#send li', 'not sent', 'is not hosted. Press “Host it” first.');
 
     const json = { code: 'link-lost', detail: 'The link went down.' };
     await page.route(/\/messages\?/, (route) => route.fulfill({ status: 503, json }), { times: 1 });
-    await submit(page, '#send', { prefix: 'DOUBT' }, 'Send');
+    await submit(page, '#send', { sender: 'Stranger', prefix: 'DOUBT' }, 'Send');
     await sees(page, '#send li', 'unknown', 'DOUBT', 'may have been sent');
+    await submitSees(page, '#add', { peer: '..' }, 'Host it', 'cannot stand in a URL');
+  });
+
+  await job('repeats no send once the service may have forgotten its key', async () => {
+    await page.context().setOffline(true);
+    await submit(page, '#send', { sender: 'Slow', prefix: 'STALE' }, 'Send');
+    await sees(page, '#send li', 'unconfirmed', 'STALE');
+    await page.evaluate('{ const { now } = Date; Date.now = () => now() + 4 * 60_000 + 1; }');
+    await page.context().setOffline(false);
+
+    await sees(page, '#send li', 'unknown', 'STALE', 'too late to repeat it');
+    assert.equal((await inboxOf('Ben')).includes('STALE'), false);
   });
 
   await job('pages and searches the peers', async () => {
@@ -136,6 +169,9 @@ export async function runPeers(job, page) {
 
     await page.locator('#find').fill(' LOT-15 ');
     await counts(page, '#peers li', 5);
+    await gateway('PUT', 'peers/zealot-155');
+    await suggests(page, '#send [name=sender]', 'T-155', 'zealot-155');
+    await counts(page, '#peers li', 6);
     await page.locator('#find').fill('');
   });
 
@@ -146,8 +182,9 @@ export async function runPeers(job, page) {
     await client(t, Peer, { url: GATEWAY_URL, id: 'Ann' }).join('/realm/guild');
     await submit(page, '#group', { bus: '/realm/nil' }, 'Show members');
     await sees(page, '#members', "“The group's bus” names no bus", "bus router's console");
+    assert.equal(await page.locator('#member').isVisible(), false);
     await submit(page, '#group', { bus: '/realm/guild' }, 'Show members');
-    await submitSees(page, '#member', { peer: 'Ben', role: { option: 'listener' } }, 'Add', 'Ben is a listener');
+    await submitSees(page, '#member', { peer: 'Ben', role: 'listener' }, 'Add', 'Ben is a listener');
     await submitSees(page, '#history', { history: '20' }, 'Keep', 'keeps its last 20 messages');
 
     await sees(page, '#members li', 'Ann', 'member', 'online');
@@ -157,7 +194,7 @@ export async function runPeers(job, page) {
     await counts(page, '#members li', 1);
   });
 
-  await job('kicks, bans and lifts a ban', async (t) => {
+  await job('kicks, bans, and lifts one ban for a double click', async (t) => {
     const cheat = client(t, Peer, { url: GATEWAY_URL, id: 'Cheat' });
     const removed = new Promise((resolve) => cheat.on('removed', resolve));
     await cheat.ready;
@@ -165,25 +202,32 @@ export async function runPeers(job, page) {
     await press(page, 'Connect this page as it', '#peer-facts');
     await answer(page, 'Cancel', 'connected elsewhere');
     await press(page, 'Kick or ban', '#peer-facts');
-    await fill(page, '#ban', { reason: 'Too fast', seconds: '600' });
+    await fill(page, '#ban', { reason: 'Too fast' });
     await press(page, 'Kick', '#ban');
-    await answer(page, 'Kick', 'Kick Cheat?');
+    await answer(page, 'Kick', 'Kick Cheat?', 'Too fast');
     await seesInView(page, '#ban output', 'Kicked Cheat');
     assert.deepEqual(await removed, { code: 'kicked', reason: 'Too fast' });
 
-    await press(page, 'Ban', '#ban');
-    await answer(page, 'Ban', 'Ban Cheat for 600 seconds?');
+    await page.locator('#ban [name=seconds]').fill('3d');
+    await page.keyboard.press('Enter');
+    await answer(page, 'Ban', 'Ban Cheat for 3 days?', 'no reason');
     await seesInView(page, '#ban output', 'Banned Cheat');
+    await sees(page, '#peer-facts', 'banned', 'until');
     await capture(page, 'gateway-games');
-    await press(page, 'Lift', '#bans li', 'Cheat', 'Too fast', 'until');
-    await toast(page, 'Lifted');
-    assert.deepEqual((await gateway('GET', 'bans')).bans, []);
+    await gateway('PUT', 'bans/Troll', {});
+    await hurry(page);
+    await sees(page, '#bans li:first-child:not(:only-child)', 'Cheat', 'until');
+    await doublePress(page, page.locator('#bans li:first-child button'), () => toast(page, 'Lifted the ban of Cheat'));
+    await page.locator('#find-ban').fill('eat');
+    await sees(page, '#bans', 'No banned peer');
+    await page.locator('#find-ban').fill(' ROL');
+    await sees(page, '#bans li', 'Troll');
   });
 
   await job('shows markup as text, keeps a 64-bit number whole, and removes a peer', async () => {
     const data = '["</pre><img src=x onerror=alert(1)>", 9007199254740993]';
     await submit(page, '#add', { peer: HTML }, 'Host it');
-    await submit(page, '#send', { target: HTML, prefix: HTML, data }, 'Send');
+    await submit(page, '#send', { sender: HTML, target: HTML, prefix: HTML, data }, 'Send');
 
     await sees(page, '#structure', data);
     await sees(page, '#serialized', '</pre><img~`src=x', '9007199254740993');

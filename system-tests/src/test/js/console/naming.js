@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { NamingClient } from '../../../../../libs/js/src/index.js';
 import {
   HTML,
   answer,
@@ -13,7 +14,7 @@ import {
   submitSees,
   toast,
 } from './browser.js';
-import { NAMING_URL, rest } from './services.js';
+import { NAMING_URL, client, rest } from './services.js';
 
 const instance = (service, id) =>
   `${NAMING_URL}/v1/services/${encodeURIComponent(service)}/instances/${encodeURIComponent(id)}`;
@@ -33,7 +34,12 @@ export async function runRegistry(job, page) {
   });
 
   await job("registers an instance, and names a mistake by the form's label", async () => {
-    const zone = { service: 'zone', instance: 'zone-2', addresses: 'nowhere', metadata: 'region = eu\nmap=Edoras\n' };
+    const zone = {
+      service: 'zone',
+      instance: 'zone-2',
+      addresses: 'nowhere',
+      metadata: 'region = eu, map=Edoras,\nmodes=pvp,pve\n',
+    };
     await submitSees(page, '#register', zone, 'Register', /^“Addresses” must be host:port/);
     await submitSees(
       page,
@@ -43,12 +49,27 @@ export async function runRegistry(job, page) {
       'Registered zone-2',
     );
     await sees(page, '.instance', 'zone-2', 'region=eu', 'wss://z.example');
+    const { metadata } = await rest('GET', instance('zone', 'zone-2'));
+    assert.deepEqual(metadata, { region: 'eu', map: 'Edoras', modes: 'pvp,pve' });
 
     await fill(page, '#register', { ttlSeconds: '900' });
     await press(page, 'Register', '#register');
     await answer(page, 'Replace', 'registered already');
     await seesInView(page, '#register output', 'Registered zone-2');
     await sees(page, '.instance', 'zone-2', 'lease 900 s');
+  });
+
+  await job("names a button, and no call, when it cannot replace a socket's instance", async (t) => {
+    await client(t, NamingClient, { url: NAMING_URL, watch: [] }).register({
+      service: 'lobby',
+      id: 'lobby-1',
+      addresses: ['a:1'],
+    });
+    await fill(page, '#register', { service: 'lobby', instance: 'lobby-1', ttlSeconds: '' });
+    await press(page, 'Register', '#register');
+    await answer(page, 'Replace', 'give it a lease');
+
+    await seesInView(page, '#register output', '“Drain” drains it, and “Lease in seconds” above 0');
   });
 
   await job('drains and undrains from the keyboard, and removes once that is confirmed', async () => {
@@ -86,7 +107,9 @@ export async function runRegistry(job, page) {
   await job('searches by several terms, also among departures beyond those shown', async () => {
     await page.locator('#find').fill(' EDORAS  region=eu ');
     await counts(page, '.instance', 1);
-    await sees(page, '#departures', 'No departure matches');
+    await sees(page, '#departures', 'No departure has that');
+    await page.locator('#find').fill('zone region=eu');
+    await sees(page, '#departures', 'zone-1', 'not narrowed by region=eu');
 
     await page.locator('#find').fill('expired chat');
     await sees(page, '#services', 'No instance matches');

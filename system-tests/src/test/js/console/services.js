@@ -3,7 +3,7 @@ import { createHmac } from 'node:crypto';
 import { env } from 'node:process';
 import { setTimeout } from 'node:timers/promises';
 
-export const { NAMING_URL, BUS_URL, GATEWAY_URL, BARE_PROXY_URL } = env;
+export const { NAMING_URL, BUS_URL, GATEWAY_URL, PROXY_URL, BARE_PROXY_URL } = env;
 
 export const PATIENCE_MS = Number(env.PATIENCE_MS ?? 30_000);
 

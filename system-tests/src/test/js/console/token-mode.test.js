@@ -1,40 +1,44 @@
 import assert from 'node:assert/strict';
 import { describe, test } from 'node:test';
 import { BusClient, NamingClient, Peer } from '../../../../../libs/js/src/index.js';
-import { capture, fits, open, openSite, paste, press, sees, toast } from './browser.js';
+import { capture, open, openSite, paste, press, sees, toast } from './browser.js';
 import { testOperatorsJobs } from './jobs.js';
-import { BUS_URL, GATEWAY_URL, NAMING_URL, mint } from './services.js';
+import { BUS_URL, GATEWAY_URL, NAMING_URL, PROXY_URL, eventually, mint } from './services.js';
+import { testSwaggerUi } from './swagger.js';
 
-describe("an operator's jobs, and a game's page beside them", { concurrency: true }, () => {
+describe("an operator's jobs", { concurrency: true }, () => {
   testOperatorsJobs();
+});
 
+describe('tokens', { concurrency: true }, () => {
   test('on another site the client outlives its first token, and is told of a wrong one', async (t) => {
     const page = await openSite(t, `${NAMING_URL}/actuator/health`);
-    const lifetimes = [5];
-    await page.exposeFunction('login', () => mint('peer', lifetimes.shift()));
-
-    const seen = await page.evaluate(async (url) => {
+    const minted = [];
+    await page.exposeFunction('login', () => minted[minted.push(mint('peer', minted.length > 0 ? 600 : 5)) - 1]);
+    const game = await page.evaluateHandle(async (url) => {
       const served = await import(`${url}/console/js/src/index.js`);
+      const stranger = new served.Peer({ url, token: 'wrong' });
+      const refusal = await stranger.ready.catch((error) => error.code).finally(() => stranger.close());
       const peer = new served.Peer({ url, token: globalThis.login, hosted: true });
       const states = [];
       peer.on('connected', (connected) => states.push(connected));
       await peer.ready;
-      const firstTokenExpired = new Promise((resolve) => setTimeout(resolve, 6_000));
-      const stranger = new served.Peer({ url, token: 'wrong' });
-      const refusal = await stranger.ready.catch((error) => error.code).finally(() => stranger.close());
-      await firstTokenExpired;
+      return { peer, refusal, states };
+    }, GATEWAY_URL);
+
+    const headers = { Authorization: `Bearer ${minted[0]}` };
+    await eventually(async () => (await fetch(`${GATEWAY_URL}/v1/peers/operator`, { headers })).status === 401);
+    const seen = await game.evaluate(async ({ peer, refusal, states }) => {
       await peer.sendObject({ target: peer.id, prefix: 'NOTE', data: 'still here' });
       return { refusal, id: peer.id, states };
-    }, GATEWAY_URL);
+    });
 
     assert.deepEqual(seen, { refusal: 'unauthorized', id: 'operator', states: [true] });
   });
-});
 
-describe('tokens', { concurrency: true }, () => {
-  test('the naming console says why a token is refused, takes one that only reads, and forgets it', async (t) => {
-    const page = await open(t, NAMING_URL);
-    await sees(page, '#notice', 'asks for a token');
+  test('a console says why a token is refused, keeps its own behind a proxy, and forgets it', async (t) => {
+    const page = await open(t, PROXY_URL, 'naming/');
+    await sees(page, '#notice', 'asks for a token', 'shardwire token', './dev token');
     await capture(page, 'token-asked');
     await paste(page, mint('metrics'));
     await sees(page, '#notice', 'was refused', 'naming:read');
@@ -42,6 +46,12 @@ describe('tokens', { concurrency: true }, () => {
     await paste(page, mint('naming:read'));
     await press(page, 'Drain', '.instance', 'zone-2');
     await toast(page, 'naming:write');
+
+    await page.goto(`${PROXY_URL}/gateway/`);
+    await sees(page, '#notice', 'was refused', 'peer:admin');
+    await paste(page, mint('peer:admin'));
+    await page.goto(`${PROXY_URL}/naming/`);
+    await sees(page, '#status', 'Live');
 
     await page.getByRole('button', { name: 'Forget' }).click();
     await sees(page, '#notice', 'asks for a token');
@@ -79,10 +89,5 @@ describe('tokens', { concurrency: true }, () => {
     assert.deepEqual(states, []);
   });
 
-  test('Swagger UI offers to take a token, and fits the screen', async (t) => {
-    const page = await open(t, GATEWAY_URL, 'swagger-ui/index.html');
-
-    await sees(page, '.auth-wrapper button', 'Authorize');
-    await fits(page);
-  });
+  testSwaggerUi(`${PROXY_URL}/naming`, 'register');
 });

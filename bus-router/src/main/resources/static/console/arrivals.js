@@ -1,51 +1,63 @@
 import { get, serviceUrl, token } from './api.js';
 import { byId, h } from './dom.js';
+import { describe } from './errors.js';
 import { json, number } from './format.js';
+import { readOn, summaryOf } from './history.js';
 import { goToJourney } from './journey.js';
 import { BusClient } from './js/src/index.js';
 import { MAX_LIMIT, PagedList } from './lists.js';
 import { throttled } from './live.js';
 import { messageRow } from './messages.js';
-import { onSelection, requireBus } from './selection.js';
+import { onSelection, requireBus, selectedBus } from './selection.js';
 
+/** @import { History } from './history.js' */
 /** @import { Message, Subscription } from './js/src/index.js' */
 
 /** @typedef {Message & {at: string}} Arrival */
 /**
- * What the page has read of the selected bus's log, without a gap.
+ * What the page knows of the selected bus.
  *
- * @typedef {object} Logged
- * @property {Arrival[]} arrivals newest first
- * @property {string} [cursor] where newer ones begin
- * @property {string} [next] where older ones begin
- * @property {number} limit under which they were read
+ * @typedef {object} Known
+ * @property {History<Arrival>} history
+ * @property {Arrival[]} transient newest first
+ * @property {number} transientCount
+ * @property {boolean} [wasAway] whether the list has been out of sight
  */
+/** @typedef {{into: Known, subscription?: Promise<Subscription | void>, failure?: string}} Listening */
 
 const MAX_TRANSIENT = 1_000;
+const RESUBSCRIBE_MS = 5_000;
 
-/** @type {{logged: Logged, transient: Arrival[], transientCount: number}} */
 let known = nothing();
 /** @type {BusClient | undefined} made once the service has let this page in */
 let client;
-/** @type {Promise<Subscription | void> | undefined} */
-let subscription;
+/** @type {Listening | undefined} */
+let listening;
+let isPanelOpen = true;
 let isSocketDown = false;
 
 /** The log has the true times. The socket only adds transient messages, and says when to read again. */
 export const arrivals = new PagedList(byId('arrivals'), {
-  empty: 'The log holds nothing that reached this bus under its present path.',
+  empty: () =>
+    summaryOf(known.history, 1).isSearching
+      ? ''
+      : 'The log holds nothing that reached this bus under its present path.',
   async load(limit) {
     const mine = known;
-    const logged = await readLog(requireBus().id, mine.logged, limit);
-    mine.logged = logged;
+    const query = { bus: requireBus().id, limit: Math.min(limit, MAX_LIMIT) };
+    mine.history = await readOn(mine.history, limit, (range) => get(['arrivals'], { ...query, ...range }));
+    const logged = summaryOf(mine.history, limit);
     const all = [...logged.arrivals, ...mine.transient].sort((a, b) => Date.parse(b.at) - Date.parse(a.at));
     const notes = [
+      logged.isSearching && 'Still searching the log.',
       mine.transientCount > MAX_TRANSIENT && `Only the last ${number(MAX_TRANSIENT)} transient messages are kept.`,
+      mine.wasAway && 'Transient messages are missed while this list is out of sight.',
       isSocketDown && "Transient messages are missed while this page's socket is down.",
+      listening?.failure && `Transient messages are missed, as this page is not subscribed: ${listening.failure}`,
     ];
     return {
       items: all.slice(0, limit),
-      more: all.length > limit || !!logged.next,
+      more: all.length > limit || logged.hasOlder,
       note: notes.filter(Boolean).join(' '),
     };
   },
@@ -74,39 +86,72 @@ export const arrivals = new PagedList(byId('arrivals'), {
     ),
 });
 
-let isReading = false;
-const readSoon = throttled(async () => {
-  // On a busy bus, each reading would make the one before it out of date before it is shown.
-  if (!isReading && byId('arrivals').checkVisibility()) {
-    isReading = true;
-    await arrivals.update();
-    isReading = false;
-  }
-}, 150);
+const readSoon = throttled(() => listening && arrivals.update(), 150);
 
-onSelection(({ bus, isOther }) => {
+onSelection(({ isOther }) => {
   if (isOther) {
-    const mine = nothing();
-    known = mine;
-    subscription?.then((earlier) => earlier?.unsubscribe());
-    // The list reports a refusal, as its own call needs the same rights.
-    subscription =
-      bus && (client ??= connect()).subscribe({ bus: bus.id }, (message) => note(message, mine)).catch(() => {});
+    known = nothing();
+    listenIfSeen();
   }
 });
+document.addEventListener('visibilitychange', listenIfSeen);
+
+/** @param {boolean} isOpen */
+export function setArrivalsOpen(isOpen) {
+  isPanelOpen = isOpen;
+  listenIfSeen();
+}
+
+/** A subscription brings all of a bus's traffic, so the page has one only while somebody looks. */
+function listenIfSeen() {
+  const bus = selectedBus();
+  const isSeen = bus && isPanelOpen && !document.hidden;
+  if (listening && !(isSeen && listening.into === known)) {
+    listening.into.wasAway = true;
+    listening.subscription?.then((earlier) => earlier?.unsubscribe());
+    listening = undefined;
+  }
+  if (isSeen && !listening) {
+    listening = { into: known };
+    subscribe(listening);
+  }
+}
+
+/** @param {Listening} mine */
+function subscribe(mine) {
+  mine.subscription = (client ??= connect())
+    .subscribe({ bus: requireBus().id }, (message) => note(message, mine.into))
+    .then(
+      (made) => {
+        mine.failure = undefined;
+        return made;
+      },
+      (error) => lose(mine, error),
+    );
+}
+
+/**
+ * @param {Listening} mine
+ * @param {unknown} error
+ */
+function lose(mine, error) {
+  mine.failure = describe(error);
+  readSoon();
+  setTimeout(() => mine === listening && subscribe(mine), RESUBSCRIBE_MS);
+}
 
 function connect() {
   const made = new BusClient({ url: serviceUrl, token: token() });
   made.on('error', () => (isSocketDown = !made.isConnected));
   made.on('connected', (isUp) => (isSocketDown = !isUp));
   made.on('gap', readSoon);
-  made.on('ended', readSoon);
+  made.on('ended', ({ error }) => listening && lose(listening, error));
   return made;
 }
 
 /**
  * @param {Message} message
- * @param {typeof known} into
+ * @param {Known} into
  */
 function note(message, into) {
   if (message.transient) {
@@ -117,33 +162,7 @@ function note(message, into) {
   readSoon();
 }
 
-/**
- * Adds what is new, and older ones if the limit has been raised.
- *
- * @param {string} bus
- * @param {Logged} before
- * @param {number} limit
- * @returns {Promise<Logged>}
- */
-async function readLog(bus, before, limit) {
-  const read = (/** @type {object} */ range) => get(['arrivals'], { bus, limit: Math.min(limit, MAX_LIMIT), ...range });
-  const newer = await read({ after: before.cursor });
-  const joinsUp = !newer.next && !newer.missed;
-  let all = joinsUp ? [...newer.arrivals, ...before.arrivals] : newer.arrivals;
-  let next = joinsUp ? before.next : newer.next;
-  if (next && all.length < limit && limit > before.limit) {
-    const older = await read({ before: next });
-    [all, next] = [[...all, ...older.arrivals], older.next];
-  }
-  return {
-    arrivals: all.slice(0, limit),
-    next: all.length > limit ? all[limit - 1].cursor : next,
-    cursor: newer.cursor,
-    limit,
-  };
-}
-
-/** @returns {{logged: Logged, transient: Arrival[], transientCount: number}} */
+/** @returns {Known} */
 function nothing() {
-  return { logged: { arrivals: [], limit: 0 }, transient: [], transientCount: 0 };
+  return { history: { parts: [] }, transient: [], transientCount: 0 };
 }

@@ -8,5 +8,5 @@ import { worlds } from './worlds.js';
 startConsole('bus', async (isAsked) => {
   // First, since it finds out where the selected bus is now.
   await refreshTrees(isAsked);
-  await Promise.all([refreshPanel(), worlds.refresh()]);
+  await Promise.all([refreshPanel(isAsked), worlds.refresh()]);
 });

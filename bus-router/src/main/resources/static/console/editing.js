@@ -5,6 +5,7 @@ import { count } from './format.js';
 import { actionButton, changesIn, field, form, onSubmit, optionalNumber, showIn } from './forms.js';
 import { links } from './frame.js';
 import { onSelection, requireBus } from './selection.js';
+import { linkOf } from './shapes.js';
 import { drawBranch, goTo } from './trees.js';
 
 /** Paths and bandwidths. */
@@ -23,11 +24,11 @@ let gatewayUrl;
 links.then(({ gateway }) => (gatewayUrl = gateway));
 
 // These forms have no field for the bus. They act on the selected one, by its id, wherever it has moved.
-onSelection(({ bus, isOther, hasOtherPath }) => {
+onSelection(({ bus, isOther }) => {
   byId('selected').hidden = !bus;
   byId('unselected').hidden = Boolean(bus);
   show(byId('selected-title'), bus ? h('bdi', {}, bus.path) : 'Selected bus');
-  if (isOther || hasOtherPath) {
+  if (isOther) {
     ['link', 'rename', 'attach', 'detach'].forEach((id) => form(id).reset());
   }
   if (bus) {
@@ -61,22 +62,25 @@ onSubmit('link', async () => {
   const bus = await call('PATCH', url(['buses', requireBus().id]), changesIn('link'));
   showIn('link', bus);
   form('link').reset();
-  return `Saved the link of ${bus.path}.`;
+  return `Saved the link of ${bus.path}, for simulated messages: ${linkOf(bus)}.`;
 });
 
 onSubmit('rename', async ({ name }) => {
   const { path } = await call('PATCH', url(['buses', requireBus().id]), { name });
+  form('rename').reset();
   return `Renamed to ${path}.`;
 });
 
 onSubmit('attach', async ({ parent }) => {
   const { child } = await call('POST', 'v1/attach', { parent, child: requireBus().id });
+  form('attach').reset();
   await goTo(child);
   return `Attached as ${child.path}.`;
 });
 
 onSubmit('detach', async ({ name }) => {
   const root = await call('POST', 'v1/detach', { bus: requireBus().id, name: name || undefined });
+  form('detach').reset();
   await goTo(root);
   return `Detached as ${root.path}.`;
 });
@@ -88,6 +92,8 @@ async function deleteBranch() {
   const consequence = 'Subscriptions there end. Retained values, queues and roles in groups are lost for good.';
   if (await confirmed(`Delete ${branch}?`, consequence, 'Delete')) {
     await call('DELETE', url(['buses', id], { recursive: true }));
+    // The button goes with the bus.
+    Object.assign(byId('selected-card'), { tabIndex: -1 }).focus({ preventScroll: true });
     return `Deleted ${branch}.`;
   }
 }

@@ -2,7 +2,8 @@ import { get, isOutage, pause, untilAnswered } from './api.js';
 import { badge, byId, h, show } from './dom.js';
 import { describe } from './errors.js';
 import { duration, number } from './format.js';
-import { PagedList, firstOf } from './lists.js';
+import { PagedList, firstOf, isLarge } from './lists.js';
+import { untilSeen } from './live.js';
 import { drawing } from './trees.js';
 
 /** @import { Mark } from './shapes.js' */
@@ -21,6 +22,8 @@ import { drawing } from './trees.js';
 
 /** Real data arrives everywhere at once, so the picture is slowed to this. The list and its times are the true ones. */
 const HOP_MS = 400;
+/** How long it waits to read a trace again, once the picture has caught up. */
+const POLL_MS = { small: 1_000, large: 5_000 };
 const TONES = /** @type {const} */ ({ reached: 'good', carrying: 'warn', ahead: 'plain', dropped: 'bad' });
 
 /** @type {{stops: Stop[], note?: string}} */
@@ -33,7 +36,11 @@ const list = new PagedList(byId('journey'), {
       'li',
       { key: bus },
       h('span', { className: 'grow mono' }, bus),
-      h('small', { className: 'actions' }, from === undefined ? 'sent' : bus.length > from.length ? '↓ down' : '↑ up'),
+      h(
+        'small',
+        { className: 'actions' },
+        from === undefined ? 'sent' : bus.length > from.length ? '↓ from parent' : '↑ from child',
+      ),
       badge(label, TONES[state]),
     ),
 });
@@ -61,7 +68,8 @@ export async function follow(messageId) {
   list.clear();
   show(byId('journey-title'));
   drawing.mark(marks);
-  for (let isMoving = true; isMoving; await pause(HOP_MS)) {
+  for (let isPending = true; isPending && journey === mine;) {
+    await untilSeen();
     const trace = await untilAnswered(() => read(messageId, mine)).catch(() => undefined);
     if (journey !== mine || !trace) {
       return;
@@ -70,14 +78,21 @@ export async function follow(messageId) {
       stops: stopsOf(trace),
       note: trace.partial ? 'Buses have moved since, so some may be missing.' : '',
     });
-    isMoving = step(mine.stops, marks, underway) || trace.pending.length > 0;
-    drawing.mark(marks);
     show(
       byId('journey-title'),
       h('bdi', {}, trace.topic),
-      trace.size > 0 ? ` · size ${number(trace.size)}` : ' · real data, drawn slowed',
+      trace.size > 0 ? ` · size ${number(trace.size)}` : ' · real data, which no link slows or stops',
     );
     list.update();
+    isPending = trace.pending.length > 0;
+    const pollMs = isLarge(trace) ? POLL_MS.large : POLL_MS.small;
+    // While the picture is behind a trace that has ended, there is nothing to read again.
+    let isBehind;
+    do {
+      isBehind = step(mine.stops, marks, underway);
+      drawing.mark(marks);
+      await pause(isBehind && (!isPending || pollMs === POLL_MS.small) ? HOP_MS : pollMs);
+    } while (isBehind && !isPending && journey === mine);
   }
 }
 

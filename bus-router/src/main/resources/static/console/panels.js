@@ -1,4 +1,4 @@
-import { arrivals } from './arrivals.js';
+import { arrivals, setArrivalsOpen } from './arrivals.js';
 import { byId, h, show } from './dom.js';
 import { onSelection, selectedBus } from './selection.js';
 import { queues, retained } from './stored.js';
@@ -23,15 +23,17 @@ onSelection(({ bus, isOther }) => {
   }
 });
 
-export async function refreshPanel() {
+/** @param {boolean} isAsked */
+export async function refreshPanel(isAsked) {
   if (selectedBus()) {
-    await Promise.all(PANELS[open].map((list) => list.refresh()));
+    await Promise.all(PANELS[open].map((list) => list.refresh(isAsked)));
   }
 }
 
 /** @param {keyof typeof PANELS} name */
 function openPanel(name) {
   open = name;
+  setArrivalsOpen(name === 'Arrivals');
   draw();
   for (const list of PANELS[open]) {
     list.clear();

@@ -6,10 +6,18 @@ import { Sends } from './sends.js';
 
 const sends = new Sends('publish');
 
-onSelection(({ bus, isOther, hasOtherPath }) => {
-  if (isOther || hasOtherPath) {
-    field('publish', 'bus').value = bus?.path ?? '';
-    field('publish', 'within').value = '';
+onSelection(({ bus, isOther, formerPath }) => {
+  const [onBus, within] = [field('publish', 'bus'), field('publish', 'within')];
+  if (bus && isOther) {
+    [onBus.value, within.value] = [bus.path, ''];
+  } else if (bus?.path !== formerPath) {
+    // Anybody may have moved or deleted it, so what the user has typed of other buses stays.
+    if (onBus.value.trim() === formerPath) {
+      onBus.value = bus?.path ?? '';
+    }
+    if (bus && within.value.trim() === formerPath) {
+      within.value = bus.path;
+    }
   }
 });
 

@@ -1,6 +1,6 @@
 /** @import { Bus } from './js/src/index.js' */
 
-/** @typedef {{bus: Bus | undefined, isOther: boolean, hasOtherPath: boolean}} Change */
+/** @typedef {{bus: Bus | undefined, isOther: boolean, formerPath?: string}} Change */
 
 /** @type {Bus | undefined} as it was at the last poll */
 let selected;
@@ -21,7 +21,7 @@ export function requireBus() {
 
 /** @param {Bus | undefined} bus another one, or the same as it is now */
 export function select(bus) {
-  const change = { bus, isOther: bus?.id !== selected?.id, hasOtherPath: bus?.path !== selected?.path };
+  const change = { bus, isOther: bus?.id !== selected?.id, formerPath: selected?.path };
   selected = bus;
   listeners.forEach((listener) => listener(change));
 }

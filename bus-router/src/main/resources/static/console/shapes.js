@@ -74,7 +74,7 @@ export function pixels(lengths) {
 }
 
 /** @param {Bus} bus */
-function linkOf({ bandwidth, latencyMs, jitterMs, loss, down, backlogMs }) {
+export function linkOf({ bandwidth, latencyMs, jitterMs, loss, down, backlogMs }) {
   const parts = [
     down && 'down',
     bandwidth === null ? 'no limit' : `${number(bandwidth)}/s`,

@@ -13,7 +13,7 @@ export const subscribers = new PagedList(byId('subscribers'), {
   empty: 'Nobody subscribes or serves here.',
   async load(limit) {
     const page = await firstFrom(['subscribers'], { bus: requireBus().id }, limit);
-    const note = `Subscriptions are those of the router at ${page.answer.router} only, this page's among them. Responders are those of all routers.`;
+    const note = `Subscriptions are those of the router at ${page.answer.router} only. Responders are those of all routers.`;
     return { ...page, note };
   },
   row: (/** @type {Subscriber} */ subscriber) =>

@@ -1,22 +1,30 @@
-import { get, isOutage } from './api.js';
+import { get, isRefusal } from './api.js';
 import { byId, h, show } from './dom.js';
 import { Drawing } from './drawing.js';
 import { count } from './format.js';
 import { PagedList, Paging, firstFrom } from './lists.js';
 import { refresh, throttled } from './live.js';
 import { onSelection, select, selectedBus } from './selection.js';
+import { MAX_SUGGESTIONS, suggest } from './suggestions.js';
 
-/** @import { Bus, ShardwireError } from './js/src/index.js' */
+/** @import { Bus } from './js/src/index.js' */
 
 const ZOOM_STEP = 1.4;
+
+/** A search goes through all buses, so among more than these it is not repeated with each poll. */
+const MAX_POLLED_SEARCH = 5_000;
 
 export const drawing = new Drawing(byId('forest'), select);
 
 const search = /** @type {HTMLInputElement} */ (byId('find'));
 const paging = new Paging(300, refresh);
 const found = new PagedList(byId('found'), {
-  empty: 'No bus has that in its name.',
-  load: (limit) => firstFrom(['buses'], { find: search.value }, limit),
+  empty: () => (isSearching() ? 'No bus has that in its name.' : ''),
+  async load(limit) {
+    // A search that had to wait its turn may find the field empty by then.
+    const page = isSearching() ? await firstFrom(['buses'], { find: search.value }, limit) : { items: [] };
+    return { ...page, isCostly: isSearching() && allBuses > MAX_POLLED_SEARCH };
+  },
   row: (/** @type {Bus} */ bus) =>
     h(
       'li',
@@ -30,24 +38,38 @@ const found = new PagedList(byId('found'), {
 let drawn = [];
 /** The id of the bus whose branch alone is drawn; empty for all trees. */
 let under = '';
+let allBuses = 0;
 
 onSelection(({ bus }) => drawing.draw(drawn, bus?.id));
 search.addEventListener(
   'input',
-  throttled(() => (search.value.trim() ? found.update() : found.clear())),
+  throttled(() => (isSearching() ? found.update() : found.clear())),
 );
+search.addEventListener('keydown', async ({ key }) => {
+  if (key === 'Enter' && isSearching()) {
+    await found.update();
+    byId('found')
+      .querySelector(/** @type {'button'} */ ('li:only-child button'))
+      ?.click();
+  }
+});
+suggest('paths', async (find) => {
+  const { items } = await firstFrom(['buses'], { find }, MAX_SUGGESTIONS);
+  return items.map((bus) => bus.path);
+});
 byId('zoom-out').onclick = () => drawing.zoomBy(1 / ZOOM_STEP);
 byId('zoom-in').onclick = () => drawing.zoomBy(ZOOM_STEP);
 byId('zoom-fit').onclick = () => drawing.zoomToFit();
 byId('fold-all').onclick = () => drawing.foldAll(true);
 byId('unfold-all').onclick = () => drawing.foldAll(false);
 
-/** @param {boolean} isAsked a search goes through all buses, so polls leave it out */
+/** @param {boolean} isAsked */
 export async function refreshTrees(isAsked) {
   const { buses, total, isBranch } = await list();
   const id = selectedBus()?.id;
   const current = id ? (buses.find((bus) => bus.id === id) ?? (await get(['buses', id]).catch(unlessGone))) : undefined;
   drawn = buses;
+  allBuses = isBranch ? allBuses : total;
   show(byId('bus-count'), count(total, 'bus', 'buses'));
   show(byId('forest-note'), paging.footer({ items: buses, total }));
   show(
@@ -57,16 +79,17 @@ export async function refreshTrees(isAsked) {
       h('button', { className: 'link', onclick: () => drawOnly('') }, 'Draw all trees'),
     ],
   );
-  show(
-    byId('paths'),
-    buses.map((bus) => h('option', { value: bus.path })),
-  );
-  byId('empty').hidden = total > 0;
+  // The router makes this bus by itself, for the first MQTT client that names none.
+  byId('empty').hidden = Boolean(isBranch) || buses.some((bus) => bus.path !== '/mqtt');
   byId('trees').hidden = total === 0;
   select(selectedBus()?.id === id ? current : selectedBus());
-  if (isAsked && search.value.trim()) {
-    await found.refresh();
+  if (isSearching()) {
+    found.refreshAside(isAsked);
   }
+}
+
+function isSearching() {
+  return search.value.trim() !== '';
 }
 
 /**
@@ -106,10 +129,10 @@ async function list() {
 /**
  * To a narrowed token, a bus that is gone or has moved away is forbidden.
  *
- * @param {ShardwireError} error
+ * @param {unknown} error
  */
 function unlessGone(error) {
-  if (isOutage(error) || error.status === 401) {
+  if (!isRefusal(error)) {
     throw error;
   }
 }

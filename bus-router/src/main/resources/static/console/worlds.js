@@ -1,4 +1,4 @@
-import { call, find, url } from './api.js';
+import { call, find, get, url } from './api.js';
 import { badge, byId, h, show } from './dom.js';
 import { count, duration, number, time } from './format.js';
 import { actionButton, changesIn, form, onSubmit, showIn } from './forms.js';
@@ -53,7 +53,7 @@ onSubmit('clock', async () => {
   return `Saved the clock of ${world.name}.`;
 });
 
-onSubmit('advance', ({ ms }) => advance(chosen, { ms: Number(ms) }));
+onSubmit('advance', ({ ms }) => advance(chosen, Number(ms)));
 
 /** @param {string} name */
 function choose(name) {
@@ -76,8 +76,12 @@ function showForms(world) {
 
 /** @param {World} world */
 function clockOf({ nowMs, nextMs }) {
-  const now = nowMs > REAL_TIME_MS ? time(new Date(nowMs).toISOString()) : `${number(nowMs)} ms`;
-  return h('small', {}, now, nextMs !== null && ` · next event in ${duration(Math.max(0, nextMs - nowMs))}`);
+  return h(
+    'small',
+    {},
+    readingOf(nowMs),
+    nextMs !== null && ` · next event in ${duration(Math.max(0, nextMs - nowMs))}`,
+  );
 }
 
 /** @param {World} world */
@@ -86,7 +90,7 @@ function controlsOf({ name, speed }) {
     return [
       badge('paused', 'warn'),
       actionButton('Resume', () => resume(name)),
-      actionButton('Step', () => advance(name, { toNext: true }), { repeats: true }),
+      actionButton('Step', () => stepToNext(name), { repeats: true }),
     ];
   }
   return [badge(`speed ${number(speed)}`, 'good'), actionButton('Pause', () => pause(name, speed))];
@@ -110,11 +114,28 @@ async function resume(name) {
 
 /**
  * @param {string} name
- * @param {{ms: number} | {toNext: true}} step
+ * @param {number} ms
  */
-async function advance(name, step) {
-  const { nowMs } = await call('POST', url(['worlds', name, 'advance']), step);
-  return `The clock of ${name} reads ${number(nowMs)} ms.`;
+async function advance(name, ms) {
+  const { nowMs } = await call('POST', url(['worlds', name, 'advance']), { ms });
+  return `The clock of ${name} reads ${readingOf(nowMs)}.`;
+}
+
+/**
+ * The world's row shows the result, which a notice would only cover.
+ *
+ * @param {string} name
+ */
+async function stepToNext(name) {
+  if ((await get(['worlds', name])).nextMs === null) {
+    return `Nothing is in transit in ${name}, so its clock stays as it is.`;
+  }
+  await call('POST', url(['worlds', name, 'advance']), { toNext: true });
+}
+
+/** @param {number} nowMs */
+function readingOf(nowMs) {
+  return nowMs > REAL_TIME_MS ? time(new Date(nowMs).toISOString()).textContent : `${number(nowMs)} ms`;
 }
 
 /**

@@ -24,7 +24,7 @@ onSubmit('register', async ({ service, instance: id, addresses, metadata, ttlSec
   };
   const isTaken = await find(partsOf({ service, id }));
   const consequence =
-    'It is registered already. Its addresses, metadata and lease are replaced, and its owner loses it.';
+    'It is registered already. Its addresses, metadata and lease are replaced, and its owner loses it. To take it from a socket, give it a lease.';
   if (!isTaken || (await confirmed(`Replace ${id} of ${service}?`, consequence, 'Replace'))) {
     await call('PUT', url(partsOf({ service, id })), entry);
     return `Registered ${id} of ${service}.`;
@@ -56,15 +56,21 @@ function partsOf({ service, id }) {
   return ['services', service, 'instances', id];
 }
 
-/** @param {string} text a line for each pair */
+/** @param {string} text pairs on lines of their own, or with commas between them */
 function pairsIn(text) {
-  const lines = text.split('\n').filter((line) => line.trim());
+  const lines = text.split(/\n|,(?=\s*[^\s,=]+\s*=)/).filter((line) => line.trim());
   const pairs = lines.map((line) => {
     const at = line.indexOf('=');
     if (at < 0) {
       throw new Error(`Each line of “Metadata” is a key, = and a value, as in region=eu. This one is not: ${line}`);
     }
-    return [line.slice(0, at).trim(), line.slice(at + 1).trim()];
+    return [
+      line.slice(0, at).trim(),
+      line
+        .slice(at + 1)
+        .trim()
+        .replace(/,$/, ''),
+    ];
   });
   const twice = pairs.find(([key], index) => pairs.findIndex(([other]) => other === key) < index);
   if (twice) {

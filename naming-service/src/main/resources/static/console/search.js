@@ -12,20 +12,25 @@ export function isSearching() {
   return input.value.trim() !== '';
 }
 
+export function terms() {
+  return input.value.normalize().split(/\s+/).filter(Boolean);
+}
+
 /**
- * Keeps the items that have each of the search's terms somewhere, in any letter case.
+ * Keeps the items that have each of the terms somewhere, in any letter case.
  *
  * @template T
  * @param {T[]} items
  * @param {(item: T) => string[]} textsOf
+ * @param {string[]} wanted
  */
-export function matching(items, textsOf) {
-  if (!isSearching()) {
+export function matching(items, textsOf, wanted = terms()) {
+  if (wanted.length === 0) {
     return items;
   }
-  const terms = input.value.trim().normalize().toUpperCase().split(/\s+/);
+  const folded = wanted.map((term) => term.toUpperCase());
   return items.filter((item) => {
     const text = textsOf(item).join('\n').normalize().toUpperCase();
-    return terms.every((term) => text.includes(term));
+    return folded.every((term) => text.includes(term));
   });
 }

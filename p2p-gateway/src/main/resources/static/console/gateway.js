@@ -6,5 +6,5 @@ import { refreshPeers } from './peers.js';
 import './sending.js';
 
 startConsole('gateway', async (isAsked) => {
-  await Promise.all([refreshPeers(isAsked), refreshPeer(), refreshGroup(), bans.refresh()]);
+  await Promise.all([refreshPeers(isAsked), refreshPeer(isAsked), refreshGroup(isAsked), bans.refresh(isAsked)]);
 });

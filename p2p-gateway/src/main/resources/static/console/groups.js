@@ -3,7 +3,7 @@ import { confirmed } from './dialogs.js';
 import { badge, byId, h, show } from './dom.js';
 import { count } from './format.js';
 import { actionButton, field, onSubmit } from './forms.js';
-import { PagedList, firstOf } from './lists.js';
+import { PagedList, firstOf, isLarge } from './lists.js';
 
 /** @import { Member } from './js/src/index.js' */
 
@@ -15,10 +15,11 @@ const members = new PagedList(byId('members'), {
   async load(limit) {
     const bus = group;
     const all = /** @type {Member[]} */ ((await get(['groups', bus, 'members'])).members);
-    return firstOf(
-      all.map((member) => ({ ...member, bus })),
-      limit,
-    );
+    if (bus === group) {
+      showForms(true);
+    }
+    const inGroup = all.map((member) => ({ ...member, bus }));
+    return { ...firstOf(inGroup, limit), isCostly: isLarge(all) };
   },
   row: ({ bus, id, role, online }) =>
     h(
@@ -50,16 +51,23 @@ onSubmit('history', async (values) => {
   return history > 0 ? `${group} keeps its last ${count(history, 'message')}.` : `${group} keeps no history.`;
 });
 
-export async function refreshGroup() {
+/** @param {boolean} isAsked */
+export async function refreshGroup(isAsked) {
   if (group) {
-    await members.refresh();
+    await members.refresh(isAsked);
   }
+}
+
+/** @param {boolean} exists whether the group is known to */
+function showForms(exists) {
+  ['member', 'history'].forEach((id) => (byId(id).hidden = !exists));
 }
 
 /** @param {string} path */
 function open(path) {
   group = path.startsWith('/') ? path : `/${path}`;
   members.clear();
+  showForms(false);
   show(byId('group-title'), 'Members of ', h('bdi', {}, group));
   byId('group-part').hidden = false;
 }

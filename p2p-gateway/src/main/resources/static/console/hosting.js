@@ -37,7 +37,11 @@ export async function host(id, throttle) {
  * @param {string} throttle
  */
 export async function setThrottle(id, throttle) {
-  // The call replaces all of a peer's settings.
-  await call('PUT', url(['peers', id]), { throttle, ignore: (await findPeer(id))?.ignore });
+  // The call replaces all of a peer's settings, and would host one that has been removed.
+  const known = await findPeer(id);
+  if (!known?.hosted) {
+    throw new Error(`${id} is no longer hosted.`);
+  }
+  await call('PUT', url(['peers', id]), { throttle, ignore: known.ignore });
   return `${id} now has the throttle ${throttle}.`;
 }

@@ -4,7 +4,7 @@ import { byId, show } from './dom.js';
 import { count } from './format.js';
 import { actionButton } from './forms.js';
 import { findPeer } from './hosting.js';
-import { PagedList, gather } from './lists.js';
+import { PagedList, gather, isLarge } from './lists.js';
 import { messageRow } from './messages.js';
 
 /** @import { Incoming } from './js/src/index.js' */
@@ -16,7 +16,7 @@ const list = new PagedList(byId('inbox'), {
   async load(limit) {
     const { id, messages } = shown;
     const { items } = await read(id, Math.min(limit, messages));
-    return { items, total: messages, more: items.length === limit && messages > limit };
+    return { items, total: messages, more: items.length === limit && messages > limit, isCostly: isLarge(items) };
   },
   row: (message) => incomingRow(message, String(message.cursor)),
 });
@@ -26,13 +26,14 @@ const list = new PagedList(byId('inbox'), {
  *
  * @param {string} id
  * @param {{messages: number, bytes: number}} size
+ * @param {boolean} isAsked
  */
-export function showInbox(id, { messages, bytes }) {
+export function showInbox(id, { messages, bytes }, isAsked) {
   shown = { id, messages };
   byId('inbox-part').hidden = false;
   show(byId('inbox-count'), `${count(messages, 'message')} · ${count(bytes, 'byte')}`);
   show(byId('inbox-actions'), messages > 0 && actionButton('Clear', () => clear(id), { className: 'link bad' }));
-  return list.refresh();
+  return list.refresh(isAsked);
 }
 
 export function hideInbox() {

@@ -40,6 +40,17 @@ export class Layers {
     this.#json = json;
     this.#route = route;
     Layers.#newest = this;
+    // The earlier message's outcome must not pass for this one's. The card keeps its size, so the page does not jump.
+    show(byId('route'));
+    byId('layers').style.visibility = 'hidden';
+  }
+
+  /** For a value that was refused, and so has no layers. */
+  drawNothing() {
+    if (this === Layers.#newest) {
+      byId('empty').hidden = false;
+      byId('layers').hidden = true;
+    }
   }
 
   /** @param {Inspection} inspection */
@@ -51,6 +62,7 @@ export class Layers {
     this.#packets = packets;
     byId('empty').hidden = true;
     byId('layers').hidden = false;
+    byId('layers').style.visibility = '';
     show(byId('route'), this.#route);
     show(
       byId('structure'),
@@ -95,7 +107,7 @@ export class Layers {
       h(
         'button',
         {
-          className: index < this.packetsSent ? tone : '',
+          className: `repeats ${index < this.packetsSent ? tone : ''}`,
           ariaPressed: String(index === this.#opened),
           onclick: () => this.#open(index),
         },

@@ -1,7 +1,9 @@
-import { call, url } from './api.js';
+import { call, find, isRefusal, url } from './api.js';
+import { lift } from './bans.js';
 import { confirmed } from './dialogs.js';
 import { badge, byId, h, show } from './dom.js';
-import { count } from './format.js';
+import { describe } from './errors.js';
+import { count, time } from './format.js';
 import { actionButton, field } from './forms.js';
 import { findPeer, setThrottle } from './hosting.js';
 import { hideInbox, showInbox } from './inbox.js';
@@ -9,6 +11,7 @@ import { refresh } from './live.js';
 import { connectAs, connectedAs, disconnect } from './receiver.js';
 
 /** @import { PeerView } from './hosting.js' */
+/** @import { Ban } from './js/src/index.js' */
 
 let selected = '';
 
@@ -35,18 +38,32 @@ export async function goToPeer(id) {
   byId('peer-card').scrollIntoView({ block: 'nearest' });
 }
 
-export async function refreshPeer() {
+/** @param {boolean} isAsked */
+export async function refreshPeer(isAsked) {
   const id = selected;
-  const peer = id ? await findPeer(id) : undefined;
+  /** @type {PeerView | undefined} */
+  let peer;
+  /** @type {Ban | undefined} */
+  let ban;
+  let whyNot = 'It is neither hosted nor connected.';
+  try {
+    [peer, ban] = id ? await Promise.all([findPeer(id), find(['bans', id])]) : [];
+  } catch (error) {
+    if (!isRefusal(error)) {
+      throw error;
+    }
+    whyNot = describe(error);
+  }
   if (!id || id !== selected) {
     return;
   }
   show(
     byId('peer-facts'),
-    peer ? factsOf(peer) : h('small', {}, 'It is neither hosted nor connected.'),
+    peer ? factsOf(peer) : h('small', {}, whyNot),
+    ban && banOf(ban),
     peer && h('div', { className: 'actions' }, actionsOn(peer)),
   );
-  await (peer?.inbox ? showInbox(peer.id, peer.inbox) : hideInbox());
+  await (peer?.inbox ? showInbox(peer.id, peer.inbox, isAsked) : hideInbox());
 }
 
 /** @param {PeerView} peer */
@@ -67,6 +84,13 @@ function factsOf(peer) {
     gateway ? badge(`gateway ${gateway}`) : badge('not connected'),
     ignore.length > 0 && badge(`ignores ${count(ignore.length, 'peer')}`),
   );
+}
+
+/** @param {Ban} ban */
+function banOf({ id, reason, until }) {
+  const terms = h('small', {}, until ? ['until ', time(until)] : 'for good', reason && `: ${reason}`);
+  const button = actionButton('Lift the ban', () => lift(id));
+  return h('div', { key: 'ban', className: 'actions' }, badge('banned', 'bad'), terms, button);
 }
 
 /** @param {PeerView} peer */

@@ -15,7 +15,7 @@ import { throttled } from './live.js';
  *
  * @typedef {object} Connection
  * @property {Peer} peer
- * @property {{message: Incoming, key: string, at: string}[]} received newest first
+ * @property {{message: Incoming, key: string, at?: string}[]} received newest first
  * @property {number} total
  * @property {string} [end] why it is over
  * @property {string} [note]
@@ -59,12 +59,12 @@ export async function connectAs(id) {
   connection = mine;
   list.clear();
   draw();
-  field('send', 'target').value = id;
   await mine.peer.ready.catch((error) => {
     end(mine, 'refused');
     throw error;
   });
   draw();
+  field('send', 'target').value ||= id;
   return `Connected as ${id}.`;
 }
 
@@ -81,7 +81,9 @@ function connect(id) {
   /** @type {Connection} */
   const made = { peer, received: [], total: 0 };
   peer.handle('*', (_data, _sender, message) => {
-    made.received.unshift({ message, key: String(++made.total), at: new Date().toISOString() });
+    // Mail may have waited in its inbox for any time, and does not say when it was sent.
+    const at = message.cursor === undefined ? new Date().toISOString() : undefined;
+    made.received.unshift({ message, key: String(++made.total), at });
     made.received.splice(MAX_LIMIT);
     drawSoon();
     // A message stays in its inbox until its handler is done. This one never is, so looking takes nobody's mail.

@@ -44,7 +44,8 @@ onSubmit(
     const bodyWith = withData({ prefix }, data);
     const inspect = () => call('POST', 'v1/inspect', bodyWith({}));
     if (button === 'inspect') {
-      new Layers(data).draw(await inspect());
+      const inspection = await inspect();
+      new Layers(data).draw(inspection);
       byId('layers-card').scrollIntoView({ block: 'nearest' });
       return;
     }
@@ -56,7 +57,7 @@ onSubmit(
     // The send reports whatever is wrong with the value.
     untilAnswered(inspect).then(
       (inspection) => layers.draw(inspection),
-      () => {},
+      () => layers.drawNothing(),
     );
     const message = { target: target || undefined, priority, interface: via };
     sends.send(

@@ -1,6 +1,5 @@
 import { ShardwireError, parse } from './js/src/index.js';
 
-const TOKEN_KEY = 'shardwire.token';
 const TIMEOUT_MS = 10_000;
 const FIRST_PAUSE_MS = 250;
 const LONGEST_PAUSE_MS = 4_000;
@@ -8,9 +7,13 @@ const LONGEST_PAUSE_MS = 4_000;
 /** The service that served this page, also behind a proxy that adds a path. */
 export const serviceUrl = new URL('..', import.meta.url).href;
 
+/** Behind one proxy the consoles share their storage. Each keeps its own token, and until it has one tries the latest. */
+const TOKEN_KEYS = [`shardwire.token ${serviceUrl}`, 'shardwire.token'];
+
 /** It is kept for this tab only. */
 export function token() {
-  return sessionStorage.getItem(TOKEN_KEY) ?? undefined;
+  const [own, latest] = TOKEN_KEYS.map((key) => sessionStorage.getItem(key));
+  return own ?? latest ?? undefined;
 }
 
 /** @param {string} pasted with or without `Bearer`; empty to forget the token */
@@ -19,11 +22,7 @@ export function saveToken(pasted) {
   if (!/^[\w.~+/=-]*$/.test(bare)) {
     throw new Error('That is not a token: a JWT has only letters, digits, dots, hyphens and underscores.');
   }
-  if (bare) {
-    sessionStorage.setItem(TOKEN_KEY, bare);
-  } else {
-    sessionStorage.removeItem(TOKEN_KEY);
-  }
+  TOKEN_KEYS.forEach((key) => (bare ? sessionStorage.setItem(key, bare) : sessionStorage.removeItem(key)));
 }
 
 /**
@@ -33,6 +32,11 @@ export function saveToken(pasted) {
  * @param {Record<string, string | number | boolean | undefined>} query
  */
 export function url(parts, query = {}) {
+  const dots = parts.find((part) => part === '.' || part === '..');
+  if (dots) {
+    const detail = `The name ${dots} cannot stand in a URL, so this page cannot act on it.`;
+    throw new ShardwireError({ code: 'bad-request', detail, status: 400 });
+  }
   const given = Object.entries(query).filter(([, value]) => value !== undefined && value !== '');
   const search = new URLSearchParams(given.map(([name, value]) => [name, String(value)]));
   return `v1/${parts.map(encodeURIComponent).join('/')}${given.length > 0 ? '?' : ''}${search}`;
@@ -80,6 +84,15 @@ export function find(parts) {
  */
 export function isOutage(error) {
   return error instanceof ShardwireError && (error.status ?? 503) >= 500;
+}
+
+/**
+ * Whether a call was refused for a reason of its own. Any other failure is the whole page's.
+ *
+ * @param {unknown} error
+ */
+export function isRefusal(error) {
+  return !isOutage(error) && /** @type {ShardwireError} */ (error).status !== 401;
 }
 
 /**

@@ -32,18 +32,13 @@ export function showInFull(title, text, facts = {}) {
  * @returns {Promise<boolean>} once it is closed, whether that was with `yes`
  */
 function open(title, body, no, yes) {
-  // The second click of a double click lands here, if the first has opened the dialog.
-  const closeWith = (/** @type {string} */ answer) => (/** @type {MouseEvent} */ event) => {
-    if (event.detail <= 1) {
-      dialog.close(answer);
-    }
-  };
   const buttons = h(
     'footer',
     {},
-    h('button', { className: 'quiet', autofocus: true, onclick: closeWith('no') }, no),
-    yes && h('button', { className: 'danger', onclick: closeWith('yes') }, yes),
+    h('button', { className: 'quiet', autofocus: true, onclick: () => dialog.close('no') }, no),
+    yes && h('button', { className: 'danger', onclick: () => dialog.close('yes') }, yes),
   );
+  /** @type {HTMLDialogElement} */
   const dialog = h('dialog', { ariaLabel: title, className: yes ? '' : 'wide' }, h('h2', {}, title), body, buttons);
   document.body.append(dialog);
   dialog.showModal();

@@ -1,11 +1,12 @@
 /** The services' advice names calls. A console has a button for each. */
-const ADVICE = /** @type {[RegExp, string][]} */ ([
+export const ADVICE = /** @type {[RegExp, string][]} */ ([
   [/Create it with POST \S+\./, 'Make it under “Create a bus”.'],
   [/Create it on the bus router, with POST \S+\./, "Make it in the bus router's console."],
   [/Name it as 'world' in POST \S+\./, 'Give it as “World” under “Create a bus”.'],
   [/Clear some with DELETE \S+\./, 'Clear some under “Retained”.'],
   [/End them with DELETE \S+\./, 'End them under “Subscribers”.'],
   [/Host it with PUT \S+\./, 'Press “Host it” first.'],
+  [/PATCH drains it/, '“Drain” drains it'],
   [/GET \/v1\/tombstones says/, '“Departures” says'],
   [/, or null for /, ', or empty for '],
   [/: send it again with the same 'key'/, ''],
@@ -23,7 +24,10 @@ const QUOTED_FIELD = /'([A-Za-z]+)(?:\[\d+\]| key)?'/g;
 export function describe(error, form) {
   const { message } = /** @type {Error} */ (error);
   const advised = ADVICE.reduce((text, [call, button]) => text.replace(call, button), message);
-  const labelled = advised.replace(QUOTED_FIELD, (quoted, name) => (form && labelOf(name, form)) ?? quoted);
+  const labelled = advised
+    .replace(QUOTED_FIELD, (quoted, name) => (form && labelOf(name, form)) ?? quoted)
+    .replace(/(?<= until )\d{4}-[\d-]+T[\d:.]+Z/, (instant) => new Date(instant).toLocaleString('en-GB'))
+    .replace(/^The token's 'scope' must include .*/, '$& Add it to the --scopes of shardwire token.');
   // The selected bus has no field, and so no label.
   return labelled.replace(/^'\w+' names no bus:/, 'There is no bus');
 }

@@ -2,14 +2,13 @@ import { isOutage } from './api.js';
 import { byId, h } from './dom.js';
 import { describe } from './errors.js';
 import { refresh } from './live.js';
+import { readNumber } from './numbers.js';
+import { ignoreSecondPresses } from './presses.js';
 import { keepInView } from './view.js';
 
 /** @typedef {Promise<string | void> | string | void} Result what to tell the user */
 
 const TOAST_MS = 6_000;
-
-/** A phone counts no clicks, so there a double tap is known by its speed. */
-const DOUBLE_TAP_MS = 400;
 
 /** For the results of buttons that have no form, and may be gone by then. */
 const toast = h('output', { id: 'toast', className: 'toast', onclick: () => (toast.value = '') });
@@ -19,18 +18,7 @@ let toastTimer = 0;
 /** @type {WeakSet<EventTarget>} */
 const busyButtons = new WeakSet();
 
-/** @type {MouseEvent | undefined} unless something was typed since */
-let lastClick;
-addEventListener('input', () => (lastClick = undefined));
-// A form is often done before the second click of a double click, which would then submit it again.
-addEventListener('click', (event) => {
-  const { target, detail, timeStamp } = event;
-  const isSecond = detail > 1 || (target === lastClick?.target && timeStamp - lastClick.timeStamp < DOUBLE_TAP_MS);
-  if (isSecond && target instanceof HTMLButtonElement) {
-    event.preventDefault();
-  }
-  lastClick = event;
-});
+ignoreSecondPresses();
 
 /** @param {string} id */
 export function form(id) {
@@ -60,11 +48,10 @@ export function onSubmit(formId, action, { refreshes = true } = {}) {
     if (element.ariaBusy) {
       return;
     }
-    const values = Object.fromEntries([...new FormData(element)].map(([name, text]) => [name, String(text).trim()]));
     const button = event.submitter?.getAttribute('value') ?? '';
     element.ariaBusy = 'true';
     output.value = '';
-    await report(output, () => action(values, button), refreshes, element);
+    await report(output, () => action(valuesOf(formId), button), refreshes, element);
     element.ariaBusy = null;
     if (output.value) {
       keepInView(output);
@@ -82,7 +69,7 @@ export function onSubmit(formId, action, { refreshes = true } = {}) {
 export function actionButton(label, action, { className = 'link', repeats = false } = {}) {
   const onclick = async (/** @type {MouseEvent} */ event) => {
     const button = /** @type {EventTarget} */ (event.currentTarget);
-    if (repeats || (event.detail <= 1 && !busyButtons.has(button))) {
+    if (repeats || !busyButtons.has(button)) {
       busyButtons.add(button);
       const done = Promise.resolve().then(action);
       await report(toast, () => done.finally(() => busyButtons.delete(button)), true);
@@ -90,7 +77,7 @@ export function actionButton(label, action, { className = 'link', repeats = fals
       toastTimer = toast.classList.contains('bad') ? 0 : setTimeout(() => (toast.value = ''), TOAST_MS);
     }
   };
-  return h('button', { type: 'button', className, onclick }, label);
+  return h('button', { type: 'button', className: repeats ? `${className} repeats` : className, onclick }, label);
 }
 
 /**
@@ -118,9 +105,10 @@ export function showIn(formId, values) {
 export function changesIn(formId) {
   /** @type {Record<string, number | boolean | null>} */
   const changes = {};
-  for (const { name, type, value, defaultValue, checked, defaultChecked } of inputsOf(formId)) {
+  for (const input of inputsOf(formId)) {
+    const { name, type, value, defaultValue, checked, defaultChecked } = input;
     if (type === 'checkbox' ? checked !== defaultChecked : value !== defaultValue) {
-      changes[name] = type === 'checkbox' ? checked : (optionalNumber(value) ?? null);
+      changes[name] = type === 'checkbox' ? checked : (numberIn(input) ?? null);
     }
   }
   return changes;
@@ -129,6 +117,22 @@ export function changesIn(formId) {
 /** @param {string} text */
 export function optionalNumber(text) {
   return text === '' ? undefined : Number(text);
+}
+
+/**
+ * As texts, with numbers in their plain form.
+ *
+ * @param {string} formId
+ */
+function valuesOf(formId) {
+  const texts = [...new FormData(form(formId))].map(([name, text]) => [name, String(text).trim()]);
+  const numbers = inputsOf(formId).filter((input) => 'number' in input.dataset);
+  return Object.fromEntries([...texts, ...numbers.map((input) => [input.name, String(numberIn(input) ?? '')])]);
+}
+
+/** @param {HTMLInputElement} input */
+function numberIn({ name, value, dataset }) {
+  return readNumber(name, value, dataset.number ?? '');
 }
 
 /** @param {string} formId */

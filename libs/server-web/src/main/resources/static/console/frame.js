@@ -88,12 +88,12 @@ function showFailure(error, neededScopes) {
     showStatus('Reconnecting', 'warn', `${error.message} What you see is the last known state.`);
     return;
   }
-  const mint = h('code', {}, './dev token');
+  const mint = [h('code', {}, 'shardwire token'), ' mints one, as does ', h('code', {}, './dev token'), '.'];
   const why = token() ? `The token was refused: ${error.message}` : 'This service asks for a token.';
   tokenForm.hidden = false;
   document.body.classList.add('locked');
   const scopes = h('code', {}, neededScopes);
-  showStatus('Needs a token', 'bad', why, ' Paste one with ', scopes, ' in the field above. ', mint, ' mints one.');
+  showStatus('Needs a token', 'bad', why, ' Paste one with ', scopes, ' in the field above. ', ...mint);
 }
 
 /**

@@ -1,9 +1,8 @@
-import { get, isOutage } from './api.js';
+import { get, isRefusal } from './api.js';
 import { h, show } from './dom.js';
 import { describe } from './errors.js';
-import { number } from './format.js';
-
-/** @import { ShardwireError } from './js/src/index.js' */
+import { json, number, time } from './format.js';
+import { oneAtATime } from './live.js';
 
 /**
  * The start of a list.
@@ -14,11 +13,14 @@ import { number } from './format.js';
  * @property {number} [total]
  * @property {boolean} [more] whether there may be further items, where their total is not known
  * @property {boolean} [isCapped] whether a higher limit would bring no more of them
+ * @property {boolean} [isCostly] too much so to read it with each poll. The list then says how old it is
  * @property {string} [note] what else the reader must know of it
  */
 
 /** The most that the services put in one answer. */
 export const MAX_LIMIT = 10_000;
+
+const MAX_POLLED_CHARS = 200_000;
 
 /** How much of a list is shown. Whatever is cut says so, and offers the rest. */
 export class Paging {
@@ -69,6 +71,15 @@ export class PagedList {
   #source;
   #paging;
   #loads = 0;
+  #isCostly = false;
+  #isUpdating = false;
+
+  /** Between polls, the next of which reports any outage. */
+  update = oneAtATime(async () => {
+    this.#isUpdating = true;
+    await this.#read().catch(() => {});
+    this.#isUpdating = false;
+  });
 
   /**
    * @param {HTMLElement} container
@@ -80,19 +91,46 @@ export class PagedList {
     this.#paging = new Paging(source.first ?? 50, () => this.update());
   }
 
-  /** For the page's poll, to which it passes an outage on. */
-  async refresh() {
-    const { load, row, empty, isEssential } = this.#source;
+  /**
+   * For the page's poll, to which it passes an outage on.
+   *
+   * @param {boolean} isAsked whether the poll follows an action of the user's
+   */
+  async refresh(isAsked = false) {
+    await (this.#isCostly ? this.refreshAside(isAsked) : this.#read());
+  }
+
+  /**
+   * Like `refresh`, for a list that the rest of the page must not wait for.
+   *
+   * @param {boolean} isAsked
+   */
+  refreshAside(isAsked) {
+    if (isAsked || !(this.#isCostly || this.#isUpdating)) {
+      this.update();
+    }
+  }
+
+  /** For when it is to list something else, under whose name the present rows must not stand. */
+  clear() {
+    this.#loads++;
+    this.#isCostly = false;
+    this.#paging.reset();
+    show(this.#container);
+  }
+
+  async #read() {
     const mine = ++this.#loads;
     try {
-      const page = await load(this.#paging.limit);
+      const page = await this.#source.load(this.#paging.limit);
       if (mine === this.#loads) {
-        const emptyText = page.items.length === 0 && !page.more && (typeof empty === 'string' ? empty : empty());
-        const rows = page.items.length > 0 && h('ol', { className: 'rows' }, page.items.map(row));
-        show(this.#container, rows, emptyText && h('p', { className: 'none' }, emptyText), this.#paging.footer(page));
+        this.#isCostly = Boolean(page.isCostly);
+        this.#draw(page);
       }
     } catch (error) {
-      if (isEssential || isOutage(error) || /** @type {ShardwireError} */ (error).status === 401) {
+      // Back to the polls, which report an outage and catch up after it.
+      this.#isCostly = false;
+      if (this.#source.isEssential || !isRefusal(error)) {
         throw error;
       }
       if (mine === this.#loads) {
@@ -101,17 +139,33 @@ export class PagedList {
     }
   }
 
-  /** Between polls. The next one reports any outage. */
-  update() {
-    return this.refresh().catch(() => {});
+  /** @param {Page<T>} page */
+  #draw(page) {
+    const { row, empty } = this.#source;
+    const emptyText = page.items.length === 0 && !page.more && (typeof empty === 'string' ? empty : empty());
+    show(
+      this.#container,
+      page.items.length > 0 && h('ol', { className: 'rows' }, page.items.map(row)),
+      emptyText && h('p', { className: 'none' }, emptyText),
+      this.#paging.footer(page),
+      page.isCostly &&
+        h(
+          'p',
+          { key: 'age', className: 'more' },
+          h('small', {}, 'As of ', time(new Date().toISOString()), '.'),
+          h('button', { type: 'button', className: 'link', onclick: this.update }, 'Read again'),
+        ),
+    );
   }
+}
 
-  /** For when it is to list something else, under whose name the present rows must not stand. */
-  clear() {
-    this.#loads++;
-    this.#paging.reset();
-    show(this.#container);
-  }
+/**
+ * Whether an answer is too long to fetch again each second.
+ *
+ * @param {unknown} answer
+ */
+export function isLarge(answer) {
+  return json(answer).length > MAX_POLLED_CHARS;
 }
 
 /**
@@ -149,10 +203,13 @@ export async function gather(limit, read) {
   /** @type {T[]} */
   let items = [];
   let after = '';
+  let calls = 0;
   do {
     const page = await read(after, Math.min(limit - items.length, MAX_LIMIT));
     items = items.concat(page.items);
     after = page.next ?? '';
+    calls++;
   } while (after && items.length < limit);
-  return { items: items.slice(0, limit), more: after !== '' || items.length > limit };
+  const more = after !== '' || items.length > limit;
+  return { items: items.slice(0, limit), more, isCostly: calls > 1 || isLarge(items) };
 }

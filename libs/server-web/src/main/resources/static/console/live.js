@@ -53,6 +53,29 @@ export function throttled(draw, ms = 100) {
 }
 
 /**
+ * @param {() => Promise<void>} work never fails
+ * @returns {() => Promise<void>} runs it, after any run that is under way. All who ask meanwhile share one run
+ */
+export function oneAtATime(work) {
+  let running = Promise.resolve();
+  /** @type {Promise<void> | undefined} */
+  let waiting;
+  return () =>
+    (waiting ??= running =
+      running.then(() => {
+        waiting = undefined;
+        return work();
+      }));
+}
+
+/** Resolves once the page is in a tab that the user can see. */
+export async function untilSeen() {
+  if (document.hidden) {
+    await new Promise((resolve) => document.addEventListener('visibilitychange', resolve, { once: true }));
+  }
+}
+
+/**
  * One at a time, so that a slow answer never overwrites a newer one.
  *
  * @param {() => Promise<void>} work

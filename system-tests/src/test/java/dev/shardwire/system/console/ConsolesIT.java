@@ -38,8 +38,9 @@ class ConsolesIT {
     }
 
     @Test
-    void inTokenModeEachAsksForATokenAndThenDoesItsJobs() {
-        try (Suite suite = Suite.of(1, 1, 1).tokenMode()) {
+    void inTokenModeEachAsksForATokenAndThenDoesItsJobs() throws IOException {
+        try (Suite suite = Suite.of(1, 1, 1).tokenMode();
+                Nginx nginx = new Nginx(suite)) {
             // A page of the naming service stands in for a game's own site.
             suite.gateway(0)
                     .set("shardwire.auth.allowed-origins", suite.naming(0).url());
@@ -50,8 +51,8 @@ class ConsolesIT {
                     .start()
                     .awaitRegistered();
 
-            try (Child script =
-                    Node.start(Node.SCRIPTS.resolve("console/token-mode.test.js"), suite, Map.of("ACCESS", "token"))) {
+            Map<String, String> environment = Map.of("ACCESS", "token", "PROXY_URL", nginx.url());
+            try (Child script = Node.start(Node.SCRIPTS.resolve("console/token-mode.test.js"), suite, environment)) {
                 assertPasses(script);
             }
         }
