@@ -28,6 +28,9 @@ final class QuickStart {
     private static final List<String> FLAGS = List.of(
             "-XX:TieredStopAtLevel=1",
             "-XX:+UseSerialGC",
+            // The tests that start the jars as users do still verify them.
+            "-XX:+UnlockDiagnosticVMOptions",
+            "-XX:-BytecodeVerificationRemote",
             "-Xmx256m",
             "-XX:InitialRAMPercentage=100",
             "-XX:+ExitOnOutOfMemoryError");
