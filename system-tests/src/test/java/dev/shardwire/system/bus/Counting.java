@@ -29,7 +29,10 @@ final class Counting implements AutoCloseable {
 
         @Override
         public void onMessage(Message message) {
-            int number = message.data().as(Integer.class);
+            onNumber(message.data().as(Integer.class));
+        }
+
+        void onNumber(int number) {
             if (number != expected && surprises.size() < 10) {
                 surprises.add(number + " instead of " + expected);
             }

@@ -43,6 +43,8 @@ class JavaClientsIT {
     private final Http router;
     private volatile String token;
 
+    record Padded(int number, String padding) {}
+
     JavaClientsIT(Suite suite) {
         this.suite = suite;
         admin = suite.tokens().admin();
@@ -141,12 +143,13 @@ class JavaClientsIT {
         try (BusClient client = bus().start()) {
             get(client.subscribe(ship.path("/B"), "count", message -> {
                         release.join();
-                        counting.onMessage(message);
+                        counting.onNumber(message.data().as(Padded.class).number());
                     })
                     .ready());
-            for (int from = 0; from < 100_000; from += 10_000) {
-                IntStream.range(from, from + 10_000)
-                        .mapToObj(n -> client.publish(ship.path("/B"), "count", RawJson.of(n)))
+            for (int from = 0; from < 20_000; from += 5_000) {
+                IntStream.range(from, from + 5_000)
+                        .mapToObj(n -> RawJson.of(new Padded(n, "x".repeat(1_400))))
+                        .map(data -> client.publish(ship.path("/B"), "count", data))
                         .toList()
                         .forEach(JavaClientsIT::get);
             }
@@ -154,7 +157,7 @@ class JavaClientsIT {
 
             release.complete(null);
 
-            counting.awaitExactly(100_000);
+            counting.awaitExactly(20_000);
         }
     }
 
