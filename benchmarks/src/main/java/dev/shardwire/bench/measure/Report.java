@@ -83,6 +83,13 @@ public final class Report {
                     result != null && result.ratio() < benchmark.reach() ? "missed" : "",
                     benchmark.peerName()));
         }
+        for (Line line : lines) {
+            if (isDisturbed(line.ours()) || isDisturbed(line.peer())) {
+                table.append(line.benchmark().name())
+                        .append(
+                                " is unreliable: compilers or the host took cores. Repeat it with a longer --warmup.\n");
+            }
+        }
         List<String> versions = lines.stream()
                 .flatMap(line -> Stream.of(line.ours(), line.peer()))
                 .flatMap(side -> side == null ? Stream.empty() : side.versions().stream())
@@ -109,6 +116,10 @@ public final class Report {
         ObjectWriter writer = JsonMapper.shared().writerWithDefaultPrettyPrinter();
         writer.writeValue(folder.resolve("results.json"), results);
         writer.writeValue(folder.resolve("details.json"), details);
+    }
+
+    private static boolean isDisturbed(@Nullable Measurement side) {
+        return side != null && Math.max(side.compilingCores(), side.stolenCores()) > NOTABLE_CORES;
     }
 
     private static String byProcess(Map<String, ? extends Number> values) {

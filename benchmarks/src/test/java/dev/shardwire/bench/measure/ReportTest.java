@@ -53,6 +53,10 @@ class ReportTest {
 
         assertThat(Report.describe(disturbed, unit)).contains("0.2 of them still compiling", "0.4 taken by the host");
         assertThat(Report.describe(quiet, unit)).doesNotContain("compiling", "host");
+
+        report.add(benchmark("rough", HEADLINE, unit), quiet, disturbed);
+        report.add(benchmark("smooth", HEADLINE, unit), quiet, quiet);
+        assertThat(report.table()).contains("rough is unreliable").doesNotContain("smooth is");
     }
 
     @Test

@@ -67,8 +67,8 @@ final class SocketPublisher {
         request.caller().require(Scopes.BUS_PUBLISH, Scopes.SERVICE);
         Frame frame = request.frame();
         frame.allowOnly(FIELDS);
-        if (!request.run().isEmpty() && (frame.raw("data") != null || frame.has("stream"))) {
-            throw Refusal.badRequest("A run's head is for all of its values, so it takes neither 'data' nor 'stream'.");
+        if (!request.run().isEmpty() && (frame.raw("data") != null || frame.has("key") || frame.has("stream"))) {
+            throw Refusal.badRequest("A run's head is for all of its values, so leave out 'data', 'key' and 'stream'.");
         }
         Publish publish = request.run().isEmpty() ? reader.read(frame) : reader.read(frame, RawJson.NULL);
         TransientPublish unstored = TransientPublish.of(publish, frame, limits);

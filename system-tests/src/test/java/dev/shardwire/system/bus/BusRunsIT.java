@@ -124,6 +124,15 @@ class BusRunsIT {
     }
 
     @Test
+    void aBurstWithOneKeyIsPublishedOnce() {
+        get(one.publish(zone, "connected", RawJson.NULL));
+
+        var repeats = burst(10, n -> Publication.of(zone, "t", RawJson.NULL).withKey("k"));
+
+        assertThat(repeats).map(BusRunsIT::get).containsOnly(get(repeats.get(0)));
+    }
+
+    @Test
     void aRunIsAnsweredInPartsAndItsRepeatIsPublishedOnce() {
         try (TestSocket socket = router.header(Run.HEADER, "true").socket("/v1/ws")) {
             socket.ok(Map.of("type", "subscribe", "sub", "s", "bus", zone));
@@ -154,9 +163,10 @@ class BusRunsIT {
             assertThat(socket.await("error").path("detail").asString()).contains("must be a run");
             socket.sendBinary(run(Map.of("type", "subscribe", "ref", "r", "sub", "s", "bus", zone), "1"));
             assertThat(socket.awaitRef("r").path("detail").asString()).contains("Only 'publish'");
-            socket.sendBinary(run(
-                    Map.of("type", "publish", "ref", "p", "bus", zone, "topic", "t", "stream", Map.of()), "1", "2"));
-            assertThat(socket.awaitRef("p").path("detail").asString()).contains("nor 'stream'");
+            for (String field : List.of("data", "key", "stream")) {
+                socket.sendBinary(run(Map.of("type", "publish", "ref", field, field, "x"), "1", "2"));
+                assertThat(socket.awaitRef(field).path("detail").asString()).contains("leave out 'data', 'key'");
+            }
             socket.ok(Map.of("type", "subscribe", "sub", "s", "bus", zone));
         }
     }

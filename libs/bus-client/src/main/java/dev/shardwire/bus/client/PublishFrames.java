@@ -61,8 +61,8 @@ final class PublishFrames {
                 publication.retain() == 0 ? null : publication.retain(),
                 publication.isTransient() ? true : null,
                 publication.replaces());
-        // Each publish has its own place in a stream, so none shares a run.
-        if (!fields.equals(lastFields) || fields.stream != null) {
+        // A key or a place in a stream names one publish, which therefore shares no run.
+        if (!fields.equals(lastFields) || fields.key != null || fields.stream != null) {
             byte[] object = Json.bytes(fields);
             lastFieldsJson = Arrays.copyOfRange(object, 1, object.length - 1);
             lastFields = fields;
