@@ -97,9 +97,7 @@ record ArrivalController(StateLoop loop, Locator locator, JsonEncoder encoder, L
             @Parameter(description = "Messages in one page, up to 10,000") @RequestParam(defaultValue = "100")
                     int limit,
             ServerWebExchange exchange) {
-        if (limit < 1 || limit > MAX_LIMIT) {
-            throw Refusal.badRequest("'limit' must be from 1 to " + MAX_LIMIT + ".");
-        }
+        Fields.requireLimit(limit, MAX_LIMIT);
         BusRef ref = Fields.bus("bus", bus, limits);
         String matching = Topics.pattern(pattern, limits);
         Cursor since = optionalCursor("after", after);

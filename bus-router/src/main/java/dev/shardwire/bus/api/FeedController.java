@@ -8,7 +8,6 @@ import dev.shardwire.server.web.access.Needs;
 import dev.shardwire.server.web.access.Scopes;
 import dev.shardwire.server.web.feed.Feeds;
 import dev.shardwire.wire.Limits;
-import dev.shardwire.wire.Refusal;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.Parameter;
 import io.swagger.v3.oas.annotations.media.Content;
@@ -80,9 +79,7 @@ record FeedController(StateLoop loop, Locator locator, JsonEncoder encoder, Limi
             @Parameter(description = "Seconds to wait for a message, at most 60") @RequestParam(defaultValue = "0")
                     double wait,
             ServerWebExchange exchange) {
-        if (limit < 1 || limit > MAX_LIMIT) {
-            throw Refusal.badRequest("'limit' must be from 1 to " + MAX_LIMIT + ".");
-        }
+        Fields.requireLimit(limit, MAX_LIMIT);
         BusFeed.Query query = new BusFeed.Query(
                 Fields.bus("bus", bus, limits),
                 Topics.pattern(pattern, limits),

@@ -60,6 +60,12 @@ public final class Fields {
         return size;
     }
 
+    public static void requireLimit(int limit, int most) {
+        if (limit < 1 || limit > most) {
+            throw Refusal.badRequest("'limit' must be from 1 to " + most + ".");
+        }
+    }
+
     /** The refusal of a whole array, for that of one of its items. */
     static Refusal atIndex(int index, Refusal refusal) {
         return new Refusal(refusal.status(), refusal.code(), "At index " + index + ": " + refusal.detail());

@@ -85,9 +85,7 @@ record QueueController(StateLoop loop, Replicas replicas, Locator locator, Limit
                     String bus,
             @Parameter(description = "Only the first so many, up to 10,000") @RequestParam(defaultValue = "1000")
                     int limit) {
-        if (limit < 1 || limit > MAX_LIMIT) {
-            throw Refusal.badRequest("'limit' must be from 1 to " + MAX_LIMIT + ".");
-        }
+        Fields.requireLimit(limit, MAX_LIMIT);
         BusRef ref = Fields.optionalBus("bus", bus, limits);
         Grant grant = Grants.of(caller);
         return loop.<Queues>call(() -> (ref == null

@@ -13,7 +13,6 @@ import dev.shardwire.server.web.access.Needs;
 import dev.shardwire.server.web.access.Scopes;
 import dev.shardwire.server.web.replica.Addresses;
 import dev.shardwire.wire.Limits;
-import dev.shardwire.wire.Refusal;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.Parameter;
 import io.swagger.v3.oas.annotations.media.Schema;
@@ -72,9 +71,7 @@ record SubscriberController(StateLoop loop, Locator locator, Addresses addresses
             @Parameter(description = "A path or an id", example = "/ship") @RequestParam String bus,
             @Parameter(description = "Only the first so many, up to 10,000") @RequestParam(defaultValue = "1000")
                     int limit) {
-        if (limit < 1 || limit > MAX_LIMIT) {
-            throw Refusal.badRequest("'limit' must be from 1 to " + MAX_LIMIT + ".");
-        }
+        Fields.requireLimit(limit, MAX_LIMIT);
         BusRef ref = Fields.bus("bus", bus, limits);
         return loop.<List<Listening>>call(
                         () -> locator.readAfter(Relay::joined, ref, Grants.of(caller), SubscriberController::on))

@@ -59,9 +59,7 @@ record SessionController(StateLoop loop, Locator locator, SessionStores stores, 
             @Parameter(description = "A path or an id", example = "/ship") @RequestParam String bus,
             @Parameter(description = "Only the first so many, up to 10,000") @RequestParam(defaultValue = "1000")
                     int limit) {
-        if (limit < 1 || limit > MAX_LIMIT) {
-            throw Refusal.badRequest("'limit' must be from 1 to " + MAX_LIMIT + ".");
-        }
+        Fields.requireLimit(limit, MAX_LIMIT);
         BusRef ref = Fields.bus("bus", bus, limits);
         return loop.call(() -> locator.read(
                                 ref,
