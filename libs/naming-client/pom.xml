@@ -17,5 +17,10 @@
       <groupId>dev.shardwire</groupId>
       <artifactId>wire</artifactId>
     </dependency>
+    <dependency>
+      <groupId>dev.shardwire</groupId>
+      <artifactId>testkit</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

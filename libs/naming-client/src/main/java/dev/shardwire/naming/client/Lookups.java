@@ -12,8 +12,8 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Questions to the registry. In an outage they fail at once. At the start, and while the client is refused, they wait
- * for the next attempt to connect, since only that can tell the cause.
+ * Questions to the registry. In an outage they fail at once. At the start, while the client is refused, and while
+ * it leaves a replica that works, they wait for the next attempt to connect, since only that can tell whether there is one.
  */
 final class Lookups {
     private final ReconnectingSocket socket;
@@ -33,7 +33,7 @@ final class Lookups {
     void add(InstanceId id, CompletableFuture<Optional<Entry>> found) {
         if (outage != null) {
             found.completeExceptionally(outage);
-        } else if (awaitAttempt && waiting.size() < Callers.MAX_WAITING) {
+        } else if (mayWait()) {
             waiting.add(new Lookup(id, found));
         } else {
             send(new Lookup(id, found));
@@ -47,6 +47,11 @@ final class Lookups {
         takeWaiting().forEach(this::send);
     }
 
+    /** The socket is about to be closed, and not for an outage. */
+    void onMoving() {
+        awaitAttempt = true;
+    }
+
     void onOpen() {
         outage = null;
     }
@@ -58,7 +63,12 @@ final class Lookups {
     }
 
     void close() {
+        awaitAttempt = false;
         takeWaiting().forEach(lookup -> lookup.found.cancel(false));
+    }
+
+    private boolean mayWait() {
+        return awaitAttempt && waiting.size() < Callers.MAX_WAITING;
     }
 
     private List<Lookup> takeWaiting() {
@@ -70,7 +80,11 @@ final class Lookups {
     private void send(Lookup lookup) {
         socket.request(Json.frame("lookup", lookup.id)).whenComplete((ok, refusal) -> {
             if (refusal != null) {
-                lookup.found.completeExceptionally(refusal);
+                if (mayWait()) {
+                    waiting.add(lookup);
+                } else {
+                    lookup.found.completeExceptionally(refusal);
+                }
                 return;
             }
             try {

@@ -158,6 +158,7 @@ final class Session implements ReconnectingSocket.Listener, Registrar.Connection
     @Override
     public void onUnreachable(Refusal why) {
         if (waitOutRefusals) {
+            lookups.onNotAdmitted(Refusal.unavailable(String.valueOf(why.getMessage())));
             return;
         }
         refused = !why.isUnavailable();
@@ -177,13 +178,21 @@ final class Session implements ReconnectingSocket.Listener, Registrar.Connection
     public void leave() {
         registrar.onUnusable();
         if (leaving == null && socket.socket() != null) {
-            leaving = loop.schedule(socket::reconnect, LEAVE_AFTER_MS, MILLISECONDS);
+            leaving = loop.schedule(this::move, LEAVE_AFTER_MS, MILLISECONDS);
         }
     }
 
     @Override
     public void later(Runnable retry) {
         loop.schedule(retry, RETRY_MS, MILLISECONDS);
+    }
+
+    /** The replica may have caught up meanwhile. Callers have then been told that all is well. */
+    private void move() {
+        if (view.isCurrent()) {
+            lookups.onMoving();
+        }
+        socket.reconnect();
     }
 
     private void onHelloRefused(Refusal refusal) {
