@@ -1,15 +1,18 @@
 -- Goes between session-room.lua and commit.lua: what a log entry does to work queues.
--- A script may use plan_queues(list), which takes these lists:
+-- A script may use plan_queues(list, span), which takes these lists:
 --   the limits (jobs in a queue, bytes in all queues, milliseconds without a member), once
---   messages that become jobs (index, sender's bus or '-', the id of an arrival or '-', body)
---   what each queue gets of each subject (queue, its owner, subject, the indexes of the messages)
+--   messages that become jobs (index, the job without its position, body); those that queues share (index, how many)
+--   what each queue gets of each subject (queue, its owner, subject, the bytes of each job)
+--   what each queue gets in all (queue, the indexes of the messages in order)
 --   queues that open or change (id, record, owner); queues that close (id, reason, the path of its bus)
 --   jobs that are dropped, from the front of a queue's dropping list (queue, its owner, the first of them, how many)
 -- It writes nothing, and returns what stores the changes, given the prefix of the entry's ids. Or it returns nil and a
 -- reply: {'queues-full', queue, subject, how many of its jobs fit, ...} or {'queues-changed', queue, ...}.
-local function plan_queues(list)
-  local JOB_OVERHEAD, LITTLE_BYTES = 256, 65536
-  local limits, listed, groups, opened, closed, dropped = list(3)[1], list(4), list(4), list(3), list(3), list(4)
+local function plan_queues(list, span)
+  local LITTLE_BYTES = 65536
+  local limits = list(3)[1]
+  local first_message, last_message = span(3)
+  local shared, inflows, additions, opened, closed, dropped = list(2), list(4), list(2), list(3), list(3), list(4)
   local max_depth, max_bytes, idle_millis = tonumber(limits[1]), tonumber(limits[2]), tonumber(limits[3])
 
   local changed = {'queues-changed'}
@@ -27,15 +30,9 @@ local function plan_queues(list)
     return nil, changed
   end
 
-  local messages = {}
-  for _, message in ipairs(listed) do
-    message.bytes, message.queues = #message[4] + JOB_OVERHEAD, 0
-    messages[message[1]] = message
-  end
-
   -- The jobs and bytes that a subject may add to a queue. Each share is a multiple of what it leaves free, and is
   -- smaller than the one around it. One that holds nothing may take its owner's room, or a large job would never fit.
-  local function room_for(id, owner, subject, first_job)
+  local function room_for(id, owner, subject, first_bytes)
     local queue, totals = queue_key(id), key('queued')
     local free_bytes = max_bytes - counted(totals, 'bytes') - (used_elsewhere.queued or 0)
     -- A session ends when a job does not fit, so one that holds little has a reserve which other queues cannot use up.
@@ -50,7 +47,7 @@ local function plan_queues(list)
       of_owner = share(counted(totals, 'by ' .. owner) + (used_elsewhere['queued by ' .. owner] or 0), free_bytes, 1)
     end
     -- An owner without room may have a thousand queues, and none of them need be read.
-    if of_owner < first_job.bytes then
+    if of_owner < first_bytes then
       return 0, 0, 0
     end
     local free_jobs, held = max_depth - counted(queue, 'jobs'), counted(queue, 'bytes')
@@ -65,60 +62,42 @@ local function plan_queues(list)
   end
 
   local full = {'queues-full'}
-  for _, group in ipairs(groups) do
-    local id, owner, subject = unpack(group)
-    local most_jobs, most_bytes, first_bytes = room_for(id, owner, subject, messages[string.match(group[4], '%d+')])
-    local jobs, bytes = {}, 0
-    for index in string.gmatch(group[4], '%d+') do
-      local message = messages[index]
-      if #jobs >= most_jobs or bytes + message.bytes > (#jobs == 0 and first_bytes or most_bytes) then
-        full[#full + 1], full[#full + 2], full[#full + 3] = id, subject, #jobs
+  for _, inflow in ipairs(inflows) do
+    local id, owner, subject, sizes = unpack(inflow)
+    local most_jobs, most_bytes, most_alone = room_for(id, owner, subject, tonumber(string.match(sizes, '%d+')))
+    local jobs, bytes = 0, 0
+    for size in string.gmatch(sizes, '%d+') do
+      local with_it = bytes + size
+      if jobs >= most_jobs or with_it > (jobs == 0 and most_alone or most_bytes) then
+        full[#full + 1], full[#full + 2], full[#full + 3] = id, subject, jobs
         break
       end
-      jobs[#jobs + 1], bytes = message, bytes + message.bytes
-      message.queues, message.subject = message.queues + 1, subject
+      jobs, bytes = jobs + 1, with_it
     end
-    group.jobs = jobs
-    charge(id, owner, subject, #jobs, bytes)
+    charge(id, owner, subject, jobs, bytes)
   end
   if #full > 1 then
     return nil, full
   end
 
   local function store_jobs(id_prefix)
-    local values = {}
-    for order, message in ipairs(listed) do
-      local position, is_shared = id_prefix .. message[1], message.queues > 1
-      values[#values + 1], values[#values + 2] = key('job:' .. position), message[4]
-      if is_shared then
-        values[#values + 1], values[#values + 2] = key('job-queues:' .. position), message.queues
-      end
-      message.order = order
-      message.waiting = string.format('0 %s %d %d %s %s ', position, message.bytes, is_shared and 1 or 0, message[2],
-        message[3]) .. message.subject
+    local values, waiting, body_key, opening = {}, {}, key('job:' .. id_prefix), '0 ' .. id_prefix
+    for i = first_message, last_message, 3 do
+      local index, last = ARGV[i], #values
+      values[last + 1], values[last + 2] = body_key .. index, ARGV[i + 2]
+      waiting[index] = opening .. index .. ' ' .. ARGV[i + 1]
+    end
+    for _, message in ipairs(shared) do
+      values[#values + 1], values[#values + 2] = key('job-queues:' .. id_prefix .. message[1]), message[2]
     end
     call_with('MSET', nil, values)
 
-    local by_queue = {}
-    for _, group in ipairs(groups) do
-      local jobs = by_queue[group[1]]
-      if jobs then
-        for _, job in ipairs(group.jobs) do
-          jobs[#jobs + 1] = job
-        end
-        jobs.is_mixed = true
-      else
-        by_queue[group[1]] = group.jobs
+    for _, addition in ipairs(additions) do
+      local jobs = {}
+      for index in string.gmatch(addition[2], '%d+') do
+        jobs[#jobs + 1] = waiting[index]
       end
-    end
-    for id, jobs in pairs(by_queue) do
-      if jobs.is_mixed then
-        table.sort(jobs, function(a, b) return a.order < b.order end)
-      end
-      for i, job in ipairs(jobs) do
-        jobs[i] = job.waiting
-      end
-      call_with('RPUSH', queue_key(id, 'waiting'), jobs)
+      call_with('RPUSH', queue_key(addition[1], 'waiting'), jobs)
     end
   end
 
@@ -144,11 +123,7 @@ local function plan_queues(list)
       end
     end
     for _, drop in ipairs(dropped) do
-      local jobs = redis.call('LPOP', queue_key(drop[1], 'dropping'), drop[4])
-      for i, job in ipairs(jobs) do
-        jobs[i] = string.match(job, '^%S+ (.*)$')
-      end
-      release(drop[1], drop[2], jobs)
+      release(drop[1], drop[2], '%S+ ', redis.call('LPOP', queue_key(drop[1], 'dropping'), drop[4]))
     end
     save_counts()
   end

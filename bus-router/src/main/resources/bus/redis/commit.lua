@@ -22,15 +22,22 @@ used_elsewhere = cjson.decode(ARGV[4])
 local TRACE_MILLIS, TURN_MILLIS = 3600000, 200
 
 local taken = 7
+
+-- Passes over the next list, and returns where in ARGV its first and last fields are.
+local function span(width)
+  local first = taken + 2
+  taken = taken + 1 + ARGV[taken + 1] * width
+  return first, taken
+end
+
 local function list(width)
-  local items = {}
-  for i = 1, tonumber(ARGV[taken + 1]) do
-    local first = taken + 2 + (i - 1) * width
-    items[i] = {first = first, unpack(ARGV, first, first + width - 1)}
+  local items, from, to = {}, span(width)
+  for first = from, to, width do
+    items[#items + 1] = {first = first, unpack(ARGV, first, first + width - 1)}
   end
-  taken = taken + 1 + #items * width
   return items
 end
+
 local claims, relied_on, marks, keys, new_keys = list(1), list(1), list(1), list(2), list(2)
 local places, producers = list(STREAM_FIELDS + 2), list(3)
 local buses, removed, worlds, starts, progress = list(3), list(1), list(2), list(4), list(3)
@@ -115,7 +122,7 @@ end
 
 local store_queues, refused_by_queues
 if taken < #ARGV then
-  store_queues, refused_by_queues = plan_queues(list)
+  store_queues, refused_by_queues = plan_queues(list, span)
   if refused_by_queues then
     return refused_by_queues
   end

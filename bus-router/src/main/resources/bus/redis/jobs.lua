@@ -1,8 +1,10 @@
 -- Goes between quota.lua and the scripts that add jobs to queues or remove them, and counts what the jobs take.
 -- A job is the text '<position> <bytes> <1 if other queues share its body> <sender's bus> <id> <subject>', which the
 -- router's StoredJob reads too.
--- A script may use queue_key(...), is_mqtt(id), call_with(...), count(...), counted(...), charge(...), release(...) and
--- save_counts().
+-- A script may use BEFORE_HELD_JOB, queue_key(...), is_mqtt(id), call_with(...), count(...), counted(...), charge(...),
+-- release(...) and save_counts().
+local BEFORE_HELD_JOB = '%S+ %d %d+ '
+
 local function queue_key(id, part)
   return key('queue:' .. id .. (part and ':' .. part or ''))
 end
@@ -13,15 +15,22 @@ local function is_mqtt(id)
 end
 
 -- Runs a command on many values, or pairs of values. Lua can pass only so many at once.
+-- Returns the answers, if the command gives one for each value.
 local function call_with(command, name, values)
+  local answers = {}
   for first = 1, #values, 1000 do
     local last = math.min(first + 999, #values)
+    local reply
     if name then
-      redis.call(command, name, unpack(values, first, last))
+      reply = redis.call(command, name, unpack(values, first, last))
     else
-      redis.call(command, unpack(values, first, last))
+      reply = redis.call(command, unpack(values, first, last))
+    end
+    for i = 1, type(reply) == 'table' and #reply or 0 do
+      answers[first + i - 1] = reply[i]
     end
   end
+  return answers
 end
 
 -- By hash and field: what this script has yet to add.
@@ -73,16 +82,18 @@ local function charge(id, owner, subject, jobs, bytes)
 end
 
 -- Frees what these jobs took. They have left the queue's lists already.
-local function release(id, owner, jobs)
-  local by_subject, unused = {}, {}
-  for _, job in ipairs(jobs) do
-    local position, bytes, shared, subject = string.match(job, '^(%S+) (%d+) (%d) %S+ %S+ (.*)$')
+-- before: the pattern of what stands before the job in each text
+local function release(id, owner, before, texts)
+  local by_subject, unused, body_key = {}, {}, key('job:')
+  local pattern = '^' .. before .. '(%S+) (%d+) (%d) %S+ %S+ (.*)$'
+  for _, text in ipairs(texts) do
+    local position, bytes, shared, subject = string.match(text, pattern)
     local freed = by_subject[subject] or {jobs = 0, bytes = 0}
     by_subject[subject], freed.jobs, freed.bytes = freed, freed.jobs + 1, freed.bytes + bytes
     if shared == '0' then
-      unused[#unused + 1] = key('job:' .. position)
+      unused[#unused + 1] = body_key .. position
     elseif redis.call('DECR', key('job-queues:' .. position)) <= 0 then
-      redis.call('DEL', key('job:' .. position), key('job-queues:' .. position))
+      redis.call('DEL', body_key .. position, key('job-queues:' .. position))
     end
   end
   call_with('DEL', nil, unused)

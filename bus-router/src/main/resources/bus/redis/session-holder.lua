@@ -80,7 +80,7 @@ function holder_requests.sent(session, packet_id, state, ticket)
     redis.call('HSET', session_key('sent', session.name), packet_id, state)
   end
   if ticket ~= '' and redis.call('ZREM', queue_key(session.queue, 'held'), ticket) == 1 then
-    release(session.queue, session.owner, {job_of(ticket)})
+    release(session.queue, session.owner, BEFORE_HELD_JOB, {ticket})
   end
 end
 

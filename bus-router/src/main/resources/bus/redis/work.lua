@@ -42,23 +42,28 @@ local function give_back(id, steps)
 end
 
 local function take_steps(id, owner, steps)
-  local held, outcomes, acked, back = queue_key(id, 'held'), {}, {}, {}
+  local held, tickets, outcomes = queue_key(id, 'held'), {}, {}
   for i, step in ipairs(steps) do
-    local kind, ticket = step[1], step[2]
-    local is_held
-    if kind == 'ack' then
-      is_held = redis.call('ZREM', held, ticket) == 1
-      acked[#acked + 1] = is_held and string.match(ticket, '^%S+ %d %d+ (.*)$') or nil
-    elseif kind == 'fail' or kind == 'undo' then
-      is_held = redis.call('ZREM', held, ticket) == 1
-      back[#back + 1] = is_held and step or nil
-    else
-      is_held = redis.call('ZSCORE', held, ticket)
-      redis.call('ZADD', held, 'XX', now + kind + 1, ticket)
+    tickets[i] = step[2]
+  end
+  local has_ended, ended, acked, back = {}, {}, {}, {}
+  for i, deadline in ipairs(call_with('ZMSCORE', held, tickets)) do
+    local kind, ticket = steps[i][1], tickets[i]
+    local is_held = deadline and not has_ended[ticket]
+    if is_held and (kind == 'ack' or kind == 'fail' or kind == 'undo') then
+      has_ended[ticket], ended[#ended + 1] = true, ticket
+      if kind == 'ack' then
+        acked[#acked + 1] = ticket
+      else
+        back[#back + 1] = steps[i]
+      end
+    elseif is_held then
+      redis.call('ZADD', held, now + kind + 1, ticket)
     end
     outcomes[i] = is_held and '1' or '0'
   end
-  release(id, owner, acked)
+  call_with('ZREM', held, ended)
+  release(id, owner, BEFORE_HELD_JOB, acked)
   give_back(id, back)
   return table.concat(outcomes)
 end
@@ -74,28 +79,39 @@ local function take_back_overdue(id)
   overdue_left = overdue_left - #overdue
 end
 
+-- What goes before the job in a member's ticket. Nearly all of its jobs have had the same number of attempts.
+local function ticket_head(member, attempts)
+  if member.head_for ~= attempts then
+    local attempt = attempts + 1
+    member.head_for = attempts
+    member.head = string.format('%s.%s %d %d ', router, member[1], attempt >= member.attempts and 1 or 0, attempt)
+  end
+  return member.head
+end
+
 -- Deals up to so many jobs round the members, while the reply has room.
 local function deal(id, members, most)
-  local dealt, scored, turn = {}, {}, 0
+  local dealt, scored, body_keys, body_key, turn = {}, {}, {}, key('job:'), 0
   most = bytes_left > 0 and math.min(most, jobs_left) or 0
-  for _, waiting in ipairs(most > 0 and redis.call('LRANGE', queue_key(id, 'waiting'), 0, most - 1) or {}) do
+  for i, waiting in ipairs(most > 0 and redis.call('LRANGE', queue_key(id, 'waiting'), 0, most - 1) or {}) do
     repeat
       turn = turn % #members + 1
     until members[turn].wants > 0
     local member = members[turn]
-    local attempts, job, position = string.match(waiting, '^(%d+) ((%S+).*)$')
-    local attempt = attempts + 1
-    local ticket = string.format('%s.%s %d %d ', router, member[1], attempt >= member.attempts and 1 or 0, attempt) .. job
-    local body = redis.call('GET', key('job:' .. position))
-    member.wants, jobs_left, bytes_left = member.wants - 1, jobs_left - 1, bytes_left - #body
-    scored[#scored + 1], scored[#scored + 2] = member.deadline, ticket
-    dealt[#dealt + 1], dealt[#dealt + 2], dealt[#dealt + 3] = turn - 1, ticket, body
+    local attempts, job_at, position, bytes = string.match(waiting, '^(%d+) ()(%S+) (%d+)')
+    local ticket = ticket_head(member, attempts) .. string.sub(waiting, job_at)
+    member.wants, jobs_left, bytes_left = member.wants - 1, jobs_left - 1, bytes_left - bytes
+    body_keys[i], scored[2 * i - 1], scored[2 * i] = body_key .. position, member.deadline, ticket
+    dealt[3 * i - 2], dealt[3 * i - 1], dealt[3 * i] = turn - 1, ticket, false
     if bytes_left <= 0 then
       break
     end
   end
+  for i, body in ipairs(call_with('MGET', nil, body_keys)) do
+    dealt[3 * i] = body
+  end
   if #dealt > 0 then
-    redis.call('LTRIM', queue_key(id, 'waiting'), #dealt / 3, -1)
+    redis.call('LTRIM', queue_key(id, 'waiting'), #body_keys, -1)
     call_with('ZADD', queue_key(id, 'held'), scored)
   end
   return dealt

@@ -123,7 +123,7 @@ final class CommitScript {
         add(arguments, batch.retained(), change -> fields(change, write));
         add(arguments, write.sessionSteps(), step -> List.of(step.session(), step.token(), step.action()));
         if (!batch.queues().isEmpty() || write.queues().frees()) {
-            addQueues(arguments, write, settings);
+            QueueArguments.addTo(arguments, write, settings);
         }
         return arguments;
     }
@@ -164,62 +164,6 @@ final class CommitScript {
         };
     }
 
-    private static void addQueues(List<Object> arguments, Write write, BusSettings settings) {
-        QueueWrite queues = write.queues();
-
-        Collections.addAll(
-                arguments,
-                1,
-                settings.maxQueueDepth(),
-                settings.maxQueuedSize().toBytes(),
-                settings.maxQueueIdleTime().toMillis());
-        add(arguments, queues.bodies(), body -> fields(body, write.batch().message(body.index())));
-        add(arguments, queues.jobs().entrySet(), jobs -> fields(jobs.getKey(), jobs.getValue()));
-        add(
-                arguments,
-                Stream.concat(write.batch().queues().opened().stream(), queues.changed().stream())
-                        .toList(),
-                queue -> List.of(queue.id(), queue.text(), queue.owner()));
-        add(
-                arguments,
-                queues.closings(),
-                closing -> List.of(
-                        closing.queue().id(),
-                        closing.reason().code(),
-                        closing.lastPath().text()));
-        add(
-                arguments,
-                queues.drops(),
-                jobs -> List.of(
-                        jobs.queue().id(),
-                        jobs.queue().owner(),
-                        jobs.listed().get(0),
-                        jobs.listed().size()));
-    }
-
-    private static List<?> fields(QueueWrite.Body body, LoggedMessage message) {
-        Envelope envelope = message.envelope();
-        var withoutAudience = new Envelope(
-                envelope.topic(),
-                envelope.sender(),
-                envelope.size(),
-                new Audience.Buses(List.of()),
-                envelope.atMicros());
-        return List.of(
-                body.index(),
-                requireNonNullElse(body.senderBusId(), StoredJob.NONE),
-                requireNonNullElse(message.publishedAs(), StoredJob.NONE),
-                Encoder.message(new LoggedMessage(withoutAudience, message.data(), null, message.attributes())));
-    }
-
-    private static List<?> fields(QueueWrite.Inflow inflow, List<Integer> indexes) {
-        return List.of(
-                inflow.queue().id(),
-                inflow.queue().owner(),
-                inflow.subject(),
-                indexes.stream().map(String::valueOf).collect(Collectors.joining(" ")));
-    }
-
     private static Stream<String> details(Reply reply) {
         return reply.list().stream().skip(1).map(Reply::text);
     }
@@ -256,7 +200,8 @@ final class CommitScript {
                 write.retainedCounts().getOrDefault(change.topic(), 0));
     }
 
-    private static <T> void add(List<Object> arguments, Collection<T> items, Function<T, List<?>> fields) {
+    /** Adds a list as the script's {@code list} reads it. */
+    static <T> void add(List<Object> arguments, Collection<T> items, Function<T, List<?>> fields) {
         arguments.add(items.size());
         items.forEach(item -> arguments.addAll(fields.apply(item)));
     }

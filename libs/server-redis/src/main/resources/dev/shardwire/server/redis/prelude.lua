@@ -55,7 +55,16 @@ local function history_is_unbroken()
 end
 
 local appended = {}
-local argument_numbers
+
+-- The caller still holds its arguments, so a payload that is one of them goes back as its number.
+local function short_form(payload)
+  for number, argument in ipairs(ARGV) do
+    if argument == payload then
+      return number
+    end
+  end
+  return payload
+end
 
 -- Adds an entry to the log and returns its number. The index repeats the numbers without the
 -- payloads, so that waiting, sizing a read and trimming never have to load one.
@@ -82,14 +91,7 @@ local function append(payload, attachments)
   redis.call('XADD', key('log-index'), head .. '-0', 'bytes', bytes, 'millis', now,
     'attachments', table.concat(names, ' '))
 
-  -- The caller still holds its arguments, so a payload that is one of them goes back as a number.
-  if not argument_numbers then
-    argument_numbers = {}
-    for number, argument in ipairs(ARGV) do
-      argument_numbers[argument] = number
-    end
-  end
-  appended[#appended + 1] = argument_numbers[payload] or payload
+  appended[#appended + 1] = short_form(payload)
   return head
 end
 
