@@ -36,7 +36,9 @@ ENV SERVER_ADDRESS=0.0.0.0
 ENV SERVER_PORT=8080
 # The rest of the memory is for socket buffers and the JVM itself. A heap that starts small collects far more often.
 # On a heap of this size, Netty's default allocator would make and clear each large buffer afresh.
-ENV JDK_JAVA_OPTIONS="-XX:InitialRAMPercentage=50 -XX:MaxRAMPercentage=50 -Dio.netty.allocator.type=pooled"
+# Its search for leaked buffers takes a stack trace for one in 128, and is left to the tests.
+# Messages are copied into new memory all the time, and fetching that further ahead saves waiting for it.
+ENV JDK_JAVA_OPTIONS="-XX:InitialRAMPercentage=50 -XX:MaxRAMPercentage=50 -XX:AllocatePrefetchDistance=512 -XX:AllocatePrefetchLines=6 -Dio.netty.allocator.type=pooled -Dio.netty.leakDetection.level=disabled"
 USER 10001:10001
 EXPOSE 8080
 HEALTHCHECK --interval=5s --timeout=3s --start-period=60s CMD ["bash", "/app/healthcheck.sh"]
