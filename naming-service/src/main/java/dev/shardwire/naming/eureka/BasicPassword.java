@@ -21,11 +21,17 @@ import reactor.core.publisher.Mono;
 /** Eureka's clients can send only the credentials in their URL. This makes the password the token, before that is checked. */
 @Component
 @Order(TokenFilter.ORDER - 1)
-record BasicPassword(Tokens tokens) implements WebFilter {
+final class BasicPassword implements WebFilter {
     private static final PathPattern PATH = PathPatternParser.defaultInstance.parse(EurekaController.PATH);
     private static final String BASIC = "Basic ";
     private static final String HOW =
             "Send the token as the Basic password, as in http://any:<token>@host:8081/eureka.";
+
+    private final Tokens tokens;
+
+    BasicPassword(Tokens tokens) {
+        this.tokens = tokens;
+    }
 
     @Override
     public Mono<Void> filter(ServerWebExchange exchange, WebFilterChain chain) {

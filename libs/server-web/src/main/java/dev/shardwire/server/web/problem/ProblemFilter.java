@@ -16,7 +16,13 @@ import reactor.core.publisher.Mono;
  * Answers every failure with a problem. It is a filter because failures that reach Spring's exception handlers are
  * logged with their URL, which may hold a token.
  */
-public record ProblemFilter(Refusals refusals) implements WebFilter {
+public final class ProblemFilter implements WebFilter {
+    private final Refusals refusals;
+
+    public ProblemFilter(Refusals refusals) {
+        this.refusals = refusals;
+    }
+
 
     @Override
     public Mono<Void> filter(ServerWebExchange exchange, WebFilterChain chain) {

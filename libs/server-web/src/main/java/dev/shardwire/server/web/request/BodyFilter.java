@@ -9,7 +9,14 @@ import org.springframework.web.server.WebFilterChain;
 import reactor.core.publisher.Mono;
 
 /** Refuses a body that says it is too large before reading it, and takes every body as JSON, whatever its label. */
-public record BodyFilter(Limits limits) implements WebFilter {
+public final class BodyFilter implements WebFilter {
+    // Not a record, as Spring calls each filter's toString for each request.
+    private final Limits limits;
+
+    public BodyFilter(Limits limits) {
+        this.limits = limits;
+    }
+
 
     @Override
     public Mono<Void> filter(ServerWebExchange exchange, WebFilterChain chain) {
