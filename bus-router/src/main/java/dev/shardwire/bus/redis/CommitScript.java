@@ -1,22 +1,16 @@
 package dev.shardwire.bus.redis;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.shardwire.bus.BusSettings;
 import dev.shardwire.bus.commit.ChangeKind;
 import dev.shardwire.bus.commit.CommitResult;
-import dev.shardwire.bus.commit.QueueWrite;
 import dev.shardwire.bus.commit.StreamPlace;
 import dev.shardwire.bus.commit.StreamVerdict;
 import dev.shardwire.bus.commit.Write;
 import dev.shardwire.bus.log.Batch;
 import dev.shardwire.bus.log.Encoder;
 import dev.shardwire.bus.log.LoggedMessage;
-import dev.shardwire.bus.queue.StoredJob;
 import dev.shardwire.bus.retained.Reach;
 import dev.shardwire.bus.retained.RetainedChange;
-import dev.shardwire.bus.routing.Audience;
-import dev.shardwire.bus.routing.Envelope;
 import dev.shardwire.bus.topology.Change;
 import dev.shardwire.server.redis.Partition;
 import dev.shardwire.server.redis.Payload;
@@ -26,12 +20,10 @@ import dev.shardwire.server.redis.Script;
 import dev.shardwire.wire.json.Json;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** The arguments and the reply of {@code commit.lua}. */

@@ -55,8 +55,12 @@ final class QueueArguments {
 
         /** As {@code jobs.lua} lays it out, but for the position. */
         String job() {
-            return bytes() + (queues > 1 ? " 1 " : " 0 ") + senderBusId + ' '
-                    + requireNonNullElse(logged.publishedAs(), StoredJob.NONE) + ' '
+            return bytes()
+                    + (queues > 1 ? " 1 " : " 0 ")
+                    + senderBusId
+                    + ' '
+                    + requireNonNullElse(logged.publishedAs(), StoredJob.NONE)
+                    + ' '
                     + logged.attributes().subject();
         }
     }
@@ -103,7 +107,8 @@ final class QueueArguments {
             String id = inflow.queue().id();
             indexes.forEach(index -> requireNonNull(messages.get(index)).queues++);
             indexesByQueue.computeIfAbsent(id, first -> new ArrayList<>()).addAll(indexes);
-            String sizes = joined(indexes, index -> requireNonNull(messages.get(index)).bytes());
+            String sizes =
+                    joined(indexes, index -> requireNonNull(messages.get(index)).bytes());
             inflows.add(List.of(id, inflow.queue().owner(), inflow.subject(), sizes));
         });
         indexesByQueue.values().forEach(Collections::sort);
@@ -114,7 +119,10 @@ final class QueueArguments {
                 messages.values().stream().filter(message -> message.queues > 1).toList(),
                 message -> List.of(message.index, message.queues));
         add(arguments, inflows, inflow -> inflow);
-        add(arguments, indexesByQueue.entrySet(), queue -> List.of(queue.getKey(), joined(queue.getValue(), index -> index)));
+        add(
+                arguments,
+                indexesByQueue.entrySet(),
+                queue -> List.of(queue.getKey(), joined(queue.getValue(), index -> index)));
     }
 
     private static String joined(List<Integer> indexes, ToIntFunction<Integer> number) {

@@ -2,6 +2,7 @@ package dev.shardwire.wire.json;
 
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.core.io.SerializedString;
 
 /**
  * The names of an object's fields in the order in which they were written, and those values that are strings. The objects
@@ -9,7 +10,11 @@ import org.jspecify.annotations.Nullable;
  */
 final class Fields {
     /** @param value a String; for anything else, its first token */
-    record Field(String name, Object value) {}
+    record Field(SerializedString encodedName, Object value) {
+        String name() {
+            return encodedName.getValue();
+        }
+    }
 
     static final Fields NONE = new Fields(new Field[0]);
     static final int ABSENT = -1;
@@ -25,7 +30,7 @@ final class Fields {
         this.fields = fields;
         long bits = 0;
         for (Field field : fields) {
-            bits |= 1L << field.name.hashCode();
+            bits |= 1L << field.name().hashCode();
         }
         nameBits = bits;
         typeIndex = indexOf("type");
@@ -52,8 +57,8 @@ final class Fields {
     String firstUnknown(List<String> known, List<String> envelope) {
         if (!known.equals(lastAllowed)) {
             for (Field field : fields) {
-                if (!envelope.contains(field.name) && !known.contains(field.name)) {
-                    return field.name;
+                if (!envelope.contains(field.name()) && !known.contains(field.name())) {
+                    return field.name();
                 }
             }
             lastAllowed = known;
@@ -64,7 +69,7 @@ final class Fields {
     static int indexOf(String name, Field[] fields, int count) {
         int hash = name.hashCode();
         for (int i = 0; i < count; i++) {
-            if (fields[i].name.hashCode() == hash && fields[i].name.equals(name)) {
+            if (fields[i].name().hashCode() == hash && fields[i].name().equals(name)) {
                 return i;
             }
         }

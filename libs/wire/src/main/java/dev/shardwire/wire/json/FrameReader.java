@@ -12,6 +12,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JsonParser;
 import tools.jackson.core.JsonToken;
+import tools.jackson.core.io.SerializedString;
 
 /** Reads the objects of one text in turn. What an object repeats of the one before is neither decoded nor kept again. */
 final class FrameReader {
@@ -55,7 +56,7 @@ final class FrameReader {
         sameNames = true;
         sameValues = true;
         defect = tooLarge;
-        for (String name = parser.nextName(); name != null; name = parser.nextName()) {
+        for (String name = nextName(); name != null; name = nextName()) {
             readField(name);
         }
         if (!sameValues || count != last.size()) {
@@ -66,6 +67,18 @@ final class FrameReader {
             defect = Masking.defect(text, parsed, start, end);
         }
         return new Frame(text, start, end, last, Arrays.copyOf(bounds, 2 * count), envelope, defect);
+    }
+
+    /** Jackson compares a name with an expected one far sooner than it looks one up. */
+    private @Nullable String nextName() {
+        if (!sameNames || count >= last.size()) {
+            return parser.nextName();
+        }
+        Field expected = fields[count];
+        if (parser.nextName(expected.encodedName())) {
+            return expected.name();
+        }
+        return parser.hasToken(JsonToken.PROPERTY_NAME) ? parser.currentName() : null;
     }
 
     private void readField(String name) {
@@ -87,7 +100,7 @@ final class FrameReader {
         } else if (count == MAX_FIELDS) {
             defect = Refusal.badRequest("The object has over " + MAX_FIELDS + " fields, more than any request takes.");
         } else {
-            replace(new Field(name, value));
+            replace(new Field(sameNames ? fields[count].encodedName() : new SerializedString(name), value));
             keep(start, position(parser));
         }
     }

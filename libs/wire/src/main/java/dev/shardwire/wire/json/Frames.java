@@ -171,9 +171,9 @@ public record Frames(List<Frame> list, boolean isArray) {
         int depth = 0;
         int deepest = 0;
         for (JsonToken token = parser.currentToken(); ; token = parser.nextToken()) {
-            if (token.isStructStart()) {
+            if (token == JsonToken.START_OBJECT || token == JsonToken.START_ARRAY) {
                 deepest = Math.max(deepest, ++depth);
-            } else if (token.isStructEnd()) {
+            } else if (token == JsonToken.END_OBJECT || token == JsonToken.END_ARRAY) {
                 depth--;
             }
             if (depth == 0) {

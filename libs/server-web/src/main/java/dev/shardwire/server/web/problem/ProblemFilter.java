@@ -23,7 +23,6 @@ public final class ProblemFilter implements WebFilter {
         this.refusals = refusals;
     }
 
-
     @Override
     public Mono<Void> filter(ServerWebExchange exchange, WebFilterChain chain) {
         return chain.filter(exchange).onErrorResume(failure -> answer(exchange.getResponse(), failure));

@@ -17,7 +17,6 @@ public final class BodyFilter implements WebFilter {
         this.limits = limits;
     }
 
-
     @Override
     public Mono<Void> filter(ServerWebExchange exchange, WebFilterChain chain) {
         HttpHeaders headers = exchange.getRequest().getHeaders();
