@@ -31,22 +31,22 @@ public final class LastStamps {
     private boolean pass(PeerMessage message, long knownSinceMicros) {
         MessageStream stream = message.envelope().stream();
         Stamp stamp = message.stamp();
-        long now = clock.nowMicros();
-        if (isBefore(stamp.acceptedMicros(), leastRecentFirst.getOrDefault(stream, 0L), now)
-                || isBefore(stamp.currentAtMicros(), Math.max(knownSinceMicros, forgottenUpToMicros), now)) {
+
+        if (isBefore(stamp.acceptedMicros(), leastRecentFirst.getOrDefault(stream, 0L))
+                || isBefore(stamp.currentAtMicros(), Math.max(knownSinceMicros, forgottenUpToMicros))) {
             return false;
         }
         leastRecentFirst.put(stream, stamp.acceptedMicros());
         if (leastRecentFirst.size() > maxStreams) {
             Iterator<Long> oldest = leastRecentFirst.values().iterator();
-            forgottenUpToMicros = Math.max(forgottenUpToMicros, Math.min(oldest.next(), now));
+            forgottenUpToMicros = Math.max(forgottenUpToMicros, Math.min(oldest.next(), clock.nowMicros()));
             oldest.remove();
         }
         return true;
     }
 
     /** A bound from the future was noted before the clock was set back, and says nothing about the order. */
-    private static boolean isBefore(long micros, long boundMicros, long nowMicros) {
-        return micros < boundMicros && boundMicros < nowMicros + Stamp.CLOCK_ERROR_MICROS;
+    private boolean isBefore(long micros, long boundMicros) {
+        return micros < boundMicros && boundMicros < clock.nowMicros() + Stamp.CLOCK_ERROR_MICROS;
     }
 }

@@ -43,7 +43,13 @@ public final class StampClock {
 
     /** The present time, and later than every stamp before. */
     public long next() {
-        long now = nowMicros();
+        nowMicros();
+        return nextAsLastRead();
+    }
+
+    /** As {@link #next}, for a caller that has just asked about a {@linkplain #recentPauseMicros pause}. */
+    public long nextAsLastRead() {
+        long now = readAtMicros;
         lastStamp = lastStamp >= now && lastStamp - now < CLOCK_STEP_MICROS ? lastStamp + 1 : now;
         return lastStamp;
     }

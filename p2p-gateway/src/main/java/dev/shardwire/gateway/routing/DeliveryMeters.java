@@ -7,9 +7,10 @@ import dev.shardwire.gateway.delivery.Dispatcher;
 import dev.shardwire.gateway.delivery.Outcome;
 import dev.shardwire.gateway.delivery.Queues;
 import dev.shardwire.gateway.delivery.Transfer;
+import dev.shardwire.server.redis.StateLoop;
 import dev.shardwire.server.web.problem.Drops;
 import dev.shardwire.wire.Refusal;
-import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
@@ -18,19 +19,21 @@ import org.springframework.stereotype.Component;
 /** What an operator sees of the messages that leave from this gateway. Use it on the state loop. */
 @Component
 public final class DeliveryMeters implements Dispatcher.Listener {
-    /** Messages that leave this close together count as one batch, which is timed by its first. */
-    private static final long BATCH_NANOS = 1_000_000;
 
     private final Drops drops;
-    private final Counter messages;
-    private final Counter packets;
+    private final StateLoop loop;
     private final Timer batches;
-    private long batchBeganNanos = System.nanoTime();
+    private long messages;
+    private long packets;
+    private boolean isInBatch;
 
-    DeliveryMeters(Queues queues, Drops drops, MeterRegistry meters) {
+    DeliveryMeters(StateLoop loop, Queues queues, Drops drops, MeterRegistry meters) {
         this.drops = drops;
-        messages = meters.counter("shardwire.gateway.deliveries");
-        packets = meters.counter("shardwire.gateway.packets");
+        this.loop = loop;
+        FunctionCounter.builder("shardwire.gateway.deliveries", this, counts -> counts.messages)
+                .register(meters);
+        FunctionCounter.builder("shardwire.gateway.packets", this, counts -> counts.packets)
+                .register(meters);
         batches = Timer.builder("shardwire.deliveries")
                 .description(
                         "From accepting a batch of messages that need not wait for a throttle to the first one's delivery")
@@ -45,20 +48,20 @@ public final class DeliveryMeters implements Dispatcher.Listener {
         }
     }
 
+    /** What one round of the state loop accepts is a batch, which is timed by its first message. */
     void accepted(Transfer transfer) {
-        long now = System.nanoTime();
-        if (now - batchBeganNanos > BATCH_NANOS
-                && !transfer.isQueued()
-                && !transfer.outcome().isDone()) {
-            batchBeganNanos = now;
-            transfer.outcome().thenRun(() -> batches.record(System.nanoTime() - now, NANOSECONDS));
+        if (!isInBatch && !transfer.isQueued() && !transfer.outcome().isDone()) {
+            isInBatch = true;
+            loop.execute(() -> isInBatch = false);
+            long beganNanos = System.nanoTime();
+            transfer.outcome().thenRun(() -> batches.record(System.nanoTime() - beganNanos, NANOSECONDS));
         }
     }
 
     @Override
     public void delivered(int packetCount) {
-        messages.increment();
-        packets.increment(packetCount);
+        messages++;
+        packets += packetCount;
     }
 
     @Override

@@ -45,9 +45,9 @@ public final class SocketStamps {
         return abandoned || !pausedAgain;
     }
 
-    /** Call it for each send, in order. */
+    /** Call it for each send, in order and right after its check, so that no pause can come between the two. */
     public long next() {
-        previousMicros = abandoned ? previousMicros + 1 : clock.next();
+        previousMicros = abandoned ? previousMicros + 1 : clock.nextAsLastRead();
         return previousMicros;
     }
 

@@ -50,7 +50,7 @@ final class SocketReceiver implements Destination {
     private SocketReceiver(Factory shared, ConnectedPeer peer, Encoding encoding, SocketEntry entry) {
         this.shared = shared;
         this.peer = peer;
-        writer = new SocketWriter(peer.socket(), peer.id(), encoding, shared.pools.unwritten(), shared.loop);
+        writer = new SocketWriter(peer.socket(), peer.id(), encoding, shared.pools.unwritten());
         Consumer<Runnable> retryLater = retry -> {
             if (peer.socket().isOpen()) {
                 shared.loop.eventLoop().schedule(retry, 1, SECONDS);

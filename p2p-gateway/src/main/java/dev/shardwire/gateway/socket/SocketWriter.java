@@ -7,11 +7,10 @@ import dev.shardwire.wire.memory.Lease;
 import dev.shardwire.wire.memory.Pool;
 import dev.shardwire.wire.socket.WireSocket;
 import java.util.List;
-import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 
 /** Writes messages to one peer's socket, and leases what they take until they have left. */
-record SocketWriter(WireSocket socket, String peer, Encoding encoding, Pool pool, Executor loop) {
+record SocketWriter(WireSocket socket, String peer, Encoding encoding, Pool pool) {
     interface Room {
         boolean writeIfRoom(long bytes, Runnable write);
     }
@@ -72,7 +71,7 @@ record SocketWriter(WireSocket socket, String peer, Encoding encoding, Pool pool
         synchronized (socket) {
             queued = encoding.write(encoded, socket);
             if (queued) {
-                socket.whenWritten(new Confirmation(id, peer, outcome, loop));
+                socket.whenWritten(new Confirmation(id, peer, outcome));
             }
         }
         if (!queued) {
@@ -81,18 +80,21 @@ record SocketWriter(WireSocket socket, String peer, Encoding encoding, Pool pool
     }
 
     /** Turns what became of a message's last frame into its outcome. */
-    private record Confirmation(String id, String target, Consumer<Outcome> outcome, Executor loop)
-            implements WireSocket.Written {
+    private record Confirmation(String id, String target, Consumer<Outcome> outcome) implements WireSocket.Written {
         @Override
         public void accept(boolean written) {
-            Outcome result = written ? new Outcome.Delivered(id) : Outcome.linkLost("The target's socket closed.");
-            loop.execute(() -> outcome.accept(result));
+            outcome.accept(written ? new Outcome.Delivered(id) : Outcome.linkLost("The target's socket closed."));
         }
 
         /** A certain failure frees the message's key, so that a repeat reaches the target once it is back. */
         @Override
         public void discarded() {
-            loop.execute(() -> outcome.accept(Outcome.peerOffline(target)));
+            outcome.accept(Outcome.peerOffline(target));
+        }
+
+        @Override
+        public boolean runsOnSender() {
+            return true;
         }
     }
 }

@@ -10,8 +10,11 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import reactor.netty.Connection;
 
 /**
@@ -40,13 +43,23 @@ public final class WireSocket implements Paced {
         default void discarded() {
             accept(false);
         }
+
+        /**
+         * Whether it is called on the {@linkplain #sendsFrom sender's executor}. All that one write confirms then go there
+         * together, and so their answers leave together too.
+         */
+        default boolean runsOnSender() {
+            return false;
+        }
     }
+
+    private static final Logger log = LoggerFactory.getLogger(WireSocket.class);
 
     private final Channel channel;
     private final long maxUnsentBytes;
     private final Outbox outbox;
     private final SocketHandler handler;
-    private Executor sender = Runnable::run;
+    private volatile Executor sender = Runnable::run;
     private boolean drainScheduled;
     private @Nullable CloseReason closing;
 
@@ -71,7 +84,7 @@ public final class WireSocket implements Paced {
      * Names the executor whose tasks do most of the sending. Writing then starts after the task that sends, so that its
      * frames leave together.
      */
-    public synchronized void sendsFrom(Executor executor) {
+    public void sendsFrom(Executor executor) {
         sender = executor;
     }
 
@@ -120,7 +133,7 @@ public final class WireSocket implements Paced {
         if (admits(0)) {
             outbox.addMarker(callback);
         } else {
-            onLoop(() -> callback.accept(false));
+            onLoop(() -> tell(List.of(callback), marker -> marker.accept(false)));
         }
     }
 
@@ -176,7 +189,7 @@ public final class WireSocket implements Paced {
     synchronized void abandon(CloseReason reason) {
         List<Written> markers = new ArrayList<>();
         outbox.discard(markers);
-        onLoop(() -> markers.forEach(Written::discarded));
+        onLoop(() -> tell(markers, Written::discarded));
         close(reason);
     }
 
@@ -192,6 +205,28 @@ public final class WireSocket implements Paced {
             loop().execute(task);
         } catch (RejectedExecutionException stopping) {
             // A loop closes its sockets as it shuts down, so nothing is left to do for this one.
+        }
+    }
+
+    private void tell(List<Written> markers, Consumer<Written> call) {
+        List<Written> later = new ArrayList<>();
+        for (Written marker : markers) {
+            if (marker.runsOnSender()) {
+                later.add(marker);
+            } else {
+                call.accept(marker);
+            }
+        }
+        if (!later.isEmpty()) {
+            sender.execute(() -> later.forEach(marker -> tellAlone(marker, call)));
+        }
+    }
+
+    private static void tellAlone(Written marker, Consumer<Written> call) {
+        try {
+            call.accept(marker);
+        } catch (RuntimeException e) {
+            log.error("A callback failed after a write", e);
         }
     }
 
@@ -265,7 +300,7 @@ public final class WireSocket implements Paced {
         if (markers.isEmpty()) {
             channel.write(message, channel.voidPromise());
         } else {
-            channel.write(message).addListener(write -> markers.forEach(marker -> marker.accept(write.isSuccess())));
+            channel.write(message).addListener(write -> tell(markers, marker -> marker.accept(write.isSuccess())));
         }
         return true;
     }
