@@ -17,7 +17,10 @@ public final class LostEntries {
     private final Usage usage = new Usage();
 
     public @Nullable Instance find(InstanceId id) {
-        return services.getOrDefault(id.service(), Map.of()).get(id.id());
+        // Every write asks, and nearly always nothing is lost.
+        return services.isEmpty()
+                ? null
+                : services.getOrDefault(id.service(), Map.of()).get(id.id());
     }
 
     public Stream<Instance> all() {

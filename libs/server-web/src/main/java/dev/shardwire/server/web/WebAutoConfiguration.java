@@ -17,6 +17,7 @@ import dev.shardwire.server.web.socket.Sockets;
 import dev.shardwire.wire.Limits;
 import dev.shardwire.wire.json.Json;
 import dev.shardwire.wire.memory.MemoryBudget;
+import io.micrometer.common.KeyValues;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.observation.ObservationPredicate;
 import java.util.Map;
@@ -27,7 +28,9 @@ import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Import;
 import org.springframework.core.annotation.Order;
 import org.springframework.http.server.reactive.ServerHttpRequest;
+import org.springframework.http.server.reactive.observation.DefaultServerRequestObservationConvention;
 import org.springframework.http.server.reactive.observation.ServerRequestObservationContext;
+import org.springframework.http.server.reactive.observation.ServerRequestObservationConvention;
 import org.springframework.web.reactive.HandlerMapping;
 import org.springframework.web.reactive.handler.SimpleUrlHandlerMapping;
 import org.springframework.web.server.WebHandler;
@@ -73,6 +76,17 @@ public class WebAutoConfiguration {
             ServerHttpRequest request =
                     context instanceof ServerRequestObservationContext http ? http.getCarrier() : null;
             return request == null || (request.getHeaders().getUpgrade() == null && !Feeds.staysOpen(request));
+        };
+    }
+
+    /** Only tracing would use each request's own path, and finding it takes time. */
+    @Bean
+    ServerRequestObservationConvention timeRequestsWithoutTheirUrls() {
+        return new DefaultServerRequestObservationConvention() {
+            @Override
+            public KeyValues getHighCardinalityKeyValues(ServerRequestObservationContext context) {
+                return KeyValues.empty();
+            }
         };
     }
 

@@ -40,9 +40,11 @@ public final class Feeds {
 
     /** Whether the request is for an event stream, or a poll that may wait. */
     public static boolean staysOpen(ServerHttpRequest request) {
+        if (!request.getMethod().equals(HttpMethod.GET)) {
+            return false;
+        }
         String wait = request.getQueryParams().getFirst("wait");
-        return request.getMethod().equals(HttpMethod.GET)
-                && (wantsEventStream(request) || (wait != null && !wait.equals("0")));
+        return wantsEventStream(request) || (wait != null && !wait.equals("0"));
     }
 
     /** Checks a {@code wait} parameter. */
