@@ -3,7 +3,7 @@
 local holder_requests = {}
 
 local function job_of(ticket)
-  return string.match(ticket, '^%S+ %d %d+ (.*)$')
+  return string.match(ticket, '^' .. BEFORE_HELD_JOB .. '(.*)$')
 end
 
 function holder_requests.confirm(session)

@@ -8,6 +8,7 @@
 -- Reply: {1 if the router's members had ceased to count, then for each queue: nil if it is gone, or
 --   {a '1' or '0' for each step, milliseconds until it is worth asking again or -1, {member's index, ticket, body, ...}}}
 local router, lease_millis, idle_millis, wake_entry = ARGV[1], tonumber(ARGV[2]), tonumber(ARGV[3]), ARGV[4]
+-- The bytes are those that jobs count as, which is somewhat more than their bodies.
 local jobs_left, bytes_left, overdue_left = 1000, 256 * 1024, 1000
 
 local taken = 4

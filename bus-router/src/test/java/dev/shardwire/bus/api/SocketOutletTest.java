@@ -246,7 +246,7 @@ class SocketOutletTest {
         }
 
         Client(long fullAtBytes, boolean takesRuns) {
-            SocketSettings settings = new SocketSettings(false, 1 << 20, 1 << 20, Duration.ofHours(1));
+            SocketSettings settings = new SocketSettings(0, 1 << 20, 1 << 20, Duration.ofHours(1));
             SocketOutlet outlet = new SocketOutlet(
                     WireSocket.attach(Connection.from(channel), settings, socket -> this),
                     takesRuns,

@@ -23,6 +23,7 @@ public final class DeliveryMeters implements Dispatcher.Listener {
     private final Drops drops;
     private final StateLoop loop;
     private final Timer batches;
+    // Not volatile, since a scrape may as well be a moment behind.
     private long messages;
     private long packets;
     private boolean isInBatch;

@@ -158,7 +158,8 @@ final class Session implements ReconnectingSocket.Listener, Registrar.Connection
     @Override
     public void onUnreachable(Refusal why) {
         if (waitOutRefusals) {
-            lookups.onNotAdmitted(Refusal.unavailable(String.valueOf(why.getMessage())));
+            // The cause is this program's own business, and callers may pass a refusal on.
+            lookups.onNotAdmitted(Refusal.unavailable("Not connected to the naming service."));
             return;
         }
         refused = !why.isUnavailable();

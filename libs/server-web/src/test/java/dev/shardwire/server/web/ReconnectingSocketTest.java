@@ -20,6 +20,7 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -83,6 +84,29 @@ class ReconnectingSocketTest implements ReconnectingSocket.Listener {
                 .thenCompose(closed -> closed)
                 .join();
         assertThat(output.getAll().lines()).singleElement().asString().contains("Cannot reach sample");
+    }
+
+    @Test
+    void aBurstOfSmallRequestsKeepsWithinAServicesLowLimit() {
+        try (var strict = new SampleService("shardwire.limits.max-message-size=1KB")) {
+            var target = new ReconnectingSocket.Target(
+                    "sample", () -> List.of(URI.create(strict.url())), "/v1/ws", () -> null, Duration.ofSeconds(10));
+            var client = new ReconnectingSocket(loop, target, this);
+            client.start();
+            await().until(() -> events.contains("open"));
+
+            List<CompletableFuture<Frame>> answers = CompletableFuture.supplyAsync(
+                            () -> IntStream.range(0, 200)
+                                    .mapToObj(n -> client.request(Json.frame("echo", Map.of("data", n))))
+                                    .toList(),
+                            loop)
+                    .join();
+
+            assertThat(answers).allSatisfy(answer -> assertThat(answer).succeedsWithin(Duration.ofSeconds(20)));
+            CompletableFuture.supplyAsync(client::close, loop)
+                    .thenCompose(closed -> closed)
+                    .join();
+        }
     }
 
     private CompletableFuture<Frame> request(String type, Object fields) {

@@ -12,7 +12,7 @@ import tools.jackson.core.json.JsonFactory;
  */
 final class ForgetfulFactory extends JsonFactory {
     private static final long serialVersionUID = 1;
-    private static final int BYTES_REMEMBERED = 1 << 20;
+    private static final int BYTES_REMEMBERED = 256 * 1024;
 
     private final JsonFactory template;
     private final AtomicLong bytesParsed = new AtomicLong();

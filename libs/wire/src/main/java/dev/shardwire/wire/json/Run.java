@@ -17,7 +17,7 @@ import tools.jackson.core.JsonToken;
  * one's data as it is. Every piece has its length before it, in four bytes.
  */
 public final class Run {
-    /** Of a handshake. A client that sends it takes runs. A service answers with the most bytes that one to it may have. */
+    /** Of a handshake. An end that sends it takes runs. */
     public static final String HEADER = "Shardwire-Runs";
 
     public static final int MAX_SIZE = 1024;

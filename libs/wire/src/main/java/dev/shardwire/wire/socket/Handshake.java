@@ -3,6 +3,7 @@ package dev.shardwire.wire.socket;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.shardwire.wire.Limits;
 import dev.shardwire.wire.Refusal;
 import dev.shardwire.wire.json.Frame;
 import dev.shardwire.wire.json.Frames;
@@ -36,8 +37,8 @@ final class Handshake extends SimpleChannelInboundHandler<FullHttpResponse> {
     private final WebSocketClientHandshaker handshaker;
     private final CompletableFuture<Upgraded> opened;
 
-    /** @param maxRunBytes 0 unless the service takes a {@link Run} */
-    record Upgraded(Connection connection, int maxRunBytes) {}
+    /** @param maxBytes of a frame to the service */
+    record Upgraded(Connection connection, int maxBytes, boolean takesRuns) {}
 
     Handshake(URI url, @Nullable String token, int maxFrameBytes, CompletableFuture<Upgraded> opened) {
         HttpHeaders headers = new DefaultHttpHeaders()
@@ -93,7 +94,9 @@ final class Handshake extends SimpleChannelInboundHandler<FullHttpResponse> {
             handshaker.finishHandshake(ctx.channel(), response);
             ctx.pipeline().remove(this);
             opened.complete(new Upgraded(
-                    Connection.from(ctx.channel()), response.headers().getInt(Run.HEADER, 0)));
+                    Connection.from(ctx.channel()),
+                    response.headers().getInt(SocketSettings.LIMIT_HEADER, Limits.DEFAULT.maxMessageBytes()),
+                    response.headers().contains(Run.HEADER)));
         }
     }
 

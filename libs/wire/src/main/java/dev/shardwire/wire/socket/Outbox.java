@@ -26,6 +26,7 @@ final class Outbox {
     private static final int LENGTH_FOLLOWS = 126;
 
     private final boolean batch;
+    private final int pieceBytes;
     /** Each is {@link Texts}, a {@link Binary}, or a {@link WireSocket.Written} marker. */
     private ArrayDeque<Object> parts = new ArrayDeque<>(4);
 
@@ -35,8 +36,10 @@ final class Outbox {
 
     private record Binary(byte[][] parts, int size) {}
 
-    Outbox(boolean batch) {
-        this.batch = batch;
+    /** @param batchBytes see {@link SocketSettings} */
+    Outbox(int batchBytes) {
+        batch = batchBytes > 0;
+        pieceBytes = batch ? Math.min(batchBytes, PIECE_BYTES) : PIECE_BYTES;
     }
 
     long bytes() {
@@ -107,7 +110,7 @@ final class Outbox {
         if (size > PIECE_BYTES) {
             return takeFragment(first, allocator, markers);
         }
-        if (textFrames == 1 || size + FRAME_HEADER_BYTES > PIECE_BYTES) {
+        if (textFrames == 1 || size + FRAME_HEADER_BYTES > pieceBytes) {
             ByteBuf single = allocator.buffer(size);
             first.writeNext(single);
             drop(first, size, markers);
@@ -153,11 +156,11 @@ final class Outbox {
     }
 
     private ByteBuf takeArray(ByteBufAllocator allocator, List<WireSocket.Written> markers) {
-        ByteBuf array = allocator.buffer((int) Math.min(PIECE_BYTES, bytes + textFrames + 1));
+        ByteBuf array = allocator.buffer((int) Math.min(pieceBytes, bytes + textFrames + 1));
         char separator = '[';
         while (parts.peek() instanceof Texts texts) {
             int size = texts.nextSize();
-            if (array.writerIndex() + size + 2 > PIECE_BYTES) {
+            if (array.writerIndex() + size + 2 > pieceBytes) {
                 break;
             }
             texts.writeNext(array.writeByte(separator));

@@ -267,9 +267,9 @@ public final class ReconnectingSocket {
     private final class Opener implements Dialing.Owner {
         @Override
         public CompletableFuture<Void> open(URI url, @Nullable String token) {
-            SocketSettings settings = SocketSettings.forClient(target.silence);
-            return Dialer.open(loop, url, listener.pathFrom(target.path), token, settings.maxFrameBytes())
-                    .thenAccept(upgraded -> new OpenSocket(upgraded, settings, url).begin(token));
+
+            return Dialer.open(loop, url, listener.pathFrom(target.path), token, SocketSettings.CLIENT_MAX_BYTES)
+                    .thenAccept(upgraded -> new OpenSocket(upgraded, url).begin(token));
         }
 
         @Override
@@ -286,9 +286,10 @@ public final class ReconnectingSocket {
         private final long openedAtNanos = System.nanoTime();
         private @Nullable ServiceClock clock;
 
-        OpenSocket(Handshake.Upgraded upgraded, SocketSettings settings, URI url) {
+        OpenSocket(Handshake.Upgraded upgraded, URI url) {
             this.url = url;
-            maxRunBytes = upgraded.maxRunBytes();
+            maxRunBytes = upgraded.takesRuns() ? upgraded.maxBytes() : 0;
+            SocketSettings settings = SocketSettings.forClient(upgraded.maxBytes(), target.silence);
             socket = WireSocket.attach(upgraded.connection(), settings, attached -> this);
             requests = new Requests(socket, seekingFault);
         }

@@ -66,7 +66,7 @@ public final class WireSocket implements Paced {
     private WireSocket(Channel channel, SocketSettings settings, Function<WireSocket, Listener> listener) {
         this.channel = channel;
         this.maxUnsentBytes = settings.maxUnsentBytes();
-        this.outbox = new Outbox(settings.batch());
+        this.outbox = new Outbox(settings.batchBytes());
         this.handler = new SocketHandler(this, settings.silence(), listener);
     }
 
@@ -125,8 +125,8 @@ public final class WireSocket implements Paced {
     }
 
     /**
-     * Calls back on the socket's event loop once all that is queued now has been handed to the operating system. Sending
-     * the next page from the callback paces a catch-up by its receiver.
+     * Calls back once all that is queued now has been handed to the operating system: on the socket's event loop, unless it
+     * {@linkplain Written#runsOnSender asks otherwise}. Sending the next page from the callback paces a catch-up by its receiver.
      */
     @Override
     public synchronized void whenWritten(Written callback) {
@@ -225,7 +225,7 @@ public final class WireSocket implements Paced {
     private static void tellAlone(Written marker, Consumer<Written> call) {
         try {
             call.accept(marker);
-        } catch (RuntimeException e) {
+        } catch (RuntimeException | Error e) {
             log.error("A callback failed after a write", e);
         }
     }

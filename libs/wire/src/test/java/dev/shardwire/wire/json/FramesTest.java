@@ -131,7 +131,9 @@ class FramesTest {
 
     @Test
     void anObjectReadsTheSameInAnyArrayAsAlone() {
-        List<String> names = List.of("type", "ref", "a", "b");
+        List<String> names = List.of("type", "ref", "a", "ab", "a\"", "é", "");
+        List<String> spellings = List.of("type", "ref", "a", "\\u0061", "ab", "a\\\"", "é", "\\u00e9", "");
+        List<String> colons = List.of(":", ":", " : ", ":\n");
         List<String> values =
                 List.of("\"x\"", "\"x\\\"\"", "\"\"", "1", "12", "1.5", "null", "true", "[]", "{\"a\":\"x\"}");
         Random random = new Random(1);
@@ -146,12 +148,13 @@ class FramesTest {
             if (fields.size() < 5 && random.nextBoolean()) {
                 fields.add(
                         at,
-                        "\"%s\":%s"
+                        "\"%s\"%s%s"
                                 .formatted(
-                                        names.get(random.nextInt(names.size())),
+                                        spellings.get(random.nextInt(spellings.size())),
+                                        colons.get(random.nextInt(colons.size())),
                                         values.get(random.nextInt(values.size()))));
             }
-            objects.add("{" + String.join(",", fields) + "}");
+            objects.add("{" + String.join(random.nextInt(4) == 0 ? " , " : ",", fields) + "}");
         }
 
         List<Frame> together =

@@ -19,10 +19,10 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class OutboxTest {
     @ParameterizedTest
-    @ValueSource(booleans = {true, false})
-    void framesLeaveWholeAndInOrderAndNoMarkerIsEarly(boolean batch) {
+    @ValueSource(ints = {0, 1024, 1 << 20})
+    void framesLeaveWholeAndInOrderAndNoMarkerIsEarly(int batchBytes) {
         Random random = new Random(1);
-        Outbox outbox = new Outbox(batch);
+        Outbox outbox = new Outbox(batchBytes);
         List<String> sent = new ArrayList<>();
         List<String> written = new ArrayList<>();
         for (int run = 0; run < 100; run++) {
@@ -63,6 +63,7 @@ class OutboxTest {
                 frame.release();
                 if (frame.isFinalFragment()) {
                     Frames frames = Frames.trusted(text.toByteArray());
+                    assertThat(frames.isArray() ? text.size() : 0).isLessThanOrEqualTo(batchBytes);
                     text.reset();
                     frames.list().forEach(one -> written.add(one.toString()));
                     arrays += frames.isArray() ? 1 : 0;
@@ -74,7 +75,7 @@ class OutboxTest {
 
         assertThat(written).isEqualTo(sent);
         assertThat(markersCalled).isEqualTo(100);
-        assertThat(arrays > 0).isEqualTo(batch);
+        assertThat(arrays > 0).isEqualTo(batchBytes > 0);
         assertThat(outbox.bytes()).isZero();
     }
 }

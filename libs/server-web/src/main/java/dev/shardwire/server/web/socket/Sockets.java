@@ -117,9 +117,7 @@ public final class Sockets {
             Executor executor,
             Function<ClientSocket, SocketEndpoint> endpoint) {
         if (Boolean.parseBoolean(exchange.getRequest().getHeaders().getFirst(Run.HEADER))) {
-            exchange.getResponse()
-                    .getHeaders()
-                    .set(Run.HEADER, Integer.toString(settings.limits().maxMessageBytes()));
+            exchange.getResponse().getHeaders().set(Run.HEADER, "true");
         }
         return accept(exchange, caller, executor, endpoint);
     }
@@ -134,10 +132,13 @@ public final class Sockets {
         requireHandshake(exchange.getRequest().getHeaders());
         requireRoom();
         SocketSettings socketSettings = new SocketSettings(
-                wantsBatches(exchange.getRequest()),
+                wantsBatches(exchange.getRequest()) ? SocketSettings.CLIENT_MAX_BYTES : 0,
                 TRANSPORT_CAP_FACTOR * limits.maxMessageBytes(),
                 settings.maxUnsentSize().toBytes(),
                 settings.silence());
+        exchange.getResponse()
+                .getHeaders()
+                .set(SocketSettings.LIMIT_HEADER, Integer.toString(limits.maxMessageBytes()));
         boolean hasRuns = exchange.getResponse().getHeaders().containsHeader(Run.HEADER);
         Opener opener = (connection, endTurn) -> WireSocket.attach(connection, socketSettings, socket -> {
             ClientSocket client = new ClientSocket(socket, this, limits, executor, caller, hasRuns);
