@@ -31,7 +31,6 @@ public final class LastStamps {
     private boolean pass(PeerMessage message, long knownSinceMicros) {
         MessageStream stream = message.envelope().stream();
         Stamp stamp = message.stamp();
-
         if (isBefore(stamp.acceptedMicros(), leastRecentFirst.getOrDefault(stream, 0L))
                 || isBefore(stamp.currentAtMicros(), Math.max(knownSinceMicros, forgottenUpToMicros))) {
             return false;

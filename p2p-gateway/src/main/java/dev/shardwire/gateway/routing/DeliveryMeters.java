@@ -19,7 +19,6 @@ import org.springframework.stereotype.Component;
 /** What an operator sees of the messages that leave from this gateway. Use it on the state loop. */
 @Component
 public final class DeliveryMeters implements Dispatcher.Listener {
-
     private final Drops drops;
     private final StateLoop loop;
     private final Timer batches;

@@ -171,9 +171,9 @@ public record Frames(List<Frame> list, boolean isArray) {
         int depth = 0;
         int deepest = 0;
         for (JsonToken token = parser.currentToken(); ; token = parser.nextToken()) {
-            if (token == JsonToken.START_OBJECT || token == JsonToken.START_ARRAY) {
+            if (token.isStructStart()) {
                 deepest = Math.max(deepest, ++depth);
-            } else if (token == JsonToken.END_OBJECT || token == JsonToken.END_ARRAY) {
+            } else if (token.isStructEnd()) {
                 depth--;
             }
             if (depth == 0) {

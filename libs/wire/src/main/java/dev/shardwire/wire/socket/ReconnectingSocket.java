@@ -267,7 +267,6 @@ public final class ReconnectingSocket {
     private final class Opener implements Dialing.Owner {
         @Override
         public CompletableFuture<Void> open(URI url, @Nullable String token) {
-
             return Dialer.open(loop, url, listener.pathFrom(target.path), token, SocketSettings.CLIENT_MAX_BYTES)
                     .thenAccept(upgraded -> new OpenSocket(upgraded, url).begin(token));
         }
