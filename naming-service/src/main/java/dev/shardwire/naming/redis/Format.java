@@ -10,7 +10,7 @@ import dev.shardwire.naming.registry.Details;
 import dev.shardwire.naming.registry.Holder;
 import dev.shardwire.naming.registry.Instance;
 import dev.shardwire.naming.registry.Op;
-import java.io.ByteArrayOutputStream;
+import java.nio.ByteBuffer;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -21,20 +21,25 @@ import java.util.List;
  */
 final class Format {
     private static final char TAB = '\t';
+    private static final byte[] LINE_END = {'\n'};
 
     private Format() {}
 
     static byte[] encode(List<Op> ops) {
-        var out = new ByteArrayOutputStream(ops.size() * 320);
+        List<byte[]> parts = new ArrayList<>(3 * ops.size());
         for (Op op : ops) {
-            out.writeBytes(startOf(op).getBytes(UTF_8));
+            parts.add(startOf(op).getBytes(UTF_8));
             if (op instanceof Op.Put put) {
-                out.writeBytes(put.details().json());
-                out.writeBytes(endOf(put).getBytes(UTF_8));
+                parts.add(put.details().json());
+                parts.add(endOf(put));
+            } else {
+                parts.add(LINE_END);
             }
-            out.write('\n');
         }
-        return out.toByteArray();
+        ByteBuffer out =
+                ByteBuffer.allocate(parts.stream().mapToInt(part -> part.length).sum());
+        parts.forEach(out::put);
+        return out.array();
     }
 
     static List<Op> decode(byte[] payload) {
@@ -74,8 +79,7 @@ final class Format {
     private static String startOf(Op op) {
         if (op instanceof Op.Put put) {
             Cursor claimed = put.firstClaimed();
-            return step("put", op)
-                    + put.details().ttlSeconds()
+            return "put\t" + put.name() + TAB + put.details().ttlSeconds()
                     + (put.details().unique() ? "\tunique\t" : "\t\t")
                     + requireNonNullElse(put.session(), "")
                     + (claimed == null ? "\t\t0\t" : "\t" + claimed.epoch() + TAB + claimed.revision() + TAB);
@@ -99,13 +103,15 @@ final class Format {
     }
 
     /** Release 0.1.0 neither writes nor reads these fields. */
-    private static String endOf(Op.Put put) {
+    private static byte[] endOf(Op.Put put) {
         if (!put.drained() && !put.isEdit() && put.details().eureka() == null) {
-            return "";
+            return LINE_END;
         }
-        return (put.drained() ? "\tdraining" : "\t")
-                + (put.isEdit() ? "\tedit\t" : "\t\t")
-                + requireNonNullElse(put.details().eureka(), "");
+        return ((put.drained() ? "\tdraining" : "\t")
+                        + (put.isEdit() ? "\tedit\t" : "\t\t")
+                        + requireNonNullElse(put.details().eureka(), "")
+                        + '\n')
+                .getBytes(UTF_8);
     }
 
     private static String step(String verb, Op op) {

@@ -1,6 +1,6 @@
 package dev.shardwire.naming.registry;
 
-import static dev.shardwire.wire.json.JsonStrings.quote;
+import static dev.shardwire.wire.json.JsonStrings.escape;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.shardwire.naming.protocol.InstanceId;
@@ -17,15 +17,21 @@ import org.jspecify.annotations.Nullable;
  *
  * @param json the entry's JSON object without its epoch and revision; equal details give equal bytes
  * @param eureka what a Eureka client said that the entry has no place for, as JSON; null for any other owner
+ * @param sizeBytes what it counts for towards the limits. Kept here, since the JSON of a replaced entry is seldom in the processor's cache
  */
 public record Details(
         InstanceId id,
         byte[] json,
         int ttlSeconds,
         boolean unique,
-        @Nullable String eureka) {
+        @Nullable String eureka,
+        int sizeBytes) {
     /** From the opening quote of the status to the end: its two, and the two of {@code ttlSeconds}. */
     private static final int QUOTES_FROM_STATUS = 4;
+
+    public Details(InstanceId id, byte[] json, int ttlSeconds, boolean unique, @Nullable String eureka) {
+        this(id, json, ttlSeconds, unique, eureka, json.length + (eureka == null ? 0 : eureka.getBytes(UTF_8).length));
+    }
 
     /** Redis stores these bytes, and a renewal is recognised by them. Data binding would cost a tenth of a write. */
     public static Details of(
@@ -36,20 +42,23 @@ public record Details(
             int ttlSeconds,
             boolean unique) {
         StringBuilder json = new StringBuilder(256);
-        json.append("{\"service\":").append(quote(id.service()));
-        json.append(",\"id\":").append(quote(id.id()));
+        addQuoted(json.append("{\"service\":"), id.service());
+        addQuoted(json.append(",\"id\":"), id.id());
         json.append(",\"addresses\":[");
-        addresses.forEach(address -> nextItem(json).append(quote(address)));
+        addresses.forEach(address -> addQuoted(nextItem(json), address));
         json.append("],\"metadata\":{");
         metadata.forEach(
-                (key, value) -> nextItem(json).append(quote(key)).append(':').append(quote(value)));
+                (key, value) -> addQuoted(addQuoted(nextItem(json), key).append(':'), value));
         json.append("},\"status\":\"").append(status.name().toLowerCase(Locale.ROOT));
         json.append("\",\"ttlSeconds\":").append(ttlSeconds).append('}');
         return new Details(id, json.toString().getBytes(UTF_8), ttlSeconds, unique, null);
     }
 
     public boolean saysTheSameAs(Details other) {
-        return unique == other.unique && Arrays.equals(json, other.json) && Objects.equals(eureka, other.eureka);
+        return sizeBytes == other.sizeBytes
+                && unique == other.unique
+                && Arrays.equals(json, other.json)
+                && Objects.equals(eureka, other.eureka);
     }
 
     public Details withEureka(String fields) {
@@ -62,11 +71,6 @@ public record Details(
         return new Details(id, json, ttlSeconds, namesUnique ? unique : held.unique, fields);
     }
 
-    /** What it counts for towards the limits. */
-    public int sizeBytes() {
-        return json.length + (eureka == null ? 0 : eureka.getBytes(UTF_8).length);
-    }
-
     /** Where in the JSON the text of the status begins. */
     int statusAt() {
         int at = json.length;
@@ -74,6 +78,10 @@ public record Details(
             quotes += json[--at] == '"' ? 1 : 0;
         }
         return at + 1;
+    }
+
+    private static StringBuilder addQuoted(StringBuilder json, String text) {
+        return json.append('"').append(escape(text)).append('"');
     }
 
     /** Adds a comma, unless the array or object has just been opened. */

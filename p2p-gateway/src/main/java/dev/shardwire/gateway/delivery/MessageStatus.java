@@ -45,7 +45,7 @@ public record MessageStatus(
     public byte[] toJson() {
         return state != State.DELIVERED
                 ? Json.bytes(this)
-                : ("{\"id\":" + JsonStrings.quote(id) + ",\"state\":\"delivered\",\"packets\":" + packets
+                : ("{\"id\":\"" + JsonStrings.escape(id) + "\",\"state\":\"delivered\",\"packets\":" + packets
                                 + ",\"packetsSent\":" + packetsSent + ",\"bytes\":" + bytes + "}")
                         .getBytes(UTF_8);
     }

@@ -1,6 +1,6 @@
 package dev.shardwire.gateway.delivery;
 
-import static dev.shardwire.wire.json.JsonStrings.quote;
+import static dev.shardwire.wire.json.JsonStrings.escape;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.shardwire.gateway.structure.Structure;
@@ -35,9 +35,9 @@ public final class ObjectJson {
 
     private static byte[] head(
             String opening, @Nullable String id, String sender, Structure structure, String moreFields) {
-        String identity = id == null ? "\"transient\":true" : "\"id\":" + quote(id);
-        return (opening + identity + ",\"sender\":" + quote(sender) + ",\"prefix\":" + quote(structure.prefix())
-                        + moreFields + ",\"data\":")
+        String identity = id == null ? "\"transient\":true" : "\"id\":\"" + escape(id) + '"';
+        return (opening + identity + ",\"sender\":\"" + escape(sender) + "\",\"prefix\":\"" + escape(structure.prefix())
+                        + '"' + moreFields + ",\"data\":")
                 .getBytes(UTF_8);
     }
 }

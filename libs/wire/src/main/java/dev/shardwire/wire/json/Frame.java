@@ -6,7 +6,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.shardwire.wire.Refusal;
 import dev.shardwire.wire.ResponderError;
-import java.io.ByteArrayOutputStream;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
@@ -141,8 +141,7 @@ public final class Frame {
     }
 
     private byte[] without(List<String> names) {
-        ByteArrayOutputStream object = new ByteArrayOutputStream(sizeBytes());
-        object.write('{');
+        ByteBuffer object = ByteBuffer.allocate(sizeBytes()).put((byte) '{');
         int previousEnd = start;
         for (int i = 0; i < fields.size(); i++) {
             if (!names.contains(fields.get(i).name())) {
@@ -150,15 +149,15 @@ public final class Frame {
                 while (source[nameStart] != '"') {
                     nameStart++;
                 }
-                if (object.size() > 1) {
-                    object.write(',');
+                if (object.position() > 1) {
+                    object.put((byte) ',');
                 }
-                object.write(source, nameStart, endOf(i) - nameStart);
+                object.put(source, nameStart, endOf(i) - nameStart);
             }
             previousEnd = endOf(i);
         }
-        object.write('}');
-        return object.toByteArray();
+        object.put((byte) '}');
+        return Arrays.copyOf(object.array(), object.position());
     }
 
     private <T> T bind(String name, Class<T> type) {
