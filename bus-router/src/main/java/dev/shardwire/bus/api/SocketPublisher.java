@@ -122,6 +122,7 @@ final class SocketPublisher {
 
     /** Each publish of a run goes its own way, as if it had come alone. */
     private void startEach(Request request, Publish publish, Start start) {
+        request.forgetFrame();
         PublishAnswers.Asked asked = answers.to(request);
         List<Run.Checked> run = request.run();
         if (run.isEmpty()) {

@@ -104,8 +104,11 @@ final class NamingSocket implements SocketEndpoint, Owner, Outlet {
     public void onRequest(Request request) {
         switch (request.type()) {
             case "hello" -> client.hello(hello(request), request::ok, request::fail);
-            case "register" ->
-                client.register(request.read(registers), held -> request.ok(versionOf(held)), request::fail);
+            case "register" -> {
+                Claim claim = request.read(registers);
+                request.forgetFrame();
+                client.register(claim, held -> request.ok(versionOf(held)), request::fail);
+            }
             case "unregister" -> {
                 InstanceId id = instanceId(request.frame());
                 Access.requireWrite(request.caller(), id.service());

@@ -59,7 +59,7 @@ public final class Request {
         return new Request(this);
     }
 
-    /** Until {@link #accepted}. */
+    /** Until {@link #accepted} or {@link #forgetFrame}. */
     public Frame frame() {
         return requireNonNull(frame);
     }
@@ -104,9 +104,14 @@ public final class Request {
     /** Takes a request whose answer is far off out of the read window, once a bound of the service's own covers it. */
     public void accepted() {
         // A frame keeps the whole text that it came in, which from now on is counted nowhere.
+        forgetFrame();
+        leaveWindow();
+    }
+
+    /** For a request that has been read and now waits: each collection copies all that it still refers to. */
+    public void forgetFrame() {
         frame = null;
         alreadyRead = null;
-        leaveWindow();
     }
 
     public void ok() {
