@@ -24,6 +24,7 @@ import java.util.Map;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import org.springframework.boot.jackson.autoconfigure.JacksonAutoConfiguration;
+import org.springframework.boot.webflux.autoconfigure.WebHttpHandlerBuilderCustomizer;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Import;
 import org.springframework.core.annotation.Order;
@@ -33,6 +34,7 @@ import org.springframework.http.server.reactive.observation.ServerRequestObserva
 import org.springframework.http.server.reactive.observation.ServerRequestObservationConvention;
 import org.springframework.web.reactive.HandlerMapping;
 import org.springframework.web.reactive.handler.SimpleUrlHandlerMapping;
+import org.springframework.web.server.WebFilter;
 import org.springframework.web.server.WebHandler;
 
 @AutoConfiguration(before = JacksonAutoConfiguration.class)
@@ -90,6 +92,17 @@ public class WebAutoConfiguration {
         };
     }
 
+    /** Spring wraps each filter in a checkpoint, whose description it builds anew for every request. */
+    @Bean
+    WebHttpHandlerBuilderCustomizer runAllFiltersAsOne() {
+        return builder -> builder.filters(filters -> {
+            WebFilter all =
+                    filters.stream().reduce(WebAutoConfiguration::inTurn).orElseThrow();
+            filters.clear();
+            filters.add(all);
+        });
+    }
+
     @Bean
     @Order(1)
     ProblemFilter problemFilter(Refusals refusals) {
@@ -99,5 +112,9 @@ public class WebAutoConfiguration {
     @Bean
     ApiConventions apiConventions(Tokens tokens) {
         return new ApiConventions(tokens.areRequired());
+    }
+
+    private static WebFilter inTurn(WebFilter first, WebFilter second) {
+        return (exchange, chain) -> first.filter(exchange, passed -> second.filter(passed, chain));
     }
 }

@@ -25,7 +25,8 @@ public final class ProblemFilter implements WebFilter {
 
     @Override
     public Mono<Void> filter(ServerWebExchange exchange, WebFilterChain chain) {
-        return chain.filter(exchange).onErrorResume(failure -> answer(exchange.getResponse(), failure));
+        return Mono.defer(() -> chain.filter(exchange))
+                .onErrorResume(failure -> answer(exchange.getResponse(), failure));
     }
 
     private Mono<Void> answer(ServerHttpResponse response, Throwable failure) {

@@ -10,7 +10,6 @@ import reactor.core.publisher.Mono;
 
 /** Refuses a body that says it is too large before reading it, and takes every body as JSON, whatever its label. */
 public final class BodyFilter implements WebFilter {
-    // Not a record, as Spring calls each filter's toString for each request.
     private final Limits limits;
 
     public BodyFilter(Limits limits) {
