@@ -96,7 +96,7 @@ public final class Dispatcher {
 
     /** Lets the throttles pass what they have earned since the last tick. */
     public void tick() {
-        queues.senders().forEach(sender -> handOver(queues.takePassed(sender), targets));
+        queues.senders().forEach(this::handOverPassed);
     }
 
     /** Call when an unhosted peer has connected to another gateway. */
@@ -159,13 +159,19 @@ public final class Dispatcher {
         Sequence sequence = envelope.sequence();
         transfer.follows(sequence == null ? null : repeatable.get(sequence.earlierMessageId()));
         queues.add(sender, transfer);
-        handOver(queues.takePassed(sender), targets);
+        handOverPassed(sender);
         List<Transfer> evicted = queues.evict();
         if (!evicted.isEmpty()) {
             fail(evicted, Outcome.queueFull("This gateway's queues are full, and this sender held the most."));
         }
         // The sender should not wait out a long transfer to learn that nobody is there.
         checkTarget(envelope.target());
+    }
+
+    /** Their stamps have aged in the queue. */
+    private void handOverPassed(Sender sender) {
+        handOver(
+                queues.takePassed(sender), (message, outcome) -> targets.deliver(senders.renewStamp(message), outcome));
     }
 
     private void fail(List<Transfer> transfers, Outcome failure) {

@@ -50,7 +50,7 @@ final class Sender {
             doubtedAtMicros = nowMicros;
         }
         highestStamp = Math.max(highestStamp, accepted);
-        return new Stamp(accepted, accepted);
+        return clock.renewAsLastRead(new Stamp(accepted, accepted), doubtedAtMicros);
     }
 
     /** Call when its next messages may leave from another gateway. */

@@ -74,8 +74,13 @@ public final class StampClock {
 
     /** Current as of now, unless its sender has been doubted since it was accepted. */
     Stamp renew(Stamp stamp, long senderDoubtedAtMicros) {
-        long now = nowMicros();
+        nowMicros();
+        return renewAsLastRead(stamp, senderDoubtedAtMicros);
+    }
+
+    /** As {@link #renew}, for a caller that has just read the clock. */
+    Stamp renewAsLastRead(Stamp stamp, long senderDoubtedAtMicros) {
         boolean isDoubted = stamp.acceptedMicros() <= Math.max(doubtedAtMicros, senderDoubtedAtMicros);
-        return isDoubted ? stamp : new Stamp(stamp.acceptedMicros(), now);
+        return isDoubted ? stamp : new Stamp(stamp.acceptedMicros(), readAtMicros);
     }
 }

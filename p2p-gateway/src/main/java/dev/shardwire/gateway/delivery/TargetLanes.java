@@ -36,7 +36,10 @@ final class TargetLanes implements Destination {
     private final Map<MessageStream, TargetLane> lanes = new HashMap<>();
     private long lastNumber;
 
-    /** @param pool for the messages that wait for a route */
+    /**
+     * @param pool for the messages that wait for a route
+     * @param renewStamp for the same messages, as they leave
+     */
     TargetLanes(Directory directory, Pool pool, UnaryOperator<PeerMessage> renewStamp) {
         this.directory = directory;
         this.pool = pool;
@@ -49,7 +52,7 @@ final class TargetLanes implements Destination {
         Attempt attempt = new Attempt(++lastNumber, message, outcome, false, null);
         Destination route = directory.find(lane.target);
         if (route != null && lane.isOpenTo(route)) {
-            lane.send(attempt, route);
+            lane.send(attempt, message, route);
         } else {
             lane.hold(attempt, false);
         }
@@ -107,14 +110,14 @@ final class TargetLanes implements Destination {
             for (int sent = 0; sent < count && !needsLookUp; sent++) {
                 Attempt attempt = waiting.remove();
                 requireNonNull(attempt.lease).release();
-                send(attempt, route);
+                send(attempt, renewStamp.apply(attempt.message), route);
             }
         }
 
-        void send(Attempt attempt, Destination route) {
+        void send(Attempt attempt, PeerMessage stamped, Destination route) {
             begin(route);
             Destination next = attempt.number < lastThatMayHaveArrived ? this::refuseOvertaken : route;
-            next.deliverOrFail(renewStamp.apply(attempt.message), outcome -> {
+            next.deliverOrFail(stamped, outcome -> {
                 settle(attempt, outcome);
                 end();
             });

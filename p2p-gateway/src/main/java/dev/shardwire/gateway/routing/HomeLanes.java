@@ -7,7 +7,6 @@ import java.util.ArrayDeque;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 
 /**
@@ -16,8 +15,11 @@ import java.util.function.Supplier;
  */
 public final class HomeLanes {
     public interface Send {
-        /** @param home empty for this gateway */
-        CompletableFuture<?> start(Optional<URI> home);
+        /**
+         * @param home empty for this gateway
+         * @param onEnd to be run once it has its outcome, whether or not that is a failure
+         */
+        void start(Optional<URI> home, Runnable onEnd);
     }
 
     private final Supplier<Optional<URI>> presentHome;
@@ -27,7 +29,7 @@ public final class HomeLanes {
         this.presentHome = presentHome;
     }
 
-    /** Starts it now or later. It reports a failure through its future, and never throws. */
+    /** Starts it now or later. It must not throw. */
     public void add(MessageStream stream, Send send) {
         HomeLane lane = lanes.computeIfAbsent(stream, HomeLane::new);
         Optional<URI> home = presentHome.get();
@@ -53,7 +55,7 @@ public final class HomeLanes {
 
         void start(Send send, Optional<URI> home) {
             begin(home);
-            send.start(home).whenComplete((outcome, failure) -> end());
+            send.start(home, this::end);
         }
     }
 }

@@ -78,7 +78,8 @@ record SocketSender(
         if (request.isTransient()) {
             sendTransient(frame, request);
         } else {
-            stamp(stamp -> lanes.add(request.envelope().stream(), home -> sendAndAnswer(frame, request, home, stamp)));
+            stamp(stamp -> lanes.add(
+                    request.envelope().stream(), (home, onEnd) -> sendAndAnswer(frame, request, home, stamp, onEnd)));
         }
     }
 
@@ -125,7 +126,7 @@ record SocketSender(
         loop.eventLoop().schedule(waited, SocketStamps.CHECK_MICROS, TimeUnit.MICROSECONDS);
     }
 
-    private CompletableFuture<?> sendAndAnswer(Request frame, SendRequest request, Optional<URI> home, long stamp) {
+    private void sendAndAnswer(Request frame, SendRequest request, Optional<URI> home, long stamp, Runnable onEnd) {
         // The callback outlives the data's lease, so it must not hold the request.
         String target = request.envelope().target();
         CompletableFuture<MessageStatus> outcome;
@@ -134,12 +135,13 @@ record SocketSender(
         } catch (RuntimeException e) {
             outcome = CompletableFuture.failedFuture(e);
         }
-        return outcome.whenComplete((status, failure) -> {
+        outcome.whenComplete((status, failure) -> {
             if (failure == null) {
                 frame.ok(status.toJson());
             } else {
                 frame.fail(failure, Map.of("target", target));
             }
+            onEnd.run();
         });
     }
 

@@ -52,9 +52,9 @@ class HomeLanesTest {
 
     private CompletableFuture<Void> send(String target, String name) {
         CompletableFuture<Void> outcome = new CompletableFuture<>();
-        lanes.add(new MessageStream("alice", target, Priority.BULK, Interface.NETWORK), from -> {
+        lanes.add(new MessageStream("alice", target, Priority.BULK, Interface.NETWORK), (from, onEnd) -> {
             started.add(name + (from.isEmpty() ? " here" : " there"));
-            return outcome;
+            outcome.whenComplete((done, failure) -> onEnd.run());
         });
         return outcome;
     }

@@ -52,10 +52,11 @@ final class Connection {
         unanswered.add(answer);
         up.carry(() -> stamp(latest -> lanes.add(
                 envelope.stream(),
-                home -> gateway.send(home, envelope, data, latest, true)
-                        .whenComplete((status, failure) -> down.carry(() -> {
-                            World.complete(answer, status, failure);
-                        })))));
+                (home, onEnd) -> gateway.send(home, envelope, data, latest, true)
+                        .whenComplete((status, failure) -> {
+                            down.carry(() -> World.complete(answer, status, failure));
+                            onEnd.run();
+                        }))));
         return answer;
     }
 
