@@ -79,7 +79,7 @@ services:
     volumes:
       - redis-data:/data
     # Redis's own defaults would have it rewrite and compress a busy log without pause.
-    command: [redis-server, --appendonly, 'yes', --auto-aof-rewrite-percentage, '300', --rdbcompression, 'no', --save, '', --maxmemory, 1gb, --maxmemory-policy, noeviction]
+    command: [redis-server, --appendonly, 'yes', --auto-aof-rewrite-percentage, '300', --auto-aof-rewrite-min-size, 512mb, --rdbcompression, 'no', --save, '', --maxmemory, 1gb, --maxmemory-policy, noeviction]
     restart: unless-stopped
     healthcheck:
       test: [CMD, redis-cli, -e, ping]

@@ -36,6 +36,8 @@ spec:
             # Redis's own defaults would have it rewrite and compress a busy log without pause.
             - --auto-aof-rewrite-percentage
             - "300"
+            - --auto-aof-rewrite-min-size
+            - 512mb
             - --rdbcompression
             - "no"
             - --save

@@ -25,7 +25,8 @@ final class LogTrimmer {
     void grewBy(int bytes) {
         grownBytes += bytes;
         if (isDue()) {
-            trim();
+            // Behind the commit that may follow this entry, which must not wait for it.
+            store.loop().execute(this::trim);
         }
     }
 
