@@ -1,5 +1,8 @@
 package dev.shardwire.server.web;
 
+import static io.netty.channel.AdaptiveRecvByteBufAllocator.DEFAULT_INITIAL;
+import static io.netty.channel.AdaptiveRecvByteBufAllocator.DEFAULT_MINIMUM;
+
 import dev.shardwire.server.web.access.CallerResolver;
 import dev.shardwire.server.web.access.TokenFilter;
 import dev.shardwire.server.web.request.Accepting;
@@ -10,6 +13,8 @@ import dev.shardwire.server.web.request.Uploads;
 import dev.shardwire.server.web.request.UrlEscaper;
 import dev.shardwire.wire.Limits;
 import dev.shardwire.wire.json.Json;
+import io.netty.channel.AdaptiveRecvByteBufAllocator;
+import io.netty.channel.ChannelOption;
 import org.springframework.boot.convert.ApplicationConversionService;
 import org.springframework.boot.reactor.netty.NettyServerCustomizer;
 import org.springframework.context.annotation.Bean;
@@ -26,6 +31,9 @@ import tools.jackson.databind.json.JsonMapper;
 @Configuration(proxyBeanMethods = false)
 @Import({Accepting.class, Logins.class, Uploads.class})
 class RequestConfiguration implements WebFluxConfigurer {
+    private static final int READ_BYTES = 128 * 1024;
+    private static final int READS_IN_A_ROW = 8;
+
     private final Limits limits;
 
     RequestConfiguration(Limits limits) {
@@ -43,6 +51,14 @@ class RequestConfiguration implements WebFluxConfigurer {
         UrlEscaper escaper = new UrlEscaper();
         return server -> server.doOnChannelInit((observer, channel, address) ->
                 channel.pipeline().addBefore(NettyPipeline.HttpTrafficHandler, "urlEscaper", escaper));
+    }
+
+    /** Netty reads at most 64 KiB at once, and a longer frame then costs further reads and a copy to join them. */
+    @Bean
+    static NettyServerCustomizer largerReads() {
+        var sizes = new AdaptiveRecvByteBufAllocator(DEFAULT_MINIMUM, DEFAULT_INITIAL, READ_BYTES)
+                .maxMessagesPerRead(READS_IN_A_ROW);
+        return server -> server.childOption(ChannelOption.RECVBUF_ALLOCATOR, sizes);
     }
 
     @Bean

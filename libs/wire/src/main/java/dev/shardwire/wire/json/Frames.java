@@ -170,7 +170,7 @@ public record Frames(List<Frame> list, boolean isArray) {
     static int skipValue(JsonParser parser) {
         int depth = 0;
         int deepest = 0;
-        for (JsonToken token = parser.currentToken(); ; token = parser.nextToken()) {
+        for (JsonToken token = parser.currentToken(); ; token = nextValueOrEnd(parser)) {
             if (token.isStructStart()) {
                 deepest = Math.max(deepest, ++depth);
             } else if (token.isStructEnd()) {
@@ -181,6 +181,13 @@ public record Frames(List<Frame> list, boolean isArray) {
                 return deepest;
             }
         }
+    }
+
+    /** Jackson reads a name sooner when it is told to expect one. */
+    private static JsonToken nextValueOrEnd(JsonParser parser) {
+        return parser.streamReadContext().inObject() && parser.nextName() == null
+                ? JsonToken.END_OBJECT
+                : parser.nextToken();
     }
 
     /** Payloads are passed on as they came, and a browser drops a socket that carries malformed text. */

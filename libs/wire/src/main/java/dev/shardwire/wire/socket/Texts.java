@@ -46,8 +46,10 @@ final class Texts {
     }
 
     void writeNext(ByteBuf out) {
-        out.writeBytes(head).writeBytes(parts[next]);
-        for (int i = 1; i < partsEach; i++) {
+        if (head.length > 0) {
+            out.writeBytes(head);
+        }
+        for (int i = 0; i < partsEach; i++) {
             out.writeBytes(parts[next + i]);
         }
     }
