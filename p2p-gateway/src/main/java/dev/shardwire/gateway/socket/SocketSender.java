@@ -136,12 +136,15 @@ record SocketSender(
             outcome = CompletableFuture.failedFuture(e);
         }
         outcome.whenComplete((status, failure) -> {
-            if (failure == null) {
-                frame.ok(status.toJson());
-            } else {
-                frame.fail(failure, Map.of("target", target));
+            try {
+                if (failure == null) {
+                    frame.ok(status.toJson());
+                } else {
+                    frame.fail(failure, Map.of("target", target));
+                }
+            } finally {
+                onEnd.run();
             }
-            onEnd.run();
         });
     }
 

@@ -37,8 +37,12 @@ abstract class DispatcherScenario {
     }
 
     Transfer send(Envelope envelope, int bytes, Rate rate) {
+        return send(envelope, bytes, rate, Long.MAX_VALUE);
+    }
+
+    Transfer send(Envelope envelope, int bytes, Rate rate, long latestStamp) {
         Contents contents = new Contents.AsPackets(new Serialized(new byte[bytes]).cut(Contents.NO_PACKET_ID), LAYER);
-        return world.dispatcher.send(envelope, contents, rate, Long.MAX_VALUE);
+        return world.dispatcher.send(envelope, contents, rate, latestStamp);
     }
 
     Transfer sendToGuild(String sender, RawJson data, boolean fromAdmin) {

@@ -60,6 +60,30 @@ class DispatcherTest extends DispatcherScenario {
     }
 
     @Test
+    void aMessageThatWasBrieflyHeldUpOnItsWayHereLeavesAsCurrent() {
+        world.moveTo(world.first);
+        world.learn();
+        world.step(3);
+
+        send(envelope("alice", "bob", null, false), 10, UNLIMITED, 500_000);
+        world.settle();
+
+        assertThat(world.stamps).containsExactly(new Stamp(500_000, 1_000_000));
+    }
+
+    @Test
+    void aMessageThatWaitedForItsTargetToBeFoundLeavesAsCurrent() {
+        world.moveTo(world.first);
+        world.step(3);
+        send(10, UNLIMITED);
+
+        world.step(3);
+        world.settle();
+
+        assertThat(world.stamps).containsExactly(new Stamp(1_000_000, 2_000_000));
+    }
+
+    @Test
     void aMessageThatCameBackAfterALaterOnePassedIsNotToldThatItsTargetIsOffline() {
         world.moveTo(world.first);
         world.learn();
