@@ -24,7 +24,7 @@ final class LogTrimmer {
     /** A busy log would far outgrow its size between two timed trims. */
     void grewBy(int bytes) {
         grownBytes += bytes;
-        if (isDue()) {
+        if (!trimming && isDue()) {
             // Behind the commit that may follow this entry, which must not wait for it.
             store.loop().execute(this::trim);
         }

@@ -32,6 +32,8 @@ import tools.jackson.databind.json.JsonMapper;
 @Import({Accepting.class, Logins.class, Uploads.class})
 class RequestConfiguration implements WebFluxConfigurer {
     private static final int READ_BYTES = 128 * 1024;
+
+    /** A socket then gets 1 MiB in its turn, as with Netty's own sizes. */
     private static final int READS_IN_A_ROW = 8;
 
     private final Limits limits;

@@ -225,6 +225,7 @@ public final class Pool {
     /** Returns what tells the waiters, to be run outside the lock. */
     private List<Runnable> grantWaiting() {
         if (waiters.size() == 0) {
+            // Its forEach makes no iterator, and this runs for every message.
             return Collections.emptyList();
         }
         List<Runnable> granted = new ArrayList<>();

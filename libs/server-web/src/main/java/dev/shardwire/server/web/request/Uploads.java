@@ -90,6 +90,7 @@ public final class Uploads {
             }
         }
 
+        /** What this read holds of the next message goes uncounted, so that one counts as large up to a read later. */
         void finish() {
             received = 0;
             if (large != null) {
