@@ -225,8 +225,7 @@ public final class Pool {
     /** Returns what tells the waiters, to be run outside the lock. */
     private List<Runnable> grantWaiting() {
         if (waiters.size() == 0) {
-            // Its forEach makes no iterator, and this runs for every message.
-            return Collections.emptyList();
+            return List.of();
         }
         List<Runnable> granted = new ArrayList<>();
         // A full pool has many waiters and many releases, so look through them only if even one could fit.
