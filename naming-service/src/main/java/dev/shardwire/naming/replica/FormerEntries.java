@@ -20,13 +20,17 @@ final class FormerEntries {
     private final Map<InstanceId, Former> oldestFirst = new LinkedHashMap<>(16, 0.75f, /* accessOrder= */ true);
     private int bytes;
 
-    private record Former(Instance instance, int bytes, long atMs) {}
+    private record Former(Instance instance, long atMs) {
+        int bytes() {
+            return instance.details().sizeBytes();
+        }
+    }
 
     void add(Instance before, long nowMs) {
         if (Room.of(before.id().service()) == Room.SERVERS) {
-            var former = new Former(before, before.details().sizeBytes(), nowMs);
+            var former = new Former(before, nowMs);
             Former earlier = oldestFirst.put(before.id(), former);
-            bytes += former.bytes - (earlier == null ? 0 : earlier.bytes);
+            bytes += former.bytes() - (earlier == null ? 0 : earlier.bytes());
             trim(nowMs);
         }
     }
@@ -45,7 +49,7 @@ final class FormerEntries {
             if (bytes <= MAX_BYTES && nowMs - oldest.atMs < KEPT_MS) {
                 return;
             }
-            bytes -= oldest.bytes;
+            bytes -= oldest.bytes();
             all.remove();
         }
     }
