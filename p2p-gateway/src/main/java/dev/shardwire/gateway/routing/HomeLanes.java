@@ -29,7 +29,7 @@ public final class HomeLanes {
         this.presentHome = presentHome;
     }
 
-    /** Starts it now or later. It must not throw. */
+    /** Starts the send now or later. The send must not throw. */
     public void add(MessageStream stream, Send send) {
         HomeLane lane = lanes.computeIfAbsent(stream, HomeLane::new);
         Optional<URI> home = presentHome.get();

@@ -90,7 +90,7 @@ public final class Uploads {
             }
         }
 
-        /** What this read holds of the next message goes uncounted, so that one counts as large up to a read later. */
+        /** The same read may hold the start of the next message. Those bytes, at most one read, go uncounted. */
         void finish() {
             received = 0;
             if (large != null) {

@@ -108,7 +108,7 @@ public final class Request {
         leaveWindow();
     }
 
-    /** For a request that has been read and now waits: each collection copies all that it still refers to. */
+    /** Call it once a request that will wait has been read. Otherwise each garbage collection copies its frame. */
     public void forgetFrame() {
         frame = null;
         alreadyRead = null;
