@@ -112,12 +112,16 @@ export async function followMessages(job, page) {
     await sees(page, '#retained', 'No retained value');
   });
 
-  await job('stops polling a large list and says so, and takes no traffic while Arrivals is closed', async () => {
+  await job('dates a large list and reads it again, and takes no traffic while Arrivals is closed', async () => {
     await router('POST', 'messages', { bus: '/log', topic: 'map', data: 'x'.repeat(210_000), retain: 1 });
     await hurry(page);
     await sees(page, '#retained .more', 'As of');
-    await router('DELETE', 'retained?bus=/log&topic=map');
+    // The list stays large, or a reading that is still under way could take the button away.
+    await router('POST', 'messages', { bus: '/log', topic: 'legend', data: 1, retain: 1 });
     await press(page, 'Read again', '#retained');
+    await sees(page, '#retained li', 'legend');
+    await Promise.all(['map', 'legend'].map((topic) => router('DELETE', `retained?bus=/log&topic=${topic}`)));
+    await hurry(page);
 
     await sees(page, '#retained:not(:has(.more))', 'No retained value');
     assert.equal((await router('GET', 'subscribers?bus=/log')).total, 0);
