@@ -6,14 +6,10 @@ import dev.shardwire.bus.commit.MessageId;
 import dev.shardwire.bus.log.Positions;
 import dev.shardwire.server.web.socket.Request;
 import dev.shardwire.wire.json.Json;
-import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Answers one socket's publishes, in the order of their outcomes. Neighbours in a run share an {@code ok}, which names
- * the {@code first} of them, their {@code count} and the first one's id.
- */
+/** Answers one socket's publishes, in the order of their outcomes. Neighbours in a binary run share an {@code ok}. */
 final class PublishAnswers {
     private static final byte[] QUOTE = {'"'};
     private static final byte[] NO_FIELDS = {'{', '}'};
@@ -21,7 +17,7 @@ final class PublishAnswers {
     private final boolean namesPartition;
 
     // The ok that may yet grow.
-    private @Nullable Asked open;
+    private @Nullable Request open;
     private int first;
     private int count;
     private @Nullable MessageId firstId;
@@ -31,61 +27,33 @@ final class PublishAnswers {
     private String prefix = "";
     private byte[] beforeIndex = {};
 
-    /** The publishes that came as one request: one, or a run. */
-    final class Asked {
-        private final Request request;
-        private int unanswered;
-
-        private Asked(Request request) {
-            this.request = request;
-            unanswered = Math.max(1, request.run().size());
-        }
-
-        /** For a transient message, which has no id. */
-        void sent(int index) {
-            published(index, null, 0);
-        }
-
-        void published(int index, @Nullable MessageId id, int inPartition) {
-            if (!equals(open) || index != first + count || !isNext(id)) {
-                flush();
-                open = this;
-                first = index;
-                firstId = id;
-                partition = inPartition;
-            }
-            count++;
-            if (--unanswered == 0) {
-                flush();
-            }
-        }
-
-        void refused(int index, Throwable failure, Map<String, Integer> fields) {
-            flush();
-            unanswered--;
-            Map<String, Integer> all = new LinkedHashMap<>(fields);
-            if (isRun()) {
-                all.put("first", index);
-                all.put("count", 1);
-            }
-            nextAnswer().fail(failure, all);
-        }
-
-        private boolean isRun() {
-            return !request.run().isEmpty();
-        }
-
-        private Request nextAnswer() {
-            return unanswered == 0 ? request : request.part();
-        }
-    }
-
     PublishAnswers(boolean namesPartition) {
         this.namesPartition = namesPartition;
     }
 
-    Asked to(Request request) {
-        return new Asked(request);
+    /** For a transient message, which has no id. */
+    void sent(Request request, int index) {
+        published(request, index, 1, null, 0);
+    }
+
+    /** For neighbours whose ids count up from this one. */
+    void published(Request request, int index, int size, @Nullable MessageId id, int inPartition) {
+        if (!request.equals(open) || index != first + count || !isNext(id)) {
+            flush();
+            open = request;
+            first = index;
+            firstId = id;
+            partition = inPartition;
+        }
+        count += size;
+        if (count == request.unanswered() || request.isJoined()) {
+            flush();
+        }
+    }
+
+    void refused(Request request, int index, Throwable failure, Map<String, Integer> fields) {
+        flush();
+        request.fail(index, failure, fields);
     }
 
     private boolean isNext(@Nullable MessageId id) {
@@ -96,25 +64,24 @@ final class PublishAnswers {
     }
 
     private void flush() {
-        Asked asked = open;
-        if (asked == null) {
-            return;
+        Request request = open;
+        if (request != null) {
+            int size = count;
+            open = null;
+            count = 0;
+            request.ok(first, size, this::fieldsAt);
         }
-        byte[] fields = firstId == null || !asked.request.hasRef() ? NO_FIELDS : fieldsOf(firstId);
-        if (asked.isRun()) {
-            fields = Json.merge(("{\"first\":" + first + ",\"count\":" + count + "}").getBytes(US_ASCII), fields);
-        }
-        open = null;
-        count = 0;
-        asked.nextAnswer().ok(fields);
     }
 
-    private byte[] fieldsOf(MessageId id) {
-        if (!id.prefix().equals(prefix)) {
-            prefix = id.prefix();
+    private byte[] fieldsAt(int index) {
+        if (firstId == null) {
+            return NO_FIELDS;
+        }
+        if (!firstId.prefix().equals(prefix)) {
+            prefix = firstId.prefix();
             String opening = namesPartition ? "{\"partition\":" + partition + "," : "{";
             beforeIndex = (opening + "\"id\":\"" + prefix).getBytes(US_ASCII);
         }
-        return Json.closed(beforeIndex, Positions.digitsOf(id.index()), QUOTE);
+        return Json.closed(beforeIndex, Positions.digitsOf(firstId.index() + index - first), QUOTE);
     }
 }

@@ -18,6 +18,8 @@ final class PublishReader {
             List.of("bus", "topic", "data", "size", "within", "key", "headers", "retain", "transient", "replaces");
 
     static final int MAX_RETAIN = 1000;
+    private static final List<String> VARY = List.of("ref", "data");
+    private static final List<String> VARY_WITH_SEQ = List.of("ref", "data", "seq");
     private static final RawJson TRUE = RawJson.parse("true");
 
     private final Limits limits;
@@ -33,6 +35,23 @@ final class PublishReader {
     PublishReader(Limits limits, Supplier<Caller> caller) {
         this.caller = caller;
         this.limits = limits;
+    }
+
+    /** How many of these frames, from the first on, are publishes that one run could stand for. */
+    static int runLength(List<Frame> frames) {
+        Frame first = frames.get(0);
+        if (!first.type().equals("publish") || !first.has("data") || first.has("key") || first.has("stream")) {
+            return 1;
+        }
+        long seq = first.integer("seq", 0);
+        List<String> varying = seq > 0 ? VARY_WITH_SEQ : VARY;
+        int length = 1;
+        while (length < frames.size()
+                && frames.get(length).repeats(first, varying)
+                && (seq <= 0 || frames.get(length).integer("seq", 0) - length == seq)) {
+            length++;
+        }
+        return length;
     }
 
     Publish read(Frame frame) {

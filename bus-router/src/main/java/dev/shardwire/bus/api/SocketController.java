@@ -36,6 +36,7 @@ record SocketController(
     private SocketSession session(ClientSocket client) {
         Limits limits = settings.limits();
         long fullAtBytes = settings.fullAtBytes();
+        client.joinRuns(PublishReader::runLength);
         return new SocketSession(
                 client,
                 replicas,

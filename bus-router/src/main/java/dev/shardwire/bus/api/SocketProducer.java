@@ -74,13 +74,16 @@ final class SocketProducer {
         throw Arrays.stream(claimed).anyMatch(Objects::nonNull) ? Refusal.unavailable(why.detail()) : why;
     }
 
+    /** Notes that these numbers have come, and says whether any of them may have come before. */
+    boolean mayRepeat(long firstSeq, int count) {
+        boolean mayRepeat = firstSeq <= highestSeq;
+        highestSeq = Math.max(highestSeq, firstSeq + count - 1);
+        return mayRepeat;
+    }
+
     /** The partition that has published this number already, wherever its bus may be by now. */
     @Nullable
     Replica publisherOf(long seq) {
-        if (seq > highestSeq) {
-            highestSeq = seq;
-            return null;
-        }
         for (Replica replica : replicas) {
             Producer producer = claimed[replica.number()];
             if (producer != null && producer.messageOf(seq) != null) {

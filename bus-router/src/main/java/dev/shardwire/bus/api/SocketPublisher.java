@@ -21,6 +21,7 @@ import dev.shardwire.wire.Refusal;
 import dev.shardwire.wire.json.Frame;
 import dev.shardwire.wire.json.RawJson;
 import dev.shardwire.wire.json.Run;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -45,8 +46,11 @@ final class SocketPublisher {
     private @Nullable SocketTransients transients;
 
     private interface Start {
-        void start(PublishAnswers.Asked asked, int index, Publish publish);
+        void start(int index, Publish publish);
     }
+
+    /** @param mayRepeat whether a number from this one on may have been published already */
+    private record Numbering(SocketProducer producer, long firstSeq, boolean mayRepeat) {}
 
     private record Claimed(int partitions, List<Integer> unavailable) {}
 
@@ -67,37 +71,40 @@ final class SocketPublisher {
         request.caller().require(Scopes.BUS_PUBLISH, Scopes.SERVICE);
         Frame frame = request.frame();
         frame.allowOnly(FIELDS);
-        if (!request.run().isEmpty() && (frame.raw("data") != null || frame.has("key") || frame.has("stream"))) {
+        boolean hasData = !request.isJoined() && frame.raw("data") != null;
+        if (!request.run().isEmpty() && (hasData || frame.has("key") || frame.has("stream"))) {
             throw Refusal.badRequest("A run's head is for all of its values, so leave out 'data', 'key' and 'stream'.");
         }
         Publish publish = request.run().isEmpty() ? reader.read(frame) : reader.read(frame, RawJson.NULL);
         TransientPublish unstored = TransientPublish.of(publish, frame, limits);
         if (unstored != null) {
             SocketTransients inOrder = transients();
+            request.forgetFrame();
             startEach(
                     request,
                     publish,
-                    (asked, index, one) ->
-                            inOrder.publish(asked, index, new TransientPublish(one, unstored.replaces())));
+                    (index, one) -> inOrder.publish(request, index, new TransientPublish(one, unstored.replaces())));
             return;
         }
         StreamPlace stream = frame.has("stream") ? StreamField.read(frame, request.caller(), limits) : null;
-        long seq = frame.integer("seq", 0);
-        SocketProducer numberedBy = frame.has("seq") ? producer() : null;
-        if (numberedBy != null && seq < 1) {
-            throw Refusal.badRequest("'seq' counts from 1.");
-        }
+        Numbering numbering = frame.has("seq") ? numbering(frame.integer("seq", 0), request.unanswered()) : null;
         if (frame.has("settled")) {
             producer().settle(frame.integer("settled", 0));
         }
         if (frame.has("settledIn")) {
             producer().settle(frame.get("settledIn", SocketProducer.SettledIn.class, new SocketProducer.SettledIn()));
         }
-        startEach(
-                request,
-                publish,
-                (asked, index, one) ->
-                        router.route(new Publishing(asked, index, one, stream, numberedBy, seq + index)));
+        request.forgetFrame();
+        if (goesWhole(request.run(), publish, numbering)) {
+            List<Publish> all = new ArrayList<>(request.run().size());
+            request.run().forEach(value -> all.add(publish.withData(value.data().bytes())));
+            router.route(new Publishing(request, 0, all, null, numbering));
+        } else {
+            startEach(
+                    request,
+                    publish,
+                    (index, one) -> router.route(new Publishing(request, index, List.of(one), stream, numbering)));
+        }
     }
 
     void claim(Request request) {
@@ -120,24 +127,41 @@ final class SocketPublisher {
         });
     }
 
+    private Numbering numbering(long seq, int count) {
+        SocketProducer numberedBy = producer();
+        if (seq < 1 || seq - 1 > Long.MAX_VALUE - count) {
+            throw Refusal.badRequest("'seq' counts from 1, up to " + Long.MAX_VALUE + ".");
+        }
+        return new Numbering(numberedBy, seq, numberedBy.mayRepeat(seq, count));
+    }
+
+    /** Whether each publish of the run would meet the same fate, so that they need only one submission. */
+    private boolean goesWhole(List<Run.Checked> run, Publish head, @Nullable Numbering numbering) {
+        if (run.isEmpty() || (numbering != null && numbering.mayRepeat)) {
+            return false;
+        }
+        Replica replica = locator.guess(head.address().bus());
+        return replica != null
+                && replica.dispatcher().hasState()
+                && replica.committer().treatsAlike(head, run.size())
+                && run.stream().allMatch(value -> value.defect() == null);
+    }
+
     /** Each publish of a run goes its own way, as if it had come alone. */
     private void startEach(Request request, Publish publish, Start start) {
-        request.forgetFrame();
-        PublishAnswers.Asked asked = answers.to(request);
+
         List<Run.Checked> run = request.run();
         if (run.isEmpty()) {
-            start.start(asked, 0, publish);
+            start.start(0, publish);
             return;
         }
         session.started(run.size() - 1);
         for (int index = 0; index < run.size(); index++) {
             try {
                 start.start(
-                        asked,
-                        index,
-                        publish.withData(run.get(index).dataOrRefuse().bytes()));
+                        index, publish.withData(run.get(index).dataOrRefuse().bytes()));
             } catch (RuntimeException e) {
-                asked.refused(index, e, Map.of());
+                answers.refused(request, index, e, Map.of());
                 session.finished();
             }
         }
@@ -145,7 +169,7 @@ final class SocketPublisher {
 
     private SocketTransients transients() {
         if (transients == null) {
-            transients = new SocketTransients(session, locator, this::pendingBeside);
+            transients = new SocketTransients(session, answers, locator, this::pendingBeside);
         }
         return transients;
     }
@@ -173,35 +197,32 @@ final class SocketPublisher {
         return pending;
     }
 
-    /** One publish, from its frame to its answer. */
+    /** One publish or a whole run, from its frame to its answer. */
     private final class Publishing implements PublishRouter.Routable, Submission.Callback {
-        private final PublishAnswers.Asked asked;
+        private final Request request;
         private final int index;
-        private final Publish publish;
+        private final List<Publish> publishes;
         private final @Nullable StreamPlace stream;
-        private final @Nullable SocketProducer numberedBy;
-        private final long seq;
+        private final @Nullable Numbering numbering;
         private final Submission.Author author = session.author();
         private PublishRouter.@Nullable Trip trip;
 
         Publishing(
-                PublishAnswers.Asked asked,
+                Request request,
                 int index,
-                Publish publish,
+                List<Publish> publishes,
                 @Nullable StreamPlace stream,
-                @Nullable SocketProducer numberedBy,
-                long seq) {
-            this.asked = asked;
+                @Nullable Numbering numbering) {
+            this.request = request;
             this.index = index;
-            this.publish = publish;
+            this.publishes = publishes;
             this.stream = stream;
-            this.numberedBy = numberedBy;
-            this.seq = seq;
+            this.numbering = numbering;
         }
 
         @Override
         public Publish.Address address() {
-            return publish.address();
+            return publishes.get(0).address();
         }
 
         @Override
@@ -211,28 +232,28 @@ final class SocketPublisher {
 
         @Override
         public @Nullable Replica boundTo() {
-            return numberedBy == null ? null : numberedBy.publisherOf(seq);
+            return numbering != null && numbering.mayRepeat ? numbering.producer.publisherOf(seq()) : null;
         }
 
         @Override
         public void submit(PublishRouter.Trip begun) {
             trip = begun;
             Replica replica = begun.replica();
-            Producer numbering;
+            Producer numberedBy;
             try {
-                numbering = numberedBy == null ? null : numberedBy.in(replica);
+                numberedBy = numbering == null ? null : numbering.producer.in(replica);
             } catch (Refusal unclaimed) {
                 refused(unclaimed);
                 return;
             }
             replica.committer()
-                    .submit(new Submission(List.of(publish), author, pendingIn(replica), numbering, seq, stream, this));
+                    .submit(new Submission(publishes, author, pendingIn(replica), numberedBy, seq(), stream, this));
         }
 
         @Override
         public void notPlaced(Refusal why, List<Replica> away) {
-            if (numberedBy != null && why.isUnavailable()) {
-                away.forEach(numberedBy::interruptIn);
+            if (numbering != null && why.isUnavailable()) {
+                away.forEach(numbering.producer::interruptIn);
             }
             fail(why, (away.isEmpty() ? replicas.all() : away).get(0));
         }
@@ -240,7 +261,12 @@ final class SocketPublisher {
         @Override
         public void accepted(List<MessageId> ids, String entryPrefix) {
             PublishRouter.Trip ended = requireNonNull(trip);
-            asked.published(index, ids.get(0).in(entryPrefix), ended.replica().number());
+            answers.published(
+                    request,
+                    index,
+                    ids.size(),
+                    ids.get(0).in(entryPrefix),
+                    ended.replica().number());
             ended.end();
             session.finished();
         }
@@ -254,8 +280,14 @@ final class SocketPublisher {
             ended.end();
         }
 
+        private long seq() {
+            return numbering == null ? 0 : numbering.firstSeq + index;
+        }
+
         private void fail(Refusal why, Replica concerned) {
-            asked.refused(index, why, session.fieldsOf(why, concerned));
+            for (int i = 0; i < publishes.size(); i++) {
+                answers.refused(request, index + i, why, session.fieldsOf(why, concerned));
+            }
             session.finished();
         }
     }

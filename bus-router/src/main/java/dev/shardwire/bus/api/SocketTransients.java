@@ -8,6 +8,7 @@ import dev.shardwire.bus.redis.Replica;
 import dev.shardwire.bus.relay.Relay;
 import dev.shardwire.bus.relay.Target;
 import dev.shardwire.bus.topology.Grant;
+import dev.shardwire.server.web.socket.Request;
 import java.util.ArrayDeque;
 import java.util.List;
 import java.util.Queue;
@@ -21,15 +22,12 @@ import java.util.function.Function;
  */
 final class SocketTransients {
     /** @param index its place among the publishes of its request */
-    private record Sending(PublishAnswers.Asked asked, int index, TransientPublish message) {
-        void sent() {
-            asked.sent(index);
-        }
-    }
+    private record Sending(Request request, int index, TransientPublish message) {}
 
     private record Waiting(Sending sending, CompletableFuture<Target> target) {}
 
     private final SocketSession session;
+    private final PublishAnswers answers;
     private final Locator locator;
     private final Targets targets;
     private final Function<Relay, PendingWrites> pendingIn;
@@ -38,15 +36,17 @@ final class SocketTransients {
     private final Queue<Waiting> waiting = new ArrayDeque<>(0);
 
     /** @param pendingIn the socket's logged writes to that relay's partition */
-    SocketTransients(SocketSession session, Locator locator, Function<Relay, PendingWrites> pendingIn) {
+    SocketTransients(
+            SocketSession session, PublishAnswers answers, Locator locator, Function<Relay, PendingWrites> pendingIn) {
         this.pendingIn = pendingIn;
         this.session = session;
+        this.answers = answers;
         this.locator = locator;
         targets = new Targets(locator);
     }
 
-    void publish(PublishAnswers.Asked asked, int index, TransientPublish message) {
-        var sending = new Sending(asked, index, message);
+    void publish(Request request, int index, TransientPublish message) {
+        var sending = new Sending(request, index, message);
         Publish.Address address = message.publish().address();
         Grant grant = session.author().grant();
         Target known = waiting.isEmpty() ? targets.known(address, grant) : null;
@@ -77,7 +77,7 @@ final class SocketTransients {
             simulate(sending, target);
             return;
         }
-        sending.message.send(target, session.author().subject(), publisher, sending::sent);
+        sending.message.send(target, session.author().subject(), publisher, () -> sent(sending));
         session.finished();
     }
 
@@ -87,7 +87,7 @@ final class SocketTransients {
                 .publish(List.of(sending.message.publish()), session.author(), pendingIn.apply(target.relay()))
                 .whenComplete((ids, failure) -> {
                     if (failure == null) {
-                        sending.sent();
+                        sent(sending);
                         session.finished();
                     } else {
                         fail(sending, failure);
@@ -95,9 +95,13 @@ final class SocketTransients {
                 });
     }
 
+    private void sent(Sending sending) {
+        answers.sent(sending.request, sending.index);
+    }
+
     private void fail(Sending sending, Throwable failure) {
         Replica concerned = locator.suspect(sending.message.publish().address().bus());
-        sending.asked.refused(sending.index, failure, session.fieldsOf(failure, concerned));
+        answers.refused(sending.request, sending.index, failure, session.fieldsOf(failure, concerned));
         session.finished();
     }
 }

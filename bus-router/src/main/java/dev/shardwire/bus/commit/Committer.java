@@ -89,6 +89,14 @@ public final class Committer {
         }
     }
 
+    /**
+     * Whether so many publishes that differ only in their data would, as things stand, be all accepted or all refused if
+     * each came alone.
+     */
+    public boolean treatsAlike(Publish publish, int count) {
+        return PublishPlan.treatsAlike(states.get(), publish, count);
+    }
+
     /** Submits publishes that have neither a producer nor a stream, and completes with their ids. */
     public CompletableFuture<List<String>> publish(
             List<Publish> publishes, Submission.Author author, PendingWrites pending) {

@@ -1,5 +1,9 @@
 package dev.shardwire.bus.commit;
 
+import java.util.AbstractList;
+import java.util.List;
+import java.util.Objects;
+
 /** An id in two parts, because a message is planned before its entry has a number. */
 public record MessageId(String prefix, int index) {
     /** Stands for the prefix of the entry being planned; commit.lua fills it in. */
@@ -16,6 +20,21 @@ public record MessageId(String prefix, int index) {
 
     MessageId plus(long messages) {
         return new MessageId(prefix, Math.toIntExact(index + messages));
+    }
+
+    /** It and the ids of the messages after it. */
+    List<MessageId> andNext(int messages) {
+        return new AbstractList<>() {
+            @Override
+            public MessageId get(int offset) {
+                return plus(Objects.checkIndex(offset, size()));
+            }
+
+            @Override
+            public int size() {
+                return 1 + messages;
+            }
+        };
     }
 
     @Override

@@ -111,16 +111,18 @@ public final class Producer {
             return earlier;
         }
 
-        void add(long seq, MessageId id) {
+        /** @param count of the numbers from this one on, whose ids count up too */
+        void add(long seq, MessageId id, int count) {
+            long end = seq + count - 1;
             Run last = added.isEmpty() ? null : added.get(added.size() - 1);
             if (last != null
                     && seq == lastSeq + 1
                     && last.firstId.plus(seq - last.firstSeq).equals(id)) {
-                added.set(added.size() - 1, new Run(last.firstSeq, seq, last.firstId));
+                added.set(added.size() - 1, new Run(last.firstSeq, end, last.firstId));
             } else {
-                added.add(new Run(seq, seq, id));
+                added.add(new Run(seq, end, id));
             }
-            lastSeq = seq;
+            lastSeq = end;
         }
 
         void claimIn(Write write) {

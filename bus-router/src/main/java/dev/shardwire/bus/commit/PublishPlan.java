@@ -83,6 +83,22 @@ final class PublishPlan {
         queueing = new Queueing(state, conflicts, write);
     }
 
+    /** See {@link Committer#treatsAlike}. Nothing but their address may be refused, and they must fit one entry. */
+    static boolean treatsAlike(State state, Publish publish, int count) {
+        String topic = publish.address().topic();
+        Bus sender = state.forest().find(publish.address().bus());
+        if (sender == null
+                || !publish.isPlain()
+                || topic.equals(Topics.GROUP)
+                || state.forest().sizesDataOn(sender)) {
+            return false;
+        }
+        var widest = new Envelope(
+                topic, sender.path(), 0, new Audience.Subtree(sender.root().path()));
+        return (long) count * sender.path().text().length() <= Committer.BATCH_BYTES
+                && count * state.queues().matching(widest).size() <= Queueing.ENTRY_JOBS;
+    }
+
     void takeDueSteps() {
         simulation().takeDueSteps();
     }
@@ -109,7 +125,7 @@ final class PublishPlan {
             return List.of(earlier);
         }
         List<MessageId> ids = addUnnumbered(submission);
-        draft.add(submission.seq(), ids.get(0));
+        draft.add(submission.seq(), ids.get(0), ids.size());
         return ids;
     }
 
@@ -172,17 +188,12 @@ final class PublishPlan {
     }
 
     private List<MessageId> addNew(Submission submission) {
-        if (submission.publishes().size() == 1) {
-            Publish only = submission.publishes().get(0);
+        if (submission.isPlain()) {
+            List<Publish> publishes = submission.publishes();
             Target target =
-                    only.isPlain() ? target(only.address(), submission.author().grant()) : null;
-            if (target != null && !target.isHistory && !target.sizesData) {
-                // Nearly all traffic: with nothing to refuse after its address, it needs no separate check.
-                Envelope envelope = target.real;
-                int index = write.batch()
-                        .add(new LoggedMessage(
-                                envelope, only.data(), null, submission.author().attributesOf(only)));
-                return List.of(new MessageId(MessageId.THIS_ENTRY, index));
+                    target(publishes.get(0).address(), submission.author().grant(), publishes.size());
+            if (!target.isHistory && !target.sizesData) {
+                return addPlain(submission, target);
             }
         }
         List<Resolved> resolved = resolve(submission);
@@ -198,12 +209,28 @@ final class PublishPlan {
         return ids;
     }
 
+    /** Nearly all traffic: with nothing to refuse after its address, it needs no separate check. */
+    private List<MessageId> addPlain(Submission submission, Target target) {
+        List<Publish> publishes = submission.publishes();
+        requireFewJobs((long) publishes.size() * target.queues);
+        int first = write.batch().messages().size() + 1;
+        for (Publish publish : publishes) {
+            write.batch()
+                    .add(new LoggedMessage(
+                            target.real,
+                            publish.data(),
+                            null,
+                            submission.author().attributesOf(publish)));
+        }
+        return new MessageId(MessageId.THIS_ENTRY, first).andNext(publishes.size() - 1);
+    }
+
     private List<Resolved> resolve(Submission submission) {
         List<Resolved> resolved = new ArrayList<>(submission.publishes().size());
         Set<String> seen = null;
         long earlierJobs = jobs;
         for (Publish publish : submission.publishes()) {
-            Target target = target(publish.address(), submission.author().grant());
+            Target target = target(publish.address(), submission.author().grant(), 1);
             if (!resolved.isEmpty()) {
                 // Worlds may lie in different partitions, which no write spans.
                 resolved.get(0).target.sender.requireWorldOf(target.sender);
@@ -217,11 +244,15 @@ final class PublishPlan {
             }
             resolved.add(new Resolved(publish, target, publish.sizeOn(target.sender, state.forest()), key, isRepeat));
         }
-        if (jobs - earlierJobs > Queueing.MAX_JOBS) {
+        requireFewJobs(jobs - earlierJobs);
+        return resolved;
+    }
+
+    private static void requireFewJobs(long count) {
+        if (count > Queueing.MAX_JOBS) {
             throw Refusal.tooLarge("These messages would make more than " + Queueing.MAX_JOBS
                     + " jobs in the queues that they reach. Send fewer at a time.");
         }
-        return resolved;
     }
 
     private List<SimulatedPublish> startSimulated(List<Resolved> resolved, Submission submission) {
@@ -283,7 +314,7 @@ final class PublishPlan {
         return new MessageId(MessageId.THIS_ENTRY, index);
     }
 
-    private Target target(Publish.Address address, Grant grant) {
+    private Target target(Publish.Address address, Grant grant, long messages) {
         Target target = lastTarget != null && lastTarget.address.equals(address) ? lastTarget : targets.get(address);
         if (target == null) {
             target = find(address, grant);
@@ -292,8 +323,8 @@ final class PublishPlan {
         }
         grant.require("bus", target.sender.path());
         lastTarget = target;
-        jobs += target.queues;
-        pathChars += target.sender.path().text().length();
+        jobs += messages * target.queues;
+        pathChars += messages * target.sender.path().text().length();
         if (pathChars > MAX_PATH_CHARS) {
             throw Refusal.tooLarge(
                     "With the paths of their buses, these messages are too large. Send fewer at a time.");

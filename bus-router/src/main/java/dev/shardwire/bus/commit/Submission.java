@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Publishes that are accepted or refused together.
  *
- * @param seq the number that {@code producer}, if there is one, gave to the one publish
+ * @param seq the number that {@code producer}, if there is one, gave to the first publish. Several must be plain, and no repeats
  * @param stream the place of the one publish
  * @param bytes about what they add to a write
  */
@@ -101,6 +101,17 @@ public record Submission(
             }
         }
         return false;
+    }
+
+    /** Whether all have one address, and there is nothing to refuse after that. */
+    boolean isPlain() {
+        for (int i = 0; i < publishes.size(); i++) {
+            Publish publish = publishes.get(i);
+            if (!publish.isPlain() || !publish.address().equals(publishes.get(0).address())) {
+                return false;
+            }
+        }
+        return !publishes.isEmpty();
     }
 
     boolean clears() {

@@ -40,8 +40,7 @@ public final class Locator {
     }
 
     /** Where the bus's tree is as far as this router has heard; null if nowhere. */
-    @Nullable
-    Replica guess(BusRef ref) {
+    public @Nullable Replica guess(BusRef ref) {
         return replicas.isPartitioned() ? Survey.holderOf(ref, replicas.all()) : only();
     }
 

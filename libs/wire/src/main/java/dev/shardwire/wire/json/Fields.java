@@ -25,6 +25,7 @@ final class Fields {
 
     private final int typeIndex;
     private @Nullable List<String> lastAllowed;
+    private @Nullable List<String> lastExcepted;
 
     Fields(Field[] fields) {
         this.fields = fields;
@@ -64,6 +65,19 @@ final class Fields {
             lastAllowed = known;
         }
         return null;
+    }
+
+    /** Whether the objects that share this can differ in no other fields than these. */
+    boolean areStringsBut(List<String> except) {
+        if (!except.equals(lastExcepted)) {
+            for (Field field : fields) {
+                if (!(field.value() instanceof String) && !except.contains(field.name())) {
+                    return false;
+                }
+            }
+            lastExcepted = except;
+        }
+        return true;
     }
 
     static int indexOf(String name, Field[] fields, int count) {

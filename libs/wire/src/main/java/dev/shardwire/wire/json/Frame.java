@@ -100,6 +100,23 @@ public final class Frame {
                 : RawJson.wellFormed(Arrays.copyOfRange(source, startOf(index), endOf(index)));
     }
 
+    /** Whether both are without defect, and have the same fields in the same order, with the same values but for those named. */
+    public boolean repeats(Frame other, List<String> except) {
+        if (defect != null || other.defect != null || fields.size() != other.fields.size()) {
+            return false;
+        }
+        if (fields.equals(other.fields) && fields.areStringsBut(except)) {
+            return true;
+        }
+        for (int i = 0; i < fields.size(); i++) {
+            String name = fields.get(i).name();
+            if (!name.equals(other.fields.get(i).name()) || !(repeatsValue(other, i) || except.contains(name))) {
+                return false;
+            }
+        }
+        return true;
+    }
+
     /** Refuses any field but these and, on a socket, {@code type} and {@code ref}. */
     public void allowOnly(List<String> known) {
         String unknown = fields.firstUnknown(known, envelope);
@@ -138,6 +155,14 @@ public final class Frame {
     @Override
     public String toString() {
         return new String(source, start, sizeBytes(), UTF_8);
+    }
+
+    private boolean repeatsValue(Frame other, int index) {
+        Object value = fields.get(index).value();
+        return value instanceof String
+                ? value.equals(other.fields.get(index).value())
+                : Arrays.equals(
+                        source, startOf(index), endOf(index), other.source, other.startOf(index), other.endOf(index));
     }
 
     private byte[] without(List<String> names) {

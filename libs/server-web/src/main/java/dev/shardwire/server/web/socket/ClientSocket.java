@@ -6,20 +6,19 @@ import dev.shardwire.server.web.access.Caller;
 import dev.shardwire.wire.Limits;
 import dev.shardwire.wire.Refusal;
 import dev.shardwire.wire.json.Frame;
-import dev.shardwire.wire.json.Frames;
 import dev.shardwire.wire.json.Json;
 import dev.shardwire.wire.json.RawJson;
 import dev.shardwire.wire.json.Run;
 import dev.shardwire.wire.socket.CloseReason;
 import dev.shardwire.wire.socket.WireSocket;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.function.Function;
+import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
 import reactor.core.Disposable;
 import reactor.core.Disposables;
@@ -34,10 +33,10 @@ public final class ClientSocket implements OpenSocket {
     private final Executor executor;
     private final boolean hasRuns;
     private final ReadWindow window;
+    private final RequestReader reader;
     private final Disposable.Swap expiry = Disposables.swap();
     private volatile Caller caller;
     private volatile boolean draining;
-    private volatile @Nullable FrameType<?> readAhead;
 
     // Touched only on the executor.
     /** One arrival stands for all the requests of an array, so they share a thread hop. */
@@ -64,6 +63,7 @@ public final class ClientSocket implements OpenSocket {
         this.executor = executor;
         this.caller = caller;
         this.window = sockets.readWindow(socket, caller);
+        reader = new RequestReader(this, window, limits);
         socket.sendsFrom(executor);
     }
 
@@ -83,7 +83,17 @@ public final class ClientSocket implements OpenSocket {
 
     /** Has the socket's event loop read these frames while the executor does other work. See {@link Request#read}. */
     public void readAhead(FrameType<?> type) {
-        readAhead = type;
+        reader.readAhead(type);
+    }
+
+    /**
+     * Takes neighbours in an array as the {@linkplain Request#run run} that could have stood for them, which spares the
+     * executor most of its work for each.
+     *
+     * @param runLength how many of these frames, from the first on, form a run. Each of them must have {@code data}
+     */
+    public void joinRuns(ToIntFunction<List<Frame>> runLength) {
+        reader.joinRuns(runLength);
     }
 
     /** Keeps requests, binary frames and the close back until a matching {@link #release}. Call it on the executor. */
@@ -165,6 +175,16 @@ public final class ClientSocket implements OpenSocket {
         });
     }
 
+    private void enqueue(List<Request> requests) {
+        Iterator<Request> next = requests.iterator();
+        if (next.hasNext()) {
+            enqueue(() -> {
+                handle(next.next());
+                return next.hasNext();
+            });
+        }
+    }
+
     /** Queues work that has no request of its own, counting it in the read window until it is done. */
     private void enqueue(int bytes, Runnable work) {
         ReadWindow.Share share = window.take(bytes, 1);
@@ -238,31 +258,11 @@ public final class ClientSocket implements OpenSocket {
             if (draining) {
                 return;
             }
-            List<Frame> frames;
             try {
-                frames = Frames.fromSocket(text, limits).list();
+                enqueue(reader.read(text));
             } catch (Refusal malformed) {
                 enqueue(0, () -> socket.send(errorFrame(null, malformed)));
-                return;
             }
-            if (frames.isEmpty()) {
-                return;
-            }
-            ReadWindow.Share share = window.take(text.length, frames.size());
-            List<Request> requests = new ArrayList<>(frames.size());
-            FrameType<?> costly = readAhead;
-            for (Frame frame : frames) {
-                Request request = new Request(ClientSocket.this, frame, List.of(), share);
-                if (costly != null) {
-                    request.readAhead(costly);
-                }
-                requests.add(request);
-            }
-            Iterator<Request> next = requests.iterator();
-            enqueue(() -> {
-                handle(next.next());
-                return next.hasNext();
-            });
         }
 
         @Override
@@ -275,23 +275,13 @@ public final class ClientSocket implements OpenSocket {
                     throw limits.tooLarge("The frame");
                 }
                 if (hasRuns) {
-                    onRun(new Run(frame));
+                    enqueue(List.of(reader.read(new Run(frame))));
                 } else {
                     enqueue(frame.length, () -> endpoint().onBinary(frame));
                 }
             } catch (Refusal unreadable) {
                 enqueue(0, () -> socket.send(errorFrame(null, unreadable)));
             }
-        }
-
-        private void onRun(Run run) {
-            Frame head = Frames.fromSocket(run.head(), limits).single();
-            List<Run.Checked> values = run.check(limits);
-            var request = new Request(ClientSocket.this, head, values, window.takeForRun(run));
-            enqueue(() -> {
-                handle(request);
-                return false;
-            });
         }
 
         @Override

@@ -65,14 +65,19 @@ public final class ReadWindow {
     }
 
     public Share take(int textBytes, int requests) {
-        int count = textBytes + requests * REQUEST_OVERHEAD_BYTES;
+        return take(textBytes, requests, requests);
+    }
+
+    /** For frames of which some have been joined into one request. */
+    Share take(int textBytes, int frames, int requests) {
+        int count = textBytes + frames * REQUEST_OVERHEAD_BYTES;
         Lease lease = memory.tryLease(owner, count);
-        take(count, lease == null);
+        add(count, lease == null);
         // The text has been read already, so it counts either way.
         return new Share(count, lease == null ? memory.lease(owner, count) : lease, requests);
     }
 
-    private synchronized void take(int count, boolean overShare) {
+    private synchronized void add(int count, boolean overShare) {
         bytes += count;
         if (!paused && (bytes > SOCKET_BYTES || overShare)) {
             paused = true;

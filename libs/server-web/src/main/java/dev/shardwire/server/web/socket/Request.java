@@ -9,44 +9,41 @@ import dev.shardwire.wire.json.Frame;
 import dev.shardwire.wire.json.Json;
 import dev.shardwire.wire.json.RawJson;
 import dev.shardwire.wire.json.Run;
-import java.util.Arrays;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One frame from a client, and the duty to answer it. Until then it counts against the socket's read window. Any one
- * thread may answer; only the first answer counts.
+ * One frame from a client or a run of them, and the duty to answer it. Until then it counts against the socket's read
+ * window. Any one thread may answer; only the first answer counts.
  */
 public final class Request {
-    private static final byte[] OK = "{\"type\":\"ok\",\"ref\":".getBytes(UTF_8);
-    private static final byte[] NO_FIELDS = "{}".getBytes(UTF_8);
-    private static final int MAX_REF_BYTES = 130;
-
     private final ClientSocket client;
     private final @Nullable RawJson ref;
     private final List<Run.Checked> run;
+
+    /** Those of the frames that were joined; empty for any other request. */
+    private final List<@Nullable RawJson> refs;
+
     private @Nullable Frame frame;
     private @Nullable Object alreadyRead;
     private ReadWindow.@Nullable Share share;
     private boolean holdsLater;
-    private boolean answered;
+    private int unanswered;
 
     private record Pong(@Nullable RawJson ref, @Nullable Long nowMs) {}
 
-    Request(ClientSocket client, Frame frame, List<Run.Checked> run, ReadWindow.Share share) {
+    Request(ClientSocket client, Frame frame, List<Run.Checked> run, List<@Nullable RawJson> refs) {
         this.client = client;
         this.frame = frame;
         this.run = run;
-        this.ref = usableRef(frame);
-        this.share = share;
-    }
-
-    private Request(Request whole) {
-        client = whole.client;
-        ref = whole.ref;
-        run = List.of();
+        this.refs = refs;
+        ref = Refs.of(frame);
+        unanswered = Math.max(1, run.size());
     }
 
     /** The data of each frame that it stands for; empty unless it is a {@link Run}. */
@@ -54,9 +51,14 @@ public final class Request {
         return run;
     }
 
-    /** For one more answer under the same {@code ref}, to a part of a run. The last part is answered on the run itself. */
-    public Request part() {
-        return new Request(this);
+    /** Whether it is a run that came as text. Its {@link #frame} is then the first of them, with its data. */
+    public boolean isJoined() {
+        return !refs.isEmpty();
+    }
+
+    /** How many of the frames that it stands for have no answer yet. */
+    public int unanswered() {
+        return unanswered;
     }
 
     /** Until {@link #accepted} or {@link #forgetFrame}. */
@@ -77,11 +79,6 @@ public final class Request {
 
     public Caller caller() {
         return client.caller();
-    }
-
-    /** Without one, success is not answered, so its fields need not be worked out. */
-    public boolean hasRef() {
-        return ref != null;
     }
 
     /** The refusal of a {@code type} that is none of these. */
@@ -115,17 +112,34 @@ public final class Request {
     }
 
     public void ok() {
-        ok(NO_FIELDS);
+        ok(Refs.NO_FIELDS);
     }
 
     /** @param fields a record or map whose fields join the {@code ok} frame */
     public void ok(Object fields) {
-        ok(ref == null ? NO_FIELDS : Json.bytes(fields));
+        ok(ref == null ? Refs.NO_FIELDS : Json.bytes(fields));
     }
 
     /** @param fields a compactly written JSON object whose fields join the {@code ok} frame */
     public void ok(byte[] fields) {
-        answer(ref == null ? null : okFrame(ref.bytes(), fields));
+        answer(unanswered, ref == null ? null : Refs.okFrame(ref, fields));
+    }
+
+    /**
+     * Answers some neighbours in a run, or with 0 and 1 a single frame.
+     *
+     * @param fields for each by its index, as in {@link #ok(byte[])}. A binary run's answer has only those of the first
+     */
+    public void ok(int first, int count, IntFunction<byte[]> fields) {
+        if (isJoined()) {
+            okEach(first, count, fields);
+        } else if (ref == null) {
+            answer(count, null);
+        } else if (run.isEmpty()) {
+            ok(fields.apply(first));
+        } else {
+            answer(count, Refs.okFrame(ref, Json.merge(part(first, count), fields.apply(first))));
+        }
     }
 
     /** Answers with a bare {@code ok}, or with the work's failure. */
@@ -145,7 +159,21 @@ public final class Request {
 
     /** @param fields a record or map whose fields join the {@code error} frame */
     public void fail(Throwable failure, Object fields) {
-        answer(Json.merge(client.errorFrame(ref, failure), Json.bytes(fields)));
+        if (isJoined()) {
+            IntStream.range(0, refs.size()).forEach(index -> fail(index, failure, fields));
+        } else {
+            answer(unanswered, errorFrame(ref, failure, fields));
+        }
+    }
+
+    /** Refuses one value of a run, or with 0 a single frame. */
+    public void fail(int index, Throwable failure, Object fields) {
+        byte[] error = errorFrame(isJoined() ? refs.get(index) : ref, failure, fields);
+        answer(1, run.isEmpty() || isJoined() ? error : Json.merge(error, part(index, 1)));
+    }
+
+    void countIn(ReadWindow.Share taken) {
+        share = taken;
     }
 
     void readAhead(FrameType<?> type) {
@@ -160,27 +188,49 @@ public final class Request {
 
     /** Refuses a frame that breaks the conventions, before the service sees it. */
     void check() {
-        Refusal defect = frame().defect();
+        Refusal defect = isJoined() ? null : Refs.defectOf(frame(), ref);
         if (defect != null) {
             throw defect;
-        }
-        if (ref == null && frame().has("ref")) {
-            throw Refusal.badRequest("'ref' must be a number, or a string of at most 128 bytes.");
         }
     }
 
     void pong(boolean withClock) {
-        answer(Json.frame("pong", new Pong(ref, withClock ? ServiceClock.nowMs() : null)));
+        answer(1, Json.frame("pong", new Pong(ref, withClock ? ServiceClock.nowMs() : null)));
     }
 
-    private void answer(byte @Nullable [] reply) {
-        if (!answered) {
-            answered = true;
-            if (reply != null) {
-                client.socket().send(reply);
+    private void okEach(int first, int count, IntFunction<byte[]> fields) {
+        List<byte[]> replies = new ArrayList<>(count);
+        for (int index = first; index < first + count; index++) {
+            RawJson its = refs.get(index);
+            if (its != null) {
+                replies.add(Refs.okFrame(its, fields.apply(index)));
             }
+        }
+        if (!replies.isEmpty()) {
+            client.socket().sendEach(replies.toArray(byte[][]::new), 1);
+        }
+        answer(count, null);
+    }
+
+    private void answer(int count, byte @Nullable [] reply) {
+        if (unanswered == 0) {
+            return;
+        }
+        unanswered -= count;
+        if (reply != null) {
+            client.socket().send(reply);
+        }
+        if (unanswered == 0) {
             leaveWindow();
         }
+    }
+
+    private byte[] errorFrame(@Nullable RawJson under, Throwable failure, Object fields) {
+        return Json.merge(client.errorFrame(under, failure), Json.bytes(fields));
+    }
+
+    private static byte[] part(int first, int count) {
+        return ("{\"first\":" + first + ",\"count\":" + count + "}").getBytes(UTF_8);
     }
 
     private void leaveWindow() {
@@ -192,24 +242,5 @@ public final class Request {
             holdsLater = false;
             client.release();
         }
-    }
-
-    private static byte[] okFrame(byte[] ref, byte[] fields) {
-        int fieldsAt = OK.length + ref.length;
-        boolean bare = fields.length == NO_FIELDS.length;
-        byte[] ok = Arrays.copyOf(OK, fieldsAt + (bare ? 1 : fields.length));
-        System.arraycopy(ref, 0, ok, OK.length, ref.length);
-        System.arraycopy(fields, 0, ok, fieldsAt, ok.length - fieldsAt);
-        ok[fieldsAt] = (byte) (bare ? '}' : ',');
-        return ok;
-    }
-
-    private static @Nullable RawJson usableRef(Frame frame) {
-        RawJson ref = frame.raw("ref");
-        if (ref == null || ref.bytes().length > MAX_REF_BYTES) {
-            return null;
-        }
-        byte first = ref.bytes()[0];
-        return first == '"' || first == '-' || Character.isDigit(first) ? ref : null;
     }
 }
