@@ -76,7 +76,7 @@ class WorkQueuesTest {
         assertThat(scenario.drops()).hasSize(11).allMatch(drop -> drop.id().equals(id));
     }
 
-    private static WorkQueue open(Scenario scenario, String busId, String name, String pattern, String owner) {
+    static WorkQueue open(Scenario scenario, String busId, String name, String pattern, String owner) {
         var queue =
                 scenario.committer().openQueue(new PendingWrites(null), edit -> edit.open(busId, name, pattern, owner));
         scenario.advance(Duration.ZERO);
