@@ -1,7 +1,7 @@
 -- Commits one batch, unless another has written something that it relied on.
 -- ARGV[1]: the epoch in which it was decided
 -- ARGV[2]: the last log entry that it took into account
--- ARGV[3]: the names that it read, one a line
+-- ARGV[3]: the names that it read, one a line. Those of its puts count too
 -- ARGV[4]: its steps, each a line of verb, name and value, separated by tabs
 -- Reply: {'committed', the revision before it}, {'conflict'} or {'epoch-over'}
 local decided_in, seen, reads, steps = ARGV[1], tonumber(ARGV[2]), ARGV[3], ARGV[4]
@@ -26,16 +26,24 @@ end
 local MAX_MISSED = 64
 
 local function conflicts()
-  if reads == '' or seen == head then
+  if seen == head then
+    return false
+  end
+  local was_read = {}
+  for name in string.gmatch(reads, '[^\n]+') do
+    was_read[name] = true
+  end
+  for verb, name in each_step(steps) do
+    if verb == 'put' then
+      was_read[name] = true
+    end
+  end
+  if next(was_read) == nil then
     return false
   end
   local missed = redis.call('XRANGE', key('log'), seen + 1, '+', 'COUNT', MAX_MISSED)
   if #missed ~= head - seen then
     return true
-  end
-  local was_read = {}
-  for name in string.gmatch(reads, '[^\n]+') do
-    was_read[name] = true
   end
   for _, entry in ipairs(missed) do
     local fields = entry[2]

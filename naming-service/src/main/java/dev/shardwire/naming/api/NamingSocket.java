@@ -43,10 +43,8 @@ final class NamingSocket implements SocketEndpoint, Owner, Outlet {
     private final Inputs inputs;
     private final WireSocket socket;
     private final ConnectedClient client;
-    private final FrameType<Claim> registers = new FrameType<>(
-            "register",
-            Claim.class,
-            request -> claim(request.caller(), request.frame().as(RegisterFrame.class), false));
+    private final FrameType<RegisterFrame, Claim> registers = new FrameType<>(
+            "register", RegisterFrame.class, Claim.class, (caller, frame) -> claim(caller, frame, false));
     private long lingerMs;
 
     record HelloFrame(

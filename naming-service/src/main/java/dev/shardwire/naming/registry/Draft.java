@@ -219,9 +219,7 @@ public final class Draft {
     /** An instance that this draft returned, with the revision that it really got. */
     public Instance committed(Instance instance) {
         Cursor version = instance.version();
-        if (revisionShift == 0
-                || version.revision() <= baseRevision
-                || !version.epoch().equals(epoch())) {
+        if (revisionShift == 0 || !isOwn(version)) {
             return instance;
         }
         Cursor actual = new Cursor(epoch(), version.revision() + revisionShift);
@@ -238,10 +236,15 @@ public final class Draft {
         return position;
     }
 
+    /** The names that it read, but for those of its puts. Each put has read its own, so they need not be sent twice. */
     public List<String> reads() {
         List<String> reads = new ArrayList<>(facts);
         reads.addAll(holders.keySet());
-        instances.keySet().forEach(id -> reads.add(Op.nameOf(id)));
+        instances.forEach((id, found) -> {
+            if (found.isEmpty() || !isOwn(found.get().version())) {
+                reads.add(Op.nameOf(id));
+            }
+        });
         return reads;
     }
 
@@ -263,6 +266,10 @@ public final class Draft {
         if (marks.add(fact)) {
             ops.add(new Op.Mark(fact));
         }
+    }
+
+    private boolean isOwn(Cursor version) {
+        return version.revision() > baseRevision && version.epoch().equals(epoch());
     }
 
     private Instance write(@Nullable Instance before, Op.Put put) {

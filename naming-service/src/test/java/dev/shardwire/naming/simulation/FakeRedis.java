@@ -78,7 +78,8 @@ final class FakeRedis {
         if (!draft.epoch().equals(epoch())) {
             return new CommitLog.EpochOver();
         }
-        List<String> reads = draft.reads();
+        List<String> reads = new ArrayList<>(draft.reads());
+        draft.ops().stream().filter(Op.Put.class::isInstance).forEach(put -> reads.add(put.name()));
         for (long missed = draft.position() + 1; missed <= head(); missed++) {
             for (Op op : entry(missed)) {
                 if (reads.contains(op.name())) {

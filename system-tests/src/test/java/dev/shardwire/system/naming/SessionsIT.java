@@ -248,6 +248,16 @@ class SessionsIT {
     }
 
     @Test
+    void ofTwoPutsOfOneIdThatRaceOnTwoReplicasOneCreatesIt() {
+        for (int round = 0; round < 30; round++) {
+            String path = path("twins", "t" + round);
+            var here = http.sendAsync("PUT", path, "{\"addresses\":[]}");
+            var there = second.http().sendAsync("PUT", path, "{\"addresses\":[]}");
+            assertThat(List.of(get(here).status(), get(there).status())).containsExactlyInAnyOrder(201, 200);
+        }
+    }
+
+    @Test
     void clientsThatJoinDuringHeavyChurnEqualTheRegistryAtEveryRevision() {
         Churn churn = new Churn("churn");
         List<TestSocket> joiners = new ArrayList<>();

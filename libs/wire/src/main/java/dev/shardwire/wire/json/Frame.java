@@ -130,6 +130,20 @@ public final class Frame {
         return Binding.strictly(without(envelope), type, "");
     }
 
+    /** As {@link #as} for each, with one parser, which costs about as much to make as a small frame does to read. */
+    @SuppressWarnings("unchecked") // An array of that type.
+    public static <T> List<T> allAs(List<Frame> frames, Class<T> type) {
+        if (frames.isEmpty()) {
+            return List.of();
+        }
+        ByteBuffer array = ByteBuffer.allocate(
+                frames.stream().mapToInt(frame -> frame.sizeBytes() + 1).sum() + 1);
+        for (Frame frame : frames) {
+            frame.writeWithout(frame.envelope, array.put((byte) (array.position() == 0 ? '[' : ',')));
+        }
+        return List.of((T[]) Binding.strictly(written(array.put((byte) ']')), type.arrayType(), ""));
+    }
+
     /** As {@link #as}, for a type that leaves {@code data} to {@link #raw}, which spares it a second pass. */
     public <T> T asWithoutData(Class<T> type) {
         return Binding.strictly(
@@ -166,7 +180,11 @@ public final class Frame {
     }
 
     private byte[] without(List<String> names) {
-        ByteBuffer object = ByteBuffer.allocate(sizeBytes()).put((byte) '{');
+        return written(writeWithout(names, ByteBuffer.allocate(sizeBytes())));
+    }
+
+    private ByteBuffer writeWithout(List<String> names, ByteBuffer object) {
+        int fieldsAt = object.put((byte) '{').position();
         int previousEnd = start;
         for (int i = 0; i < fields.size(); i++) {
             if (!names.contains(fields.get(i).name())) {
@@ -174,15 +192,20 @@ public final class Frame {
                 while (source[nameStart] != '"') {
                     nameStart++;
                 }
-                if (object.position() > 1) {
+                if (object.position() > fieldsAt) {
                     object.put((byte) ',');
                 }
                 object.put(source, nameStart, endOf(i) - nameStart);
             }
             previousEnd = endOf(i);
         }
-        object.put((byte) '}');
-        return Arrays.copyOf(object.array(), object.position());
+        return object.put((byte) '}');
+    }
+
+    private static byte[] written(ByteBuffer buffer) {
+        byte[] bytes = new byte[buffer.position()];
+        buffer.get(0, bytes);
+        return bytes;
     }
 
     private <T> T bind(String name, Class<T> type) {

@@ -228,6 +228,18 @@ class FramesTest {
         return readings;
     }
 
+    @Test
+    void framesThatAreBoundTogetherKeepTheirOwnValuesAndLoseTheirEnvelopes() {
+        List<Frame> frames =
+                Frames.fromSocket("""
+                        [{"type":"a","ref":1,"data":1.10}, {"type":"a"}, {"count":2,"ref":3,"data":[ 3 ]}]""".getBytes(UTF_8), Limits.DEFAULT).list();
+
+        assertThat(Frame.allAs(frames, Sample.class))
+                .isEqualTo(frames.stream().map(frame -> frame.as(Sample.class)).toList())
+                .map(sample -> sample.count() + " " + sample.data())
+                .containsExactly("null 1.10", "null null", "2 [ 3 ]");
+    }
+
     private static Sample body(String text) {
         return Frames.fromBody(text.getBytes(UTF_8), Limits.DEFAULT).single().as(Sample.class);
     }

@@ -82,7 +82,7 @@ public final class ClientSocket implements OpenSocket {
     }
 
     /** Has the socket's event loop read these frames while the executor does other work. See {@link Request#read}. */
-    public void readAhead(FrameType<?> type) {
+    public void readAhead(FrameType<?, ?> type) {
         reader.readAhead(type);
     }
 

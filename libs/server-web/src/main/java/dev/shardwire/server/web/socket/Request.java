@@ -2,6 +2,7 @@ package dev.shardwire.server.web.socket;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.shardwire.server.web.access.Caller;
 import dev.shardwire.wire.Refusal;
@@ -14,7 +15,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.IntFunction;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -67,10 +67,8 @@ public final class Request {
     }
 
     /** What the type's reader makes of the frame, whether or not it was read ahead. */
-    public <T> T read(FrameType<T> type) {
-        return type.readAs().isInstance(alreadyRead)
-                ? type.readAs().cast(alreadyRead)
-                : type.reader().apply(this);
+    public <T> T read(FrameType<?, T> type) {
+        return type.readAs().isInstance(alreadyRead) ? type.readAs().cast(alreadyRead) : readNow(type);
     }
 
     public String type() {
@@ -160,7 +158,9 @@ public final class Request {
     /** @param fields a record or map whose fields join the {@code error} frame */
     public void fail(Throwable failure, Object fields) {
         if (isJoined()) {
-            IntStream.range(0, refs.size()).forEach(index -> fail(index, failure, fields));
+            for (int index = 0; index < run.size(); index++) {
+                fail(index, requireNonNullElse(run.get(index).defect(), failure), fields);
+            }
         } else {
             answer(unanswered, errorFrame(ref, failure, fields));
         }
@@ -176,14 +176,8 @@ public final class Request {
         share = taken;
     }
 
-    void readAhead(FrameType<?> type) {
-        try {
-            if (frame().defect() == null && type().equals(type.name())) {
-                alreadyRead = read(type);
-            }
-        } catch (RuntimeException e) {
-            // It is read again in its turn, and answered then.
-        }
+    void setRead(Object read) {
+        alreadyRead = read;
     }
 
     /** Refuses a frame that breaks the conventions, before the service sees it. */
@@ -196,6 +190,10 @@ public final class Request {
 
     void pong(boolean withClock) {
         answer(1, Json.frame("pong", new Pong(ref, withClock ? ServiceClock.nowMs() : null)));
+    }
+
+    private <F, T> T readNow(FrameType<F, T> type) {
+        return type.reader().apply(caller(), frame().as(type.boundTo()));
     }
 
     private void okEach(int first, int count, IntFunction<byte[]> fields) {

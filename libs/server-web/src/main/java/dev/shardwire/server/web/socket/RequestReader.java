@@ -18,7 +18,7 @@ final class RequestReader {
     private final ClientSocket client;
     private final ReadWindow window;
     private final Limits limits;
-    private volatile @Nullable FrameType<?> readAhead;
+    private volatile @Nullable FrameType<?, ?> readAhead;
     private volatile @Nullable ToIntFunction<List<Frame>> runLength;
 
     RequestReader(ClientSocket client, ReadWindow window, Limits limits) {
@@ -27,7 +27,7 @@ final class RequestReader {
         this.limits = limits;
     }
 
-    void readAhead(FrameType<?> type) {
+    void readAhead(FrameType<?, ?> type) {
         readAhead = type;
     }
 
@@ -42,7 +42,7 @@ final class RequestReader {
         for (int from = 0; from < frames.size(); ) {
             int end = from + lengthOfRun(frames, from);
             if (end - from < Run.MIN_SIZE) {
-                requests.add(alone(frames.get(from++)));
+                requests.add(new Request(client, frames.get(from++), List.of(), List.of()));
                 continue;
             }
             List<Frame> run = frames.subList(from, end);
@@ -56,6 +56,10 @@ final class RequestReader {
         if (!requests.isEmpty()) {
             ReadWindow.Share share = window.take(bytes, frames.size(), requests.size());
             requests.forEach(request -> request.countIn(share));
+        }
+        FrameType<?, ?> costly = readAhead;
+        if (costly != null) {
+            readAhead(costly, requests);
         }
         return requests;
     }
@@ -78,13 +82,19 @@ final class RequestReader {
         }
     }
 
-    private Request alone(Frame frame) {
-        var request = new Request(client, frame, List.of(), List.of());
-        FrameType<?> costly = readAhead;
-        if (costly != null) {
-            request.readAhead(costly);
+    private <F> void readAhead(FrameType<F, ?> type, List<Request> requests) {
+        try {
+            List<Request> its = requests.stream()
+                    .filter(request ->
+                            request.frame().defect() == null && request.type().equals(type.name()))
+                    .toList();
+            List<F> bound = Frame.allAs(its.stream().map(Request::frame).toList(), type.boundTo());
+            for (int i = 0; i < its.size(); i++) {
+                its.get(i).setRead(type.reader().apply(client.caller(), bound.get(i)));
+            }
+        } catch (RuntimeException e) {
+            // The rest are read in their turn, and the culprit is answered then.
         }
-        return request;
     }
 
     private Request joined(List<Frame> frames) {
