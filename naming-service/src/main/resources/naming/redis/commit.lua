@@ -1,7 +1,7 @@
 -- Commits one batch, unless another has written something that it relied on.
 -- ARGV[1]: the epoch in which it was decided
 -- ARGV[2]: the last log entry that it took into account
--- ARGV[3]: the names that it read, one a line. Those of its puts count too
+-- ARGV[3]: the names that it read, one a line, but for those of its puts, which the steps give
 -- ARGV[4]: its steps, each a line of verb, name and value, separated by tabs
 -- Reply: {'committed', the revision before it}, {'conflict'} or {'epoch-over'}
 local decided_in, seen, reads, steps = ARGV[1], tonumber(ARGV[2]), ARGV[3], ARGV[4]

@@ -2,11 +2,21 @@ package dev.shardwire.bus;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.shardwire.bus.commit.MessageId;
+import dev.shardwire.bus.commit.PendingWrites;
+import dev.shardwire.bus.commit.Producer;
 import dev.shardwire.bus.commit.Publish;
+import dev.shardwire.bus.commit.Submission;
 import dev.shardwire.bus.routing.Topics;
+import dev.shardwire.bus.topology.BusState;
+import dev.shardwire.bus.topology.Grant;
 import dev.shardwire.bus.topology.LinkSettings;
+import dev.shardwire.wire.Refusal;
 import dev.shardwire.wire.json.RawJson;
+import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 
 class WholeRunsTest {
@@ -26,14 +36,26 @@ class WholeRunsTest {
 
     @Test
     void aRunWhosePathsWouldOverfillAnEntryDoesNot() {
-        String path = "/ship";
-        for (int depth = 0; depth < 4; depth++) {
-            path += "/" + "x".repeat(100);
-            scenario.create(path, LinkSettings.UNLIMITED);
-        }
+        String path = longPath();
 
         assertThat(treatsAlike(publish(path, "t", 0, null, 0), 512)).isTrue();
         assertThat(treatsAlike(publish(path, "t", 0, null, 0), 1024)).isFalse();
+    }
+
+    @Test
+    void norDoesOneWhoseHeadersWould() {
+        Publish plain = publish("/ship", "t", 0, null, 0);
+        var labelled = new Publish(plain.address(), plain.data(), 0, null, "{\"h\":\"" + "x".repeat(400) + "\"}", 0);
+
+        assertThat(treatsAlike(labelled, 512)).isTrue();
+        assertThat(treatsAlike(labelled, 1024)).isFalse();
+    }
+
+    @Test
+    void norDoesOneInAWorldThatSimulatesAllData() {
+        scenario.editWorld(BusState.DEFAULT_WORLD, (rules, old) -> old.withSizeFromData(true));
+
+        assertThat(treatsAlike(publish("/ship", "t", 0, null, 0), 4)).isFalse();
     }
 
     @Test
@@ -45,6 +67,59 @@ class WholeRunsTest {
         assertThat(treatsAlike(publish("/ship", "job", 0, null, 0), 512)).isTrue();
         assertThat(treatsAlike(publish("/ship", "job", 0, null, 0), 1024)).isFalse();
         assertThat(treatsAlike(publish("/ship", "other", 0, null, 0), 1024)).isTrue();
+    }
+
+    @Test
+    void aRunThatStartsWithAPublishedNumberIsRefusedWhole() {
+        Publish publish = publish("/ship", "t", 0, null, 0);
+        var producer = new Producer("p", "token", "1,1,epoch.1.1");
+        var outcome = new CompletableFuture<String>();
+
+        scenario.committer()
+                .submit(new Submission(
+                        List.of(publish, publish),
+                        new Submission.Author("", Grant.EVERYTHING),
+                        new PendingWrites(null),
+                        producer,
+                        1,
+                        null,
+                        new Submission.Callback() {
+                            @Override
+                            public void accepted(List<MessageId> ids, String entryPrefix) {
+                                outcome.complete(ids.toString());
+                            }
+
+                            @Override
+                            public void refused(Refusal refusal) {
+                                outcome.complete(refusal.code());
+                            }
+                        }));
+        scenario.advance(Duration.ZERO);
+
+        assertThat(outcome).isCompletedWithValue("out-of-sequence");
+    }
+
+    @Test
+    void pathsCountOnceTowardsTheirLimitAlsoWhereEachPublishIsChecked() {
+        Publish real = publish(longPath(), "t", 0, null, 0).real();
+        scenario.editWorld(BusState.DEFAULT_WORLD, (rules, old) -> old.withSizeFromData(true));
+
+        var within = scenario.submit(new PendingWrites(null), Collections.nCopies(10_000, real));
+        var beyond = scenario.submit(new PendingWrites(null), Collections.nCopies(10_500, real));
+        scenario.advance(Duration.ZERO);
+
+        assertThat(within).isCompleted();
+        assertThat(beyond).isCompletedExceptionally();
+    }
+
+    /** Of 409 characters. */
+    private String longPath() {
+        String path = "/ship";
+        for (int depth = 0; depth < 4; depth++) {
+            path += "/" + "x".repeat(100);
+            scenario.create(path, LinkSettings.UNLIMITED);
+        }
+        return path;
     }
 
     private boolean treatsAlike(Publish publish, int count) {

@@ -37,10 +37,14 @@ final class PublishReader {
         this.limits = limits;
     }
 
-    /** How many of these frames, from the first on, are publishes that one run could stand for. */
+    /** How many of two or more frames, from the first on, are publishes that one run could stand for. */
     static int runLength(List<Frame> frames) {
         Frame first = frames.get(0);
-        if (!first.type().equals("publish") || !first.has("data") || first.has("key") || first.has("stream")) {
+        if (!frames.get(1).repeats(first, VARY_WITH_SEQ)
+                || !first.type().equals("publish")
+                || !first.has("data")
+                || first.has("key")
+                || first.has("stream")) {
             return 1;
         }
         long seq = first.integer("seq", 0);
@@ -48,7 +52,7 @@ final class PublishReader {
         int length = 1;
         while (length < frames.size()
                 && frames.get(length).repeats(first, varying)
-                && (seq <= 0 || frames.get(length).integer("seq", 0) - length == seq)) {
+                && (seq <= 0 || frames.get(length).spells("seq", seq + length))) {
             length++;
         }
         return length;

@@ -71,8 +71,8 @@ final class SocketPublisher {
         request.caller().require(Scopes.BUS_PUBLISH, Scopes.SERVICE);
         Frame frame = request.frame();
         frame.allowOnly(FIELDS);
-        boolean hasData = !request.isJoined() && frame.raw("data") != null;
-        if (!request.run().isEmpty() && (hasData || frame.has("key") || frame.has("stream"))) {
+        boolean isBinary = !request.run().isEmpty() && !request.isJoined();
+        if (isBinary && (frame.raw("data") != null || frame.has("key") || frame.has("stream"))) {
             throw Refusal.badRequest("A run's head is for all of its values, so leave out 'data', 'key' and 'stream'.");
         }
         Publish publish = request.run().isEmpty() ? reader.read(frame) : reader.read(frame, RawJson.NULL);
@@ -149,7 +149,6 @@ final class SocketPublisher {
 
     /** Each publish of a run goes its own way, as if it had come alone. */
     private void startEach(Request request, Publish publish, Start start) {
-
         List<Run.Checked> run = request.run();
         if (run.isEmpty()) {
             start.start(0, publish);

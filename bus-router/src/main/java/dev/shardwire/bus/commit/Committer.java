@@ -94,7 +94,7 @@ public final class Committer {
      * each came alone.
      */
     public boolean treatsAlike(Publish publish, int count) {
-        return PublishPlan.treatsAlike(states.get(), publish, count);
+        return Addresses.treatsAlike(states.get(), publish, count);
     }
 
     /** Submits publishes that have neither a producer nor a stream, and completes with their ids. */

@@ -88,9 +88,13 @@ public final class Producer {
         private final List<Run> added = new ArrayList<>();
         private long lastSeq = lastSeq();
 
-        /** The message that this number became before, or null if the number is new. */
+        /**
+         * The message that this number became before, or null if the number is new.
+         *
+         * @param count of the numbers from this one on. Several must all be new
+         */
         @Nullable
-        MessageId earlier(long seq) {
+        MessageId earlier(long seq, int count) {
             if (interrupted) {
                 throw Refusal.unavailable("Send 'producer' again, then repeat the unanswered publishes in order.");
             }
@@ -102,7 +106,7 @@ public final class Producer {
                 return null;
             }
             MessageId earlier = messageOf(seq);
-            if (earlier == null) {
+            if (earlier == null || count > 1) {
                 throw new Refusal(
                         409,
                         "out-of-sequence",

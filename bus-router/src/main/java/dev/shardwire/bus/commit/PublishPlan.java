@@ -2,21 +2,16 @@ package dev.shardwire.bus.commit;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.shardwire.bus.commit.Addresses.Target;
 import dev.shardwire.bus.log.Batch;
 import dev.shardwire.bus.log.LoggedMessage;
 import dev.shardwire.bus.log.State;
-import dev.shardwire.bus.retained.Reach;
 import dev.shardwire.bus.retained.RetainedTopic;
 import dev.shardwire.bus.routing.Audience;
 import dev.shardwire.bus.routing.Envelope;
-import dev.shardwire.bus.routing.Route;
-import dev.shardwire.bus.routing.Topics;
 import dev.shardwire.bus.simulation.SimulatedPublish;
 import dev.shardwire.bus.simulation.SimulationPlan;
 import dev.shardwire.bus.topology.Bus;
-import dev.shardwire.bus.topology.BusRef;
-import dev.shardwire.bus.topology.Forest;
-import dev.shardwire.bus.topology.Grant;
 import dev.shardwire.wire.Refusal;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -30,44 +25,17 @@ import org.jspecify.annotations.Nullable;
 /** One attempt to turn publishes, and the simulated steps that are due, into a log entry. */
 final class PublishPlan {
     private static final Audience NOBODY_YET = new Audience.Buses(List.of());
-    /** A short id can stand for a long path, which the entry and every delivery then spell out. */
-    private static final int MAX_PATH_CHARS = 4 << 20;
 
     private final State state;
     private final SimulationPlan.Bounds bounds;
     private final Conflicts conflicts;
     private final Write write;
+    private final Addresses addresses;
     private final Arrivals arrivals;
     private final Queueing queueing;
-    private final Map<Publish.Address, Target> targets = new HashMap<>();
+
     private final Map<Producer, Producer.Draft> drafts = new HashMap<>();
     private @Nullable SimulationPlan simulation;
-    private @Nullable Target lastTarget;
-    private long pathChars;
-    private long jobs;
-
-    /**
-     * @param queues how many a real message would reach
-     * @param isHistory whether a real message is kept as part of a group's history
-     */
-    private record Target(
-            Publish.Address address,
-            Bus sender,
-            Bus top,
-            Envelope real,
-            int queues,
-            boolean isHistory,
-            boolean sizesData) {
-        boolean keeps(Publish publish) {
-            return publish.retain() > 0 || (isHistory && publish.size() == 0 && !publish.clears());
-        }
-
-        Reach reach() {
-            return address.within() == null && Route.climbsToRoot(address.topic())
-                    ? Reach.WHOLE_TREE
-                    : new Reach(top.id());
-        }
-    }
 
     private record Resolved(Publish publish, Target target, double size, Write.@Nullable Key key, boolean isRepeat) {}
 
@@ -79,24 +47,9 @@ final class PublishPlan {
         write.reliesOn().add(ChangeKind.MOVED);
         write.reliesOn().add(ChangeKind.QUEUES);
         write.reliesOn().add(ChangeKind.SIZING);
+        addresses = new Addresses(state, write);
         arrivals = new Arrivals(write.batch(), state);
         queueing = new Queueing(state, conflicts, write);
-    }
-
-    /** See {@link Committer#treatsAlike}. Nothing but their address may be refused, and they must fit one entry. */
-    static boolean treatsAlike(State state, Publish publish, int count) {
-        String topic = publish.address().topic();
-        Bus sender = state.forest().find(publish.address().bus());
-        if (sender == null
-                || !publish.isPlain()
-                || topic.equals(Topics.GROUP)
-                || state.forest().sizesDataOn(sender)) {
-            return false;
-        }
-        var widest = new Envelope(
-                topic, sender.path(), 0, new Audience.Subtree(sender.root().path()));
-        return (long) count * sender.path().text().length() <= Committer.BATCH_BYTES
-                && count * state.queues().matching(widest).size() <= Queueing.ENTRY_JOBS;
     }
 
     void takeDueSteps() {
@@ -110,7 +63,7 @@ final class PublishPlan {
     }
 
     boolean isFull() {
-        return pathChars > Committer.BATCH_BYTES || jobs >= Queueing.ENTRY_JOBS;
+        return addresses.fillAnEntry();
     }
 
     /** Adds all of the submission, or throws its refusal and adds none. */
@@ -120,7 +73,8 @@ final class PublishPlan {
             return addUnnumbered(submission);
         }
         Producer.Draft draft = drafts.computeIfAbsent(producer, Producer::draft);
-        MessageId earlier = draft.earlier(submission.seq());
+        MessageId earlier =
+                draft.earlier(submission.seq(), submission.publishes().size());
         if (earlier != null) {
             return List.of(earlier);
         }
@@ -189,10 +143,9 @@ final class PublishPlan {
 
     private List<MessageId> addNew(Submission submission) {
         if (submission.isPlain()) {
-            List<Publish> publishes = submission.publishes();
-            Target target =
-                    target(publishes.get(0).address(), submission.author().grant(), publishes.size());
-            if (!target.isHistory && !target.sizesData) {
+            Target target = addresses.target(
+                    submission.publishes().get(0).address(), submission.author().grant());
+            if (!target.isHistory() && !target.sizesData()) {
                 return addPlain(submission, target);
             }
         }
@@ -212,12 +165,13 @@ final class PublishPlan {
     /** Nearly all traffic: with nothing to refuse after its address, it needs no separate check. */
     private List<MessageId> addPlain(Submission submission, Target target) {
         List<Publish> publishes = submission.publishes();
-        requireFewJobs((long) publishes.size() * target.queues);
+        addresses.count(target, publishes.size());
+        Addresses.requireFewJobs((long) publishes.size() * target.queues());
         int first = write.batch().messages().size() + 1;
         for (Publish publish : publishes) {
             write.batch()
                     .add(new LoggedMessage(
-                            target.real,
+                            target.real(),
                             publish.data(),
                             null,
                             submission.author().attributesOf(publish)));
@@ -228,31 +182,26 @@ final class PublishPlan {
     private List<Resolved> resolve(Submission submission) {
         List<Resolved> resolved = new ArrayList<>(submission.publishes().size());
         Set<String> seen = null;
-        long earlierJobs = jobs;
+        long earlierJobs = addresses.jobs();
         for (Publish publish : submission.publishes()) {
-            Target target = target(publish.address(), submission.author().grant(), 1);
+            Target target =
+                    addresses.target(publish.address(), submission.author().grant());
+            addresses.count(target, 1);
             if (!resolved.isEmpty()) {
                 // Worlds may lie in different partitions, which no write spans.
-                resolved.get(0).target.sender.requireWorldOf(target.sender);
+                resolved.get(0).target.sender().requireWorldOf(target.sender());
             }
             Write.Key key = null;
             boolean isRepeat = false;
             if (publish.key() != null) {
-                key = submission.keyOn(target.sender, publish.key());
+                key = submission.keyOn(target.sender(), publish.key());
                 seen = seen != null ? seen : new HashSet<>();
                 isRepeat = !seen.add(key.name()) || conflicts.lookUp(key, write) != null;
             }
-            resolved.add(new Resolved(publish, target, publish.sizeOn(target.sender, state.forest()), key, isRepeat));
+            resolved.add(new Resolved(publish, target, publish.sizeOn(target.sender(), state.forest()), key, isRepeat));
         }
-        requireFewJobs(jobs - earlierJobs);
+        Addresses.requireFewJobs(addresses.jobs() - earlierJobs);
         return resolved;
-    }
-
-    private static void requireFewJobs(long count) {
-        if (count > Queueing.MAX_JOBS) {
-            throw Refusal.tooLarge("These messages would make more than " + Queueing.MAX_JOBS
-                    + " jobs in the queues that they reach. Send fewer at a time.");
-        }
     }
 
     private List<SimulatedPublish> startSimulated(List<Resolved> resolved, Submission submission) {
@@ -266,16 +215,17 @@ final class PublishPlan {
                 conflicts.requireSessionOf(publish.step(), write);
             }
             if (one.target.keeps(publish) && !one.isRepeat) {
-                conflicts.requireRoomToRetain(submission.ownerOr(one.target.sender.root()));
+                conflicts.requireRoomToRetain(
+                        submission.ownerOr(one.target.sender().root()));
             }
             if (one.size > 0 && !one.isRepeat) {
                 requests.add(new SimulationPlan.StartRequest(
                         submission.author().attributesOf(publish),
-                        submission.ownerOr(one.target.sender.root()),
+                        submission.ownerOr(one.target.sender().root()),
                         publish.address().topic(),
                         one.size,
-                        one.target.sender,
-                        one.target.top,
+                        one.target.sender(),
+                        one.target.top(),
                         publish.data().length));
             }
         }
@@ -286,9 +236,9 @@ final class PublishPlan {
         Publish publish = one.publish;
         if (publish.clears()) {
             new Retaining(state.retained(), write)
-                    .clear(one.target.sender, publish.address().topic());
+                    .clear(one.target.sender(), publish.address().topic());
         }
-        Envelope real = one.target.real;
+        Envelope real = one.target.real();
         Envelope envelope = one.size > 0 ? new Envelope(real.topic(), real.sender(), one.size, NOBODY_YET) : real;
         int index = write.batch()
                 .add(new LoggedMessage(
@@ -297,7 +247,7 @@ final class PublishPlan {
             write.batch().starts().add(new Batch.SimulationStart(index, started.next()));
         }
         if (one.target.keeps(publish)) {
-            Bus sender = one.target.sender;
+            Bus sender = one.target.sender();
             new Retaining(state.retained(), write)
                     .keep(
                             new RetainedTopic(sender.id(), real.topic()),
@@ -312,50 +262,6 @@ final class PublishPlan {
             write.sessionSteps().add(publish.step());
         }
         return new MessageId(MessageId.THIS_ENTRY, index);
-    }
-
-    private Target target(Publish.Address address, Grant grant, long messages) {
-        Target target = lastTarget != null && lastTarget.address.equals(address) ? lastTarget : targets.get(address);
-        if (target == null) {
-            target = find(address, grant);
-            targets.put(address, target);
-            pathChars += target.top.path().text().length();
-        }
-        grant.require("bus", target.sender.path());
-        lastTarget = target;
-        jobs += messages * target.queues;
-        pathChars += messages * target.sender.path().text().length();
-        if (pathChars > MAX_PATH_CHARS) {
-            throw Refusal.tooLarge(
-                    "With the paths of their buses, these messages are too large. Send fewer at a time.");
-        }
-        return target;
-    }
-
-    private Target find(Publish.Address address, Grant grant) {
-        try {
-            Forest forest = state.forest();
-            Bus sender = forest.require(address.bus(), grant);
-            BusRef within = address.within();
-            Bus top = within == null
-                    ? Route.defaultTop(sender, address.topic())
-                    : Route.top(sender, within, forest, grant);
-            Envelope real = new Envelope(address.topic(), sender.path(), 0, new Audience.Subtree(top.path()));
-            boolean isHistory =
-                    address.topic().equals(Topics.GROUP) && new Retaining(state.retained(), write).hasHistory(sender);
-            return new Target(
-                    address,
-                    sender,
-                    top,
-                    real,
-                    state.queues().matching(real).size(),
-                    isHistory,
-                    forest.sizesDataOn(sender));
-        } catch (Refusal refusal) {
-            // The bus may be one that another replica has just created.
-            write.reliesOn().add(ChangeKind.SHAPED);
-            throw refusal;
-        }
     }
 
     private SimulationPlan simulation() {

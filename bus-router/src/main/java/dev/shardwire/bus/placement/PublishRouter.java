@@ -37,16 +37,14 @@ public final class PublishRouter {
 
     /** A publish's way to one partition and back. */
     public final class Trip {
-        private final long number;
-        private final Routable routable;
+        private final Numbered publish;
         private final Replica replica;
 
         /** Null unless the partition is a guess. */
         private final @Nullable Guess guess;
 
         private Trip(Numbered publish, Replica replica, @Nullable Guess guess) {
-            number = publish.number;
-            routable = publish.routable;
+            this.publish = publish;
             this.replica = replica;
             this.guess = guess;
         }
@@ -58,8 +56,8 @@ public final class PublishRouter {
         /** Whether the refusal may be for a wrong guess. If so, the publish will be submitted again. */
         public boolean goesOnAfter(Refusal refusal) {
             return guess != null
-                    && locator.mayBeElsewhere(routable.address().refs(), replica, refusal)
-                    && waiting.add(new Numbered(number, routable));
+                    && locator.mayBeElsewhere(publish.routable.address().refs(), replica, refusal)
+                    && waiting.add(publish);
         }
 
         public void end() {
@@ -125,7 +123,7 @@ public final class PublishRouter {
         if (trip.guess != null) {
             trip.guess.trips++;
         }
-        trip.routable.submit(trip);
+        trip.publish.routable.submit(trip);
     }
 
     /** Not before all trips have ended, as any of them may bring back an earlier publish. */

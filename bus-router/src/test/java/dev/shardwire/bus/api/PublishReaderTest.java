@@ -17,6 +17,7 @@ class PublishReaderTest {
             2 | 'retain':1,'data':1 | 'retain':1,'data':2 | 'retain':2,'data':3
             2 | 'headers':{'a':'1'},'data':1 | 'headers':{'a':'1'},'data':2 | 'headers':{'a':'2'},'data':3
             2 | 'seq':7,'data':1 | 'seq':8,'data':2 | 'seq':10,'data':3
+            2 | 'seq':7,'data':1 | 'seq':8,'data':2 | 'seq':'x','data':3
             1 | 'seq':0,'data':1 | 'seq':1,'data':2 | 'seq':2,'data':3
             2 | 'data':1 | 'data':2 | 'data':3,'data':4
             2 | 'data':1 | 'data':2 | 'data':3,'size':4

@@ -79,7 +79,8 @@ final class Format {
     private static String startOf(Op op) {
         if (op instanceof Op.Put put) {
             Cursor claimed = put.firstClaimed();
-            return "put\t" + put.name() + TAB + put.details().ttlSeconds()
+            return step("put", op)
+                    + put.details().ttlSeconds()
                     + (put.details().unique() ? "\tunique\t" : "\t\t")
                     + requireNonNullElse(put.session(), "")
                     + (claimed == null ? "\t\t0\t" : "\t" + claimed.epoch() + TAB + claimed.revision() + TAB);

@@ -87,7 +87,7 @@ public final class LocalSession {
         Claim claim = told == null ? asked : asked.hearing(told);
         Lease lease;
         try {
-            lease = committer.admit(caller, claim.details().json().length);
+            lease = committer.admit(caller, claim.details().sizeBytes());
         } catch (Refusal unavailable) {
             missedAClaim = true;
             onFailure.accept(unavailable);

@@ -29,6 +29,7 @@ class BusArraysIT {
             "'bus':'%s','topic':'t','key':'k%d'",
             "'bus':'%s','topic':'t.*'",
             "'bus':'%s','topic':'t','colour':%d",
+            "'bus':'%1$s','topic':'t','within':'%1$s/none'",
             "'bus':'%s/none','topic':'t'");
 
     private final Http router;

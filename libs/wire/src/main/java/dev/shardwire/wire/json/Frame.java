@@ -82,6 +82,12 @@ public final class Frame {
         return isShortInteger(index) ? integerAt(index) : bind(name, Long.class);
     }
 
+    /** Whether the field is this number, written in plain digits. It never refuses. */
+    public boolean spells(String name, long number) {
+        int index = fields.indexOf(name);
+        return index != Fields.ABSENT && isShortInteger(index) && integerAt(index) == number;
+    }
+
     /** False if absent. */
     public boolean flag(String name) {
         int index = fields.indexOf(name);

@@ -90,7 +90,7 @@ public final class ClientSocket implements OpenSocket {
      * Takes neighbours in an array as the {@linkplain Request#run run} that could have stood for them, which spares the
      * executor most of its work for each.
      *
-     * @param runLength how many of these frames, from the first on, form a run. Each of them must have {@code data}
+     * @param runLength how many of four or more frames, from the first on, form a run. Each of them must have {@code data}
      */
     public void joinRuns(ToIntFunction<List<Frame>> runLength) {
         reader.joinRuns(runLength);

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One frame from a client or a run of them, and the duty to answer it. Until then it counts against the socket's read
- * window. Any one thread may answer; only the first answer counts.
+ * window. Any one thread may answer. A run is answered either whole or in parts, and once all is answered, nothing more counts.
  */
 public final class Request {
     private final ClientSocket client;
@@ -129,7 +129,7 @@ public final class Request {
      * @param fields for each by its index, as in {@link #ok(byte[])}. A binary run's answer has only those of the first
      */
     public void ok(int first, int count, IntFunction<byte[]> fields) {
-        if (isJoined()) {
+        if (isJoined() && unanswered > 0) {
             okEach(first, count, fields);
         } else if (ref == null) {
             answer(count, null);
