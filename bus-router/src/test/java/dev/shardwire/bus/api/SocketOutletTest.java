@@ -22,6 +22,7 @@ import io.netty.channel.embedded.EmbeddedChannel;
 import io.netty.handler.codec.http.websocketx.BinaryWebSocketFrame;
 import io.netty.handler.codec.http.websocketx.TextWebSocketFrame;
 import io.netty.handler.codec.http.websocketx.WebSocket13FrameDecoder;
+import io.netty.handler.codec.http.websocketx.WebSocket13FrameEncoder;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -231,7 +232,7 @@ class SocketOutletTest {
     }
 
     private final class Client implements WireSocket.Listener {
-        private final EmbeddedChannel channel = new EmbeddedChannel();
+        private final EmbeddedChannel channel = new EmbeddedChannel(new WebSocket13FrameEncoder(false));
         private final List<String> ids = new ArrayList<>();
         private final Subscriber subscriber;
         private CloseReason closedAs;
@@ -246,7 +247,7 @@ class SocketOutletTest {
         }
 
         Client(long fullAtBytes, boolean takesRuns) {
-            SocketSettings settings = new SocketSettings(0, 1 << 20, 1 << 20, Duration.ofHours(1));
+            SocketSettings settings = new SocketSettings(true, 0, 1 << 20, 1 << 20, Duration.ofHours(1));
             SocketOutlet outlet = new SocketOutlet(
                     WireSocket.attach(Connection.from(channel), settings, socket -> this),
                     takesRuns,

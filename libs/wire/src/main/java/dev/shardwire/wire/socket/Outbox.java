@@ -25,6 +25,7 @@ final class Outbox {
     private static final int WHOLE_TEXT = 0x81;
     private static final int LENGTH_FOLLOWS = 126;
 
+    private final boolean isService;
     private final boolean batch;
     private final int pieceBytes;
     /** Each is {@link Texts}, a {@link Binary}, or a {@link WireSocket.Written} marker. */
@@ -36,8 +37,9 @@ final class Outbox {
 
     private record Binary(byte[][] parts, int size) {}
 
-    /** @param batchBytes see {@link SocketSettings} */
-    Outbox(int batchBytes) {
+    /** See {@link SocketSettings}. */
+    Outbox(boolean isService, int batchBytes) {
+        this.isService = isService;
         batch = batchBytes > 0;
         pieceBytes = batch ? Math.min(batchBytes, PIECE_BYTES) : PIECE_BYTES;
     }
@@ -110,13 +112,15 @@ final class Outbox {
         if (size > PIECE_BYTES) {
             return takeFragment(first, allocator, markers);
         }
-        if (textFrames == 1 || size + FRAME_HEADER_BYTES > pieceBytes) {
+        if (size + FRAME_HEADER_BYTES > pieceBytes || (textFrames == 1 && !isService)) {
             ByteBuf single = allocator.buffer(size);
             first.writeNext(single);
             drop(first, size, markers);
             return new TextWebSocketFrame(single);
         }
-        return batch ? new TextWebSocketFrame(takeArray(allocator, markers)) : takeFrames(allocator, markers);
+        return batch && textFrames > 1
+                ? new TextWebSocketFrame(takeArray(allocator, markers))
+                : takeFrames(allocator, markers);
     }
 
     /** A copy of all of a large frame for each of many slow sockets would exhaust the direct memory. */
@@ -134,8 +138,8 @@ final class Outbox {
     }
 
     /**
-     * Netty's encoder would make two buffers and a write of each frame, which costs more than all else in a delivery. Only a
-     * service's end does not batch, so no frame needs a mask.
+     * Netty's encoder would make two buffers and a write of each frame, which costs more than all else in a delivery. Only for a
+     * service's end, where no frame needs a mask.
      */
     private ByteBuf takeFrames(ByteBufAllocator allocator, List<WireSocket.Written> markers) {
         ByteBuf frames = allocator.buffer((int) Math.min(PIECE_BYTES, bytes + (long) FRAME_HEADER_BYTES * textFrames));

@@ -1,9 +1,14 @@
 package dev.shardwire.wire.socket;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.shardwire.wire.json.Run;
+import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
+import io.netty.channel.ChannelOutboundInvoker;
 import io.netty.channel.EventLoop;
+import io.netty.handler.codec.http.websocketx.WebSocket13FrameEncoder;
 import io.netty.handler.codec.http.websocketx.WebSocketFrameAggregator;
 import java.util.ArrayList;
 import java.util.List;
@@ -56,6 +61,10 @@ public final class WireSocket implements Paced {
     private static final Logger log = LoggerFactory.getLogger(WireSocket.class);
 
     private final Channel channel;
+
+    /** Takes bytes that are framed already, and so spares them the handlers from there to the pipeline's end. */
+    private final ChannelOutboundInvoker encoder;
+
     private final long maxUnsentBytes;
     private final Outbox outbox;
     private final SocketHandler handler;
@@ -65,8 +74,10 @@ public final class WireSocket implements Paced {
 
     private WireSocket(Channel channel, SocketSettings settings, Function<WireSocket, Listener> listener) {
         this.channel = channel;
+        // A channel that has closed meanwhile has no handlers.
+        this.encoder = requireNonNullElse(channel.pipeline().context(WebSocket13FrameEncoder.class), channel);
         this.maxUnsentBytes = settings.maxUnsentBytes();
-        this.outbox = new Outbox(settings.batchBytes());
+        this.outbox = new Outbox(settings.isService(), settings.batchBytes());
         this.handler = new SocketHandler(this, settings.silence(), listener);
     }
 
@@ -284,7 +295,7 @@ public final class WireSocket implements Paced {
                 handler.writeClose(closing);
             }
         }
-        channel.flush();
+        encoder.flush();
     }
 
     private boolean writeNext() {
@@ -297,10 +308,11 @@ public final class WireSocket implements Paced {
             frame = outbox.take(channel.alloc(), markers);
         }
         Object message = frame == null ? Unpooled.EMPTY_BUFFER : frame;
+        ChannelOutboundInvoker next = message instanceof ByteBuf ? encoder : channel;
         if (markers.isEmpty()) {
-            channel.write(message, channel.voidPromise());
+            next.write(message, channel.voidPromise());
         } else {
-            channel.write(message).addListener(write -> tell(markers, marker -> marker.accept(write.isSuccess())));
+            next.write(message).addListener(write -> tell(markers, marker -> marker.accept(write.isSuccess())));
         }
         return true;
     }

@@ -15,14 +15,14 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class OutboxTest {
     @ParameterizedTest
-    @ValueSource(ints = {0, 1024, 1 << 20})
-    void framesLeaveWholeAndInOrderAndNoMarkerIsEarly(int batchBytes) {
+    @CsvSource({"true, 0", "true, 1048576", "false, 1024", "false, 1048576"})
+    void framesLeaveWholeAndInOrderAndNoMarkerIsEarly(boolean isService, int batchBytes) {
         Random random = new Random(1);
-        Outbox outbox = new Outbox(batchBytes);
+        Outbox outbox = new Outbox(isService, batchBytes);
         List<String> sent = new ArrayList<>();
         List<String> written = new ArrayList<>();
         for (int run = 0; run < 100; run++) {

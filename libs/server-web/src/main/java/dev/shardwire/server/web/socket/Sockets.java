@@ -132,6 +132,7 @@ public final class Sockets {
         requireHandshake(exchange.getRequest().getHeaders());
         requireRoom();
         SocketSettings socketSettings = new SocketSettings(
+                true,
                 wantsBatches(exchange.getRequest()) ? SocketSettings.CLIENT_MAX_BYTES : 0,
                 TRANSPORT_CAP_FACTOR * limits.maxMessageBytes(),
                 settings.maxUnsentSize().toBytes(),
