@@ -70,7 +70,7 @@ class WholeRunsTest {
     }
 
     @Test
-    void aRunThatStartsWithAPublishedNumberIsRefusedWhole() {
+    void aRunThatStartsWithAPublishedNumberMustBeRepeated() {
         Publish publish = publish("/ship", "t", 0, null, 0);
         var producer = new Producer("p", "token", "1,1,epoch.1.1");
         var outcome = new CompletableFuture<String>();
@@ -96,7 +96,8 @@ class WholeRunsTest {
                         }));
         scenario.advance(Duration.ZERO);
 
-        assertThat(outcome).isCompletedWithValue("out-of-sequence");
+        assertThat(outcome).isCompletedWithValue("unavailable");
+        assertThat(producer.isInterrupted()).isTrue();
     }
 
     @Test

@@ -40,11 +40,11 @@ final class PublishReader {
     /** How many of two or more frames, from the first on, are publishes that one run could stand for. */
     static int runLength(List<Frame> frames) {
         Frame first = frames.get(0);
-        if (!frames.get(1).repeats(first, VARY_WITH_SEQ)
-                || !first.type().equals("publish")
-                || !first.has("data")
-                || first.has("key")
-                || first.has("stream")) {
+        if (!frames.get(1).repeats(first, VARY_WITH_SEQ)) {
+            // The usual case among mixed frames, which should pay for no more than this.
+            return 1;
+        }
+        if (!first.type().equals("publish") || !first.has("data") || first.has("key") || first.has("stream")) {
             return 1;
         }
         long seq = first.integer("seq", 0);

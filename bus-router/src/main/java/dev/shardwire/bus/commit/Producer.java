@@ -83,6 +83,10 @@ public final class Producer {
         return new Draft();
     }
 
+    private static Refusal mustRepeat() {
+        return Refusal.unavailable("Send 'producer' again, then repeat the unanswered publishes in order.");
+    }
+
     /** This producer's part in one plan. */
     final class Draft {
         private final List<Run> added = new ArrayList<>();
@@ -96,7 +100,7 @@ public final class Producer {
         @Nullable
         MessageId earlier(long seq, int count) {
             if (interrupted) {
-                throw Refusal.unavailable("Send 'producer' again, then repeat the unanswered publishes in order.");
+                throw mustRepeat();
             }
             if (seq > lastSeq) {
                 if (runs.size() + added.size() >= MAX_RUNS) {
@@ -106,7 +110,12 @@ public final class Producer {
                 return null;
             }
             MessageId earlier = messageOf(seq);
-            if (earlier == null || count > 1) {
+            if (earlier != null && count > 1) {
+                // Their repeat is judged one by one.
+                interrupt();
+                throw mustRepeat();
+            }
+            if (earlier == null) {
                 throw new Refusal(
                         409,
                         "out-of-sequence",

@@ -68,7 +68,7 @@ final class Outbox {
     }
 
     /**
-     * Takes the next frame, or the bytes of several, and into {@code markers} all that wait for nothing later. Null if only
+     * Takes the next frame, or the framed bytes of one or more, and into {@code markers} all that wait for nothing later. Null if only
      * markers were left.
      */
     @Nullable
@@ -118,9 +118,14 @@ final class Outbox {
             drop(first, size, markers);
             return new TextWebSocketFrame(single);
         }
-        return batch && textFrames > 1
+        if (textFrames == 1) {
+            return takeFrames(allocator.buffer(size + FRAME_HEADER_BYTES), markers);
+        }
+        return batch
                 ? new TextWebSocketFrame(takeArray(allocator, markers))
-                : takeFrames(allocator, markers);
+                : takeFrames(
+                        allocator.buffer((int) Math.min(PIECE_BYTES, bytes + (long) FRAME_HEADER_BYTES * textFrames)),
+                        markers);
     }
 
     /** A copy of all of a large frame for each of many slow sockets would exhaust the direct memory. */
@@ -141,8 +146,7 @@ final class Outbox {
      * Netty's encoder would make two buffers and a write of each frame, which costs more than all else in a delivery. Only for a
      * service's end, where no frame needs a mask.
      */
-    private ByteBuf takeFrames(ByteBufAllocator allocator, List<WireSocket.Written> markers) {
-        ByteBuf frames = allocator.buffer((int) Math.min(PIECE_BYTES, bytes + (long) FRAME_HEADER_BYTES * textFrames));
+    private ByteBuf takeFrames(ByteBuf frames, List<WireSocket.Written> markers) {
         while (parts.peek() instanceof Texts texts) {
             int size = texts.nextSize();
             if (frames.writerIndex() + size + FRAME_HEADER_BYTES > PIECE_BYTES) {

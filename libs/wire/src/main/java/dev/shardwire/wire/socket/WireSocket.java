@@ -62,8 +62,8 @@ public final class WireSocket implements Paced {
 
     private final Channel channel;
 
-    /** Takes bytes that are framed already, and so spares them the handlers from there to the pipeline's end. */
-    private final ChannelOutboundInvoker encoder;
+    /** Just past the frame encoder. Flushes and framed bytes start there, which spares them most handlers. */
+    private final ChannelOutboundInvoker pastEncoder;
 
     private final long maxUnsentBytes;
     private final Outbox outbox;
@@ -75,7 +75,7 @@ public final class WireSocket implements Paced {
     private WireSocket(Channel channel, SocketSettings settings, Function<WireSocket, Listener> listener) {
         this.channel = channel;
         // A channel that has closed meanwhile has no handlers.
-        this.encoder = requireNonNullElse(channel.pipeline().context(WebSocket13FrameEncoder.class), channel);
+        this.pastEncoder = requireNonNullElse(channel.pipeline().context(WebSocket13FrameEncoder.class), channel);
         this.maxUnsentBytes = settings.maxUnsentBytes();
         this.outbox = new Outbox(settings.isService(), settings.batchBytes());
         this.handler = new SocketHandler(this, settings.silence(), listener);
@@ -295,7 +295,7 @@ public final class WireSocket implements Paced {
                 handler.writeClose(closing);
             }
         }
-        encoder.flush();
+        pastEncoder.flush();
     }
 
     private boolean writeNext() {
@@ -308,7 +308,7 @@ public final class WireSocket implements Paced {
             frame = outbox.take(channel.alloc(), markers);
         }
         Object message = frame == null ? Unpooled.EMPTY_BUFFER : frame;
-        ChannelOutboundInvoker next = message instanceof ByteBuf ? encoder : channel;
+        ChannelOutboundInvoker next = message instanceof ByteBuf ? pastEncoder : channel;
         if (markers.isEmpty()) {
             next.write(message, channel.voidPromise());
         } else {

@@ -8,14 +8,17 @@ import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.UnpooledByteBufAllocator;
 import io.netty.channel.embedded.EmbeddedChannel;
 import io.netty.handler.codec.http.websocketx.ContinuationWebSocketFrame;
+import io.netty.handler.codec.http.websocketx.TextWebSocketFrame;
 import io.netty.handler.codec.http.websocketx.WebSocket13FrameDecoder;
 import io.netty.handler.codec.http.websocketx.WebSocketFrame;
+import io.netty.handler.codec.http.websocketx.WebSocketFrameAggregator;
 import java.io.ByteArrayOutputStream;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class OutboxTest {
     @ParameterizedTest
@@ -77,5 +80,25 @@ class OutboxTest {
         assertThat(markersCalled).isEqualTo(100);
         assertThat(arrays > 0).isEqualTo(batchBytes > 0);
         assertThat(outbox.bytes()).isZero();
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {2, 125, 126, 65_532, 65_533, 65_535, 65_536, 65_537})
+    void aLoneTextLeavesWholeAndOnlyAServiceFramesItWithoutAMask(int size) {
+        byte[] text = "x".repeat(size).getBytes(UTF_8);
+        for (boolean isService : List.of(true, false)) {
+            Outbox outbox = new Outbox(isService, 1 << 20);
+            outbox.addTexts(Texts.ofParts(new byte[][] {text}, 1), size);
+            var decoded = new EmbeddedChannel(
+                    new WebSocket13FrameDecoder(!isService, false, 65_536), new WebSocketFrameAggregator(1 << 20));
+
+            while (!outbox.isEmpty()) {
+                decoded.writeInbound(outbox.take(UnpooledByteBufAllocator.DEFAULT, new ArrayList<>()));
+            }
+
+            TextWebSocketFrame frame = decoded.readInbound();
+            assertThat(ByteBufUtil.getBytes(frame.content())).isEqualTo(text);
+            frame.release();
+        }
     }
 }

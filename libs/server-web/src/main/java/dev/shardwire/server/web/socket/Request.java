@@ -129,7 +129,10 @@ public final class Request {
      * @param fields for each by its index, as in {@link #ok(byte[])}. A binary run's answer has only those of the first
      */
     public void ok(int first, int count, IntFunction<byte[]> fields) {
-        if (isJoined() && unanswered > 0) {
+        if (unanswered == 0) {
+            return;
+        }
+        if (isJoined()) {
             okEach(first, count, fields);
         } else if (ref == null) {
             answer(count, null);
