@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.nio.ByteBuffer;
 import java.time.Duration;
+import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 import org.springframework.data.redis.connection.stream.ReadOffset;
 import org.springframework.data.redis.connection.stream.StreamOffset;
@@ -21,14 +22,16 @@ final class LogWatcher {
             StreamReadOptions.empty().count(1).block(Duration.ofMillis(750));
 
     private final ConnectionKeeper keeper;
+    private final Executor loop;
     private final ByteBuffer indexKey;
     private final Runnable onWaitEnded;
     private @Nullable StoreConnection connection;
     private boolean waiting;
     private long heard;
 
-    LogWatcher(ConnectionKeeper keeper, String indexKey, Runnable onWaitEnded) {
+    LogWatcher(ConnectionKeeper keeper, Executor loop, String indexKey, Runnable onWaitEnded) {
         this.keeper = keeper;
+        this.loop = loop;
         this.indexKey = UTF_8.encode(indexKey);
         this.onWaitEnded = onWaitEnded;
     }
@@ -45,13 +48,26 @@ final class LogWatcher {
         }
     }
 
-    @SuppressWarnings("unchecked") // xRead takes its offsets as generic varargs.
     void awaitEntryAfter(long sequence) {
         StoreConnection used = connection;
-        if (used == null || waiting) {
-            return;
+        if (used != null && !waiting) {
+            waiting = true;
+            // Behind the sockets that the last entry has given something to write, which should not wait for this call.
+            loop.execute(() -> {
+                if (used == connection) {
+                    read(used, sequence);
+                }
+            });
         }
-        waiting = true;
+    }
+
+    void close() {
+        heard = 0;
+        disconnect();
+    }
+
+    @SuppressWarnings("unchecked") // xRead takes its offsets as generic varargs.
+    private void read(StoreConnection used, long sequence) {
         Mono<Long> next = used.streamCommands()
                 .xRead(NEXT_ENTRY, StreamOffset.create(indexKey, ReadOffset.from(Long.toString(sequence))))
                 .reduce(
@@ -66,11 +82,6 @@ final class LogWatcher {
                 disconnect();
             }
         });
-    }
-
-    void close() {
-        heard = 0;
-        disconnect();
     }
 
     private void disconnect() {

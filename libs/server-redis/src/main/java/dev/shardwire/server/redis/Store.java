@@ -170,7 +170,7 @@ public final class Store {
     }
 
     LogWatcher logWatcher(Runnable onWaitEnded) {
-        return new LogWatcher(keeper, place.tag().key("log-index"), onWaitEnded);
+        return new LogWatcher(keeper, loop, place.tag().key("log-index"), onWaitEnded);
     }
 
     /** Sends a large payload ahead, and returns the values with its key's name in its place and as the prelude's first. */
