@@ -38,7 +38,8 @@ ENV SERVER_PORT=8080
 # On a heap of this size, Netty's default allocator would make and clear each large buffer afresh.
 # Its search for leaked buffers takes a stack trace for one in 128, and is left to the tests.
 # Messages are copied into new memory all the time, and fetching that further ahead saves waiting for it.
-ENV JDK_JAVA_OPTIONS="-XX:InitialRAMPercentage=50 -XX:MaxRAMPercentage=50 -XX:AllocatePrefetchDistance=512 -XX:AllocatePrefetchLines=6 -Dio.netty.allocator.type=pooled -Dio.netty.leakDetection.level=disabled"
+# The optimising compiler begins later than usual, or on few cores it would slow the start with code that runs only then.
+ENV JDK_JAVA_OPTIONS="-XX:InitialRAMPercentage=50 -XX:MaxRAMPercentage=50 -XX:AllocatePrefetchDistance=512 -XX:AllocatePrefetchLines=6 -XX:Tier4InvocationThreshold=10000 -XX:Tier4CompileThreshold=30000 -Dio.netty.allocator.type=pooled -Dio.netty.leakDetection.level=disabled"
 USER 10001:10001
 EXPOSE 8080
 HEALTHCHECK --interval=5s --timeout=3s --start-period=60s CMD ["bash", "/app/healthcheck.sh"]
